@@ -1,0 +1,51 @@
+// What can be chosen about a perfection. Needs neither MLIR nor isl.
+#ifndef POLYPERFECT_OPTIONS_H
+#define POLYPERFECT_OPTIONS_H
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace polyperfect {
+
+enum class EmptyLoops : uint8_t { Widen, Split, AssumeNone, Keep };
+enum class Carry : uint8_t { IterArgs, Innermost, Cell, Array };
+enum class Siblings : uint8_t { Auto, Concatenate, Distribute, Fuse, Keep };
+enum class Statements : uint8_t { Sink, Distribute };
+enum class Bounds : uint8_t { Keep, Rectangular, Normalized };
+enum class GuardOp : uint8_t { Affine, Scf, Select };
+
+inline constexpr uint64_t kDefaultMaxOperations = 2'000'000;
+
+/// The options of `--affine-loop-perfection`; `Passes.td` explains each.
+/// Later releases may add members, so set them by name.
+struct PerfectionOptions {
+  EmptyLoops emptyLoops = EmptyLoops::Widen;
+  Carry carry = Carry::IterArgs;
+  Siblings siblings = Siblings::Auto;
+  Statements statements = Statements::Sink;
+  Bounds bounds = Bounds::Keep;
+  /// The name of a guard strategy.
+  std::string guards = "irredundant";
+  GuardOp guardOp = GuardOp::Affine;
+  bool distinctArgs = false;
+  bool validate = false;
+  bool strict = false;
+  uint64_t maxOperations = kDefaultMaxOperations;
+  bool dumpSchedule = false;
+  std::string report;
+};
+
+/// Applies settings such as "siblings=keep carry=cell" to `options`. On a bad
+/// setting, returns what is wrong with it and leaves `options` as it was.
+std::optional<std::string> applySettings(std::string_view settings,
+                                         PerfectionOptions &options);
+
+/// Returns why `options` cannot be used, if they contradict each other or name
+/// an unknown guard strategy.
+std::optional<std::string> findConflict(const PerfectionOptions &options);
+
+} // namespace polyperfect
+
+#endif // POLYPERFECT_OPTIONS_H

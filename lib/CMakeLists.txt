@@ -1,0 +1,23 @@
+add_library(PolyPerfect STATIC)
+add_subdirectory(Transforms)
+
+add_dependencies(PolyPerfect PolyPerfectPassesIncGen)
+target_include_directories(PolyPerfect PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib>)
+target_include_directories(PolyPerfect SYSTEM PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
+  ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS})
+# MLIR's headers must be read as they were when libMLIR was built.
+if(NOT LLVM_ENABLE_ASSERTIONS)
+  target_compile_definitions(PolyPerfect PUBLIC NDEBUG)
+endif()
+target_link_libraries(PolyPerfect PUBLIC MLIR LLVM PolyPerfectPolyhedral)
+target_precompile_headers(PolyPerfect PRIVATE
+  <isl/cpp.h>
+  <mlir/Dialect/Affine/IR/AffineOps.h>
+  <mlir/Dialect/Arith/IR/Arith.h>
+  <mlir/Dialect/MemRef/IR/MemRef.h>
+  <mlir/Dialect/SCF/IR/SCF.h>
+  <mlir/IR/IntegerSet.h>
+  <mlir/IR/PatternMatch.h>
+  <mlir/Pass/Pass.h>)

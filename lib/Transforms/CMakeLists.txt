@@ -1,0 +1,3 @@
+target_sources(PolyPerfect PRIVATE
+  Registration.cpp
+)

@@ -1,0 +1,3 @@
+#include "polyperfect/Passes.h"
+
+void polyperfect::registerPasses() {}
