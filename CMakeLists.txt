@@ -3,6 +3,7 @@ project(PolyPerfect VERSION 1.0.0 LANGUAGES C CXX
   DESCRIPTION "Perfect affine loop nests through isl schedule trees")
 
 option(POLYPERFECT_WERROR "Treat compiler warnings as errors" OFF)
+option(POLYPERFECT_TESTS "Add the test targets" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -30,3 +31,6 @@ add_subdirectory(polyhedral)
 add_subdirectory(include/polyperfect)
 add_subdirectory(lib)
 add_subdirectory(tools)
+if(POLYPERFECT_TESTS)
+  add_subdirectory(test)
+endif()

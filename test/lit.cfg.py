@@ -1,0 +1,43 @@
+# lit defines `config` when it runs this file.
+import os
+import sys
+
+import lit.formats
+
+config.name = "PolyPerfect"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".mlir", ".test"]
+config.excludes = ["Inputs", "Support"]
+config.test_source_root = os.path.join(config.source_dir, "test")
+config.test_exec_root = os.path.join(config.build_dir, "test")
+
+support = os.path.join(config.test_source_root, "Support")
+config.environment.update(
+    PATH=os.pathsep.join(
+        [
+            os.path.join(config.build_dir, "bin"),
+            config.llvm_tools_dir,
+            os.environ["PATH"],
+        ]
+    ),
+    PYTHONPATH=support,
+    PYTHONDONTWRITEBYTECODE="1",
+    POLYPERFECT_BUILD_DIR=config.build_dir,
+)
+
+config.substitutions += [
+    ("%same-result", f"{sys.executable} {support}/same_result.py"),
+    ("%random-nests", f"{sys.executable} {support}/random_nests.py"),
+    ("%python", sys.executable),
+    ("%plugin", os.path.join(config.build_dir, "lib", "PolyPerfectPlugin.so")),
+    ("%{source}", config.source_dir),
+    ("%{build}", config.build_dir),
+    ("%{cmake}", config.cmake),
+    ("%{cxx}", config.cxx),
+    ("%{mlir-dir}", config.mlir_dir),
+]
+
+if config.mlir_version >= 22:
+    config.available_features.add("mlir-22")
+if config.sanitized:
+    config.available_features.add("sanitizers")
