@@ -1,4 +1,5 @@
 add_library(PolyPerfect STATIC)
+add_subdirectory(Model)
 add_subdirectory(Transforms)
 
 add_dependencies(PolyPerfect PolyPerfectPassesIncGen)

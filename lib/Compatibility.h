@@ -3,6 +3,7 @@
 #ifndef POLYPERFECT_LIB_COMPATIBILITY_H
 #define POLYPERFECT_LIB_COMPATIBILITY_H
 
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/IR/Builders.h"
 #include "llvm/Config/llvm-config.h"
 
@@ -18,6 +19,37 @@ Op create(mlir::OpBuilder &builder, mlir::Location location, Args &&...args) {
 #else
   return builder.create<Op>(location, std::forward<Args>(args)...);
 #endif
+}
+
+/// A result of `affine.linearize_index` or `affine.delinearize_index` with a
+/// static basis, with the operands as dimensions; null for any other result.
+/// MLIR 19 allows neither in an affine map.
+inline mlir::AffineExpr
+expandIndexResult([[maybe_unused]] mlir::OpResult result) {
+#if LLVM_VERSION_MAJOR >= 22
+  auto dim = [&](unsigned position) {
+    return mlir::getAffineDimExpr(position, result.getContext());
+  };
+  auto split = result.getDefiningOp<mlir::affine::AffineDelinearizeIndexOp>();
+  if (split && split.getDynamicBasis().empty()) {
+    auto basis = split.getStaticBasis().take_back(split.getNumResults() - 1);
+    unsigned position = result.getResultNumber();
+    mlir::AffineExpr digit = dim(0);
+    for (int64_t size : basis.drop_front(position))
+      digit = digit.floorDiv(size);
+    return position == 0 ? digit : digit % basis[position - 1];
+  }
+  auto join = result.getDefiningOp<mlir::affine::AffineLinearizeIndexOp>();
+  if (join && join.getDynamicBasis().empty()) {
+    mlir::AffineExpr sum = dim(0);
+    unsigned position = 0;
+    for (int64_t size :
+         join.getStaticBasis().take_back(join.getMultiIndex().size() - 1))
+      sum = sum * size + dim(++position);
+    return sum;
+  }
+#endif
+  return nullptr;
 }
 
 } // namespace polyperfect

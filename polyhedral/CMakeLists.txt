@@ -1,5 +1,8 @@
 add_library(PolyPerfectPolyhedral STATIC
+  Condition.cpp
+  Expr.cpp
   IslContext.cpp
+  IslSets.cpp
   Options.cpp
 )
 target_include_directories(PolyPerfectPolyhedral PUBLIC

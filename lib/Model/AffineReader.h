@@ -1,0 +1,81 @@
+#ifndef POLYPERFECT_LIB_MODEL_AFFINEREADER_H
+#define POLYPERFECT_LIB_MODEL_AFFINEREADER_H
+
+#include "polyhedral/Condition.h"
+
+#include "mlir/IR/AffineMap.h"
+#include "mlir/IR/IntegerSet.h"
+#include "mlir/IR/OpDefinition.h"
+#include "llvm/ADT/DenseMap.h"
+
+#include <optional>
+
+namespace polyperfect {
+
+/// What a parameter stands for: a value, or else a term of symbols alone that
+/// is not quasi-affine, such as `s0 * s1`.
+struct Symbol {
+  mlir::Value value;
+  /// Its symbols are the parameters before this one.
+  mlir::AffineExpr term;
+};
+
+/// Reads index values and affine maps as expressions of loop counters and
+/// parameters. A read gives nothing for what is not quasi-affine in those, or
+/// does not fit in 64 bits; it never throws.
+class AffineReader {
+public:
+  /// Reads code at or inside `place`. Parameters are the values that can be
+  /// had before `getAnchor()`.
+  explicit AffineReader(mlir::Operation *place);
+
+  /// The ancestor of the place that stands directly in its affine scope. Any
+  /// index value that is computed right before it is a valid symbol.
+  mlir::Operation *getAnchor() const { return anchor; }
+
+  void bindLoop(mlir::Value counter, unsigned position);
+
+  std::optional<poly::Expr> read(mlir::Value value);
+  std::optional<poly::Expr> readMixed(mlir::OpFoldResult value);
+  std::optional<poly::Expr> read(mlir::AffineExpr expr, unsigned numDims,
+                                 mlir::ValueRange operands);
+  std::optional<std::vector<poly::Expr>> read(mlir::AffineMap map,
+                                              mlir::ValueRange operands);
+  std::optional<poly::Clause> read(mlir::IntegerSet set,
+                                   mlir::ValueRange operands);
+
+  /// Whether `value` is defined before the anchor, or can be computed there.
+  bool isInvariant(mlir::Value value);
+
+  /// One for each parameter. Equal computations share a parameter.
+  llvm::ArrayRef<Symbol> getSymbols() const { return symbols; }
+  /// What holds of the parameters, whatever the input.
+  const poly::Condition &getFacts() const { return facts; }
+
+private:
+  std::optional<poly::Expr> compute(mlir::Value value);
+  std::optional<poly::Expr> combine(mlir::AffineExprKind kind,
+                                    const std::optional<poly::Expr> &lhs,
+                                    const std::optional<poly::Expr> &rhs);
+  poly::Expr parameterFor(Symbol symbol);
+  void learnFacts(mlir::Value value, const poly::Expr &parameter);
+
+  mlir::Operation *anchor;
+  llvm::DenseMap<mlir::Value, std::optional<poly::Expr>> expressions;
+  llvm::DenseMap<mlir::Value, bool> invariants;
+  llvm::SmallVector<Symbol> symbols;
+  poly::Condition facts;
+  unsigned chainLength = 0;
+};
+
+/// The size that `value` reads, if it is a `memref.dim` of a memref whose type
+/// or defining operation states it.
+mlir::OpFoldResult resolveDim(mlir::Value value);
+
+/// `expr` with loops as dimensions and parameters as symbols.
+mlir::AffineExpr toAffineExpr(const poly::Expr &expr,
+                              mlir::MLIRContext *context);
+
+} // namespace polyperfect
+
+#endif // POLYPERFECT_LIB_MODEL_AFFINEREADER_H

@@ -1,0 +1,4 @@
+target_sources(PolyPerfect PRIVATE
+  AffineReader.cpp
+  Effects.cpp
+)

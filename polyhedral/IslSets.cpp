@@ -1,0 +1,166 @@
+#include "polyhedral/IslSets.h"
+
+#include <isl/mat.h>
+
+#include <climits>
+
+using namespace polyperfect::poly;
+
+namespace {
+
+/// Constraints as matrix rows over the columns `constant, parameters, loops,
+/// quotients`. Each division is a quotient that two inequalities pin down.
+class ConstraintRows {
+public:
+  ConstraintRows(unsigned numParameters, unsigned numLoops)
+      : firstLoop(1 + numParameters), firstQuotient(firstLoop + numLoops) {}
+
+  void add(const Constraint &constraint) {
+    Row row;
+    accumulate(constraint.expr, 1, row);
+    (constraint.isEquality ? equalities : inequalities)
+        .push_back(std::move(row));
+  }
+
+  isl_basic_set *build(isl_space *space) const {
+    isl_ctx *context = isl_space_get_ctx(space);
+    return isl_basic_set_from_constraint_matrices(
+        space, toMatrix(context, equalities), toMatrix(context, inequalities),
+        isl_dim_cst, isl_dim_param, isl_dim_set, isl_dim_div);
+  }
+
+private:
+  using Row = std::vector<int64_t>;
+
+  static void addTo(Row &row, size_t column, int64_t value, int64_t factor) {
+    if (row.size() <= column)
+      row.resize(column + 4);
+    row[column] = (Expr(value) * factor + row[column]).constant();
+  }
+
+  void accumulate(const Expr &expr, int64_t factor, Row &row) {
+    addTo(row, 0, expr.constant(), factor);
+    for (const Expr::Term &term : expr.terms()) {
+      if (term.isVariable()) {
+        size_t first = term.kind == Expr::Kind::Loop ? firstLoop : 1;
+        addTo(row, first + term.number, term.coefficient, factor);
+      } else if (term.kind == Expr::Kind::FloorDiv) {
+        addTo(row, quotientColumn(term), term.coefficient, factor);
+      } else {
+        int64_t scale = (Expr(term.coefficient) * factor).constant();
+        accumulate(*term.dividend, scale, row);
+        addTo(row, quotientColumn(term), -term.number, scale);
+      }
+    }
+  }
+
+  size_t quotientColumn(const Expr::Term &division) {
+    for (size_t k = 0; k < quotients.size(); ++k)
+      if (quotients[k]->number == division.number &&
+          *quotients[k]->dividend == *division.dividend)
+        return firstQuotient + k;
+    Row remainder, slack;
+    accumulate(*division.dividend, 1, remainder);
+    accumulate(*division.dividend, -1, slack);
+    size_t column = firstQuotient + quotients.size();
+    quotients.push_back(&division);
+    addTo(remainder, column, division.number, -1);
+    addTo(slack, column, division.number, 1);
+    addTo(slack, 0, division.number - 1, 1);
+    inequalities.push_back(std::move(remainder));
+    inequalities.push_back(std::move(slack));
+    return column;
+  }
+
+  isl_mat *toMatrix(isl_ctx *context, const std::vector<Row> &rows) const {
+    int width = int(firstQuotient + quotients.size());
+    isl_mat *matrix = isl_mat_alloc(context, rows.size(), width);
+    for (int r = 0; r < int(rows.size()); ++r)
+      for (int c = 0; c < width; ++c) {
+        int64_t value = c < int(rows[r].size()) ? rows[r][c] : 0;
+        matrix = value >= INT_MIN && value <= INT_MAX
+                     ? isl_mat_set_element_si(matrix, r, c, int(value))
+                     : isl_mat_set_element_val(
+                           matrix, r, c, isl_val_int_from_si(context, value));
+      }
+    return matrix;
+  }
+
+  size_t firstLoop, firstQuotient;
+  std::vector<const Expr::Term *> quotients;
+  std::vector<Row> equalities, inequalities;
+};
+
+} // namespace
+
+isl::space polyperfect::poly::makeSpace(const IslContext &isl,
+                                        unsigned numParameters,
+                                        unsigned numLoops) {
+  isl_space *space =
+      isl_space_set_alloc(isl.get().get(), numParameters, numLoops);
+  for (unsigned k = 0; k < numParameters; ++k)
+    space = isl_space_set_dim_name(space, isl_dim_param, k,
+                                   Expr::parameter(k).str().c_str());
+  return isl.manage(space);
+}
+
+isl::basic_set polyperfect::poly::toBasicSet(
+    const IslContext &isl, const isl::space &space,
+    const std::vector<const Constraint *> &constraints) {
+  ConstraintRows rows(isl_space_dim(space.get(), isl_dim_param),
+                      isl_space_dim(space.get(), isl_dim_set));
+  for (const Constraint *constraint : constraints)
+    rows.add(*constraint);
+  return isl.manage(rows.build(space.copy()));
+}
+
+std::vector<Constraint> polyperfect::poly::alternatives(const Clause &clause) {
+  std::vector<Constraint> result;
+  for (const Constraint &constraint : clause.constraints) {
+    result.push_back(below(constraint.expr, 0));
+    if (constraint.isEquality)
+      result.push_back(atLeast(constraint.expr, 1));
+  }
+  return result;
+}
+
+isl::set polyperfect::poly::toSet(const IslContext &isl,
+                                  const isl::space &space,
+                                  const Condition &condition) {
+  std::vector<const Constraint *> convex;
+  for (const Clause &clause : condition.clauses())
+    if (!clause.isNegated)
+      convex.push_back(&clause.constraints.front());
+  isl::set set = toBasicSet(isl, space, convex);
+  for (const Clause &clause : condition.clauses()) {
+    if (!clause.isNegated)
+      continue;
+    isl::set any = isl::set::empty(space);
+    for (const Constraint &alternative : alternatives(clause))
+      any = any.unite(toBasicSet(isl, space, {&alternative}));
+    set = set.intersect(any);
+  }
+  return set;
+}
+
+isl::aff polyperfect::poly::toAff(const IslContext &isl,
+                                  const isl::space &space, const Expr &expr) {
+  auto number = [&](int64_t value) { return isl::val(isl.get(), value); };
+  isl::aff sum = isl::aff::zero_on_domain(space).add_constant(expr.constant());
+  for (const Expr::Term &term : expr.terms()) {
+    isl::aff atom;
+    if (term.isVariable())
+      atom = isl.manage(isl_aff_var_on_domain(
+          isl_local_space_from_space(space.copy()),
+          term.kind == Expr::Kind::Loop ? isl_dim_set : isl_dim_param,
+          term.number));
+    else
+      atom = toAff(isl, space, *term.dividend);
+    if (term.kind == Expr::Kind::FloorDiv)
+      atom = atom.scale_down(number(term.number)).floor();
+    else if (term.kind == Expr::Kind::Mod)
+      atom = atom.mod(number(term.number));
+    sum = sum.add(atom.scale(number(term.coefficient)));
+  }
+  return sum;
+}
