@@ -1,17 +1,21 @@
 add_library(PolyPerfect STATIC)
+add_library(PolyPerfect::PolyPerfect ALIAS PolyPerfect)
 add_subdirectory(Model)
 add_subdirectory(Transforms)
 
 add_dependencies(PolyPerfect PolyPerfectPassesIncGen)
+target_compile_features(PolyPerfect PUBLIC cxx_std_17)
 target_include_directories(PolyPerfect PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib>)
 target_include_directories(PolyPerfect SYSTEM PUBLIC
   $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
-  ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS})
+  "$<BUILD_INTERFACE:${MLIR_INCLUDE_DIRS};${LLVM_INCLUDE_DIRS}>")
 # MLIR's headers must be read as they were when libMLIR was built.
 if(NOT LLVM_ENABLE_ASSERTIONS)
   target_compile_definitions(PolyPerfect PUBLIC NDEBUG)
 endif()
+# libLLVM holds a copy of isl, which a plugin always gets. Linking it first gives
+# programs the same copy, and so the same output.
 target_link_libraries(PolyPerfect PUBLIC MLIR LLVM PolyPerfectPolyhedral)
 target_precompile_headers(PolyPerfect PRIVATE
   <isl/cpp.h>

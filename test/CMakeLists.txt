@@ -14,29 +14,13 @@ configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 configure_file(toolchain.json.in toolchain.json @ONLY)
 add_subdirectory(Unit)
 
-# Sets `result` to the programs and plugins that `directory` defines.
-function(polyperfect_collect_programs directory result)
-  get_directory_property(targets DIRECTORY ${directory} BUILDSYSTEM_TARGETS)
-  get_directory_property(children DIRECTORY ${directory} SUBDIRECTORIES)
-  set(programs)
-  foreach(target IN LISTS targets)
-    get_target_property(type ${target} TYPE)
-    if(type MATCHES "EXECUTABLE|MODULE_LIBRARY")
-      list(APPEND programs ${target})
-    endif()
-  endforeach()
-  foreach(child IN LISTS children)
-    polyperfect_collect_programs(${child} below)
-    list(APPEND programs ${below})
-  endforeach()
-  set(${result} ${programs} PARENT_SCOPE)
-endfunction()
-
 polyperfect_collect_programs(${PROJECT_SOURCE_DIR} programs)
-add_custom_target(polyperfect-test-programs DEPENDS ${programs})
+add_custom_target(polyperfect-test-programs)
+add_dependencies(polyperfect-test-programs ${programs})
 add_custom_target(check-polyperfect
-  COMMAND ${POLYPERFECT_LIT} -sv
-          --output ${CMAKE_CURRENT_BINARY_DIR}/results.json
-          ${CMAKE_CURRENT_BINARY_DIR}
+  COMMAND ${POLYPERFECT_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}
   USES_TERMINAL)
 add_dependencies(check-polyperfect polyperfect-test-programs)
+
+add_test(NAME lit COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR}
+  --target check-polyperfect)

@@ -35,9 +35,12 @@ config.substitutions += [
     ("%{cmake}", config.cmake),
     ("%{cxx}", config.cxx),
     ("%{mlir-dir}", config.mlir_dir),
+    ("%{llvm-prefix}", os.path.dirname(config.llvm_tools_dir)),
 ]
 
 if config.mlir_version >= 22:
     config.available_features.add("mlir-22")
 if config.sanitized:
     config.available_features.add("sanitizers")
+if lit_config.params.get("slow"):
+    config.available_features.add("slow")

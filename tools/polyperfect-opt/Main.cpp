@@ -1,9 +1,64 @@
+// mlir-opt with the passes of PolyPerfect. Unlike mlir-opt, it refuses an empty
+// input, and a run that fails leaves the output file as it was.
+
 #include "polyperfect/Passes.h"
 
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/InitAllPasses.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Error.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/WithColor.h"
+
+#include <isl/version.h>
+
+using namespace llvm;
+
+static void printVersion(raw_ostream &stream) {
+  stream << "PolyPerfect " POLYPERFECT_VERSION "\nMLIR " LLVM_VERSION_STRING
+            "\n"
+         << StringRef(isl_version()).trim() << "\n";
+}
+
+static int fail(const Twine &message) {
+  WithColor::error(errs(), "polyperfect-opt") << message << "\n";
+  return EXIT_FAILURE;
+}
+
+/// Replaces a regular file once `write` has succeeded. Devices and pipes cannot
+/// be replaced, so they are written as the output comes.
+static Error writeOutput(StringRef path,
+                         function_ref<Error(raw_ostream &)> write) {
+  auto writeChecked = [&](raw_fd_ostream &stream) {
+    Error error = write(stream);
+    stream.flush();
+    std::error_code code = stream.error();
+    stream.clear_error();
+    return joinErrors(std::move(error), errorCodeToError(code));
+  };
+  if (path == "-")
+    return writeChecked(outs());
+  sys::fs::file_status status;
+  if (!sys::fs::status(path, status) && !sys::fs::is_regular_file(status)) {
+    std::error_code code;
+    raw_fd_ostream stream(path, code);
+    return code ? errorCodeToError(code) : writeChecked(stream);
+  }
+  SmallString<128> target;
+  if (sys::fs::real_path(path, target))
+    target = path;
+  else if (std::error_code code =
+               sys::fs::access(target, sys::fs::AccessMode::Write))
+    return errorCodeToError(code);
+  return writeToOutput(target, [&](raw_ostream &stream) {
+    return writeChecked(static_cast<raw_fd_ostream &>(stream));
+  });
+}
 
 int main(int argc, char **argv) {
   mlir::registerAllPasses();
@@ -11,6 +66,38 @@ int main(int argc, char **argv) {
   mlir::DialectRegistry registry;
   mlir::registerAllDialects(registry);
   mlir::registerAllExtensions(registry);
-  return mlir::asMainReturnCode(
-      mlir::MlirOptMain(argc, argv, "PolyPerfect optimizer\n", registry));
+
+  cl::SetVersionPrinter(printVersion);
+  auto [inputPath, outputPath] = mlir::registerAndParseCLIOptions(
+      argc, argv,
+      "PolyPerfect: mlir-opt with passes that make affine loop nests perfect.\n"
+      "Start with --affine-loop-perfection, whose options are listed below.\n",
+      registry);
+  auto config = mlir::MlirOptMainConfig::createFromCLOptions();
+  if (config.shouldShowDialects() || config.shouldListPasses())
+    return mlir::asMainReturnCode(
+        mlir::MlirOptMain(argc, argv, inputPath, outputPath, registry));
+
+  InitLLVM session(argc, argv);
+  std::string inputName =
+      inputPath == "-" ? "standard input" : "'" + inputPath + "'";
+  auto input = MemoryBuffer::getFileOrSTDIN(inputPath);
+  if (!input)
+    return fail("cannot read " + inputName + ": " + input.getError().message());
+  if ((*input)->getBuffer().trim().empty())
+    return fail(inputName + " is empty");
+
+  bool isDiagnosed = false;
+  Error error = writeOutput(outputPath, [&](raw_ostream &stream) -> Error {
+    isDiagnosed =
+        failed(mlir::MlirOptMain(stream, std::move(*input), registry, config));
+    return isDiagnosed ? errorCodeToError(
+                             std::make_error_code(std::errc::invalid_argument))
+                       : Error::success();
+  });
+  if (!error)
+    return EXIT_SUCCESS;
+  std::string cause = errorToErrorCode(std::move(error)).message();
+  return isDiagnosed ? EXIT_FAILURE
+                     : fail("cannot write '" + outputPath + "': " + cause);
 }
