@@ -67,6 +67,15 @@ func.func @call_writes(%a: memref<4xf32>) -> f32 {
   return %old : f32
 }
 
+// CHECK: @call_writes_anywhere: different results
+func.func @call_writes_anywhere(%a: memref<4xf32>, %n: index) -> f32 {
+  %old = affine.load %a[3] : memref<4xf32>
+  %t = call @tick(%n) : (index) -> i32
+  %new = affine.load %a[3] : memref<4xf32>
+  // WRONG return %new : f32
+  return %old : f32
+}
+
 // CHECK: @global: different memory
 func.func @global(%x: i64) {
   %g = memref.get_global @total : memref<2xi64>

@@ -27,7 +27,7 @@ constexpr int kSecondsPerFunction = 20;
 constexpr int64_t kRoomyExtent = 16;
 /// Room around a buffer for the accesses that are not bounds-checked.
 constexpr int64_t kMarginElements = 64;
-constexpr int64_t kMaxBytesSeenByCall = 1 << 14;
+constexpr int64_t kMaxBytesSeenByCall = 1 << 16;
 
 struct Type {
   char kind = 'i'; // 'i' or 'f'
@@ -317,17 +317,22 @@ void harnessAdoptGlobals(const char *text) {
   }
 }
 
-/// Stands for an external function, which may read all memory and overwrites
-/// its memref arguments. What it writes and returns depends on all calls so
-/// far.
+/// Stands for an external function, which may read and change any memory that
+/// is not local. What it writes and returns depends on all calls so far.
 void harnessExternal(const char *text) {
   Signature signature(text);
   for (char letter : signature.name)
     current.calls = mix(current.calls, letter);
   current.calls = digestSlots(signature.arguments, current.calls);
-  for (const Block &block : current.blocks)
-    if (block.elements * block.type.bytes() <= kMaxBytesSeenByCall)
-      current.calls = mix(current.calls, digestBlock(block));
+  for (const Block &block : current.blocks) {
+    int64_t bytes = block.elements * block.type.bytes();
+    if (bytes == 0 || bytes > kMaxBytesSeenByCall)
+      continue;
+    current.calls = mix(current.calls, digestBlock(block));
+    std::memmove(block.start, block.start + block.type.bytes(),
+                 bytes - block.type.bytes());
+    current.fill(block.type, block.start + bytes - block.type.bytes());
+  }
   current.random = current.calls;
   for (size_t i = 0; i < signature.arguments.size(); ++i) {
     const Type &type = signature.arguments[i];
