@@ -1,5 +1,6 @@
 add_library(PolyPerfect STATIC)
 add_library(PolyPerfect::PolyPerfect ALIAS PolyPerfect)
+add_subdirectory(Forms)
 add_subdirectory(Model)
 add_subdirectory(Transforms)
 

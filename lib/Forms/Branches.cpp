@@ -1,0 +1,138 @@
+#include "Forms/Branches.h"
+
+#include "Compatibility.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+using namespace mlir;
+using namespace mlir::affine;
+using namespace polyperfect;
+
+bool polyperfect::isBranch(Operation *op) {
+  return isa<AffineIfOp, scf::IfOp>(op);
+}
+
+bool polyperfect::definesAffineOperand(Operation *op) {
+  return llvm::any_of(op->getResults(),
+                      [](Value result) { return isValidDim(result); });
+}
+
+/// Builds the operation of `state` in front of `branch`, with its regions.
+static Operation *takeSides(RewriterBase &rewriter, OperationState &state,
+                            Operation *branch) {
+  state.addRegion();
+  state.addRegion();
+  Operation *fresh = rewriter.create(state);
+  for (auto [from, to] : llvm::zip(branch->getRegions(), fresh->getRegions()))
+    rewriter.inlineRegionBefore(from, to, to.end());
+  return fresh;
+}
+
+void polyperfect::dropBranchResult(RewriterBase &rewriter, Operation *branch,
+                                   unsigned position) {
+  OperationState state(branch->getLoc(), branch->getName(),
+                       branch->getOperands(), branch->getResultTypes(),
+                       branch->getAttrDictionary().getValue());
+  state.types.erase(state.types.begin() + position);
+  rewriter.setInsertionPoint(branch);
+  Operation *fresh = takeSides(rewriter, state, branch);
+  for (Region &side : fresh->getRegions()) {
+    Operation *yield = side.front().getTerminator();
+    rewriter.modifyOpInPlace(yield, [&] { yield->eraseOperand(position); });
+  }
+  Block &otherwise = fresh->getRegion(1).front();
+  if (state.types.empty() && llvm::hasSingleElement(otherwise))
+    rewriter.eraseBlock(&otherwise);
+  for (OpResult result : fresh->getResults()) {
+    unsigned index = result.getResultNumber();
+    rewriter.replaceAllUsesWith(
+        branch->getResult(index < position ? index : index + 1), result);
+  }
+  rewriter.eraseOp(branch);
+}
+
+Value polyperfect::buildIndex(OpBuilder &builder, Location location,
+                              AffineExpr expr, unsigned numDims,
+                              ValueRange operands) {
+  AffineMap map = AffineMap::get(numDims, operands.size() - numDims, expr);
+  SmallVector<Value> used(operands);
+  canonicalizeMapAndOperands(&map, &used);
+  if (map.isSingleConstant())
+    return create<arith::ConstantIndexOp>(builder, location,
+                                          map.getSingleConstantResult());
+  if (isa<AffineDimExpr, AffineSymbolExpr>(map.getResult(0)))
+    return used.front();
+  return create<AffineApplyOp>(builder, location, map, used);
+}
+
+/// Sorts the terms of `expr` by sign, so that it equals `plus - minus`.
+static void splitBySign(AffineExpr expr, AffineExpr &plus, AffineExpr &minus) {
+  auto binary = dyn_cast<AffineBinaryOpExpr>(expr);
+  if (expr.getKind() == AffineExprKind::Add) {
+    splitBySign(binary.getLHS(), plus, minus);
+    splitBySign(binary.getRHS(), plus, minus);
+    return;
+  }
+  auto factor = dyn_cast<AffineConstantExpr>(
+      expr.getKind() == AffineExprKind::Mul ? binary.getRHS() : expr);
+  if (factor && factor.getValue() < 0 && factor.getValue() != INT64_MIN)
+    minus = minus - expr;
+  else
+    plus = plus + expr;
+}
+
+Value polyperfect::buildCondition(OpBuilder &builder, Location location,
+                                  IntegerSet set, ValueRange operands) {
+  Value all;
+  for (auto [constraint, isEquality] :
+       llvm::zip(set.getConstraints(), set.getEqFlags())) {
+    AffineExpr left = builder.getAffineConstantExpr(0), right = left;
+    splitBySign(constraint, left, right);
+    arith::CmpIPredicate predicate = arith::CmpIPredicate::sge;
+    if (left.isSymbolicOrConstant() && !right.isSymbolicOrConstant()) {
+      std::swap(left, right);
+      predicate = arith::CmpIPredicate::sle;
+    }
+    Value lhs = buildIndex(builder, location, left, set.getNumDims(), operands);
+    Value rhs =
+        buildIndex(builder, location, right, set.getNumDims(), operands);
+    Value holds = create<arith::CmpIOp>(
+        builder, location, isEquality ? arith::CmpIPredicate::eq : predicate,
+        lhs, rhs);
+    all = all ? create<arith::AndIOp>(builder, location, all, holds) : holds;
+  }
+  return all ? all
+             : create<arith::ConstantOp>(builder, location,
+                                         builder.getBoolAttr(true));
+}
+
+bool polyperfect::convertToScfIfs(RewriterBase &rewriter, AffineForOp loop) {
+  SmallVector<AffineIfOp> guards;
+  loop.getBody()->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (isa<AffineIfOp>(op) && !definesAffineOperand(op))
+      guards.push_back(cast<AffineIfOp>(op));
+    return isa<AffineForOp>(op) ? WalkResult::skip() : WalkResult::advance();
+  });
+  for (AffineIfOp guard : guards) {
+    rewriter.setInsertionPoint(guard);
+    Value condition = buildCondition(
+        rewriter, guard.getLoc(), guard.getIntegerSet(), guard->getOperands());
+    OperationState state(guard.getLoc(), scf::IfOp::getOperationName(),
+                         condition, guard->getResultTypes());
+    for (NamedAttribute attribute : guard->getDiscardableAttrs())
+      if (attribute.getName() != AffineIfOp::getConditionAttrStrName())
+        state.attributes.push_back(attribute);
+    Operation *branch = takeSides(rewriter, state, guard);
+    for (Region &side : branch->getRegions()) {
+      for (Block &block : side) {
+        Operation *yield = block.getTerminator();
+        rewriter.setInsertionPoint(yield);
+        create<scf::YieldOp>(rewriter, yield->getLoc(), yield->getOperands());
+        rewriter.eraseOp(yield);
+      }
+    }
+    rewriter.replaceOp(guard, branch);
+  }
+  return !guards.empty();
+}

@@ -1,0 +1,39 @@
+// Rewrites of single `affine.if` and `scf.if` operations.
+#ifndef POLYPERFECT_LIB_FORMS_BRANCHES_H
+#define POLYPERFECT_LIB_FORMS_BRANCHES_H
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/IR/IntegerSet.h"
+#include "mlir/IR/PatternMatch.h"
+
+namespace polyperfect {
+
+/// Whether `op` is an `affine.if` or an `scf.if`.
+bool isBranch(mlir::Operation *op);
+
+/// Whether a result of `op` may be an operand of an affine map. Such a value
+/// cannot come out of an `scf.if` or an `arith.select`.
+bool definesAffineOperand(mlir::Operation *op);
+
+/// Replaces `branch` by one without the unused result at `position`.
+void dropBranchResult(mlir::RewriterBase &rewriter, mlir::Operation *branch,
+                      unsigned position);
+
+/// Builds the value of `expr`; the first `numDims` operands are dimensions.
+mlir::Value buildIndex(mlir::OpBuilder &builder, mlir::Location location,
+                       mlir::AffineExpr expr, unsigned numDims,
+                       mlir::ValueRange operands);
+
+/// Builds an `i1` that says whether `set` contains `operands`, from one
+/// `arith.cmpi` for each constraint.
+mlir::Value buildCondition(mlir::OpBuilder &builder, mlir::Location location,
+                           mlir::IntegerSet set, mlir::ValueRange operands);
+
+/// Turns each `affine.if` in `loop`, but in no `affine.for` inside it, into an
+/// `scf.if`. Returns whether there was one.
+bool convertToScfIfs(mlir::RewriterBase &rewriter,
+                     mlir::affine::AffineForOp loop);
+
+} // namespace polyperfect
+
+#endif // POLYPERFECT_LIB_FORMS_BRANCHES_H

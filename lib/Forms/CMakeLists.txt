@@ -1,0 +1,10 @@
+target_sources(PolyPerfect PRIVATE
+  BandAccesses.cpp
+  BandDomains.cpp
+  Branches.cpp
+  Carry.cpp
+  Forms.cpp
+  GuardedSteps.cpp
+  Scratch.cpp
+  Select.cpp
+)

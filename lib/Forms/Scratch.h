@@ -1,0 +1,30 @@
+// Memory that holds a value while a band runs.
+#ifndef POLYPERFECT_LIB_FORMS_SCRATCH_H
+#define POLYPERFECT_LIB_FORMS_SCRATCH_H
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/IR/PatternMatch.h"
+
+namespace polyperfect {
+
+/// One element of a buffer, as the operands of an affine load or store.
+struct ScratchCell {
+  mlir::Value buffer;
+  mlir::AffineMap map;
+  llvm::SmallVector<mlir::Value> operands;
+
+  mlir::Value load(mlir::OpBuilder &builder, mlir::Location location) const;
+  void store(mlir::OpBuilder &builder, mlir::Location location,
+             mlir::Value value) const;
+};
+
+/// Allocates a cell of `type` for each iteration of the first `depth` loops of
+/// `band`, and frees it after the band. The iterations of a loop share a cell
+/// if its range has no affine bound. A single cell has rank 1.
+ScratchCell allocateScratch(mlir::RewriterBase &rewriter,
+                            llvm::ArrayRef<mlir::affine::AffineForOp> band,
+                            unsigned depth, mlir::Type type);
+
+} // namespace polyperfect
+
+#endif // POLYPERFECT_LIB_FORMS_SCRATCH_H

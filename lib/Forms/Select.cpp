@@ -1,0 +1,382 @@
+// The body is first laid out as one list of steps, each with the path of
+// branches on which it runs. Then each stretch of steps that must not run off
+// its path is wrapped in an `scf.if`.
+#include "Forms/Select.h"
+
+#include "Compatibility.h"
+#include "Forms/BandAccesses.h"
+#include "Forms/Branches.h"
+#include "Forms/GuardedSteps.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "llvm/ADT/SetVector.h"
+
+#include <deque>
+
+using namespace mlir;
+using namespace mlir::affine;
+using namespace polyperfect;
+
+/// Each load is compared with each delayed store, so their number is limited.
+static constexpr size_t kMaxDelayedStores = 64;
+
+namespace {
+
+/// A store that has not been placed yet, and those that it stands for.
+struct DelayedStore {
+  SmallVector<const Access *, 1> origins;
+  const Path *path;
+  Value value;
+
+  Operation *getOp() const { return origins.back()->op; }
+};
+
+} // namespace
+
+/// Whether `outer` is taken whenever `inner` is.
+static bool covers(const Path *outer, const Path *inner) {
+  while (inner && inner != outer)
+    inner = inner->parent;
+  return inner == outer;
+}
+
+static bool canFlatten(Operation *op) {
+  if (!isBranch(op) || definesAffineOperand(op))
+    return false;
+  if (auto guard = dyn_cast<AffineIfOp>(op))
+    if (llvm::any_of(guard.getIntegerSet().getConstraints(), mayDivideByZero))
+      return false;
+  auto isMovable = [&](Operation *inner) {
+    // A branch that holds a loop is a fork, which other options deal with.
+    bool stays = isa<AffineForOp>(inner) ||
+                 (inner != op && !isHarmless(inner) && !canBeYielded(inner));
+    return stays ? WalkResult::interrupt() : WalkResult::advance();
+  };
+  return !op->walk(isMovable).wasInterrupted();
+}
+
+namespace {
+
+class IfConversion {
+public:
+  IfConversion(RewriterBase &rewriter, ArrayRef<AffineForOp> band,
+               const PerfectionOptions &options, GuardedStores stores)
+      : rewriter(rewriter), root(band.front()), loop(band.back()),
+        end(loop.getBody()->getTerminator()), accesses(band, options) {
+    loop->walk([&](Operation *op) { original.insert(op); });
+    for (const Access &access : accesses.getAll())
+      if (access.isElement && access.op->getParentOp() != loop &&
+          (!access.writes || stores == GuardedStores::Select) &&
+          accesses.isSafeEverywhere(access))
+        speculable.insert(access.op);
+  }
+
+  /// Whether there is a branch that an earlier conversion would not have left.
+  bool hasBranchToFlatten() {
+    return llvm::any_of(*loop.getBody(), [&](Operation &op) {
+      return canFlatten(&op) && (isa<AffineIfOp>(op) || vanishes(&op));
+    });
+  }
+
+  bool hasReload() const { return !accesses.findReloads().empty(); }
+
+  void run() {
+    layOut(*loop.getBody(), nullptr);
+    placeDelayedStores();
+    for (Operation *op : llvm::reverse(replaced))
+      rewriter.eraseOp(op);
+    eraseUnusedAdditions();
+    wrapGuardedSteps(rewriter, root, *loop.getBody(), steps);
+    eraseUnusedAdditions();
+  }
+
+private:
+  bool vanishes(Operation *branch) {
+    return llvm::all_of(branch->getRegions(), [&](Region &side) {
+      return llvm::all_of(side.getOps(), [&](Operation &op) {
+        return op.hasTrait<OpTrait::IsTerminator>() || isHarmless(&op) ||
+               speculable.contains(&op) || (isBranch(&op) && vanishes(&op));
+      });
+    });
+  }
+
+  /// Whether `op` is a load or store whose subscripts can always be computed.
+  static bool isPlain(Operation *op) {
+    std::optional<ElementAccess> element = asElementAccess(op);
+    return element && llvm::none_of(element->map.getResults(), mayDivideByZero);
+  }
+
+  template <typename Op, typename... Operands>
+  Value append(Location location, Operands... operands) {
+    rewriter.setInsertionPoint(end);
+    return create<Op>(rewriter, location, operands...);
+  }
+
+  Value select(Location location, Value condition, Value yes, Value no) {
+    return yes == no ? yes
+                     : append<arith::SelectOp>(location, condition, yes, no);
+  }
+
+  Value getFalse(Location location) {
+    return append<arith::ConstantOp>(location, rewriter.getBoolAttr(false));
+  }
+
+  /// Off `path`, a condition that depends on data may be poison, which only a
+  /// select stops.
+  Value restrictTo(const Path *path, Value condition, bool mayBePoison) {
+    Location location = condition.getLoc();
+    if (!path)
+      return condition;
+    if (mayBePoison)
+      return select(location, path->isTaken, condition, getFalse(location));
+    return append<arith::AndIOp>(location, path->isTaken, condition);
+  }
+
+  Value negate(Value condition) {
+    Location location = condition.getLoc();
+    if (auto compare = condition.getDefiningOp<arith::CmpIOp>())
+      return append<arith::CmpIOp>(
+          location, arith::invertPredicate(compare.getPredicate()),
+          compare.getLhs(), compare.getRhs());
+    return append<arith::CmpIOp>(location, arith::CmpIPredicate::eq, condition,
+                                 getFalse(location));
+  }
+
+  void place(Operation *op, const Path *path, bool needsGuard) {
+    rewriter.moveOpBefore(op, end);
+    steps[op] = {path, path && needsGuard};
+  }
+
+  bool canHoist(Operation *op) {
+    return isHarmless(op) &&
+           llvm::all_of(op->getOperands(), [&](Value operand) {
+             Operation *source = operand.getDefiningOp();
+             return !source || !loop->isAncestor(source) ||
+                    hoisted.contains(source);
+           });
+  }
+
+  /// Keeps a function of the counters out of every `scf.if`: an access that
+  /// runs off its path needs its subscripts there too.
+  void hoist(Operation *op) {
+    Operation *place = hoisted.empty() ? &loop.getBody()->front()
+                                       : hoisted.back()->getNextNode();
+    if (place != op)
+      rewriter.moveOpBefore(op, place);
+    hoisted.insert(op);
+  }
+
+  void layOut(Block &block, const Path *path) {
+    for (Operation *op : llvm::to_vector(
+             llvm::make_pointer_range(block.without_terminator()))) {
+      if (canFlatten(op)) {
+        flatten(op, path);
+      } else if (canHoist(op)) {
+        hoist(op);
+      } else if (!isPlain(op)) {
+        if (!collectEffects(op).empty())
+          placeDelayedStores();
+        place(op, path, !isHarmless(op));
+      } else if (const Access &access = *accesses.getOf(op).front();
+                 access.writes) {
+        delay(access, path);
+      } else {
+        forwardTo(access, path);
+      }
+    }
+  }
+
+  void flatten(Operation *branch, const Path *path) {
+    Location location = branch->getLoc();
+    rewriter.setInsertionPoint(end);
+    auto guard = dyn_cast<AffineIfOp>(branch);
+    Value condition =
+        guard ? buildCondition(rewriter, location, guard.getIntegerSet(),
+                               guard->getOperands())
+              : branch->getOperand(0);
+    bool mayBePoison =
+        !guard || llvm::any_of(guard->getOperands(), [&](Value operand) {
+          return operand.getDefiningOp() &&
+                 !loop.isDefinedOutsideOfLoop(operand);
+        });
+    Path &taken = paths.emplace_back(
+        Path{path, restrictTo(path, condition, mayBePoison)});
+    Path &skipped = paths.emplace_back(
+        Path{path, restrictTo(path, negate(condition), mayBePoison), &taken});
+    taken.otherSide = &skipped;
+    Region &yes = branch->getRegion(0), &no = branch->getRegion(1);
+    layOut(yes.front(), &taken);
+    if (!no.empty())
+      layOut(no.front(), &skipped);
+    for (OpResult result : branch->getResults()) {
+      auto yielded = [&](Region &side) {
+        return side.front().getTerminator()->getOperand(
+            result.getResultNumber());
+      };
+      rewriter.replaceAllUsesWith(
+          result, select(location, condition, yielded(yes), yielded(no)));
+    }
+    // Out of its parent, so that each of the replaced is erased just once.
+    rewriter.moveOpBefore(branch, end);
+    replaced.push_back(branch);
+  }
+
+  Overlap compare(const DelayedStore &store, const Access &access) const {
+    Overlap strongest = Overlap::Never;
+    for (const Access *origin : store.origins)
+      strongest = std::max(strongest, accesses.compare(*origin, access));
+    return strongest;
+  }
+
+  Value buildSubscriptsEqual(Operation *store, Operation *load) {
+    std::optional<ElementAccess> a = asElementAccess(store),
+                                 b = asElementAccess(load);
+    Location location = load->getLoc();
+    Value all;
+    for (unsigned k = 0; a && b && k < a->map.getNumResults(); ++k) {
+      rewriter.setInsertionPoint(end);
+      auto subscript = [&](const ElementAccess &access) {
+        return buildIndex(rewriter, location, access.map.getResult(k),
+                          access.map.getNumDims(), access.operands);
+      };
+      Value left = subscript(*a), right = subscript(*b);
+      Value equal = append<arith::CmpIOp>(location, arith::CmpIPredicate::eq,
+                                          left, right);
+      all = all ? append<arith::AndIOp>(location, all, equal) : equal;
+    }
+    return all;
+  }
+
+  void forwardTo(const Access &load, const Path *path) {
+    SmallVector<std::pair<const DelayedStore *, Overlap>> sources;
+    Value certain;
+    for (const DelayedStore &store : llvm::reverse(delayed)) {
+      Overlap overlap = compare(store, load);
+      if (overlap == Overlap::Unknown) {
+        sources.clear();
+        placeDelayedStores();
+        break;
+      }
+      if (overlap == Overlap::Always && covers(store.path, path)) {
+        certain = store.value;
+        break;
+      }
+      if (overlap != Overlap::Never)
+        sources.push_back({&store, overlap});
+    }
+
+    Value loaded = load.op->getResult(0), value = certain ? certain : loaded;
+    SmallVector<OpOperand *> uses(llvm::make_pointer_range(loaded.getUses()));
+    place(load.op, path, !speculable.contains(load.op));
+    if (certain)
+      replaced.push_back(load.op);
+    for (auto [store, overlap] : llvm::reverse(sources)) {
+      const Path *stored = covers(store->path, path) ? nullptr : store->path;
+      Value hits =
+          overlap == Overlap::Always
+              ? store->path->isTaken
+              : restrictTo(stored,
+                           buildSubscriptsEqual(store->getOp(), load.op), true);
+      value = select(load.op->getLoc(), hits, store->value, value);
+    }
+    for (OpOperand *use : uses)
+      rewriter.modifyOpInPlace(use->getOwner(), [&] { use->set(value); });
+  }
+
+  /// Delays `access`, as one store with the last that wrote the same cell.
+  void delay(const Access &access, const Path *path) {
+    if (delayed.size() >= kMaxDelayedStores)
+      placeDelayedStores();
+    Operation *op = access.op;
+    rewriter.moveOpBefore(op, end);
+    DelayedStore store{{&access}, path, op->getOperand(0)};
+    // A store that joins it passes the others, wherever that store runs.
+    auto earlier = llvm::find_if(
+        llvm::reverse(delayed), [&](const DelayedStore &candidate) {
+          return compare(candidate, access) == Overlap::Always;
+        });
+    if (earlier != delayed.rend() &&
+        std::all_of(delayed.rbegin(), earlier, [&](const DelayedStore &later) {
+          return llvm::all_of(earlier->origins, [&](const Access *origin) {
+            return compare(later, *origin) == Overlap::Never;
+          });
+        })) {
+      if (!covers(path, earlier->path)) {
+        store.value =
+            select(op->getLoc(), path->isTaken, store.value, earlier->value);
+        store.path = join(earlier->path, path);
+      }
+      store.origins = earlier->origins;
+      store.origins.push_back(&access);
+      replaced.push_back(earlier->getOp());
+      delayed.erase(std::prev(earlier.base()));
+    }
+    delayed.push_back(std::move(store));
+  }
+
+  const Path *join(const Path *a, const Path *b) {
+    if (covers(a, b))
+      return a;
+    if (a->otherSide == b)
+      return a->parent;
+    return &paths.emplace_back(
+        Path{nullptr, append<arith::OrIOp>(b->isTaken.getLoc(), a->isTaken,
+                                           b->isTaken)});
+  }
+
+  void placeDelayedStores() {
+    for (DelayedStore &store : delayed) {
+      Operation *op = store.getOp();
+      std::optional<ElementAccess> element = asElementAccess(op);
+      if (element && store.path && speculable.contains(op)) {
+        Value old = isa<AffineStoreOp>(op)
+                        ? append<AffineLoadOp>(op->getLoc(), element->memref,
+                                               element->map, element->operands)
+                        : append<memref::LoadOp>(op->getLoc(), element->memref,
+                                                 element->operands);
+        store.value =
+            select(op->getLoc(), store.path->isTaken, store.value, old);
+        store.path = nullptr;
+      }
+      rewriter.modifyOpInPlace(op, [&] { op->setOperand(0, store.value); });
+      place(op, store.path, true);
+    }
+    delayed.clear();
+  }
+
+  void eraseUnusedAdditions() {
+    for (Operation &op :
+         llvm::make_early_inc_range(llvm::reverse(*loop.getBody())))
+      if (op.use_empty() && isHarmless(&op) && &op != end &&
+          !original.contains(&op))
+        rewriter.eraseOp(&op);
+  }
+
+  RewriterBase &rewriter;
+  AffineForOp root, loop;
+  Operation *end;
+  BandAccesses accesses;
+  DenseSet<Operation *> original, speculable;
+  std::deque<Path> paths;
+  DenseMap<Operation *, Step> steps;
+  SmallVector<DelayedStore> delayed;
+  /// Erased only at the end, so that no later operation takes their address.
+  SmallVector<Operation *> replaced;
+  /// The operations that `hoist` has put at the start of the body.
+  llvm::SetVector<Operation *> hoisted;
+};
+
+} // namespace
+
+bool polyperfect::convertToSelects(RewriterBase &rewriter,
+                                   ArrayRef<AffineForOp> band,
+                                   const PerfectionOptions &options,
+                                   GuardedStores stores) {
+  IfConversion conversion(rewriter, band, options, stores);
+  bool isWorthwhile =
+      conversion.hasBranchToFlatten() ||
+      (stores == GuardedStores::Branch && conversion.hasReload());
+  if (isWorthwhile)
+    conversion.run();
+  return convertToScfIfs(rewriter, band.back()) || isWorthwhile;
+}
