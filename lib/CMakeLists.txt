@@ -3,6 +3,7 @@ add_library(PolyPerfect::PolyPerfect ALIAS PolyPerfect)
 add_subdirectory(Forms)
 add_subdirectory(Model)
 add_subdirectory(Transforms)
+add_subdirectory(Validate)
 
 add_dependencies(PolyPerfect PolyPerfectPassesIncGen)
 target_compile_features(PolyPerfect PUBLIC cxx_std_17)

@@ -1,2 +1,3 @@
 add_subdirectory(plugin)
 add_subdirectory(polyperfect-opt)
+add_subdirectory(polyperfect-validate)

@@ -1,0 +1,393 @@
+#include "Validate/Interpreter.h"
+
+#include "Validate/Memory.h"
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/IntegerSet.h"
+#include "mlir/IR/SymbolTable.h"
+#include "llvm/ADT/SmallBitVector.h"
+#include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/MathExtras.h"
+
+using namespace mlir;
+using namespace polyperfect::validate;
+
+namespace {
+
+using Scalars = SmallVector<Scalar, 4>;
+using Integers = SmallVector<int64_t, 6>;
+
+/// Regions and calls nest on the machine's stack.
+constexpr unsigned kMaxNesting = 200;
+
+int64_t evaluateExpr(AffineExpr expr, ArrayRef<int64_t> operands,
+                     unsigned numDims) {
+  if (auto constant = dyn_cast<AffineConstantExpr>(expr))
+    return constant.getValue();
+  if (auto dim = dyn_cast<AffineDimExpr>(expr))
+    return operands[dim.getPosition()];
+  if (auto symbol = dyn_cast<AffineSymbolExpr>(expr))
+    return operands[numDims + symbol.getPosition()];
+  auto binary = cast<AffineBinaryOpExpr>(expr);
+  int64_t a = evaluateExpr(binary.getLHS(), operands, numDims);
+  int64_t b = evaluateExpr(binary.getRHS(), operands, numDims);
+  AffineExprKind kind = expr.getKind();
+  if (kind == AffineExprKind::Add || kind == AffineExprKind::Mul) {
+    int64_t result = 0;
+    if (kind == AffineExprKind::Add ? llvm::AddOverflow(a, b, result)
+                                    : llvm::MulOverflow(a, b, result))
+      abandon("index arithmetic overflows");
+    return result;
+  }
+  if (b == 0)
+    trap("divides by zero");
+  if (b < 0)
+    abandon("an affine map divides by a negative number");
+  if (kind == AffineExprKind::Mod)
+    return llvm::mod(a, b);
+  return kind == AffineExprKind::FloorDiv ? llvm::divideFloorSigned(a, b)
+                                          : llvm::divideCeilSigned(a, b);
+}
+
+class Interpreter {
+public:
+  Interpreter(const Inputs &inputs, const RunOptions &options, uint64_t &steps,
+              Run &run)
+      : inputs(inputs), options(options), steps(steps), run(run),
+        memory(run.buffers, inputs) {}
+
+  void runEntry(FunctionOpInterface function);
+
+private:
+  void charge(uint64_t work);
+  Scalars get(ValueRange range) const;
+  int64_t getInteger(Value value) const;
+  Integers getIntegers(ValueRange range) const;
+  Integers getIntegers(ArrayRef<OpFoldResult> range) const;
+  Integers apply(AffineMap map, ValueRange operands) const;
+  Operation *lookUp(Operation *user, SymbolRefAttr symbol) const;
+
+  Scalars runRegion(Region &region, ArrayRef<Scalar> arguments);
+  Scalars runLoop(Operation *loop, int64_t lower, int64_t upper, int64_t step,
+                  ValueRange inits);
+  Scalars runCall(CallOpInterface call);
+  Scalars runEvent(Operation *op);
+  Scalars runMemRefOp(Operation *op);
+  Scalars runPlainOp(Operation *op);
+  Scalars runOp(Operation *op);
+
+  const Inputs &inputs;
+  const RunOptions &options;
+  uint64_t &steps;
+  Run &run;
+  Memory memory;
+  DenseMap<Value, Scalar> values;
+  SmallVector<Scalar> stackBuffers;
+  unsigned nesting = 0;
+};
+
+void Interpreter::charge(uint64_t work) {
+  steps -= std::min(steps, work);
+  if (steps == 0)
+    abandon("the budget of steps is spent");
+}
+
+Scalars Interpreter::get(ValueRange range) const {
+  Scalars result;
+  for (Value value : range)
+    result.push_back(values.lookup(value));
+  return result;
+}
+
+int64_t Interpreter::getInteger(Value value) const {
+  Scalar scalar = values.lookup(value);
+  if (scalar.kind == Scalar::Kind::Undefined)
+    trap("takes a condition or an index from an undefined value");
+  if (!scalar.isKnown())
+    abandon("a condition or an index cannot be computed");
+  return scalar.bits;
+}
+
+Integers Interpreter::getIntegers(ValueRange range) const {
+  Integers result;
+  for (Value value : range)
+    result.push_back(getInteger(value));
+  return result;
+}
+
+Integers Interpreter::getIntegers(ArrayRef<OpFoldResult> range) const {
+  Integers result;
+  for (OpFoldResult entry : range)
+    result.push_back(isa<Value>(entry)
+                         ? getInteger(cast<Value>(entry))
+                         : cast<IntegerAttr>(cast<Attribute>(entry)).getInt());
+  return result;
+}
+
+Integers Interpreter::apply(AffineMap map, ValueRange operands) const {
+  Integers known = getIntegers(operands), results;
+  for (AffineExpr expr : map.getResults())
+    results.push_back(evaluateExpr(expr, known, map.getNumDims()));
+  return results;
+}
+
+Operation *Interpreter::lookUp(Operation *user, SymbolRefAttr symbol) const {
+  Operation *found = SymbolTable::lookupNearestSymbolFrom(user, symbol);
+  if (!found && options.symbolScope)
+    found = SymbolTable::lookupNearestSymbolFrom(options.symbolScope, symbol);
+  if (!found)
+    abandon("a symbol cannot be found");
+  return found;
+}
+
+Scalars Interpreter::runRegion(Region &region, ArrayRef<Scalar> arguments) {
+  if (region.empty())
+    return {};
+  if (!region.hasOneBlock() || !region.front().mightHaveTerminator())
+    abandon("a region has unstructured control flow");
+  if (++nesting > kMaxNesting)
+    abandon("regions and calls nest too deeply");
+  Block &block = region.front();
+  for (auto [argument, value] : llvm::zip(block.getArguments(), arguments))
+    values[argument] = value;
+  size_t outerBuffers = stackBuffers.size();
+  for (Operation &op : block.without_terminator()) {
+    run.stoppedAt = &op;
+    charge(1);
+    Scalars results = runOp(&op);
+    results.resize(op.getNumResults());
+    for (auto [result, value] : llvm::zip(op.getResults(), results))
+      values[result] = value;
+  }
+  if (region.getParentOp()->hasTrait<OpTrait::AutomaticAllocationScope>())
+    while (stackBuffers.size() > outerBuffers)
+      memory.release(stackBuffers.pop_back_val());
+  --nesting;
+  return get(block.back().getOperands());
+}
+
+Scalars Interpreter::runLoop(Operation *loop, int64_t lower, int64_t upper,
+                             int64_t step, ValueRange inits) {
+  if (step <= 0)
+    abandon("a step is not positive");
+  Scalars carried = get(inits);
+  for (int64_t iv = lower; iv < upper;) {
+    charge(1);
+    carried.insert(carried.begin(), Scalar::known(iv));
+    carried = runRegion(loop->getRegion(0), carried);
+    if (llvm::AddOverflow(iv, step, iv))
+      abandon("index arithmetic overflows");
+  }
+  return carried;
+}
+
+// An external callee is played by one that writes nothing and returns
+// arbitrary values, which is one of the things that it may do.
+Scalars Interpreter::runEvent(Operation *op) {
+  Event event{op, get(op->getOperands())};
+  uint64_t work = op->getNumOperands();
+  for (auto [type, scalar] : llvm::zip(op->getOperandTypes(), event.operands))
+    if (isa<BaseMemRefType>(type))
+      scalar = memory.digest(scalar, work);
+  charge(work);
+  run.events.push_back(std::move(event));
+  Scalars results;
+  for (Type type : op->getResultTypes())
+    results.push_back(makeArbitraryScalar(
+        type, mix(mix(~inputs.seed, run.events.size()), results.size()),
+        inputs.seed % 2 == 0));
+  return results;
+}
+
+Scalars Interpreter::runCall(CallOpInterface call) {
+  auto symbol = dyn_cast<SymbolRefAttr>(call.getCallableForCallee());
+  if (!symbol)
+    abandon("a call is indirect");
+  auto callee = dyn_cast<FunctionOpInterface>(lookUp(call, symbol));
+  if (callee && callee.isExternal())
+    return runEvent(call);
+  if (!callee || !options.followCalls)
+    abandon("the body of a callee cannot be read");
+  Scalars arguments = get(call.getArgOperands());
+  DenseMap<Value, Scalar> callerValues =
+      std::exchange(values, DenseMap<Value, Scalar>());
+  Scalars results = runRegion(callee.getFunctionBody(), arguments);
+  values = std::move(callerValues);
+  return results;
+}
+
+Scalars Interpreter::runMemRefOp(Operation *op) {
+  return TypeSwitch<Operation *, Scalars>(op)
+      .Case([&](memref::LoadOp load) -> Scalars {
+        return {memory.load(values.lookup(load.getMemRef()),
+                            getIntegers(load.getIndices()))};
+      })
+      .Case([&](memref::StoreOp store) -> Scalars {
+        memory.store(values.lookup(store.getMemRef()),
+                     getIntegers(store.getIndices()),
+                     {values.lookup(store.getValueToStore()), op});
+        return {};
+      })
+      .Case([&](memref::AllocaOp alloca) -> Scalars {
+        return {stackBuffers.emplace_back(memory.allocate(
+            alloca.getType(), getIntegers(alloca.getDynamicSizes()), nullptr))};
+      })
+      .Case([&](memref::AllocOp alloc) -> Scalars {
+        return {memory.allocate(alloc.getType(),
+                                getIntegers(alloc.getDynamicSizes()), op)};
+      })
+      .Case([&](memref::DeallocOp dealloc) -> Scalars {
+        memory.release(values.lookup(dealloc.getMemref()));
+        return {};
+      })
+      .Case([&](memref::GetGlobalOp get) -> Scalars {
+        auto global = dyn_cast<memref::GlobalOp>(lookUp(op, get.getNameAttr()));
+        return {memory.getGlobal(get.getType(), get.getName(),
+                                 !global || global.getConstant())};
+      })
+      .Case([&](memref::CastOp cast) -> Scalars {
+        Scalar source = values.lookup(cast.getSource());
+        auto type = dyn_cast<MemRefType>(cast.getType());
+        if (!type || !source.isKnown() ||
+            failed(verifyCompatibleShape(type.getShape(),
+                                         memory.getShape(source))))
+          return {};
+        return {source};
+      })
+      .Case([&](memref::SubViewOp view) -> Scalars {
+        return {memory.makeSubview(values.lookup(view.getSource()),
+                                   getIntegers(view.getMixedOffsets()),
+                                   getIntegers(view.getMixedSizes()),
+                                   getIntegers(view.getMixedStrides()),
+                                   view.getDroppedDims())};
+      })
+      .Case([&](memref::DimOp dim) -> Scalars {
+        ArrayRef<int64_t> shape =
+            memory.getShape(values.lookup(dim.getSource()));
+        auto position = static_cast<uint64_t>(getInteger(dim.getIndex()));
+        if (position >= shape.size())
+          trap("asks for a dimension that does not exist");
+        return {Scalar::known(shape[position])};
+      })
+      .Default([&](Operation *) { return runPlainOp(op); });
+}
+
+Scalars Interpreter::runPlainOp(Operation *op) {
+  if (auto call = dyn_cast<CallOpInterface>(op))
+    return runCall(call);
+  if (!op->isRegistered() && op->getNumRegions() == 0)
+    return runEvent(op);
+  if (!isMemoryEffectFree(op))
+    abandon("an operation is not understood");
+  std::optional<Scalar> result = evaluate(op, get(op->getOperands()));
+  if (!result)
+    trap("divides by zero, or overflows in a division");
+  return {*result};
+}
+
+Scalars Interpreter::runOp(Operation *op) {
+  using namespace affine;
+  StringRef dialect = op->getName().getDialectNamespace();
+  if (dialect == "memref")
+    return runMemRefOp(op);
+  if (dialect != "affine" && dialect != "scf")
+    return runPlainOp(op);
+  return TypeSwitch<Operation *, Scalars>(op)
+      .Case([&](AffineLoadOp load) -> Scalars {
+        return {memory.load(values.lookup(load.getMemRef()),
+                            apply(load.getMap(), load.getMapOperands()))};
+      })
+      .Case([&](AffineStoreOp store) -> Scalars {
+        memory.store(values.lookup(store.getMemRef()),
+                     apply(store.getMap(), store.getMapOperands()),
+                     {values.lookup(store.getValueToStore()), op});
+        return {};
+      })
+      .Case([&](AffineIfOp branch) {
+        IntegerSet set = branch.getIntegerSet();
+        Integers operands = getIntegers(branch.getOperands());
+        bool holds = true;
+        for (auto [expr, isEq] :
+             llvm::zip(set.getConstraints(), set.getEqFlags())) {
+          int64_t value = evaluateExpr(expr, operands, set.getNumDims());
+          holds &= isEq ? value == 0 : value >= 0;
+        }
+        return runRegion(op->getRegion(holds ? 0 : 1), {});
+      })
+      .Case([&](AffineForOp loop) {
+        Integers lower =
+            apply(loop.getLowerBoundMap(), loop.getLowerBoundOperands());
+        Integers upper =
+            apply(loop.getUpperBoundMap(), loop.getUpperBoundOperands());
+        if (lower.empty() || upper.empty())
+          abandon("a loop lacks a bound");
+        return runLoop(op, *llvm::max_element(lower), *llvm::min_element(upper),
+                       loop.getStepAsInt(), loop.getInits());
+      })
+      .Case<AffineApplyOp, AffineMinOp, AffineMaxOp>([&](auto user) -> Scalars {
+        for (Scalar operand : get(op->getOperands()))
+          if (!operand.isKnown())
+            return {operand};
+        Integers results = apply(user.getMap(), op->getOperands());
+        if (results.empty())
+          return {};
+        return {Scalar::known(isa<AffineMinOp>(op)
+                                  ? *llvm::min_element(results)
+                                  : *llvm::max_element(results))};
+      })
+      .Case([&](scf::IfOp branch) {
+        return runRegion(
+            op->getRegion(getInteger(branch.getCondition()) ? 0 : 1), {});
+      })
+      .Case([&](scf::ForOp loop) {
+        if (!loop.getInductionVar().getType().isIndex() ||
+            op->getAttr("unsignedCmp"))
+          abandon("a loop does not count in signed indices");
+        return runLoop(op, getInteger(loop.getLowerBound()),
+                       getInteger(loop.getUpperBound()),
+                       getInteger(loop.getStep()), loop.getInitArgs());
+      })
+      .Default([&](Operation *) { return runPlainOp(op); });
+}
+
+void Interpreter::runEntry(FunctionOpInterface function) {
+  Region &body = function.getFunctionBody();
+  Scalars arguments;
+  for (BlockArgument argument : body.getArguments()) {
+    unsigned position = argument.getArgNumber();
+    Type type = argument.getType();
+    auto given = inputs.integers.find(position);
+    if (auto memref = dyn_cast<MemRefType>(type))
+      arguments.push_back(memory.makeArgument(
+          memref, position,
+          position < function.getNumArguments() &&
+              function.getArgAttr(position, "llvm.noalias")));
+    else if (given != inputs.integers.end())
+      arguments.push_back(makeScalar(type, given->second));
+    else
+      arguments.push_back(makeArbitraryScalar(type, mix(inputs.seed, position),
+                                              inputs.seed % 2 == 0));
+  }
+  runRegion(body, arguments);
+  run.stoppedAt = &body.front().back();
+  runEvent(run.stoppedAt);
+}
+
+} // namespace
+
+Run polyperfect::validate::interpret(FunctionOpInterface function,
+                                     const Inputs &inputs,
+                                     const RunOptions &options,
+                                     uint64_t &steps) {
+  Run run;
+  run.stoppedAt = function;
+  try {
+    Interpreter(inputs, options, steps, run).runEntry(function);
+  } catch (const StopRun &stop) {
+    run.end = stop.end;
+    run.cause = stop.cause;
+  }
+  return run;
+}

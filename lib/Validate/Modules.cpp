@@ -1,0 +1,118 @@
+#include "Validate/Modules.h"
+
+#include "mlir/IR/SymbolTable.h"
+#include "mlir/IR/Threading.h"
+#include "llvm/ADT/StringMap.h"
+
+using namespace mlir;
+using namespace polyperfect;
+
+namespace {
+
+struct Member {
+  std::string name;
+  Operation *op;
+};
+
+StringAttr getSymbolName(Operation *op) {
+  return op->getAttrOfType<StringAttr>(SymbolTable::getSymbolAttrName());
+}
+
+/// Lists what the nested modules hold. What has no name is numbered by kind.
+void collectMembers(Operation *module, const std::string &prefix,
+                    std::vector<Member> &members) {
+  DenseMap<OperationName, unsigned> counts;
+  for (Operation &op : module->getRegion(0).getOps()) {
+    std::string name = prefix;
+    if (StringAttr symbol = getSymbolName(&op))
+      name += "@" + symbol.str();
+    else
+      name += op.getName().getStringRef().str() + "#" +
+              std::to_string(counts[op.getName()]++);
+    if (op.hasTrait<OpTrait::SymbolTable>() && !isa<FunctionOpInterface>(op))
+      collectMembers(&op, name + "::", members);
+    else
+      members.push_back({name, &op});
+  }
+}
+
+FunctionOpInterface asDefinition(Operation *op) {
+  auto function = dyn_cast_if_present<FunctionOpInterface>(op);
+  return function && !function.isExternal() ? function : nullptr;
+}
+
+/// Takes "proved" from each function that reaches a symbol that is not.
+void withdrawProofsOfUsers(ArrayRef<Member> members,
+                           MutableArrayRef<Verdict> verdicts) {
+  DenseMap<StringAttr, SmallVector<size_t>> users;
+  SmallVector<StringAttr> doubtful;
+  for (size_t index = 0; index < members.size(); ++index) {
+    if (verdicts[index].answer != Answer::Proved) {
+      doubtful.push_back(getSymbolName(members[index].op));
+      continue;
+    }
+    members[index].op->walk([&](Operation *op) {
+      op->getAttrDictionary().walk([&](SymbolRefAttr symbol) {
+        users[symbol.getLeafReference()].push_back(index);
+      });
+    });
+  }
+  while (!doubtful.empty()) {
+    StringAttr symbol = doubtful.pop_back_val();
+    for (size_t index : users.lookup(symbol)) {
+      if (verdicts[index].answer != Answer::Proved)
+        continue;
+      verdicts[index].answer = Answer::Unknown;
+      verdicts[index].reason =
+          "uses @" + symbol.str() + ", which is not proved";
+      doubtful.push_back(getSymbolName(members[index].op));
+    }
+  }
+}
+
+} // namespace
+
+FailureOr<std::vector<SymbolVerdict>>
+polyperfect::validateModule(Operation *before, Operation *after,
+                            const ValidationOptions &options) {
+  std::vector<Member> members, afterMembers;
+  collectMembers(before, "", members);
+  collectMembers(after, "", afterMembers);
+  llvm::StringMap<Operation *> counterparts;
+  for (const Member &member : afterMembers)
+    counterparts[member.name] = member.op;
+  for (const Member &member : members)
+    if (asDefinition(member.op) &&
+        !asDefinition(counterparts.lookup(member.name)))
+      return emitError(member.op->getLoc())
+             << "the second file does not define " << member.name;
+
+  std::vector<Verdict> verdicts(members.size());
+  parallelFor(before->getContext(), 0, members.size(), [&](size_t index) {
+    Operation *op = members[index].op;
+    Operation *counterpart = counterparts.lookup(members[index].name);
+    Verdict &verdict = verdicts[index];
+    if (FunctionOpInterface function = asDefinition(op)) {
+      verdict = validateFunction(function, asDefinition(counterpart), options);
+    } else if (counterpart &&
+               OperationEquivalence::isEquivalentTo(
+                   op, counterpart, OperationEquivalence::IgnoreLocations)) {
+      verdict.answer = Answer::Proved;
+    } else if (!counterpart && getSymbolName(op) &&
+               SymbolTable::getSymbolVisibility(op) ==
+                   SymbolTable::Visibility::Private) {
+      // The second module verifies, so nothing there uses the symbol.
+      verdict.answer = Answer::Proved;
+    } else {
+      verdict.reason = "differs, and only function bodies can be validated";
+      verdict.beforeLocation = op->getLoc();
+    }
+  });
+  withdrawProofsOfUsers(members, verdicts);
+
+  std::vector<SymbolVerdict> result;
+  for (auto [member, verdict] : llvm::zip(members, verdicts))
+    if (asDefinition(member.op) || verdict.answer != Answer::Proved)
+      result.push_back({member.name, std::move(verdict)});
+  return result;
+}

@@ -1,0 +1,25 @@
+// Validates all the functions of two modules.
+#ifndef POLYPERFECT_LIB_VALIDATE_MODULES_H
+#define POLYPERFECT_LIB_VALIDATE_MODULES_H
+
+#include "Validate/Validator.h"
+
+namespace polyperfect {
+
+struct SymbolVerdict {
+  /// "@kernel", or "@outer::@kernel" in a nested module.
+  std::string name;
+  Verdict verdict;
+};
+
+/// One verdict for each function that `before` defines, in order, and one for
+/// each other operation of a module that differs. A function is proved only if
+/// the symbols that it uses are. Fails, with a diagnostic, if `after` does not
+/// define one of the functions. Both modules must share a context.
+mlir::FailureOr<std::vector<SymbolVerdict>>
+validateModule(mlir::Operation *before, mlir::Operation *after,
+               const ValidationOptions &options);
+
+} // namespace polyperfect
+
+#endif // POLYPERFECT_LIB_VALIDATE_MODULES_H

@@ -1,0 +1,70 @@
+// Decides whether a transformed function computes what the original did.
+// docs/validation.md says what each answer means and what it assumes.
+#ifndef POLYPERFECT_LIB_VALIDATE_VALIDATOR_H
+#define POLYPERFECT_LIB_VALIDATE_VALIDATOR_H
+
+#include "mlir/IR/Location.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace polyperfect {
+
+inline constexpr uint64_t kDefaultValidationOperations = 5'000'000;
+inline constexpr uint64_t kDefaultValidationSteps = 4'000'000;
+
+struct ValidationOptions {
+  /// Memref arguments never overlap.
+  bool distinctArgs = false;
+  /// The isl budget for the proof of one function.
+  uint64_t maxOperations = kDefaultValidationOperations;
+  /// How many operations the search for a counterexample may execute.
+  uint64_t maxSteps = kDefaultValidationSteps;
+  /// The search may execute the bodies of callees. Leave this off in a function
+  /// pass, where other threads may be changing them.
+  bool followCalls = false;
+};
+
+/// The inputs on which the two sides were seen to differ.
+struct Counterexample {
+  /// The position and the value of each integer argument.
+  std::vector<std::pair<unsigned, int64_t>> arguments;
+  /// The size of each dynamic dimension of the memref arguments, if any.
+  std::optional<int64_t> dynamicExtent;
+  /// Memref arguments of one element type were all the same buffer.
+  bool overlapping = false;
+};
+
+enum class Answer : uint8_t { Proved, Refuted, Unknown };
+
+struct Verdict {
+  Answer answer = Answer::Unknown;
+  /// What differs if refuted, and what stopped the proof if unknown.
+  std::string reason;
+  /// The operations that `reason` speaks of.
+  std::optional<mlir::Location> beforeLocation, afterLocation;
+  /// Present exactly when the answer is `Refuted`.
+  std::optional<Counterexample> counterexample;
+};
+
+/// "proved", "refuted" or "unknown".
+llvm::StringRef getName(Answer answer);
+
+/// The reason, with the inputs of the counterexample, as one line.
+std::string explain(const Verdict &verdict);
+
+/// Whether `after` does what `before` does, on every input on which `before` is
+/// defined. Both must verify and have a body. `before` may be a detached clone:
+/// its symbols are then looked up from `after`. Changes no IR, and may run on
+/// several threads at once.
+Verdict validateFunction(mlir::FunctionOpInterface before,
+                         mlir::FunctionOpInterface after,
+                         const ValidationOptions &options);
+
+} // namespace polyperfect
+
+#endif // POLYPERFECT_LIB_VALIDATE_VALIDATOR_H
