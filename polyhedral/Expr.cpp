@@ -167,6 +167,11 @@ int64_t Expr::evaluate(const std::vector<int64_t> &loops,
 }
 
 int Expr::compare(const Expr &other) const {
+  int terms = compareTerms(other);
+  return terms != 0 ? terms : order(offset, other.offset);
+}
+
+int Expr::compareTerms(const Expr &other) const {
   if (sum.size() != other.sum.size())
     return order(sum.size(), other.sum.size());
   for (size_t k = 0; k < sum.size(); ++k) {
@@ -175,7 +180,7 @@ int Expr::compare(const Expr &other) const {
     if (sum[k].coefficient != other.sum[k].coefficient)
       return order(sum[k].coefficient, other.sum[k].coefficient);
   }
-  return order(offset, other.offset);
+  return 0;
 }
 
 std::string Expr::str() const {

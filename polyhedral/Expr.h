@@ -48,6 +48,8 @@ public:
   unsigned depth() const;
   bool usesLoop(unsigned position) const;
   bool hasDivision() const;
+  /// Whether the two differ by a constant at most.
+  bool hasTermsOf(const Expr &other) const { return compareTerms(other) == 0; }
   /// Calls `visit` on each loop and parameter, inside divisions too.
   void forEachVariable(const std::function<void(const Term &)> &visit) const;
 
@@ -78,6 +80,7 @@ public:
 
 private:
   Expr plus(const Expr &other, int64_t factor) const;
+  int compareTerms(const Expr &other) const;
 
   std::vector<Term> sum;
   int64_t offset = 0;

@@ -2,18 +2,30 @@
 
 #include <isl/mat.h>
 
+#include <algorithm>
 #include <climits>
 
 using namespace polyperfect::poly;
 
+static size_t positionIn(const std::vector<Expr::Term> &variables,
+                         const Expr::Term &variable) {
+  auto isSame = [&](const Expr::Term &other) {
+    return other.kind == variable.kind && other.number == variable.number;
+  };
+  return std::find_if(variables.begin(), variables.end(), isSame) -
+         variables.begin();
+}
+
 namespace {
 
-/// Constraints as matrix rows over the columns `constant, parameters, loops,
+/// Constraints as matrix rows over the columns `constant, variables,
 /// quotients`. Each division is a quotient that two inequalities pin down.
 class ConstraintRows {
 public:
-  ConstraintRows(unsigned numParameters, unsigned numLoops)
-      : firstLoop(1 + numParameters), firstQuotient(firstLoop + numLoops) {}
+  /// `variables` holds one term for each column, in order.
+  explicit ConstraintRows(std::vector<Expr::Term> variables)
+      : variables(std::move(variables)),
+        firstQuotient(1 + this->variables.size()) {}
 
   void add(const Constraint &constraint) {
     Row row;
@@ -32,9 +44,9 @@ public:
 private:
   using Row = std::vector<int64_t>;
 
-  static void addTo(Row &row, size_t column, int64_t value, int64_t factor) {
+  void addTo(Row &row, size_t column, int64_t value, int64_t factor) const {
     if (row.size() <= column)
-      row.resize(column + 4);
+      row.resize(firstQuotient + quotients.size());
     row[column] = (Expr(value) * factor + row[column]).constant();
   }
 
@@ -42,8 +54,7 @@ private:
     addTo(row, 0, expr.constant(), factor);
     for (const Expr::Term &term : expr.terms()) {
       if (term.isVariable()) {
-        size_t first = term.kind == Expr::Kind::Loop ? firstLoop : 1;
-        addTo(row, first + term.number, term.coefficient, factor);
+        addTo(row, 1 + positionIn(variables, term), term.coefficient, factor);
       } else if (term.kind == Expr::Kind::FloorDiv) {
         addTo(row, quotientColumn(term), term.coefficient, factor);
       } else {
@@ -86,7 +97,8 @@ private:
     return matrix;
   }
 
-  size_t firstLoop, firstQuotient;
+  std::vector<Expr::Term> variables;
+  size_t firstQuotient;
   std::vector<const Expr::Term *> quotients;
   std::vector<Row> equalities, inequalities;
 };
@@ -107,11 +119,31 @@ isl::space polyperfect::poly::makeSpace(const IslContext &isl,
 isl::basic_set polyperfect::poly::toBasicSet(
     const IslContext &isl, const isl::space &space,
     const std::vector<const Constraint *> &constraints) {
-  ConstraintRows rows(isl_space_dim(space.get(), isl_dim_param),
-                      isl_space_dim(space.get(), isl_dim_set));
+  std::vector<Expr::Term> variables;
+  for (auto [kind, type] : {std::pair(Expr::Kind::Parameter, isl_dim_param),
+                            std::pair(Expr::Kind::Loop, isl_dim_set)})
+    for (int k = 0; k < isl_space_dim(space.get(), type); ++k)
+      variables.push_back({kind, k, nullptr, 1});
+  ConstraintRows rows(std::move(variables));
   for (const Constraint *constraint : constraints)
     rows.add(*constraint);
   return isl.manage(rows.build(space.copy()));
+}
+
+isl::basic_set polyperfect::poly::toAnonymousSet(
+    const IslContext &isl, const std::vector<const Constraint *> &constraints) {
+  std::vector<Expr::Term> variables;
+  std::function<void(const Expr::Term &)> note = [&](const Expr::Term &term) {
+    if (positionIn(variables, term) == variables.size())
+      variables.push_back(term);
+  };
+  for (const Constraint *constraint : constraints)
+    constraint->expr.forEachVariable(note);
+  isl::space space = makeSpace(isl, 0, variables.size());
+  ConstraintRows rows(std::move(variables));
+  for (const Constraint *constraint : constraints)
+    rows.add(*constraint);
+  return isl.manage(rows.build(space.release()));
 }
 
 std::vector<Constraint> polyperfect::poly::alternatives(const Clause &clause) {
@@ -141,6 +173,14 @@ isl::set polyperfect::poly::toSet(const IslContext &isl,
     set = set.intersect(any);
   }
   return set;
+}
+
+isl::set polyperfect::poly::restrictTo(const IslContext &isl,
+                                       const isl::set &set,
+                                       const Condition &condition) {
+  return condition.isAlways()
+             ? set
+             : set.intersect(toSet(isl, set.space(), condition));
 }
 
 isl::aff polyperfect::poly::toAff(const IslContext &isl,

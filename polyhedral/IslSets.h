@@ -15,9 +15,19 @@ isl::space makeSpace(const IslContext &isl, unsigned numParameters,
 isl::basic_set toBasicSet(const IslContext &isl, const isl::space &space,
                           const std::vector<const Constraint *> &constraints);
 
+/// `{ [the variables that occur, in no fixed order] : constraints }`, which is
+/// all that a test for emptiness needs.
+isl::basic_set
+toAnonymousSet(const IslContext &isl,
+               const std::vector<const Constraint *> &constraints);
+
 /// The points of the set space `space` that meet `condition`.
 isl::set toSet(const IslContext &isl, const isl::space &space,
                const Condition &condition);
+
+/// The points of `set` that meet `condition`.
+isl::set restrictTo(const IslContext &isl, const isl::set &set,
+                    const Condition &condition);
 
 /// `{ space -> [expr] }`
 isl::aff toAff(const IslContext &isl, const isl::space &space,

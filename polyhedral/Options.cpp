@@ -1,11 +1,21 @@
 #include "polyperfect/Options.h"
 
+#include "polyhedral/GuardStrategy.h"
+
 #include <charconv>
 #include <initializer_list>
+#include <map>
 #include <sstream>
 
 using namespace polyperfect;
 using Error = std::optional<std::string>;
+
+static std::string unknownValue(const std::string &key,
+                                const std::string &value,
+                                const std::string &expected) {
+  return "unknown value '" + value + "' for option '" + key +
+         "'; expected one of: " + expected;
+}
 
 /// Sets `target` to the enumerator whose position in `names` `value` has.
 template <typename Choice>
@@ -20,8 +30,7 @@ static Error choose(const std::string &key, const std::string &value,
     }
     expected += std::string(position++ ? ", " : "") + name;
   }
-  return "unknown value '" + value + "' for option '" + key +
-         "'; expected one of: " + expected;
+  return unknownValue(key, value, expected);
 }
 
 static Error applySetting(const std::string &setting,
@@ -77,9 +86,37 @@ Error polyperfect::applySettings(std::string_view settings,
                                  PerfectionOptions &options) {
   PerfectionOptions updated = options;
   std::istringstream words{std::string(settings)};
-  for (std::string setting; words >> setting;)
+  std::map<std::string, std::string> earlier;
+  for (std::string setting; words >> setting;) {
     if (Error error = applySetting(setting, updated))
       return error;
+    const std::string &first =
+        earlier.emplace(setting.substr(0, setting.find('=')), setting)
+            .first->second;
+    if (first != setting)
+      return "'" + setting.append("' contradicts '").append(first) + "'";
+  }
   options = std::move(updated);
+  return std::nullopt;
+}
+
+static bool endsWith(const std::string &text, std::string_view end) {
+  return text.size() >= end.size() &&
+         text.compare(text.size() - end.size(), end.size(), end) == 0;
+}
+
+Error polyperfect::findConflict(const PerfectionOptions &options) {
+  if (!poly::findGuardStrategy(options.guards)) {
+    std::string expected;
+    for (const poly::NamedStrategy &entry : poly::getGuardStrategies())
+      expected.append(expected.empty() ? "" : ", ").append(entry.name);
+    return unknownValue("guards", options.guards, expected);
+  }
+  if (options.maxOperations == 0)
+    return "option 'max-operations' must be positive";
+  if (!options.report.empty() && !endsWith(options.report, ".json") &&
+      !endsWith(options.report, ".html"))
+    return "the name of the report, '" + options.report +
+           "', must end in .json or .html";
   return std::nullopt;
 }

@@ -37,13 +37,12 @@ struct PerfectionOptions {
   std::string report;
 };
 
-/// Applies settings such as "siblings=keep carry=cell" to `options`. On a bad
-/// setting, returns what is wrong with it and leaves `options` as it was.
+/// Applies settings such as "siblings=keep carry=cell" to `options`. If one is
+/// bad or contradicts another, returns why and leaves `options` as it was.
 std::optional<std::string> applySettings(std::string_view settings,
                                          PerfectionOptions &options);
 
-/// Returns why `options` cannot be used, if they contradict each other or name
-/// an unknown guard strategy.
+/// Returns why `options` cannot be used, such as an unknown guard strategy.
 std::optional<std::string> findConflict(const PerfectionOptions &options);
 
 } // namespace polyperfect

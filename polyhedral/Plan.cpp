@@ -1,0 +1,225 @@
+#include "polyhedral/Plan.h"
+
+#include "polyhedral/AbsorbIfs.h"
+#include "polyhedral/Carry.h"
+#include "polyhedral/Concatenate.h"
+#include "polyhedral/Embed.h"
+#include "polyhedral/Fingerprint.h"
+#include "polyhedral/Forks.h"
+#include "polyhedral/Guards.h"
+#include "polyhedral/Place.h"
+#include "polyhedral/Range.h"
+#include "polyhedral/Rectangularize.h"
+#include "polyhedral/Relax.h"
+#include "polyhedral/ScheduleTree.h"
+#include "polyhedral/Split.h"
+#include "polyhedral/Widen.h"
+
+#include <algorithm>
+
+using namespace polyperfect;
+using namespace polyperfect::poly;
+
+static constexpr size_t kMaxCachedPlans = 512;
+
+static bool wantsSchedules(const PerfectionOptions &options) {
+  return options.dumpSchedule || !options.report.empty();
+}
+
+/// What the promise that no loop is empty says of the parameters. A loop under
+/// a condition need not be reached, so it promises nothing outside it.
+static void addPromises(const Node &loop, Condition &context) {
+  if (Condition promise = runs(loop.loop);
+      promise.depth() == 0 && !promise.isNever())
+    context.add(promise);
+  for (const Node &child : loop.children)
+    if (child.isLoop())
+      addPromises(child, context);
+}
+
+static Condition contextFor(const Nest &nest,
+                            const PerfectionOptions &options) {
+  Condition context = nest.context;
+  if (options.emptyLoops == EmptyLoops::AssumeNone)
+    addPromises(nest.root, context);
+  return context;
+}
+
+namespace {
+
+/// Runs the stages. The prover of the stages that must succeed and the
+/// dependence analysis each have the full budget.
+class Planner {
+public:
+  Planner(const Nest &nest, const PerfectionOptions &options,
+          const GuardStrategy &strategy)
+      : nest(nest), options(options), strategy(strategy),
+        prover(contextFor(nest, options), plan.parameters,
+               options.maxOperations),
+        dependences(nest, plan.parameters, options.maxOperations),
+        isExpanded(nest.storages.size()) {
+    plan.parameters = Parameters(nest.numParameters);
+  }
+
+  Plan run() {
+    Node root = nest.root;
+    bool hadIfs = note("absorb-ifs", absorbIfs(root));
+    if (wantsSchedules(options))
+      plan.scheduleBefore = describe(root);
+
+    Resolution resolution = resolveForks(root, options, dependences);
+    note("distribute", resolution.trees.size() > 1);
+    note("expand", !resolution.expansions.empty());
+    note("fuse", resolution.isFused);
+    plan.expansions = std::move(resolution.expansions);
+    for (const Expansion &expansion : plan.expansions)
+      isExpanded[expansion.storage] = true;
+
+    for (Node &tree : resolution.trees) {
+      place(tree, isExpanded, dependences);
+      bool hadFork = note("concatenate", tree.hasFork());
+      auto [chain, padded] = concatenate(tree, nest.enclosing, prover);
+      if (padded)
+        noteWidening(*padded);
+      for (Chain &part : split(std::move(chain))) {
+        makeHull(part, !hadIfs && !hadFork && !resolution.isFused);
+        sink(std::move(part));
+      }
+    }
+    return std::move(plan);
+  }
+
+private:
+  bool note(const std::string &stage, bool hasChanged) {
+    if (hasChanged && std::find(plan.stages.begin(), plan.stages.end(),
+                                stage) == plan.stages.end())
+      plan.stages.push_back(stage);
+    return hasChanged;
+  }
+
+  void noteWidening(const Loop &loop) {
+    if (options.emptyLoops == EmptyLoops::Keep)
+      throw Refusal("this loop can be empty, and empty-loops=keep does not "
+                    "allow widening it",
+                    &loop);
+    note("widen", true);
+  }
+
+  /// With a budget of its own, so that asking for it changes no plan.
+  std::string describe(const Node &root) {
+    Prover printer(nest.context, plan.parameters, options.maxOperations);
+    return printed(
+        [&] { return buildSchedule(root, nest.enclosing, printer); });
+  }
+
+  std::string describe(const PerfectNest &perfect) {
+    Prover printer(contextFor(nest, options), plan.parameters,
+                   options.maxOperations);
+    return printed([&] {
+      return buildSchedule(perfect, buildHull(perfect, printer), printer);
+    });
+  }
+
+  static std::string printed(const std::function<isl::schedule()> &build) {
+    try {
+      return toYaml(build());
+    } catch (const isl::exception &) {
+      return "# too large to print within max-operations\n";
+    }
+  }
+
+  std::vector<Chain> split(Chain chain) {
+    if (options.emptyLoops != EmptyLoops::Split)
+      return {std::move(chain)};
+    try {
+      std::vector<Chain> parts =
+          splitOrphans(chain, dependences, dependences.getProver());
+      note("split", parts.size() > 1);
+      return parts;
+    } catch (const isl::exception &) {
+      return {std::move(chain)};
+    }
+  }
+
+  /// `hasOwnLoops`: each loop is the input's, reached in the same iterations.
+  void makeHull(Chain &chain, bool hasOwnLoops) {
+    if (note("rectangularize", options.bounds != Bounds::Keep)) {
+      rectangularize(chain, options.bounds == Bounds::Normalized, prover);
+      chain.entry = {};
+    }
+    hasOwnLoops &= !limitDisjunctions(chain, plan.parameters);
+    // A promise that is plainly false is not taken.
+    auto neverRuns = [](const Loop &loop) {
+      return Condition(runs(loop)).isNever();
+    };
+    if (options.emptyLoops == EmptyLoops::AssumeNone && hasOwnLoops &&
+        std::none_of(chain.loops.begin(), chain.loops.end(), neverRuns))
+      return;
+    for (const Loop &loop : widen(chain, prover))
+      noteWidening(loop);
+  }
+
+  void sink(Chain chain) {
+    std::vector<bool> mayRunAgain;
+    if (strategy.usesMaySet())
+      mayRunAgain = findHarmlessRuns(chain, dependences);
+    PerfectNest perfect = embed(std::move(chain), nest, mayRunAgain);
+    isl::set hull = buildHull(perfect, prover);
+    isl::schedule schedule = buildSchedule(perfect, hull, prover);
+    deriveGuards(perfect, schedule, hull, strategy, prover);
+    perfect.carried = findCarried(perfect, nest, isExpanded);
+    checkRange(perfect, plan.parameters);
+    if (wantsSchedules(options))
+      plan.schedulesAfter.push_back(describe(perfect));
+    plan.nests.push_back(std::move(perfect));
+  }
+
+  const Nest &nest;
+  const PerfectionOptions &options;
+  const GuardStrategy &strategy;
+  Plan plan;
+  Prover prover;
+  Dependences dependences;
+  std::vector<bool> isExpanded;
+};
+
+} // namespace
+
+Plan poly::makePlan(const Nest &nest, const PerfectionOptions &options,
+                    const GuardStrategy *strategy) {
+  Plan declined;
+  try {
+    return Planner(nest, options,
+                   strategy ? *strategy : *findGuardStrategy(options.guards))
+        .run();
+  } catch (const Refusal &refusal) {
+    declined.refusal = refusal;
+  } catch (const Overflow &) {
+    declined.refusal = Refusal("a bound or a guard might not fit in 64 bits");
+  } catch (const isl::exception &) {
+    declined.refusal = Refusal("isl spent its budget of " +
+                               std::to_string(options.maxOperations) +
+                               " operations; raise max-operations");
+  }
+  return declined;
+}
+
+std::shared_ptr<const Plan> PlanCache::get(const Nest &nest,
+                                           const PerfectionOptions &options) {
+  Fingerprint key;
+  key << nest << int64_t(options.emptyLoops) << int64_t(options.siblings)
+      << int64_t(options.statements) << int64_t(options.bounds)
+      << int64_t(options.maxOperations) << wantsSchedules(options);
+  key.bytes += options.guards;
+  {
+    std::scoped_lock lock(mutex);
+    if (auto known = plans.find(key.bytes); known != plans.end())
+      return known->second;
+  }
+  auto plan = std::make_shared<const Plan>(makePlan(nest, options));
+  std::scoped_lock lock(mutex);
+  if (plans.size() >= kMaxCachedPlans)
+    plans.clear();
+  plans.emplace(std::move(key.bytes), plan);
+  return plan;
+}

@@ -1,0 +1,49 @@
+#ifndef POLYPERFECT_POLYHEDRAL_PLAN_H
+#define POLYPERFECT_POLYHEDRAL_PLAN_H
+
+#include "polyhedral/Distribute.h"
+#include "polyhedral/PerfectNest.h"
+#include "polyperfect/Options.h"
+
+#include <mutex>
+
+namespace polyperfect::poly {
+
+class GuardStrategy;
+
+/// All that is needed to write the perfect nests. It holds no isl object.
+struct Plan {
+  /// If set, the nest is declined, and the rest is empty.
+  std::optional<Refusal> refusal;
+  Parameters parameters;
+  /// They run one after the other.
+  std::vector<PerfectNest> nests;
+  std::vector<Expansion> expansions;
+  /// The stages that changed something, such as "distribute" or "widen".
+  std::vector<std::string> stages;
+  /// In isl's YAML form, if `dump-schedule` or `report` is set: the input's
+  /// tree, and one for each of `nests`.
+  std::string scheduleBefore;
+  std::vector<std::string> schedulesAfter;
+};
+
+/// Plans perfect nests that run the statements of `nest` to the same effect.
+/// `options` must have no conflict. `strategy`, if given, replaces the one that
+/// they name. It does not throw, and the result depends on nothing else.
+Plan makePlan(const Nest &nest, const PerfectionOptions &options,
+              const GuardStrategy *strategy = nullptr);
+
+/// Remembers plans, since generated code repeats its nests. Thread-safe.
+class PlanCache {
+public:
+  std::shared_ptr<const Plan> get(const Nest &nest,
+                                  const PerfectionOptions &options);
+
+private:
+  std::mutex mutex;
+  std::unordered_map<std::string, std::shared_ptr<const Plan>> plans;
+};
+
+} // namespace polyperfect::poly
+
+#endif // POLYPERFECT_POLYHEDRAL_PLAN_H

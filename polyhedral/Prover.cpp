@@ -1,0 +1,126 @@
+#include "polyhedral/Prover.h"
+
+#include "polyhedral/Fingerprint.h"
+#include "polyhedral/IslSets.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+using namespace polyperfect;
+using namespace polyperfect::poly;
+using Clauses = std::vector<const Clause *>;
+
+bool poly::plainlyImplies(const Condition &known, const Clause &goal) {
+  if (goal.isNegated)
+    return known.contains(goal);
+  auto isImplied = [&](const Constraint &wanted) {
+    return std::any_of(
+        known.clauses().begin(), known.clauses().end(), [&](const Clause &has) {
+          const Constraint &given = has.constraints.front();
+          if (has.isNegated || wanted.isEquality)
+            return !has.isNegated && given == wanted;
+          return given.expr.constant() <= wanted.expr.constant() &&
+                 given.expr.hasTermsOf(wanted.expr);
+        });
+  };
+  return std::all_of(goal.constraints.begin(), goal.constraints.end(),
+                     isImplied);
+}
+
+Condition Prover::withFacts(const Condition &condition) const {
+  return condition & context & parameters.factsFor(condition);
+}
+
+bool Prover::implies(const Condition &known, const Clause &goal) {
+  if (plainlyImplies(known, goal))
+    return true;
+  if (goal.isNegated)
+    return isEmpty(known & !goal);
+  return std::all_of(goal.constraints.begin(), goal.constraints.end(),
+                     [&](const Constraint &constraint) {
+                       return isEmpty(known & !Clause(constraint));
+                     });
+}
+
+/// Parts `clauses` into groups that have no variable in common.
+static std::vector<Clauses> independentGroups(const Clauses &clauses) {
+  std::vector<size_t> leaders(clauses.size());
+  std::iota(leaders.begin(), leaders.end(), 0);
+  auto leaderOf = [&](size_t k) {
+    while (leaders[k] != k)
+      k = leaders[k] = leaders[leaders[k]];
+    return k;
+  };
+  constexpr size_t kNone = SIZE_MAX;
+  std::vector<size_t> firstUser;
+  size_t current = 0;
+  std::function<void(const Expr::Term &)> join = [&](const Expr::Term &term) {
+    size_t variable = 2 * term.number + (term.kind == Expr::Kind::Loop);
+    firstUser.resize(std::max(firstUser.size(), variable + 1), kNone);
+    if (firstUser[variable] == kNone)
+      firstUser[variable] = current;
+    leaders[leaderOf(current)] = leaderOf(firstUser[variable]);
+  };
+  for (; current < clauses.size(); ++current)
+    for (const Constraint &constraint : clauses[current]->constraints)
+      constraint.expr.forEachVariable(join);
+
+  std::vector<Clauses> groups(clauses.size());
+  for (size_t k = 0; k < clauses.size(); ++k)
+    groups[leaderOf(k)].push_back(clauses[k]);
+  return groups;
+}
+
+/// A conjunction is empty if one of its independent parts is. The parts are
+/// small and recur from question to question.
+bool Prover::isEmpty(const Condition &condition) {
+  if (condition.isNever() || context.isNever())
+    return true;
+  Condition facts = parameters.factsFor(condition);
+  Clauses clauses;
+  for (const Condition *part :
+       {&condition, &std::as_const(context), &std::as_const(facts)})
+    for (const Clause &clause : part->clauses())
+      clauses.push_back(&clause);
+  std::vector<Clauses> groups = independentGroups(clauses);
+  return std::any_of(groups.begin(), groups.end(), [&](const Clauses &group) {
+    return !group.empty() && isGroupEmpty(group);
+  });
+}
+
+bool Prover::isGroupEmpty(const Clauses &clauses) {
+  Fingerprint key;
+  std::vector<const Constraint *> convex;
+  Clauses disjunctions;
+  for (const Clause *clause : clauses) {
+    key << *clause;
+    if (clause->isNegated)
+      disjunctions.push_back(clause);
+    else
+      convex.push_back(&clause->constraints.front());
+  }
+  if (auto known = answers.find(key.bytes); known != answers.end())
+    return known->second;
+  bool empty = areAllCasesEmpty(convex, std::move(disjunctions));
+  answers.emplace(std::move(key.bytes), empty);
+  return empty;
+}
+
+/// Searches depth first, so that a point is found without ever building the
+/// product of all the disjunctions.
+bool Prover::areAllCasesEmpty(std::vector<const Constraint *> &convex,
+                              Clauses disjunctions) {
+  if (toAnonymousSet(isl, convex).is_empty())
+    return true;
+  if (disjunctions.empty())
+    return false;
+  std::vector<Constraint> cases = alternatives(*disjunctions.back());
+  disjunctions.pop_back();
+  return std::all_of(cases.begin(), cases.end(), [&](const Constraint &one) {
+    convex.push_back(&one);
+    bool empty = areAllCasesEmpty(convex, disjunctions);
+    convex.pop_back();
+    return empty;
+  });
+}

@@ -1,0 +1,110 @@
+#include "polyhedral/Widen.h"
+
+#include "polyhedral/Cover.h"
+
+#include <algorithm>
+
+using namespace polyperfect;
+using namespace polyperfect::poly;
+
+static constexpr double kMaxPieces = 48;
+/// A pad up to this size wastes too little to be worth a second bound.
+static constexpr int64_t kSmallPad = 3;
+
+/// About how many convex pieces the outermost statement's domain will have.
+static double countPieces(const Chain &chain) {
+  unsigned outermost = chain.depth();
+  for (const Link &statement : chain.statements)
+    if (statement.runsOnce())
+      outermost = std::min(outermost, statement.level);
+  double strides = 1, firsts = 1, lasts = 1;
+  for (unsigned level = chain.numEnclosing; level < chain.depth(); ++level) {
+    const Loop &loop = chain.loops[level];
+    strides *= loop.step == 1 ? 1 : double(loop.lower.size());
+    if (level >= outermost) {
+      firsts *= double(loop.lower.size());
+      lasts *= double(loop.upper.size());
+    }
+  }
+  return strides * std::max(firsts, lasts);
+}
+
+bool poly::limitDisjunctions(Chain &chain, Parameters &parameters) {
+  bool changed = false;
+  for (unsigned level = chain.depth();
+       level-- > chain.numEnclosing && countPieces(chain) > kMaxPieces;) {
+    chain.keepOneBound(level, &Loop::lower, parameters);
+    chain.keepOneBound(level, &Loop::upper, parameters);
+    changed = true;
+  }
+  return changed;
+}
+
+static bool alwaysExceeds(const Expr &upper, const Loops &loops, unsigned level,
+                          Prover &prover) {
+  const std::vector<Expr> &lowers = loops[level].lower;
+  return std::all_of(lowers.begin(), lowers.end(), [&](const Expr &lower) {
+    return staysWithin(lower - upper, loops, -1) ||
+           prover.implies(iterationsOf(loops, level), below(lower, upper));
+  });
+}
+
+bool poly::hasOrphans(const Chain &chain, unsigned level, Prover &prover) {
+  std::vector<const Condition *> domains;
+  for (const Link &statement : chain.statements)
+    if (statement.runsOnce() && statement.level <= level &&
+        (domains.empty() || !(*domains.back() == statement.domain)))
+      domains.push_back(&statement.domain);
+  const Loop &loop = chain.loops[level];
+  if (domains.empty() ||
+      std::all_of(loop.upper.begin(), loop.upper.end(), [&](const Expr &upper) {
+        return alwaysExceeds(upper, chain.loops, level, prover);
+      }))
+    return false;
+  Condition outer = iterationsOf(chain.loops, level);
+  return std::any_of(domains.begin(), domains.end(), [&](const auto *domain) {
+    return domain->isAlways() || !prover.implies(outer & *domain, runs(loop));
+  });
+}
+
+static Loop widened(const Chain &chain, unsigned level, Prover &prover) {
+  const Loop &loop = chain.loops[level];
+  Condition known = iterationsOf(chain.loops, level);
+  auto padded = [&](const Expr &shape, const std::vector<Expr> &uppers) {
+    std::vector<Need> needs = {{uppers, &chain.loops}};
+    for (const Expr &lower : loop.lower)
+      needs.push_back({{lower + 1}, &chain.loops});
+    return cover(shape, needs, known, prover);
+  };
+
+  Loop wide = loop;
+  bool isWasteful = false;
+  for (Expr &upper : wide.upper) {
+    if (alwaysExceeds(upper, chain.loops, level, prover))
+      continue;
+    Expr raised = padded(upper, {upper});
+    Expr pad = raised - upper;
+    isWasteful |= shapeOf(upper) != shapeOf(loop.lower.front()) &&
+                  !(pad.isConstant() && pad.constant() <= kSmallPad);
+    upper = raised;
+  }
+  // An upper bound cannot be a maximum, so cap the pad at the longest trip.
+  if (isWasteful && 2 * countPieces(chain) <= kMaxPieces)
+    wide.upper.push_back(padded(loop.lower.front(), loop.upper));
+  dropSlackBounds(wide.upper, /*forMaximum=*/false, known, prover);
+  return wide;
+}
+
+/// Outermost first, since the iterations added to one loop can leave a loop
+/// inside it empty.
+Loops poly::widen(Chain &chain, Prover &prover) {
+  Loops narrow;
+  for (unsigned level = chain.numEnclosing + 1; level < chain.depth();
+       ++level) {
+    if (!hasOrphans(chain, level, prover))
+      continue;
+    narrow.push_back(chain.loops[level]);
+    chain.enlarge(level, widened(chain, level, prover));
+  }
+  return narrow;
+}

@@ -1,0 +1,24 @@
+#ifndef POLYPERFECT_POLYHEDRAL_WIDEN_H
+#define POLYPERFECT_POLYHEDRAL_WIDEN_H
+
+#include "polyhedral/Chain.h"
+#include "polyhedral/Prover.h"
+
+namespace polyperfect::poly {
+
+/// Whether loop `level` can be empty where a statement outside it must run.
+bool hasOrphans(const Chain &chain, unsigned level, Prover &prover);
+
+/// Raises upper bounds until no loop has orphans. The statements keep their
+/// instances and their order; the new iterations are idle. Returns the loops
+/// that were widened, as they were.
+Loops widen(Chain &chain, Prover &prover);
+
+/// "First" and "last" of a loop with several bounds are disjunctions, and the
+/// pieces of a domain multiply from level to level. This moves bounds into the
+/// statements until there are few enough. Returns whether it added iterations.
+bool limitDisjunctions(Chain &chain, Parameters &parameters);
+
+} // namespace polyperfect::poly
+
+#endif // POLYPERFECT_POLYHEDRAL_WIDEN_H
