@@ -1,8 +1,17 @@
 target_sources(PolyPerfect PRIVATE
+  Dataflow.cpp
+  IndexReader.cpp
+  InstanceGuess.cpp
   Interpreter.cpp
   Memory.cpp
   Modules.cpp
+  Pairing.cpp
+  Program.cpp
+  Proof.cpp
+  RedundantStores.cpp
   Refutation.cpp
+  Safety.cpp
   Scalar.cpp
   Validator.cpp
+  ValueEquality.cpp
 )

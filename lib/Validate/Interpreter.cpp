@@ -183,14 +183,15 @@ Scalars Interpreter::runLoop(Operation *loop, int64_t lower, int64_t upper,
   return carried;
 }
 
-// An external callee is played by one that writes nothing and returns
-// arbitrary values, which is one of the things that it may do.
+// An external callee is played by one that returns arbitrary values.
 Scalars Interpreter::runEvent(Operation *op) {
-  Event event{op, get(op->getOperands())};
+  Event event{op, get(op->getOperands()), {}};
   uint64_t work = op->getNumOperands();
   for (auto [type, scalar] : llvm::zip(op->getOperandTypes(), event.operands))
     if (isa<BaseMemRefType>(type))
       scalar = memory.digest(scalar, work);
+  if (inputs.meddling && op != &op->getBlock()->back())
+    event.sharedMemory = memory.meddle(work);
   charge(work);
   run.events.push_back(std::move(event));
   Scalars results;

@@ -24,6 +24,8 @@ struct Inputs {
   uint64_t seed = 0;
   /// Arguments of one element type share a buffer, unless `llvm.noalias`.
   bool overlapping = false;
+  /// External calls read and overwrite all memory that the caller shares.
+  bool meddling = false;
 };
 
 struct Cell {
@@ -44,9 +46,12 @@ struct Storage {
   uint64_t seed = 0;
   bool small = false;
   bool live = true;
+  /// Whether code elsewhere may hold a pointer to it, and write through that.
+  bool isShared = false;
   /// The operation that put the buffer on the heap, if any.
   mlir::Operation *heapAllocation = nullptr;
 
+  Scalar readInitial(int64_t position) const;
   Cell read(int64_t position) const;
 };
 
@@ -55,6 +60,8 @@ struct Storage {
 struct Event {
   mlir::Operation *op;
   llvm::SmallVector<Scalar> operands;
+  /// A digest of the shared memory, if calls meddle.
+  Scalar sharedMemory;
 };
 
 struct Run {

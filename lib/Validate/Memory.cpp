@@ -11,23 +11,33 @@ using namespace polyperfect::validate;
 /// Bounds the memory of a run that allocates or takes views in a loop.
 static constexpr size_t kMaxViews = 200'000;
 
-Cell Storage::read(int64_t position) const {
-  if (auto found = written.find(position); found != written.end())
-    return found->second;
+Scalar Storage::readInitial(int64_t position) const {
   if (initial == Content::Arbitrary)
-    return {makeArbitraryScalar(elementType, mix(seed, position), small)};
-  return {initial == Content::Unknown ? Scalar() : Scalar::undefined()};
+    return makeArbitraryScalar(elementType, mix(seed, position), small);
+  return initial == Content::Unknown ? Scalar() : Scalar::undefined();
+}
+
+Cell Storage::read(int64_t position) const {
+  auto found = written.find(position);
+  return found == written.end() ? Cell{readInitial(position)} : found->second;
+}
+
+void Memory::reseed(Storage &buffer) const {
+  buffer.seed =
+      mix(mix(inputs.seed, meddlings), llvm::xxh3_64bits(buffer.name));
 }
 
 size_t Memory::addBuffer(std::string name, Type elementType,
                          ArrayRef<int64_t> shape, Storage::Content initial) {
   Storage &buffer = buffers.emplace_back();
-  buffer.seed = mix(inputs.seed, llvm::xxh3_64bits(name));
   buffer.small = inputs.seed % 2 == 0;
   buffer.name = std::move(name);
   buffer.elementType = elementType;
   buffer.shape.assign(shape.begin(), shape.end());
   buffer.initial = initial;
+  buffer.isShared = initial == Storage::Content::Arbitrary;
+  if (buffer.isShared)
+    reseed(buffer);
   return buffers.size() - 1;
 }
 
@@ -65,6 +75,7 @@ Scalar Memory::makeArgument(MemRefType type, unsigned position, bool noAlias) {
   if (buffer == buffers.size())
     addBuffer("%arg" + std::to_string(position), type.getElementType(), shape,
               Storage::Content::Arbitrary);
+  buffers[buffer].isShared = !noAlias;
   return addWholeView(buffer, shape);
 }
 
@@ -162,6 +173,21 @@ void Memory::store(Scalar memref, ArrayRef<int64_t> subscripts, Cell cell) {
   getLiveBuffer(memref).written[position] = cell;
 }
 
+/// A hash of the cells that no longer hold their initial value; 0 for none.
+static std::optional<uint64_t> hashChanges(const Storage &buffer,
+                                           uint64_t &work) {
+  work += buffer.written.size();
+  uint64_t hash = 0;
+  for (const auto &[position, cell] : buffer.written) {
+    if (!cell.value.isKnown())
+      return std::nullopt;
+    Scalar initial = buffer.readInitial(position);
+    if (!initial.isKnown() || initial.bits != cell.value.bits)
+      hash += mix(mix(buffer.seed, position), cell.value.bits);
+  }
+  return hash;
+}
+
 Scalar Memory::digest(Scalar memref, uint64_t &work) {
   if (!memref.isKnown() || !getView(memref).isWhole)
     return {};
@@ -171,18 +197,24 @@ Scalar Memory::digest(Scalar memref, uint64_t &work) {
        static_cast<int64_t>(buffer.written.size()) !=
            ShapedType::getNumElements(buffer.shape)))
     return {};
-  work += buffer.written.size();
-  uint64_t hash = buffer.seed;
-  for (const auto &[position, cell] : buffer.written) {
-    if (!cell.value.isKnown())
-      return {};
-    // A cell that holds its initial value counts as never written.
-    if (buffer.initial != Storage::Content::Arbitrary ||
-        contradicts(makeArbitraryScalar(buffer.elementType,
-                                        mix(buffer.seed, position),
-                                        buffer.small),
-                    cell.value))
-      hash = mix(mix(hash, position), cell.value.bits);
+  std::optional<uint64_t> hash = hashChanges(buffer, work);
+  return hash ? Scalar::known(static_cast<int64_t>(*hash + buffer.seed))
+              : Scalar();
+}
+
+Scalar Memory::meddle(uint64_t &work) {
+  ++meddlings;
+  work += buffers.size();
+  uint64_t sum = 0;
+  bool isKnown = true;
+  for (Storage &buffer : buffers) {
+    if (!buffer.isShared)
+      continue;
+    std::optional<uint64_t> hash = hashChanges(buffer, work);
+    isKnown &= hash.has_value();
+    sum += hash.value_or(0);
+    buffer.written.clear();
+    reseed(buffer);
   }
-  return Scalar::known(static_cast<int64_t>(hash));
+  return isKnown ? Scalar::known(static_cast<int64_t>(sum)) : Scalar();
 }

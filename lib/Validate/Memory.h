@@ -46,6 +46,8 @@ public:
   void store(Scalar memref, llvm::ArrayRef<int64_t> subscripts, Cell cell);
   /// A hash of the content of the memref. Adds the cells read to `work`.
   Scalar digest(Scalar memref, uint64_t &work);
+  /// Gives all shared memory new content, and returns a hash of the old.
+  Scalar meddle(uint64_t &work);
 
 private:
   struct View {
@@ -57,6 +59,7 @@ private:
 
   size_t addBuffer(std::string name, mlir::Type elementType,
                    llvm::ArrayRef<int64_t> shape, Storage::Content initial);
+  void reseed(Storage &buffer) const;
   Scalar addView(View view);
   Scalar addWholeView(size_t buffer, llvm::ArrayRef<int64_t> shape);
   const View &getView(Scalar memref) const;
@@ -66,6 +69,7 @@ private:
   std::vector<Storage> &buffers;
   const Inputs &inputs;
   std::vector<View> views;
+  uint64_t meddlings = 0;
   llvm::DenseMap<mlir::Type, size_t> sharedArguments;
   llvm::DenseMap<llvm::StringRef, Scalar> globals;
 };

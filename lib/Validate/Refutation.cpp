@@ -39,6 +39,10 @@ static RunComparison compareEvents(const Run &before, const Run &after) {
       return differ(llvm::formatv("effect {0} is {1} instead of {2}", number,
                                   describe(actual.op), what),
                     expected.op, actual.op);
+    if (contradicts(expected.sharedMemory, actual.sharedMemory))
+      return differ(
+          llvm::formatv("memory differs at {0} (effect {1})", what, number),
+          expected.op, actual.op);
     for (auto [index, type] : llvm::enumerate(expected.op->getOperandTypes())) {
       Scalar wanted = expected.operands[index], got = actual.operands[index];
       if (!contradicts(wanted, got))
@@ -168,6 +172,7 @@ static Verdict makeRefutation(FunctionOpInterface before,
                               const RunComparison &difference) {
   Counterexample example;
   example.overlapping = inputs.overlapping;
+  example.meddling = inputs.meddling;
   for (BlockArgument argument : before.getArguments()) {
     Type type = argument.getType();
     if (auto given = inputs.integers.find(argument.getArgNumber());
@@ -210,12 +215,21 @@ polyperfect::validate::refute(FunctionOpInterface before,
   for (unsigned trial = 0; trial < kTrials; ++trial)
     trials.push_back(makeTrial(trial, integerArguments));
 
+  bool hasEvents = before
+                       ->walk([](Operation *op) {
+                         return isa<CallOpInterface>(op) || !op->isRegistered()
+                                    ? WalkResult::interrupt()
+                                    : WalkResult::advance();
+                       })
+                       .wasInterrupted();
   uint64_t stepsLeft = options.maxSteps;
   for (Inputs &inputs : trials) {
-    for (bool overlapping : {false, true}) {
-      if (overlapping && options.distinctArgs)
+    for (unsigned variant = 0; variant < 4; ++variant) {
+      inputs.overlapping = variant % 2 == 1;
+      inputs.meddling = variant >= 2;
+      if ((inputs.overlapping && options.distinctArgs) ||
+          (inputs.meddling && !hasEvents))
         continue;
-      inputs.overlapping = overlapping;
       // One long trial must leave steps for the short ones after it.
       uint64_t allowance = stepsLeft - (stepsLeft / 4), steps = allowance;
       RunComparison result =

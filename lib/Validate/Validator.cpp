@@ -1,5 +1,6 @@
 #include "Validate/Validator.h"
 
+#include "Validate/Proof.h"
 #include "Validate/Refutation.h"
 
 using namespace mlir;
@@ -24,6 +25,8 @@ std::string polyperfect::explain(const Verdict &verdict) {
                      std::to_string(*example.dynamicExtent));
   if (example.overlapping)
     inputs.push_back("overlapping memref arguments");
+  if (example.meddling)
+    inputs.push_back("calls that read and write the caller's memory");
   if (inputs.empty())
     return verdict.reason;
   return verdict.reason + ", with " + llvm::join(inputs, ", ");
@@ -32,7 +35,17 @@ std::string polyperfect::explain(const Verdict &verdict) {
 Verdict polyperfect::validateFunction(FunctionOpInterface before,
                                       FunctionOpInterface after,
                                       const ValidationOptions &options) {
-  Verdict verdict;
-  verdict.reason = "no run shows a difference";
-  return validate::refute(before, after, {}, options).value_or(verdict);
+  // An attribute such as `llvm.noalias` adds a way to be undefined.
+  if (before.getFunctionType() != after.getFunctionType() ||
+      before.getAllArgAttrs() != after.getAllArgAttrs() ||
+      before.getAllResultAttrs() != after.getAllResultAttrs() ||
+      before.getFunctionBody().getArgumentTypes() !=
+          after.getFunctionBody().getArgumentTypes())
+    return {Answer::Unknown, "the signatures differ", before.getLoc(),
+            after.getLoc(), std::nullopt};
+  validate::ProofResult proof = validate::prove(before, after, options);
+  if (proof.verdict.answer == Answer::Proved)
+    return proof.verdict;
+  return validate::refute(before, after, proof.suspect, options)
+      .value_or(proof.verdict);
 }

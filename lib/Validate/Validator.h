@@ -37,6 +37,8 @@ struct Counterexample {
   std::optional<int64_t> dynamicExtent;
   /// Memref arguments of one element type were all the same buffer.
   bool overlapping = false;
+  /// External calls read and overwrote the memory of arguments and globals.
+  bool meddling = false;
 };
 
 enum class Answer : uint8_t { Proved, Refuted, Unknown };

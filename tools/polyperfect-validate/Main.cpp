@@ -173,7 +173,8 @@ llvm::json::Object toJson(const SymbolVerdict &symbol) {
     object["counterexample"] =
         json::Object{{"arguments", std::move(arguments)},
                      {"dynamic_extent", example->dynamicExtent},
-                     {"overlapping", example->overlapping}};
+                     {"overlapping", example->overlapping},
+                     {"calls_touch_memory", example->meddling}};
   }
   return object;
 }

@@ -1,0 +1,375 @@
+#include "Validate/IndexReader.h"
+
+#include "Model/Effects.h"
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace mlir;
+using namespace polyperfect::validate;
+using std::nullopt;
+using MaybeIndex = std::optional<isl::pw_aff>;
+using MaybeSet = std::optional<isl::set>;
+
+/// isl's integers do not wrap, so stay far from where an index would.
+static constexpr int64_t kMaxConstant = int64_t(1) << 48;
+/// Definitions are followed on the machine's stack.
+static constexpr unsigned kMaxChain = 256;
+
+static bool isModest(int64_t value) {
+  return -kMaxConstant <= value && value <= kMaxConstant;
+}
+
+isl::set IndexReader::getUniverse(unsigned depth) const {
+  return context.manage(
+      isl_set_universe(isl_space_set_alloc(context.get().get(), 0, depth)));
+}
+
+isl::pw_aff IndexReader::getVariable(unsigned position, unsigned depth) const {
+  return context.manage(
+      isl_pw_aff_var_on_domain(isl_local_space_from_space(isl_space_set_alloc(
+                                   context.get().get(), 0, depth)),
+                               isl_dim_set, position));
+}
+
+isl::pw_aff IndexReader::getConstant(int64_t value, unsigned depth) const {
+  return context.manage(isl_pw_aff_val_on_domain(
+      getUniverse(depth).release(), isl::val(context.get(), value).release()));
+}
+
+isl::pw_aff IndexReader::getParameter(unsigned term, unsigned depth) const {
+  std::string name = Terms::getParameterName(term);
+  isl::set universe = getUniverse(depth);
+  return context.manage(isl_pw_aff_param_on_domain_id(
+      universe.release(),
+      isl_id_alloc(context.get().get(), name.c_str(), nullptr)));
+}
+
+void IndexReader::declareInductionVariable(Value value, unsigned position) {
+  inductionVariables[value] = position;
+}
+
+void IndexReader::declareOutsideLoops(Operation *op) {
+  if (op->getNumRegions() == 0 && isMemoryEffectFree(op))
+    return;
+  for (Value result : op->getResults()) {
+    if (result.use_empty())
+      continue;
+    auto &sameKind = opaqueValues[{op->getName(), result.getType()}];
+    opaqueOrdinals[result] = sameKind.size();
+    sameKind.push_back(result);
+  }
+}
+
+Value IndexReader::findCounterpart(const OpaqueTerm &term) const {
+  auto found = opaqueValues.find(
+      {term.value.getDefiningOp()->getName(), term.value.getType()});
+  if (found == opaqueValues.end() || term.ordinal >= found->second.size())
+    return nullptr;
+  return found->second[term.ordinal];
+}
+
+std::optional<unsigned> IndexReader::spellTerm(Value value) {
+  const void *type = value.getType().getAsOpaquePointer();
+  if (auto argument = dyn_cast<BlockArgument>(value)) {
+    if (!isa<FunctionOpInterface>(argument.getOwner()->getParentOp()))
+      return nullopt;
+    return terms.intern({{type}, {argument.getArgNumber()}});
+  }
+  Operation *op = value.getDefiningOp();
+  const void *name = op->getName().getAsOpaquePointer();
+  if (auto found = opaqueOrdinals.find(value); found != opaqueOrdinals.end()) {
+    usedOpaque.push_back({value, found->second});
+    return terms.intern({{type, name}, {found->second}});
+  }
+  // Poison is no number, and a guard on it is undefined.
+  if (op->getNumRegions() != 0 || !isMemoryEffectFree(op) ||
+      op->getName().getStringRef().ends_with(".poison") ||
+      op->getName().getStringRef().ends_with(".undef"))
+    return nullopt;
+  std::vector<unsigned> parts{cast<OpResult>(value).getResultNumber()};
+  for (Value operand : op->getOperands()) {
+    std::optional<unsigned> part = findTerm(operand);
+    if (!part)
+      return nullopt;
+    parts.push_back(*part);
+  }
+  return terms.intern(
+      {{type, name, op->getPropertiesAsAttribute().getAsOpaquePointer(),
+        op->getRawDictionaryAttrs().getAsOpaquePointer()},
+       std::move(parts)});
+}
+
+std::optional<unsigned> IndexReader::findTerm(Value value) {
+  if (auto found = valueTerms.find(value); found != valueTerms.end())
+    return found->second;
+  llvm::SaveAndRestore deeper(nesting, nesting + 1);
+  std::optional<unsigned> term =
+      nesting < kMaxChain ? spellTerm(value) : nullopt;
+  return valueTerms[value] = term;
+}
+
+Value IndexReader::Operands::find(AffineExpr expr) const {
+  if (auto dim = dyn_cast<AffineDimExpr>(expr))
+    return values[dim.getPosition()];
+  if (auto symbol = dyn_cast<AffineSymbolExpr>(expr))
+    return values[numDims + symbol.getPosition()];
+  return nullptr;
+}
+
+std::optional<unsigned> IndexReader::findTerm(AffineExpr expr,
+                                              Operands operands) {
+  if (Value operand = operands.find(expr))
+    return findTerm(operand);
+  auto binary = dyn_cast<AffineBinaryOpExpr>(expr);
+  if (!binary)
+    return terms.intern({{expr.getAsOpaquePointer()}, {}});
+  std::optional<unsigned> left = findTerm(binary.getLHS(), operands),
+                          right = findTerm(binary.getRHS(), operands);
+  if (!left || !right)
+    return nullopt;
+  if (expr.getKind() == AffineExprKind::Mul && *left > *right)
+    std::swap(left, right);
+  return terms.intern(
+      {{}, {static_cast<unsigned>(expr.getKind()), *left, *right}});
+}
+
+MaybeIndex IndexReader::readParameter(Value value, unsigned depth) {
+  std::optional<unsigned> term = findTerm(value);
+  if (!term)
+    return nullopt;
+  auto cast = value.getDefiningOp<arith::IndexCastOp>();
+  if (auto argument = dyn_cast<BlockArgument>(cast ? cast.getIn() : value))
+    terms.arguments[Terms::getParameterName(*term)] = argument.getArgNumber();
+  isl::pw_aff parameter = getParameter(*term, depth);
+  if (value.getDefiningOp<ShapedDimOpInterface>())
+    return parameter.max(getConstant(0, depth));
+  return parameter;
+}
+
+/// The value of `index`, if it is the same everywhere.
+static std::optional<isl::val> asConstant(const isl::pw_aff &index) {
+  if (!index.isa_aff() || !index.as_aff().is_cst())
+    return nullopt;
+  return index.as_aff().constant_val();
+}
+
+static MaybeIndex multiply(const isl::pw_aff &a, const isl::pw_aff &b) {
+  if (std::optional<isl::val> factor = asConstant(b))
+    return a.scale(*factor);
+  if (std::optional<isl::val> factor = asConstant(a))
+    return b.scale(*factor);
+  return nullopt;
+}
+
+static MaybeIndex divide(AffineExprKind kind, const isl::pw_aff &a,
+                         const isl::pw_aff &b) {
+  std::optional<isl::val> divisor = asConstant(b);
+  if (!divisor || !divisor->is_pos())
+    return nullopt;
+  if (kind == AffineExprKind::Mod)
+    return a.mod(*divisor);
+  isl::pw_aff quotient = a.scale_down(*divisor);
+  return kind == AffineExprKind::FloorDiv ? quotient.floor() : quotient.ceil();
+}
+
+MaybeIndex IndexReader::read(AffineExpr expr, Operands operands,
+                             unsigned depth) {
+  if (Value operand = operands.find(expr))
+    return read(operand, depth);
+  if (auto constant = dyn_cast<AffineConstantExpr>(expr)) {
+    if (!isModest(constant.getValue()))
+      return nullopt;
+    return getConstant(constant.getValue(), depth);
+  }
+  auto binary = cast<AffineBinaryOpExpr>(expr);
+  MaybeIndex a = read(binary.getLHS(), operands, depth),
+             b = read(binary.getRHS(), operands, depth);
+  if (!a || !b)
+    return nullopt;
+  if (expr.getKind() == AffineExprKind::Add)
+    return a->add(*b);
+  if (expr.getKind() != AffineExprKind::Mul)
+    return divide(expr.getKind(), *a, *b);
+  if (MaybeIndex product = multiply(*a, *b))
+    return product;
+  if (std::optional<unsigned> term = findTerm(expr, operands))
+    return getParameter(*term, depth);
+  return nullopt;
+}
+
+std::optional<std::vector<isl::pw_aff>>
+IndexReader::read(AffineMap map, ValueRange operands, unsigned depth) {
+  std::vector<isl::pw_aff> results;
+  for (AffineExpr expr : map.getResults()) {
+    MaybeIndex result = read(expr, {operands, map.getNumDims()}, depth);
+    if (!result)
+      return nullopt;
+    results.push_back(*result);
+  }
+  return results;
+}
+
+MaybeSet IndexReader::read(IntegerSet set, ValueRange operands,
+                           unsigned depth) {
+  isl::set result = getUniverse(depth);
+  for (auto [expr, isEq] : llvm::zip(set.getConstraints(), set.getEqFlags())) {
+    MaybeIndex value = read(expr, {operands, set.getNumDims()}, depth);
+    if (!value)
+      return nullopt;
+    result = result.intersect(
+        context.manage(isEq ? isl_pw_aff_zero_set(value->release())
+                            : isl_pw_aff_nonneg_set(value->release())));
+  }
+  return result;
+}
+
+MaybeIndex IndexReader::readArithmetic(Operation *op, unsigned depth) {
+  if (!isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::MinSIOp,
+           arith::MaxSIOp, arith::FloorDivSIOp, arith::CeilDivSIOp,
+           arith::DivSIOp, arith::RemSIOp, arith::SelectOp>(op))
+    return nullopt;
+  OperandRange operands = op->getOperands().take_back(2);
+  MaybeIndex a = read(operands[0], depth), b = read(operands[1], depth);
+  if (!a || !b)
+    return nullopt;
+  if (auto select = dyn_cast<arith::SelectOp>(op)) {
+    MaybeSet holds = readCondition(select.getCondition(), depth);
+    if (!holds)
+      return nullopt;
+    return a->intersect_domain(*holds).union_add(b->subtract_domain(*holds));
+  }
+  if (isa<arith::AddIOp>(op))
+    return a->add(*b);
+  if (isa<arith::SubIOp>(op))
+    return a->sub(*b);
+  if (isa<arith::MulIOp>(op))
+    return multiply(*a, *b);
+  if (isa<arith::MinSIOp>(op))
+    return a->min(*b);
+  if (isa<arith::MaxSIOp>(op))
+    return a->max(*b);
+  if (isa<arith::CeilDivSIOp>(op))
+    return divide(AffineExprKind::CeilDiv, *a, *b);
+  MaybeIndex floor = divide(AffineExprKind::FloorDiv, *a, *b);
+  if (!floor || isa<arith::FloorDivSIOp>(op))
+    return floor;
+  return isa<arith::DivSIOp>(op) ? a->tdiv_q(*b) : a->tdiv_r(*b);
+}
+
+MaybeIndex IndexReader::readDefinition(Operation *op, unsigned depth) {
+  if (auto dim = dyn_cast<memref::DimOp>(op)) {
+    auto type = dyn_cast<MemRefType>(dim.getSource().getType());
+    int64_t position = dim.getConstantIndex().value_or(-1);
+    if (!type || position < 0 || position >= type.getRank() ||
+        type.isDynamicDim(position))
+      return nullopt;
+    return getConstant(type.getDimSize(position), depth);
+  }
+  AffineMap map = getComputedMap(op);
+  if (!map)
+    return readArithmetic(op, depth);
+  auto results = read(map, op->getOperands(), depth);
+  if (!results || results->empty())
+    return nullopt;
+  isl::pw_aff extreme = results->front();
+  for (const isl::pw_aff &result : llvm::drop_begin(*results))
+    extreme = isa<affine::AffineMinOp>(op) ? extreme.min(result)
+                                           : extreme.max(result);
+  return extreme.coalesce();
+}
+
+MaybeIndex IndexReader::read(Value index, unsigned depth) {
+  if (!index.getType().isIndex() || nesting >= kMaxChain)
+    return nullopt;
+  if (auto found = indices.find({index, depth}); found != indices.end())
+    return found->second;
+  llvm::SaveAndRestore deeper(nesting, nesting + 1);
+  MaybeIndex result;
+  if (auto found = inductionVariables.find(index);
+      found != inductionVariables.end()) {
+    result = getVariable(found->second, depth);
+  } else if (std::optional<int64_t> constant = getConstantIntValue(index)) {
+    if (isModest(*constant))
+      result = getConstant(*constant, depth);
+  } else {
+    if (Operation *op = index.getDefiningOp())
+      result = readDefinition(op, depth);
+    if (!result)
+      result = readParameter(index, depth);
+  }
+  return indices[{index, depth}] = result;
+}
+
+MaybeIndex IndexReader::read(OpFoldResult index, unsigned depth) {
+  if (auto value = dyn_cast<Value>(index))
+    return read(value, depth);
+  return getConstant(*getConstantIntValue(index), depth);
+}
+
+static MaybeSet compare(arith::CmpIPredicate predicate, const isl::pw_aff &a,
+                        const isl::pw_aff &b) {
+  switch (predicate) {
+  case arith::CmpIPredicate::eq:
+    return a.eq_set(b);
+  case arith::CmpIPredicate::ne:
+    return a.ne_set(b);
+  case arith::CmpIPredicate::slt:
+    return a.lt_set(b);
+  case arith::CmpIPredicate::sle:
+    return a.le_set(b);
+  case arith::CmpIPredicate::sgt:
+    return a.gt_set(b);
+  case arith::CmpIPredicate::sge:
+    return a.ge_set(b);
+  default:
+    return nullopt;
+  }
+}
+
+MaybeSet IndexReader::readConditionDefinition(Operation *op, unsigned depth) {
+  if (auto comparison = dyn_cast<arith::CmpIOp>(op)) {
+    MaybeIndex a = read(comparison.getLhs(), depth),
+               b = read(comparison.getRhs(), depth);
+    return a && b ? compare(comparison.getPredicate(), *a, *b) : nullopt;
+  }
+  if (!isa<arith::AndIOp, arith::OrIOp, arith::XOrIOp, arith::SelectOp>(op))
+    return nullopt;
+  std::vector<isl::set> sets;
+  for (Value operand : op->getOperands()) {
+    MaybeSet set = readCondition(operand, depth);
+    if (!set)
+      return nullopt;
+    sets.push_back(*set);
+  }
+  isl::set both = sets[0].intersect(sets[1]);
+  if (isa<arith::AndIOp>(op))
+    return both;
+  if (isa<arith::SelectOp>(op))
+    return both.unite(sets[2].subtract(sets[0])).coalesce();
+  isl::set either = sets[0].unite(sets[1]);
+  return (isa<arith::OrIOp>(op) ? either : either.subtract(both)).coalesce();
+}
+
+MaybeSet IndexReader::readCondition(Value condition, unsigned depth) {
+  if (!condition.getType().isInteger(1) || nesting >= kMaxChain)
+    return nullopt;
+  if (auto found = conditions.find({condition, depth});
+      found != conditions.end())
+    return found->second;
+  llvm::SaveAndRestore deeper(nesting, nesting + 1);
+  MaybeSet result;
+  if (std::optional<int64_t> constant = getConstantIntValue(condition))
+    result = *constant ? getUniverse(depth) : getUniverse(depth).complement();
+  else if (Operation *op = condition.getDefiningOp())
+    result = readConditionDefinition(op, depth);
+  if (!result)
+    if (MaybeIndex flag = readParameter(condition, depth))
+      result = flag->gt_set(getConstant(0, depth));
+  return conditions[{condition, depth}] = result;
+}

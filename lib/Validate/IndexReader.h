@@ -1,0 +1,111 @@
+// Reads indices and conditions as isl objects over the induction variables.
+#ifndef POLYPERFECT_LIB_VALIDATE_INDEXREADER_H
+#define POLYPERFECT_LIB_VALIDATE_INDEXREADER_H
+
+#include "Validate/Obstacle.h"
+#include "polyhedral/IslContext.h"
+
+#include "mlir/IR/AffineMap.h"
+#include "mlir/IR/IntegerSet.h"
+
+#include <map>
+#include <vector>
+
+namespace polyperfect::validate {
+
+/// Numbers the loop-invariant terms of both sides, so that one term is one isl
+/// parameter. A term is spelled by what makes it and the numbers of its parts.
+class Terms {
+public:
+  using Spelling = std::pair<std::vector<const void *>, std::vector<unsigned>>;
+
+  unsigned intern(Spelling spelling) {
+    return numbers.try_emplace(std::move(spelling), numbers.size())
+        .first->second;
+  }
+  static std::string getParameterName(unsigned term) {
+    return "p" + std::to_string(term);
+  }
+
+  /// The parameters that stand for an integer argument, with its position.
+  std::map<std::string, unsigned> arguments;
+
+private:
+  std::map<Spelling, unsigned> numbers;
+};
+
+/// A result from outside the loops that its operands do not determine: that of
+/// a load, say. The n-th such result of one kind and type is the same term on
+/// both sides, which is a guess that the proof has to check.
+struct OpaqueTerm {
+  mlir::Value value;
+  unsigned ordinal;
+};
+
+/// All results live in `{ [i0, ..., i(depth - 1)] }` and are defined on all of
+/// it. Nothing is returned for what is not quasi-affine.
+class IndexReader {
+public:
+  IndexReader(const poly::IslContext &context, Terms &terms)
+      : context(context), terms(terms) {}
+
+  void declareInductionVariable(mlir::Value value, unsigned position);
+  /// Must be called, in order, for each operation outside the loops.
+  void declareOutsideLoops(mlir::Operation *op);
+
+  std::optional<isl::pw_aff> read(mlir::Value index, unsigned depth);
+  std::optional<isl::pw_aff> read(mlir::OpFoldResult index, unsigned depth);
+  std::optional<std::vector<isl::pw_aff>>
+  read(mlir::AffineMap map, mlir::ValueRange operands, unsigned depth);
+  /// Where a condition holds.
+  std::optional<isl::set> readCondition(mlir::Value condition, unsigned depth);
+  std::optional<isl::set> read(mlir::IntegerSet set, mlir::ValueRange operands,
+                               unsigned depth);
+
+  isl::set getUniverse(unsigned depth) const;
+  isl::pw_aff getVariable(unsigned position, unsigned depth) const;
+  isl::pw_aff getConstant(int64_t value, unsigned depth) const;
+
+  /// The opaque terms that some result so far depends on.
+  llvm::ArrayRef<OpaqueTerm> getUsedOpaqueTerms() const { return usedOpaque; }
+  /// This side's value for a term of the other side, or null.
+  mlir::Value findCounterpart(const OpaqueTerm &term) const;
+
+private:
+  struct Operands {
+    mlir::ValueRange values;
+    unsigned numDims;
+    /// Null unless `expr` is a dimension or a symbol.
+    mlir::Value find(mlir::AffineExpr expr) const;
+  };
+  using OpaqueKind = std::pair<mlir::OperationName, mlir::Type>;
+
+  std::optional<isl::pw_aff> read(mlir::AffineExpr expr, Operands operands,
+                                  unsigned depth);
+  std::optional<isl::pw_aff> readDefinition(mlir::Operation *op,
+                                            unsigned depth);
+  std::optional<isl::pw_aff> readArithmetic(mlir::Operation *op,
+                                            unsigned depth);
+  std::optional<isl::set> readConditionDefinition(mlir::Operation *op,
+                                                  unsigned depth);
+  std::optional<isl::pw_aff> readParameter(mlir::Value value, unsigned depth);
+  isl::pw_aff getParameter(unsigned term, unsigned depth) const;
+  std::optional<unsigned> findTerm(mlir::Value value);
+  std::optional<unsigned> findTerm(mlir::AffineExpr expr, Operands operands);
+  std::optional<unsigned> spellTerm(mlir::Value value);
+
+  const poly::IslContext &context;
+  Terms &terms;
+  llvm::DenseMap<mlir::Value, unsigned> inductionVariables, opaqueOrdinals;
+  llvm::DenseMap<OpaqueKind, llvm::SmallVector<mlir::Value>> opaqueValues;
+  std::vector<OpaqueTerm> usedOpaque;
+  using Query = std::pair<mlir::Value, unsigned>;
+  llvm::DenseMap<Query, std::optional<isl::pw_aff>> indices;
+  llvm::DenseMap<Query, std::optional<isl::set>> conditions;
+  llvm::DenseMap<mlir::Value, std::optional<unsigned>> valueTerms;
+  unsigned nesting = 0;
+};
+
+} // namespace polyperfect::validate
+
+#endif // POLYPERFECT_LIB_VALIDATE_INDEXREADER_H

@@ -1,0 +1,255 @@
+#include "Validate/Pairing.h"
+
+#include "mlir/IR/BuiltinTypes.h"
+
+using namespace mlir;
+using namespace polyperfect;
+using namespace polyperfect::validate;
+
+namespace {
+
+/// Takes the effects of `after` in order, and gives each the first effect of
+/// `before` that fits and has instances left.
+class EffectPairer {
+public:
+  EffectPairer(const Program &before, ValueEquality &equality,
+               InstanceGuesser &guesser)
+      : context(before.context), equality(equality), guesser(guesser) {
+    for (const Statement &statement : before.statements)
+      if (isLiveEffect(statement))
+        unpaired.push_back({&statement, statement.domain});
+  }
+
+  static bool isLiveEffect(const Statement &statement) {
+    return statement.kind == Statement::Kind::Effect &&
+           !statement.domain.is_empty();
+  }
+
+  void pair(const Statement &now);
+  std::vector<Pair> finish();
+
+private:
+  struct Unpaired {
+    const Statement *statement;
+    isl::set instances;
+  };
+
+  bool tryCandidate(Unpaired &old, const Statement &now);
+  bool tryHoisting(Unpaired &old, const Statement &now);
+  bool tryBijection(Unpaired &old, const Statement &now,
+                    const Correspondence &guess, bool mustCover);
+  bool accept(const Statement &old, const Statement &now,
+              const isl::map &instances);
+
+  const poly::IslContext &context;
+  ValueEquality &equality;
+  InstanceGuesser &guesser;
+  std::vector<Unpaired> unpaired;
+  std::vector<Pair> pairs;
+};
+
+/// A test that needs no isl, to keep hopeless candidates from the guesses.
+bool areAlike(const Statement &old, const Statement &now) {
+  if (!old.isStore() || !now.isStore())
+    return old.op->getName() == now.op->getName() &&
+           old.op->getOperandTypes() == now.op->getOperandTypes() &&
+           old.op->getResultTypes() == now.op->getResultTypes();
+  auto a = dyn_cast<BlockArgument>(old.element->memref),
+       b = dyn_cast<BlockArgument>(now.element->memref);
+  auto isOfFunction = [](BlockArgument argument) {
+    return argument &&
+           isa<FunctionOpInterface>(argument.getOwner()->getParentOp());
+  };
+  if (isOfFunction(a) && isOfFunction(b))
+    return a.getArgNumber() == b.getArgNumber();
+  return old.element->memref.getType() == now.element->memref.getType();
+}
+
+bool EffectPairer::accept(const Statement &old, const Statement &now,
+                          const isl::map &instances) {
+  if (!equality.attempt([&] {
+        return equality.haveEqualPredicates(*old.site, *now.site, instances) &&
+               equality.haveEqualInputs(old.op, now.op, instances);
+      }))
+    return false;
+  equality.pairedEffects[now.op] = old.op;
+  pairs.push_back({&old, &now, instances});
+  return true;
+}
+
+bool EffectPairer::tryBijection(Unpaired &old, const Statement &now,
+                                const Correspondence &guess, bool mustCover) {
+  if (!guess.isOneToOne || !now.domain.is_subset(guess.instances.range()))
+    return false;
+  isl::set covered = guess.instances.domain();
+  bool isUntouched = old.instances.get() == old.statement->domain.get();
+  if (old.instances.is_subset(covered) != mustCover ||
+      (!isUntouched && !covered.is_subset(old.instances)) ||
+      !accept(*old.statement, now, guess.instances))
+    return false;
+  old.instances = mustCover ? isl::set::empty(covered.space())
+                            : old.instances.subtract(covered).coalesce();
+  return true;
+}
+
+// The buffers of different iterations never live at the same time, and start
+// with undefined content, so one buffer from further out can stand for them.
+bool EffectPairer::tryHoisting(Unpaired &old, const Statement &now) {
+  const Statement &statement = *old.statement;
+  isl::map instances =
+      guesser.guess(Guess::SameVariables, statement.domain, now.domain)
+          .instances;
+  if (!statement.domain.is_subset(instances.domain()) ||
+      (now.op->getNumOperands() != 0 &&
+       !(now.domain.is_subset(instances.range()) &&
+         statement.site->predicates.empty())) ||
+      !equality.attempt([&] {
+        return equality.haveEqualInputs(statement.op, now.op, instances);
+      }))
+    return false;
+  equality.pairedEffects[now.op] = statement.op;
+  pairs.push_back({&statement, &now, instances});
+  old.instances = isl::set::empty(old.instances.space());
+  return true;
+}
+
+bool EffectPairer::tryCandidate(Unpaired &old, const Statement &now) {
+  const Statement &statement = *old.statement;
+  // Further in, it would not live as long.
+  if (allocatesOnStack(now.op) &&
+      now.site->getDepth() > statement.site->getDepth())
+    return false;
+  if (allocatesOnStack(now.op) && now.site->predicates.empty())
+    return tryHoisting(old, now);
+  for (bool mustCover : {true, false})
+    for (Guess guess : kGuesses)
+      if (tryBijection(old, now,
+                       guesser.guess(guess, old.instances, now.domain),
+                       mustCover))
+        return true;
+  if (!statement.subscripts || !now.subscripts)
+    return false;
+  // The cell often tells the instance, where loops were split or interchanged.
+  isl::map sameCell =
+      statement.subscripts->apply_range(now.subscripts->reverse())
+          .intersect_domain(old.instances)
+          .intersect_range(now.domain);
+  unsigned from = statement.site->getDepth(), to = now.site->getDepth();
+  for (unsigned shared = 0; shared < std::min(from, to); ++shared) {
+    isl::map instances =
+        sameCell.intersect(equateLeading(context, from, to, shared)).coalesce();
+    if (instances.is_bijective())
+      return tryBijection(old, now, {instances, true}, true) ||
+             tryBijection(old, now, {instances, true}, false);
+  }
+  return false;
+}
+
+void EffectPairer::pair(const Statement &now) {
+  std::optional<Obstacle> obstacle;
+  for (auto old = unpaired.begin(); old != unpaired.end(); ++old) {
+    if (!areAlike(*old->statement, now))
+      continue;
+    equality.mismatch.reset();
+    if (tryCandidate(*old, now)) {
+      if (old->instances.is_empty())
+        unpaired.erase(old);
+      return;
+    }
+    if (obstacle)
+      continue;
+    // The first candidate is the likeliest, so its failure is the one to tell.
+    obstacle = equality.mismatch;
+    if (!obstacle) {
+      isl::map same =
+          guesser.guess(Guess::SameVariables, old->instances, now.domain)
+              .instances;
+      isl::set sizes = old->instances.subtract(same.domain())
+                           .params()
+                           .unite(now.domain.subtract(same.range()).params());
+      obstacle = Obstacle{"the runs of " + quoteName(now.op) +
+                              " cannot be paired one to one",
+                          old->statement->op, now.op,
+                          sizes.is_empty() ? now.domain.params() : sizes};
+    }
+    if (!obstacle->beforeOp)
+      obstacle->beforeOp = old->statement->op;
+    if (!obstacle->afterOp)
+      obstacle->afterOp = now.op;
+  }
+  throw obstacle.value_or(
+      Obstacle{quoteName(now.op) + " has no counterpart in the original",
+               nullptr, now.op, now.domain.params()});
+}
+
+std::vector<Pair> EffectPairer::finish() {
+  for (const Unpaired &old : unpaired)
+    if (!allocatesOnStack(old.statement->op))
+      throw Obstacle{"some runs of " + quoteName(old.statement->op) +
+                         " have no counterpart in the transformed code",
+                     old.statement->op, nullptr, old.instances.params()};
+  return std::move(pairs);
+}
+
+} // namespace
+
+std::vector<Pair> validate::pairEffects(const Program &before,
+                                        const Program &after,
+                                        ValueEquality &equality,
+                                        InstanceGuesser &guesser) {
+  EffectPairer pairer(before, equality, guesser);
+  for (const Statement &statement : after.statements)
+    if (EffectPairer::isLiveEffect(statement))
+      pairer.pair(statement);
+  return pairer.finish();
+}
+
+std::optional<isl::map> OrderChecker::findInversions(const Pair &first,
+                                                     const Pair &second) {
+  unsigned oldLevel = before.getOrderLevel(first.before->op, second.before->op),
+           nowLevel = after.getOrderLevel(second.after->op, first.after->op);
+  if (oldLevel == 0 || nowLevel == 0)
+    return std::nullopt;
+  auto key = std::tuple(first.instances.get(), second.instances.get(), oldLevel,
+                        nowLevel);
+  if (auto found = inversions.find(key); found != inversions.end())
+    return found->second;
+  isl::map inverted =
+      first.instances
+          .apply_range(
+              after.getPrecedence(second.after->op, first.after->op).reverse())
+          .apply_range(second.instances.reverse())
+          .intersect(before.getPrecedence(first.before->op, second.before->op));
+  keys.insert(keys.end(), {first.instances, second.instances});
+  return inversions[key] =
+             inverted.is_empty() ? std::nullopt : std::optional(inverted);
+}
+
+/// Whether the two may conflict, as far as can be told without isl.
+static bool mayConflict(const Statement &first, const Statement &second) {
+  for (const Access &a : first.accesses)
+    for (const Access &b : second.accesses)
+      if ((a.writes || b.writes) &&
+          (!a.buffer || !b.buffer || mayAlias(*a.buffer, *b.buffer)))
+        return true;
+  return false;
+}
+
+// Paired statements have equal operands, so the original's conflicts are all.
+void OrderChecker::checkConflicts(const Pair &one, const Pair &other) {
+  if (!mayConflict(*one.before, *other.before))
+    return;
+  for (auto [first, second] : {std::pair(&one, &other), {&other, &one}}) {
+    std::optional<isl::map> inverted = findInversions(*first, *second);
+    if (!inverted)
+      continue;
+    isl::map broken = inverted->intersect(
+        *before.findOverlap(*first->before, *second->before));
+    if (!broken.is_empty())
+      throw Obstacle{quoteName(first->before->op) + " and " +
+                         quoteName(second->before->op) +
+                         " may touch the same memory, and change their order",
+                     first->before->op, second->after->op,
+                     broken.domain().params()};
+  }
+}

@@ -1,0 +1,46 @@
+// Pairs the effects of the two sides, and checks that their order is kept.
+#ifndef POLYPERFECT_LIB_VALIDATE_PAIRING_H
+#define POLYPERFECT_LIB_VALIDATE_PAIRING_H
+
+#include "Validate/ValueEquality.h"
+
+namespace polyperfect::validate {
+
+/// Two statements that do the same at related instances.
+struct Pair {
+  const Statement *before, *after;
+  /// { Before -> After }
+  isl::map instances;
+};
+
+/// Pairs each instance of an effect of either side with exactly one of the
+/// other that has equal operands, or throws an `Obstacle`. Allocations on the
+/// stack are the exception: one may serve for those of several iterations.
+std::vector<Pair> pairEffects(const Program &before, const Program &after,
+                              ValueEquality &equality,
+                              InstanceGuesser &guesser);
+
+class OrderChecker {
+public:
+  OrderChecker(const Program &before, const Program &after)
+      : before(before), after(after) {}
+
+  /// { First -> Second }, both of `before`: the first runs earlier there, but
+  /// later in `after`. Nothing if that never happens.
+  std::optional<isl::map> findInversions(const Pair &first, const Pair &second);
+
+  /// Throws an `Obstacle` if two instances that conflict change their order.
+  void checkConflicts(const Pair &first, const Pair &second);
+
+private:
+  const Program &before, &after;
+  /// Keeps the maps alive whose addresses are keys.
+  std::vector<isl::map> keys;
+  std::map<std::tuple<isl_map *, isl_map *, unsigned, unsigned>,
+           std::optional<isl::map>>
+      inversions;
+};
+
+} // namespace polyperfect::validate
+
+#endif // POLYPERFECT_LIB_VALIDATE_PAIRING_H

@@ -1,0 +1,349 @@
+#include "Validate/Program.h"
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "mlir/IR/RegionKindInterface.h"
+#include "llvm/ADT/SmallBitVector.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace mlir;
+using namespace polyperfect;
+using namespace polyperfect::validate;
+using Kind = Statement::Kind;
+using Indices = std::vector<isl::pw_aff>;
+
+static constexpr unsigned kMaxDepth = 32;
+static constexpr unsigned kMaxNesting = 128;
+static constexpr size_t kMaxStatements = 5000;
+
+isl::map validate::equateLeading(const poly::IslContext &context, unsigned from,
+                                 unsigned to, unsigned count) {
+  isl_map *map =
+      isl_map_universe(isl_space_alloc(context.get().get(), 0, from, to));
+  for (unsigned dim = 0; dim < count; ++dim)
+    map = isl_map_equate(map, isl_dim_in, dim, isl_dim_out, dim);
+  return context.manage(map);
+}
+
+isl::map validate::combine(const poly::IslContext &context,
+                           ArrayRef<isl::pw_aff> results, unsigned depth) {
+  isl_map *map = equateLeading(context, depth, 0, 0).release();
+  for (const isl::pw_aff &result : results)
+    map = isl_map_flat_range_product(map, isl_map_from_pw_aff(result.copy()));
+  return context.manage(map);
+}
+
+bool Statement::writes() const {
+  return llvm::any_of(accesses,
+                      [](const Access &access) { return access.writes; });
+}
+
+Program::Program(FunctionOpInterface function, Side side, bool distinctArgs,
+                 const poly::IslContext &context, Terms &terms)
+    : side(side), context(context), reader(context, terms),
+      distinctArgs(distinctArgs) {
+  if (!function.getFunctionBody().hasOneBlock() ||
+      mayBeGraphRegion(function.getFunctionBody()))
+    giveUp(side, function, "the function has unstructured control flow");
+  liftRegion(function.getFunctionBody(), {reader.getUniverse(0), {}, {}});
+  for (Statement &statement : statements) {
+    if (!isScratch(statement))
+      continue;
+    statement.kind = Kind::Scratch;
+    for (Operation *user : statement.op->getUsers()) {
+      statementOfOp[user]->kind = Kind::Scratch;
+      statementOfOp[user]->isBarrier = false;
+    }
+  }
+}
+
+void Program::liftRegion(Region &region, Site newSite) {
+  if (region.empty())
+    return;
+  llvm::SaveAndRestore deeper(nesting, nesting + 1);
+  if (nesting > kMaxNesting)
+    giveUp(side, region.getParentOp(),
+           "regions nest deeper than the limit of " +
+               std::to_string(kMaxNesting));
+  const Site &site = siteStorage.emplace_back(std::move(newSite));
+  sites[&region.front()] = &site;
+  for (Operation &op : region.front()) {
+    positions.try_emplace(&op, positions.size());
+    if (nesting == 1 || !op.hasTrait<OpTrait::IsTerminator>())
+      liftOperation(&op, site);
+    if (site.loops.empty())
+      reader.declareOutsideLoops(&op);
+  }
+}
+
+void Program::liftLoop(Operation *loop, const Site &outer) {
+  unsigned depth = outer.getDepth() + 1;
+  if (depth > kMaxDepth)
+    giveUp(side, loop,
+           "loops nest deeper than the limit of " + std::to_string(kMaxDepth));
+  std::optional<Indices> lower, upper;
+  int64_t step = 0;
+  if (auto affine = dyn_cast<affine::AffineForOp>(loop)) {
+    lower = reader.read(affine.getLowerBoundMap(),
+                        affine.getLowerBoundOperands(), depth);
+    upper = reader.read(affine.getUpperBoundMap(),
+                        affine.getUpperBoundOperands(), depth);
+    step = affine.getStepAsInt();
+  } else if (!loop->getAttr("unsignedCmp")) {
+    auto plain = cast<scf::ForOp>(loop);
+    auto identity = AffineMap::getMultiDimIdentityMap(1, loop->getContext());
+    lower = reader.read(identity, plain->getOperands().slice(0, 1), depth);
+    upper = reader.read(identity, plain->getOperands().slice(1, 1), depth);
+    step = getConstantIntValue(plain.getStep()).value_or(0);
+  }
+  if (!lower || !upper || lower->empty() || upper->empty() || step <= 0 ||
+      step > INT32_MAX)
+    return;
+
+  isl::pw_aff iv = reader.getVariable(depth - 1, depth);
+  Site site = outer;
+  site.loops.push_back(loop);
+  site.domain =
+      context.manage(isl_set_add_dims(outer.domain.copy(), isl_dim_set, 1));
+  isl::pw_aff first = lower->front();
+  for (const isl::pw_aff &bound : *lower) {
+    site.domain = site.domain.intersect(iv.ge_set(bound));
+    if (step > 1)
+      first = first.max(bound);
+  }
+  for (const isl::pw_aff &bound : *upper)
+    site.domain = site.domain.intersect(iv.lt_set(bound));
+  if (step > 1)
+    site.domain = site.domain.intersect(
+        iv.sub(first).mod(step).eq_set(reader.getConstant(0, depth)));
+  site.domain = site.domain.coalesce();
+  lifted.insert(loop);
+  Region &body = loop->getRegion(0);
+  reader.declareInductionVariable(body.getArgument(0), depth - 1);
+  liftRegion(body, std::move(site));
+}
+
+void Program::liftBranch(Operation *branch, const Site &outer) {
+  auto affine = dyn_cast<affine::AffineIfOp>(branch);
+  std::optional<isl::set> holds =
+      affine ? reader.read(affine.getIntegerSet(), affine.getOperands(),
+                           outer.getDepth())
+             : reader.readCondition(branch->getOperand(0), outer.getDepth());
+  if (holds)
+    lifted.insert(branch);
+  else if (affine)
+    return;
+  else
+    addStatement(Kind::Partial, branch, outer);
+  for (bool isThen : {true, false}) {
+    Region &region = branch->getRegion(isThen ? 0 : 1);
+    if (region.empty())
+      continue;
+    Site site = outer;
+    if (holds)
+      site.domain = (isThen ? outer.domain.intersect(*holds)
+                            : outer.domain.subtract(*holds))
+                        .coalesce();
+    else
+      site.predicates.push_back({branch->getOperand(0), isThen});
+    liftRegion(region, std::move(site));
+  }
+}
+
+Statement &Program::addStatement(Kind kind, Operation *op, const Site &site) {
+  if (statements.size() == kMaxStatements)
+    giveUp(side, op,
+           "the function has more statements than the limit of " +
+               std::to_string(kMaxStatements));
+  statements.push_back({kind, op, &site, site.domain});
+  return *(statementOfOp[op] = &statements.back());
+}
+
+/// For an operation without effects. MLIR calls some divisions pure.
+static bool mayTrap(Operation *op) {
+  if (isa<arith::DivSIOp, arith::RemSIOp, arith::RemUIOp, arith::FloorDivSIOp,
+          arith::CeilDivSIOp>(op))
+    return getConstantIntValue(op->getOperand(1)).value_or(0) <= 0;
+  return !isHarmless(op);
+}
+
+// A loop or a branch that cannot be lifted is one effect, like any region.
+void Program::liftOperation(Operation *op, const Site &site) {
+  if (isa<affine::AffineForOp, scf::ForOp>(op))
+    liftLoop(op, site);
+  else if (isa<affine::AffineIfOp, scf::IfOp>(op))
+    liftBranch(op, site);
+  if (isLifted(op) || isa<scf::IfOp>(op))
+    return;
+  if (op->getNumRegions() == 0 && op != &op->getBlock()->back() &&
+      isMemoryEffectFree(op)) {
+    if (mayTrap(op))
+      addStatement(Kind::Partial, op, site);
+    return;
+  }
+  Statement &statement =
+      addStatement(onlyReads(op) ? Kind::Read : Kind::Effect, op, site);
+  for (const Effect &effect : collectEffects(op)) {
+    statement.accesses.push_back({std::nullopt, effect.writes, std::nullopt});
+    if (effect.memref)
+      statement.accesses.back().buffer =
+          findBuffer(effect.memref, distinctArgs);
+    else
+      statement.isBarrier |= effect.writes;
+  }
+  statement.isBarrier |= hasEffect<MemoryEffects::Free>(op);
+  // A region may trap or loop, so it has to keep its place among the calls.
+  if (op->getNumRegions() != 0) {
+    statement.isBarrier = true;
+    statement.accesses.push_back({std::nullopt, false, std::nullopt});
+  }
+  statement.element = asElementAccess(op);
+  if (statement.element)
+    liftElement(statement);
+}
+
+/// Turns the subscripts of a view into those of the view's source.
+static std::optional<Indices> undoView(Operation *op, Indices subscripts,
+                                       IndexReader &reader, unsigned depth) {
+  if (auto cast = dyn_cast<memref::CastOp>(op))
+    if (isa<MemRefType>(cast.getSource().getType()))
+      return subscripts;
+  auto view = dyn_cast<memref::SubViewOp>(op);
+  if (!view)
+    return std::nullopt;
+  llvm::SmallBitVector dropped = view.getDroppedDims();
+  Indices result;
+  auto next = subscripts.begin();
+  for (auto [dim, offset] : llvm::enumerate(view.getMixedOffsets())) {
+    std::optional<isl::pw_aff> start = reader.read(offset, depth);
+    int64_t stride = view.getStaticStrides()[dim];
+    if (!start || stride <= 0)
+      return std::nullopt;
+    result.push_back(dropped.test(dim) ? *start
+                                       : start->add((next++)->scale(stride)));
+  }
+  return result;
+}
+
+void Program::liftElement(Statement &statement) {
+  unsigned depth = statement.site->getDepth();
+  const ElementAccess &element = *statement.element;
+  std::optional<Indices> indices =
+      reader.read(element.map, element.operands, depth);
+  if (!indices)
+    return;
+  statement.subscripts = combine(context, *indices, depth);
+
+  Access &access = statement.accesses.front();
+  Value memref = element.memref;
+  while (indices && memref != access.buffer->root) {
+    Operation *view = memref.getDefiningOp();
+    indices = undoView(view, *indices, reader, depth);
+    memref = view->getOperand(0);
+  }
+  // Other layouts may give two subscripts one cell, and so may a memref of
+  // unknown origin that changes from one iteration to the next.
+  if (indices && cast<MemRefType>(memref.getType()).getLayout().isIdentity() &&
+      (access.buffer->origin != poly::Origin::Unknown ||
+       getSite(memref).loops.empty()))
+    access.cells = memref == element.memref ? *statement.subscripts
+                                            : combine(context, *indices, depth);
+}
+
+bool Program::isScratch(const Statement &allocation) {
+  Operation *op = allocation.op;
+  bool onHeap = isa<memref::AllocOp>(op);
+  // In a loop, a buffer on the heap may come to be carried; it is then paired.
+  if (onHeap ? !allocation.site->loops.empty() : !isa<memref::AllocaOp>(op))
+    return false;
+  auto type = cast<MemRefType>(op->getResult(0).getType());
+  if (!type.getLayout().isIdentity() ||
+      isa<BaseMemRefType>(type.getElementType()) ||
+      !llvm::all_of(getSizes(op->getResult(0), allocation.site->getDepth()),
+                    [](const auto &size) { return size.has_value(); }))
+    return false;
+
+  SmallVector<Operation *> deallocations;
+  unsigned lastUse = 0;
+  for (Operation *user : op->getUsers()) {
+    const Statement *use = findStatement(user);
+    if (!use)
+      return false;
+    if (isa<memref::DeallocOp>(user) && use->site == allocation.site)
+      deallocations.push_back(user);
+    else if (!use->subscripts || use->element->stored == op->getResult(0) ||
+             (use->isStore() && use->site->predicates.size() !=
+                                    allocation.site->predicates.size()))
+      return false;
+    lastUse = std::max(lastUse, positions.at(user));
+  }
+  if (!onHeap)
+    return deallocations.empty();
+  return deallocations.size() == 1 && positions.at(deallocations[0]) == lastUse;
+}
+
+std::vector<std::optional<isl::pw_aff>> Program::getSizes(Value memref,
+                                                          unsigned depth) {
+  Operation *op = memref.getDefiningOp();
+  std::vector<std::optional<isl::pw_aff>> sizes;
+  unsigned nextOperand = 0;
+  for (int64_t size : cast<MemRefType>(memref.getType()).getShape()) {
+    if (!ShapedType::isDynamic(size))
+      sizes.emplace_back(reader.getConstant(size, depth));
+    else if (isa_and_present<memref::AllocOp, memref::AllocaOp>(op))
+      sizes.push_back(reader.read(op->getOperand(nextOperand++), depth));
+    else
+      sizes.emplace_back();
+  }
+  return sizes;
+}
+
+unsigned Program::getOrderLevel(Operation *first, Operation *second) const {
+  ArrayRef<Operation *> a = getSite(first).loops, b = getSite(second).loops;
+  unsigned shared =
+      std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first - a.begin();
+  return (2 * shared) + (positions.at(first) < positions.at(second) ? 1 : 0);
+}
+
+isl::map Program::getPrecedence(Operation *first, Operation *second) const {
+  unsigned level = getOrderLevel(first, second), shared = level / 2;
+  isl::space space = context.manage(
+      isl_space_alloc(context.get().get(), 0, getSite(first).getDepth(),
+                      getSite(second).getDepth()));
+  return context.manage(level % 2
+                            ? isl_map_lex_le_first(space.release(), shared)
+                            : isl_map_lex_lt_first(space.release(), shared));
+}
+
+std::optional<isl::map> Program::findOverlap(const Statement &first,
+                                             const Statement &second,
+                                             bool writesOnly) const {
+  for (const Access &a : first.accesses) {
+    for (const Access &b : second.accesses) {
+      if ((writesOnly && !a.writes && !b.writes) ||
+          (a.buffer && b.buffer && !mayAlias(*a.buffer, *b.buffer)))
+        continue;
+      // Only a statement with a single access has cells.
+      if (a.cells && b.cells && a.buffer->identity == b.buffer->identity)
+        return a.cells->apply_range(b.cells->reverse());
+      // Nothing else can name scratch.
+      if (first.kind == Kind::Scratch || second.kind == Kind::Scratch)
+        return std::nullopt;
+      return equateLeading(context, first.site->getDepth(),
+                           second.site->getDepth(), 0);
+    }
+  }
+  return std::nullopt;
+}
+
+isl::map Program::getAddress(const Statement &statement) const {
+  unsigned outer = getSite(statement.element->memref).getDepth();
+  isl::map instance =
+      equateLeading(context, statement.site->getDepth(), outer, outer);
+  return context
+      .manage(isl_map_flat_range_product(instance.release(),
+                                         statement.subscripts->copy()))
+      .intersect_domain(statement.domain);
+}

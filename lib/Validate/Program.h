@@ -1,0 +1,141 @@
+// One side of a validation, lifted to isl: where each operation runs, in what
+// order, and which memory it touches.
+//
+// An instance of an operation is a point `[i0, ..., in]` of the induction
+// variables around it. All tuples are anonymous; comments name them by the
+// operation whose instances they hold.
+#ifndef POLYPERFECT_LIB_VALIDATE_PROGRAM_H
+#define POLYPERFECT_LIB_VALIDATE_PROGRAM_H
+
+#include "Model/Effects.h"
+#include "Validate/IndexReader.h"
+
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
+#include <deque>
+
+namespace polyperfect::validate {
+
+/// A branch on a condition that is not affine.
+struct Predicate {
+  mlir::Value condition;
+  bool holds;
+};
+
+/// What the operations of one block share.
+struct Site {
+  /// The instances that run if all predicates allow it.
+  isl::set domain;
+  llvm::SmallVector<mlir::Operation *> loops;
+  llvm::SmallVector<Predicate> predicates;
+
+  unsigned getDepth() const { return loops.size(); }
+};
+
+struct Access {
+  /// Nothing if any memory may be touched.
+  std::optional<Buffer> buffer;
+  bool writes;
+  /// { Statement -> Cell of the buffer }; nothing if any cell may be touched.
+  std::optional<isl::map> cells;
+};
+
+/// An operation that touches memory, has another effect, or may trap.
+struct Statement {
+  enum class Kind : uint8_t {
+    /// Has no effect, but may trap: a division, a branch on data.
+    Partial,
+    Read,
+    /// A store, a call, an allocation, an opaque region or the return.
+    Effect,
+    /// Allocates, reads, writes or frees scratch: a local buffer that is so
+    /// well known that its loads are mere copies of the values stored.
+    Scratch,
+  };
+  Kind kind;
+  mlir::Operation *op;
+  const Site *site;
+  /// The site's domain, less the instances of a store that change nothing.
+  isl::set domain;
+  llvm::SmallVector<Access, 1> accesses = {};
+  std::optional<ElementAccess> element = std::nullopt;
+  /// { Statement -> Subscripts }, for an element with affine subscripts.
+  std::optional<isl::map> subscripts = std::nullopt;
+  /// Whether it may free memory or never return.
+  bool isBarrier = false;
+
+  bool isStore() const { return element && element->stored; }
+  bool writes() const;
+};
+
+class Program {
+public:
+  /// Throws an `Obstacle` if `function` is beyond the model or its limits.
+  Program(mlir::FunctionOpInterface function, Side side, bool distinctArgs,
+          const poly::IslContext &context, Terms &terms);
+
+  const Site &getSite(mlir::Block *block) const { return *sites.at(block); }
+  const Site &getSite(mlir::Value value) const {
+    return getSite(value.getParentBlock());
+  }
+  const Site &getSite(mlir::Operation *op) const {
+    return getSite(op->getBlock());
+  }
+  /// Null if `op` is harmless or only steers control.
+  const Statement *findStatement(mlir::Operation *op) const {
+    return statementOfOp.lookup(op);
+  }
+  /// Whether `op` is a loop or a branch that became part of the domains.
+  bool isLifted(mlir::Operation *op) const { return lifted.contains(op); }
+
+  /// Twice the number of loops around both, plus 1 if `first` stands first.
+  unsigned getOrderLevel(mlir::Operation *first, mlir::Operation *second) const;
+  /// { First -> Second }: the first runs earlier. Not limited to the domains.
+  isl::map getPrecedence(mlir::Operation *first, mlir::Operation *second) const;
+  /// { First -> Second }: the two may touch the same memory. With `writesOnly`,
+  /// one of them must write it. Not limited to the domains.
+  std::optional<isl::map> findOverlap(const Statement &first,
+                                      const Statement &second,
+                                      bool writesOnly = true) const;
+  /// { Statement -> [Instance of its memref, Subscripts] }, within its domain.
+  isl::map getAddress(const Statement &statement) const;
+  /// The size of each dimension of `memref` that is known, at `depth`.
+  std::vector<std::optional<isl::pw_aff>> getSizes(mlir::Value memref,
+                                                   unsigned depth);
+
+  const Side side;
+  const poly::IslContext &context;
+  IndexReader reader;
+  /// In textual order.
+  std::deque<Statement> statements;
+
+private:
+  void liftRegion(mlir::Region &region, Site site);
+  void liftLoop(mlir::Operation *loop, const Site &outer);
+  void liftBranch(mlir::Operation *branch, const Site &outer);
+  void liftOperation(mlir::Operation *op, const Site &site);
+  Statement &addStatement(Statement::Kind kind, mlir::Operation *op,
+                          const Site &site);
+  void liftElement(Statement &statement);
+  bool isScratch(const Statement &allocation);
+
+  const bool distinctArgs;
+  std::deque<Site> siteStorage;
+  llvm::DenseMap<mlir::Block *, const Site *> sites;
+  llvm::DenseMap<mlir::Operation *, Statement *> statementOfOp;
+  llvm::DenseMap<mlir::Operation *, unsigned> positions;
+  llvm::DenseSet<mlir::Operation *> lifted;
+  unsigned nesting = 0;
+};
+
+/// { [from dimensions] -> [to dimensions] }: the first `count` are equal.
+isl::map equateLeading(const poly::IslContext &context, unsigned from,
+                       unsigned to, unsigned count);
+
+/// { [depth dimensions] -> [one for each of the results] }
+isl::map combine(const poly::IslContext &context,
+                 llvm::ArrayRef<isl::pw_aff> results, unsigned depth);
+
+} // namespace polyperfect::validate
+
+#endif // POLYPERFECT_LIB_VALIDATE_PROGRAM_H

@@ -1,0 +1,24 @@
+#ifndef POLYPERFECT_LIB_VALIDATE_PROOF_H
+#define POLYPERFECT_LIB_VALIDATE_PROOF_H
+
+#include "Validate/Validator.h"
+
+#include <map>
+
+namespace polyperfect::validate {
+
+struct ProofResult {
+  /// Proved or unknown.
+  Verdict verdict;
+  /// Small values of integer arguments, by position, for which the proof fails.
+  std::map<unsigned, int64_t> suspect;
+};
+
+/// Tries to prove that `after` refines `before`. They must have the same type.
+ProofResult prove(mlir::FunctionOpInterface before,
+                  mlir::FunctionOpInterface after,
+                  const ValidationOptions &options);
+
+} // namespace polyperfect::validate
+
+#endif // POLYPERFECT_LIB_VALIDATE_PROOF_H

@@ -1,0 +1,20 @@
+// Takes from the domains of stores the instances that make no difference, so
+// that what is left can be paired one to one. What each read sees is unchanged.
+#ifndef POLYPERFECT_LIB_VALIDATE_REDUNDANTSTORES_H
+#define POLYPERFECT_LIB_VALIDATE_REDUNDANTSTORES_H
+
+#include "Validate/Dataflow.h"
+
+namespace polyperfect::validate {
+
+/// Removes those that put back what was loaded from their cell, as when a guard
+/// has become a select. Call it before `flow` is asked about memory.
+void removeSilentStores(Dataflow &flow);
+
+/// Removes those that repeat an earlier instance, and those that are
+/// overwritten before anything can read them. Returns whether there were any.
+bool removeSurplusStores(Program &program);
+
+} // namespace polyperfect::validate
+
+#endif // POLYPERFECT_LIB_VALIDATE_REDUNDANTSTORES_H

@@ -1,0 +1,281 @@
+// An instance of a load or a division is safe if the original runs the same
+// operation on the same operands, or if its subscripts are known to be in
+// bounds. A call may free memory or never return, so neither argument is
+// carried across one.
+#include "Validate/Safety.h"
+
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+using namespace polyperfect;
+using namespace polyperfect::validate;
+using Kind = Statement::Kind;
+
+namespace {
+
+class SafetyChecker {
+public:
+  SafetyChecker(Program &before, Program &after, ArrayRef<Pair> effects,
+                ValueEquality &equality, InstanceGuesser &guesser,
+                OrderChecker &order)
+      : before(before), after(after), effects(effects), equality(equality),
+        guesser(guesser), order(order) {
+    for (const auto &[values, instances] : equality.getAssumptions()) {
+      const Statement *old = before.findStatement(values.first.getDefiningOp()),
+                      *now = after.findStatement(values.second.getDefiningOp());
+      // Equal results of two branches do not make the conditions the same.
+      if (old && now && old->op->getNumRegions() == 0 &&
+          now->op->getNumRegions() == 0)
+        equalResults[now].push_back({old, now, instances});
+    }
+  }
+
+  void check(const Statement &statement);
+  void checkStackUse() const;
+
+private:
+  bool keepsBarriers(const Pair &pair, bool needsLiveMemory);
+  bool isMirrored(const Pair &pair);
+  isl::set removeMirrored(const Statement &now, isl::set doubtful);
+  isl::set findOutOfBounds(const Statement &now, const isl::set &instances);
+  isl::set getProvenSubscripts(BlockArgument argument, unsigned dim);
+  const isl::set &getUndefinedSizes();
+
+  Program &before, &after;
+  ArrayRef<Pair> effects;
+  ValueEquality &equality;
+  InstanceGuesser &guesser;
+  OrderChecker &order;
+  DenseMap<const Statement *, std::vector<Pair>> equalResults;
+  std::optional<isl::set> undefinedSizes;
+};
+
+/// The instances of `statement` that run after some barrier.
+isl::set findBehindBarriers(const Program &program,
+                            const Statement &statement) {
+  isl::set behind = isl::set::empty(statement.domain.space());
+  for (const Statement &barrier : program.statements)
+    if (barrier.isBarrier)
+      behind = behind.unite(barrier.domain.apply(
+          program.getPrecedence(barrier.op, statement.op)));
+  return behind.coalesce();
+}
+
+/// The instances of `statement` that every run of the program reaches.
+isl::set findCertain(const Program &program, const Statement &statement) {
+  if (!statement.site->predicates.empty())
+    return isl::set::empty(statement.domain.space());
+  return statement.site->domain.subtract(
+      findBehindBarriers(program, statement));
+}
+
+/// { Statement -> One subscript }
+isl::map getSubscript(const poly::IslContext &context, const isl::map &all,
+                      unsigned dim) {
+  unsigned rank = all.range_tuple_dim();
+  return context.manage(isl_map_project_out(
+      isl_map_project_out(all.copy(), isl_dim_out, dim + 1, rank - dim - 1),
+      isl_dim_out, 0, dim));
+}
+
+/// Where `subscript` is negative, or not below a size that is known.
+isl::set findOutside(const poly::IslContext &context, const isl::map &subscript,
+                     const std::optional<isl::pw_aff> &size) {
+  isl::map outside = context.manage(
+      isl_map_upper_bound_si(subscript.copy(), isl_dim_out, 0, -1));
+  if (size) {
+    isl::map notBelow = context.manage(
+        isl_map_lex_le(isl_space_set_alloc(context.get().get(), 0, 1)));
+    outside = outside.unite(
+        size->as_map().apply_range(notBelow).intersect(subscript));
+  }
+  return outside.domain();
+}
+
+/// Where a size that `allocation` takes as an operand is negative.
+isl::set findNegative(Program &program, const Statement &allocation) {
+  unsigned depth = allocation.site->getDepth();
+  isl::set negative = isl::set::empty(allocation.domain.space());
+  for (const auto &size : program.getSizes(allocation.op->getResult(0), depth))
+    negative =
+        negative.unite(size->lt_set(program.reader.getConstant(0, depth)));
+  return negative.intersect(allocation.domain);
+}
+
+bool allocatesScratch(const Statement &statement) {
+  return statement.kind == Kind::Scratch &&
+         isa<memref::AllocOp, memref::AllocaOp>(statement.op);
+}
+
+/// The parameters for which the original surely traps.
+const isl::set &SafetyChecker::getUndefinedSizes() {
+  if (undefinedSizes)
+    return *undefinedSizes;
+  isl::set result = before.reader.getUniverse(0).params().complement();
+  for (const Statement &old : before.statements) {
+    if (allocatesScratch(old))
+      result = result.unite(findNegative(before, old)
+                                .intersect(findCertain(before, old))
+                                .params());
+    if (!old.subscripts)
+      continue;
+    isl::map subscripts =
+        old.subscripts->intersect_domain(findCertain(before, old));
+    auto sizes = before.getSizes(old.element->memref, old.site->getDepth());
+    for (auto [dim, size] : llvm::enumerate(sizes))
+      result = result.unite(
+          findOutside(before.context,
+                      getSubscript(before.context, subscripts, dim), size)
+              .params());
+    result = result.coalesce();
+  }
+  return undefinedSizes.emplace(result);
+}
+
+/// { [Subscript] }: no greater than one that the original uses in a dimension.
+isl::set SafetyChecker::getProvenSubscripts(BlockArgument argument,
+                                            unsigned dim) {
+  isl::set used = before.reader.getUniverse(1).complement();
+  for (const Statement &old : before.statements) {
+    if (!old.subscripts)
+      continue;
+    auto same = dyn_cast<BlockArgument>(old.element->memref);
+    if (same && before.getSite(same).loops.empty() &&
+        same.getArgNumber() == argument.getArgNumber())
+      used = used.unite(
+          findCertain(before, old)
+              .apply(getSubscript(before.context, *old.subscripts, dim)));
+  }
+  return used
+      .apply(before.context.manage(isl_map_lex_ge(
+          isl_space_set_alloc(before.context.get().get(), 0, 1))))
+      .coalesce();
+}
+
+/// Those of `instances` that may miss the memory which `now` names.
+isl::set SafetyChecker::findOutOfBounds(const Statement &now,
+                                        const isl::set &instances) {
+  if (!now.subscripts || !now.accesses.front().cells ||
+      now.accesses.front().buffer->origin == poly::Origin::Unknown)
+    return instances;
+  const Access &access = now.accesses.front();
+  isl::set outside = isl::set::empty(instances.space());
+  if (now.kind != Kind::Scratch)
+    outside = findBehindBarriers(after, now).intersect(instances);
+  auto checkAgainst = [&](Value memref, const isl::map &all) {
+    auto argument = dyn_cast<BlockArgument>(memref);
+    auto sizes = after.getSizes(memref, now.site->getDepth());
+    for (auto [dim, size] : llvm::enumerate(sizes)) {
+      isl::map subscript =
+          getSubscript(after.context, all, dim).intersect_domain(instances);
+      outside = outside.unite(findOutside(after.context, subscript, size));
+      if (size)
+        continue;
+      if (argument)
+        subscript = subscript.subtract(
+            subscript.intersect_range(getProvenSubscripts(argument, dim)));
+      outside = outside.unite(subscript.domain());
+    }
+  };
+  checkAgainst(now.element->memref, *now.subscripts);
+  if (now.element->memref != access.buffer->root)
+    checkAgainst(access.buffer->root, *access.cells);
+  return outside.coalesce();
+}
+
+/// Whether the statement passes no barrier forwards, nor, if it needs memory to
+/// be live, backwards.
+bool SafetyChecker::keepsBarriers(const Pair &pair, bool needsLiveMemory) {
+  return llvm::none_of(effects, [&](const Pair &barrier) {
+    return barrier.before->isBarrier &&
+           (order.findInversions(barrier, pair) ||
+            (needsLiveMemory && order.findInversions(pair, barrier)));
+  });
+}
+
+/// Whether the original runs when the transformed statement does, given that
+/// the two have equal operands.
+bool SafetyChecker::isMirrored(const Pair &pair) {
+  return keepsBarriers(pair, pair.after->kind == Kind::Read) &&
+         equality.attempt([&] {
+           return equality.impliesPredicates(*pair.before->site,
+                                             *pair.after->site, pair.instances);
+         });
+}
+
+/// Looks for operations of the original that mirror the `doubtful` instances,
+/// whose results go unused. Returns those that are left.
+isl::set SafetyChecker::removeMirrored(const Statement &now,
+                                       isl::set doubtful) {
+  for (Guess guess : kGuesses) {
+    for (const Statement &old : before.statements) {
+      if (old.kind != now.kind || old.op->getName() != now.op->getName() ||
+          (old.element &&
+           old.element->memref.getType() != now.element->memref.getType()))
+        continue;
+      if (doubtful.is_empty())
+        return doubtful;
+      isl::map instances =
+          guesser.guess(guess, old.site->domain, now.site->domain)
+              .instances.intersect_range(doubtful);
+      if (!instances.is_empty() && equality.attempt([&] {
+            return equality.haveEqualInputs(old.op, now.op, instances) &&
+                   isMirrored({&old, &now, instances});
+          }))
+        doubtful = doubtful.subtract(instances.range()).coalesce();
+    }
+  }
+  return doubtful;
+}
+
+void SafetyChecker::check(const Statement &statement) {
+  // A paired effect is mirrored, and a dropped store shares its cell with an
+  // access that is checked.
+  if (statement.kind == Kind::Effect ||
+      (statement.kind == Kind::Scratch && isa<memref::DeallocOp>(statement.op)))
+    return;
+  isl::set doubtful = statement.domain;
+  if (allocatesScratch(statement))
+    doubtful = findNegative(after, statement);
+  for (const Pair &pair : equalResults.lookup(&statement))
+    if (isMirrored(pair))
+      doubtful = doubtful.subtract(pair.instances.range());
+  if (!doubtful.is_empty())
+    doubtful = findOutOfBounds(statement, doubtful.coalesce());
+  if (statement.kind != Kind::Scratch)
+    doubtful = removeMirrored(statement, doubtful);
+  if (doubtful.is_empty())
+    return;
+  isl::set sizes = doubtful.params().subtract(getUndefinedSizes());
+  if (!sizes.is_empty())
+    throw Obstacle{quoteName(statement.op) +
+                       " may trap where the original does not",
+                   nullptr, statement.op, sizes};
+}
+
+// The usual lowerings do not free the stack at the end of an iteration.
+void SafetyChecker::checkStackUse() const {
+  auto findDeepest = [](const Program &program) {
+    std::pair<unsigned, Operation *> deepest(0, nullptr);
+    for (const Statement &statement : program.statements)
+      if (statement.site->getDepth() > deepest.first &&
+          allocatesOnStack(statement.op))
+        deepest = {statement.site->getDepth(), statement.op};
+    return deepest;
+  };
+  auto [depth, op] = findDeepest(after);
+  if (depth > findDeepest(before).first)
+    giveUp(Side::After, op,
+           "the stack may overflow, as an allocation is in a deeper loop");
+}
+
+} // namespace
+
+void validate::checkSafety(Program &before, Program &after,
+                           ArrayRef<Pair> effects, ValueEquality &equality,
+                           InstanceGuesser &guesser, OrderChecker &order) {
+  SafetyChecker checker(before, after, effects, equality, guesser, order);
+  checker.checkStackUse();
+  for (const Statement &statement : after.statements)
+    checker.check(statement);
+}

@@ -1,0 +1,16 @@
+#ifndef POLYPERFECT_LIB_VALIDATE_SAFETY_H
+#define POLYPERFECT_LIB_VALIDATE_SAFETY_H
+
+#include "Validate/Pairing.h"
+
+namespace polyperfect::validate {
+
+/// Throws an `Obstacle` unless `after` can trap only where `before` does. May
+/// add to the assumptions of `equality`. `effects` are the paired effects.
+void checkSafety(Program &before, Program &after, llvm::ArrayRef<Pair> effects,
+                 ValueEquality &equality, InstanceGuesser &guesser,
+                 OrderChecker &order);
+
+} // namespace polyperfect::validate
+
+#endif // POLYPERFECT_LIB_VALIDATE_SAFETY_H

@@ -1,0 +1,350 @@
+#include "Validate/ValueEquality.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace mlir;
+using namespace polyperfect;
+using namespace polyperfect::validate;
+using Kind = Statement::Kind;
+
+/// Operands are followed on the machine's stack.
+static constexpr unsigned kMaxNesting = 1000;
+/// Each load that is traced to its store doubles the ways to try.
+static constexpr unsigned kMaxForwardings = 6;
+
+bool validate::haveSameStructure(Operation *before, Operation *after,
+                                 SmallVectorImpl<ValuePair> &inputs) {
+  DenseMap<Value, Value> inner;
+  auto isInside = [](Operation *op, Value value) {
+    return op->getNumRegions() != 0 &&
+           op->isAncestor(value.getParentBlock()->getParentOp());
+  };
+  return OperationEquivalence::isEquivalentTo(
+      before, after,
+      [&](Value old, Value now) {
+        if (isInside(before, old) || isInside(after, now))
+          return success(inner.lookup(old) == now);
+        inputs.emplace_back(old, now);
+        return success();
+      },
+      [&](Value old, Value now) { inner[old] = now; },
+      OperationEquivalence::IgnoreLocations);
+}
+
+/// The condition and the two arms of a select, or of a result of `scf.if`.
+static std::optional<std::array<Value, 3>> asChoice(Value value) {
+  if (auto select = value.getDefiningOp<arith::SelectOp>())
+    return {
+        {select.getCondition(), select.getTrueValue(), select.getFalseValue()}};
+  auto branch = value.getDefiningOp<scf::IfOp>();
+  if (!branch)
+    return std::nullopt;
+  unsigned position = cast<OpResult>(value).getResultNumber();
+  return {{branch.getCondition(), branch.thenYield().getOperand(position),
+           branch.elseYield().getOperand(position)}};
+}
+
+bool ValueEquality::attempt(function_ref<bool()> proof) {
+  size_t mark = trail.size();
+  bool hadMismatch = mismatch.has_value();
+  if (proof()) {
+    if (!hadMismatch)
+      mismatch.reset();
+    return true;
+  }
+  for (; trail.size() > mark; trail.pop_back()) {
+    auto &[pair, earlier] = trail.back();
+    if (earlier)
+      assumptions[pair] = *earlier;
+    else
+      assumptions.pop_back();
+  }
+  return false;
+}
+
+bool ValueEquality::fail(std::string reason, Value old, Value now,
+                         const isl::map &instances) {
+  if (!mismatch)
+    mismatch = Obstacle{std::move(reason), old.getDefiningOp(),
+                        now ? now.getDefiningOp() : nullptr,
+                        instances.domain().params()};
+  return false;
+}
+
+/// Drops the dimensions of the loops that the values are defined outside of.
+isl::map ValueEquality::narrow(const isl::map &instances, Value old,
+                               Value now) const {
+  unsigned from = before.program.getSite(old).getDepth(),
+           to = after.program.getSite(now).getDepth();
+  unsigned extraFrom = instances.domain_tuple_dim() - from,
+           extraTo = instances.range_tuple_dim() - to;
+  if (extraFrom == 0 && extraTo == 0)
+    return instances;
+  return before.program.context
+      .manage(isl_map_project_out(
+          isl_map_project_out(instances.copy(), isl_dim_in, from, extraFrom),
+          isl_dim_out, to, extraTo))
+      .coalesce();
+}
+
+bool ValueEquality::areEqual(Value old, Value now, const isl::map &instances) {
+  // Arguments and constants are the most common operands, and need no isl.
+  auto oldArgument = dyn_cast<BlockArgument>(old),
+       nowArgument = dyn_cast<BlockArgument>(now);
+  if (oldArgument && nowArgument && before.program.getSite(old).loops.empty() &&
+      after.program.getSite(now).loops.empty() &&
+      oldArgument.getArgNumber() == nowArgument.getArgNumber())
+    return true;
+  auto oldConstant = old.getDefiningOp<arith::ConstantOp>(),
+       nowConstant = now.getDefiningOp<arith::ConstantOp>();
+  if (oldConstant && nowConstant &&
+      oldConstant.getValue() == nowConstant.getValue())
+    return true;
+  return instances.is_empty() ||
+         compare(old, now, narrow(instances, old, now), nullptr);
+}
+
+bool ValueEquality::areDefinedEqually(Value old, Value now,
+                                      const isl::map &instances) {
+  return instances.is_empty() || compareSources(old, now, instances, nullptr);
+}
+
+bool ValueEquality::areEqualIndices(Value old, Value now,
+                                    const isl::map &instances) {
+  unsigned from = instances.domain_tuple_dim(),
+           to = instances.range_tuple_dim();
+  IndexReader &first = before.program.reader, &second = after.program.reader;
+  if (std::optional<isl::set> a = first.readCondition(old, from))
+    if (std::optional<isl::set> b = second.readCondition(now, to))
+      return instances.intersect_domain(*a).is_equal(
+          instances.intersect_range(*b));
+  if (std::optional<isl::pw_aff> a = first.read(old, from))
+    if (std::optional<isl::pw_aff> b = second.read(now, to)) {
+      isl::map differing =
+          instances.subtract(a->as_map().apply_range(b->as_map().reverse()));
+      return differing.is_empty() ||
+             fail("two indices may differ", old, now, differing);
+    }
+  return false;
+}
+
+bool ValueEquality::compare(Value old, Value now, const isl::map &instances,
+                            Taken taken) {
+  llvm::SaveAndRestore deeper(nesting, nesting + 1);
+  if (nesting > kMaxNesting)
+    giveUp(Side::Before, old.getDefiningOp(),
+           "a chain of operations is longer than the limit of " +
+               std::to_string(kMaxNesting));
+  if (old.getType() != now.getType())
+    return fail("two values differ in type", old, now, instances);
+  return areEqualIndices(old, now, instances) ||
+         compareSources(old, now, instances, taken);
+}
+
+bool ValueEquality::compareSources(Value old, Value now,
+                                   const isl::map &instances, Taken taken) {
+  // What was never written may be taken to hold any value.
+  if (const Sources *sources = before.findSources(old))
+    return llvm::all_of(*sources, [&](const Source &source) {
+      isl::map part = instances.apply_domain(source.instances);
+      return !source.value || part.is_empty() ||
+             compare(source.value, now, part.coalesce(), taken);
+    });
+  if (const Sources *sources = after.findSources(now))
+    return llvm::all_of(*sources, [&](const Source &source) {
+      isl::map part = instances.apply_range(source.instances);
+      if (part.is_empty())
+        return true;
+      if (!source.value)
+        return fail("scratch may be read before it is written", old, now, part);
+      return compare(old, source.value, part.coalesce(), &source);
+    });
+  return attempt([&] { return compareResults(old, now, instances, taken); }) ||
+         attempt([&] { return compareWithTakenArm(old, now, instances); }) ||
+         attempt([&] {
+           return compareStoredValues(Side::Before, old, now, instances);
+         }) ||
+         attempt([&] {
+           return compareStoredValues(Side::After, old, now, instances);
+         });
+}
+
+// Finds an induction hypothesis: a relation that holds `instances`, and that
+// the recurrence probably does not lead out of.
+isl::map ValueEquality::generalize(Value old, Value now,
+                                   const isl::map &instances, Taken taken) {
+  const isl::set &from = before.program.getSite(old).domain;
+  isl::set to = after.program.getSite(now).domain;
+  // An unguarded operation may be wrong wherever its result is thrown away.
+  if (taken && !to.is_subset(taken->instances.range().unite(instances.range())))
+    to = taken->instances.range().unite(instances.range()).coalesce();
+  for (Guess guess : kGuesses) {
+    const Correspondence &candidate = guesser.guess(guess, from, to);
+    if (instances.is_subset(candidate.instances))
+      return candidate.instances;
+  }
+  return isl::map(instances.affine_hull())
+      .intersect_domain(from)
+      .intersect_range(to.unite(instances.range()).coalesce());
+}
+
+bool ValueEquality::compareResults(Value old, Value now, isl::map instances,
+                                   Taken taken) {
+  if (isa<BlockArgument>(old) || isa<BlockArgument>(now)) {
+    auto a = dyn_cast<BlockArgument>(old), b = dyn_cast<BlockArgument>(now);
+    return (a && b && before.program.getSite(old).loops.empty() &&
+            after.program.getSite(now).loops.empty() &&
+            a.getArgNumber() == b.getArgNumber()) ||
+           fail("two operands may differ", old, now, instances);
+  }
+  ValuePair pair(old, now);
+  if (auto *found = assumptions.find(pair); found != assumptions.end()) {
+    isl::map earlier = found->second;
+    if (instances.get() == earlier.get() || instances.is_subset(earlier))
+      return true;
+    isl::map all = earlier.unite(instances).coalesce();
+    // Right behind a copy, more is known of which instances matter.
+    if (open.lookup(pair) >= (taken ? 1 : 2))
+      all = instances = generalize(old, now, all, taken);
+    trail.emplace_back(pair, earlier);
+    found->second = all;
+  } else {
+    trail.emplace_back(pair, std::nullopt);
+    assumptions.insert({pair, instances});
+  }
+  ++open[pair];
+  bool equal = compareDefinitions(old, now, instances);
+  --open[pair];
+  return equal;
+}
+
+bool ValueEquality::compareDefinitions(Value old, Value now,
+                                       const isl::map &instances) {
+  auto oldChoice = asChoice(old), nowChoice = asChoice(now);
+  if (oldChoice && nowChoice) {
+    for (auto [a, b] : llvm::zip(*oldChoice, *nowChoice))
+      if (!areEqual(a, b, instances))
+        return false;
+    return true;
+  }
+  Operation *oldOp = old.getDefiningOp(), *nowOp = now.getDefiningOp();
+  const Statement *first = before.program.findStatement(oldOp),
+                  *second = after.program.findStatement(nowOp);
+  auto is = [](const Statement *statement, Kind kind) {
+    return statement && statement->kind == kind;
+  };
+  if (oldChoice || nowChoice || is(first, Kind::Scratch) ||
+      is(second, Kind::Scratch) ||
+      is(first, Kind::Effect) != is(second, Kind::Effect) ||
+      cast<OpResult>(old).getResultNumber() !=
+          cast<OpResult>(now).getResultNumber())
+    return fail("two operands may differ", old, now, instances);
+  if (!is(first, Kind::Effect))
+    return haveEqualInputs(oldOp, nowOp, instances);
+  Operation *partner = pairedEffects.lookup(nowOp);
+  return (partner ? partner == oldOp : oldOp->getName() == nowOp->getName()) ||
+         fail("two operands come from different effects", old, now, instances);
+}
+
+bool ValueEquality::haveEqualInputs(Operation *old, Operation *now,
+                                    const isl::map &instances) {
+  auto mismatchAt = [&](std::string reason, const isl::map &where) {
+    if (!mismatch)
+      mismatch = Obstacle{std::move(reason), old, now, where.domain().params()};
+    return false;
+  };
+  const Statement *first = before.program.findStatement(old),
+                  *second = after.program.findStatement(now);
+  SmallVector<ValuePair> inputs;
+  if (first && second && first->subscripts && second->subscripts &&
+      first->isStore() == second->isStore() &&
+      first->element->memref.getType() == second->element->memref.getType() &&
+      old->getAttr("alignment") == now->getAttr("alignment")) {
+    if (!areEqual(first->element->memref, second->element->memref, instances))
+      return false;
+    isl::map sameCell =
+        first->subscripts->apply_range(second->subscripts->reverse());
+    if (!instances.is_subset(sameCell))
+      return mismatchAt("two accesses may differ in their subscripts",
+                        instances.subtract(sameCell));
+    if (first->isStore())
+      inputs.emplace_back(first->element->stored, second->element->stored);
+  } else if (isa<scf::IfOp>(old) && isa<scf::IfOp>(now)) {
+    inputs.emplace_back(old->getOperand(0), now->getOperand(0));
+  } else if (!haveSameStructure(old, now, inputs)) {
+    return mismatchAt(old->getName() == now->getName()
+                          ? "two " + quoteName(old) + " differ"
+                          : quoteName(now) + " stands for " + quoteName(old),
+                      instances);
+  }
+  return llvm::all_of(inputs, [&](ValuePair input) {
+    return areEqual(input.first, input.second, instances);
+  });
+}
+
+// A value that exists only in one branch is carried out of it next to a dummy.
+bool ValueEquality::compareWithTakenArm(Value old, Value now,
+                                        const isl::map &instances) {
+  auto choice = asChoice(now);
+  if (!choice)
+    return false;
+  return llvm::any_of(
+      before.program.getSite(old).predicates, [&](const Predicate &predicate) {
+        return attempt([&] {
+          return areEqual(predicate.condition, (*choice)[0], instances) &&
+                 areEqual(old, (*choice)[predicate.holds ? 1 : 2], instances);
+        });
+      });
+}
+
+// One side may hold in a register what the other reads back from memory.
+bool ValueEquality::compareStoredValues(Side side, Value old, Value now,
+                                        const isl::map &instances) {
+  bool isBefore = side == Side::Before;
+  Dataflow &flow = isBefore ? before : after;
+  const Statement *load =
+      flow.program.findStatement((isBefore ? old : now).getDefiningOp());
+  llvm::SaveAndRestore deeper(forwardings, forwardings + 1);
+  if (!load || load->kind != Kind::Read || forwardings > kMaxForwardings)
+    return false;
+  isl::map rest = instances;
+  bool isForwarded = false;
+  for (const Source &source : flow.findStoredValues(*load)) {
+    isl::map part = isBefore ? instances.apply_domain(source.instances)
+                             : instances.apply_range(source.instances);
+    if (part.is_empty())
+      continue;
+    if (!compare(isBefore ? source.value : old, isBefore ? now : source.value,
+                 part.coalesce(), nullptr))
+      return false;
+    isl::set covered = source.instances.domain();
+    rest = rest.subtract(isBefore ? rest.intersect_domain(covered)
+                                  : rest.intersect_range(covered));
+    isForwarded = true;
+  }
+  return isForwarded && (rest.is_empty() ||
+                         compareSources(old, now, rest.coalesce(), nullptr));
+}
+
+bool ValueEquality::impliesPredicates(const Site &old, const Site &now,
+                                      const isl::map &instances) {
+  return llvm::all_of(old.predicates, [&](const Predicate &needed) {
+    return llvm::any_of(now.predicates, [&](const Predicate &given) {
+      return needed.holds == given.holds && attempt([&] {
+               return areEqual(needed.condition, given.condition, instances);
+             });
+    });
+  });
+}
+
+bool ValueEquality::haveEqualPredicates(const Site &old, const Site &now,
+                                        const isl::map &instances) {
+  if (old.predicates.size() != now.predicates.size())
+    return false;
+  for (auto [a, b] : llvm::zip(old.predicates, now.predicates))
+    if (a.holds != b.holds || !areEqual(a.condition, b.condition, instances))
+      return false;
+  return true;
+}
