@@ -47,8 +47,9 @@ bool Dataflow::isRegisterCopy(Value value) {
          (!argument || argument.getArgNumber() > 0);
 }
 
-void Dataflow::enter(Value copy) {
-  if (!expanding.insert(copy).second || expanding.size() > kMaxCopyChain)
+void Dataflow::enter(Value copy, Operation *withinLoop) {
+  if (!expanding.insert({copy, withinLoop}).second ||
+      expanding.size() > kMaxCopyChain)
     giveUp(program.side, getOwner(copy),
            "values are copied in a cycle, or too many times");
 }
@@ -61,7 +62,7 @@ Sources Dataflow::expandRegisters(const Source &start, Operation *withinLoop) {
       (withinLoop && !withinLoop->isProperAncestor(getOwner(value))))
     return {start};
   const Sources &next = step(value);
-  enter(value);
+  enter(value, withinLoop);
   Sources result;
   for (const Source &source : next) {
     isl::map instances = start.instances.apply_range(source.instances);
@@ -70,7 +71,7 @@ Sources Dataflow::expandRegisters(const Source &start, Operation *withinLoop) {
            expandRegisters({source.value, instances}, withinLoop))
         append(result, end.value, end.instances);
   }
-  expanding.erase(value);
+  expanding.erase({value, withinLoop});
   return result;
 }
 
@@ -227,7 +228,7 @@ const Sources *Dataflow::findSources(Value value) {
   if (auto found = expansions.find(key); found != expansions.end())
     return &found->second;
   const Sources &next = step(value);
-  enter(value);
+  enter(value, nullptr);
   Sources result;
   for (const Source &source : next) {
     const Sources *further = source.value ? findSources(source.value) : nullptr;
@@ -238,7 +239,7 @@ const Sources *Dataflow::findSources(Value value) {
     for (const Source &end : *further)
       append(result, end.value, source.instances.apply_range(end.instances));
   }
-  expanding.erase(value);
+  expanding.erase({value, nullptr});
   return &(expansions[key] = std::move(result));
 }
 

@@ -54,13 +54,13 @@ private:
                           unsigned position);
   Sources stepThroughMemory(const Statement &load);
   Sources expandRegisters(const Source &start, mlir::Operation *withinLoop);
-  void enter(mlir::Value copy);
+  void enter(mlir::Value copy, mlir::Operation *withinLoop);
 
   template <typename Result>
   using Cache = std::unordered_map<const void *, Result>;
   Cache<Sources> steps, expansions, storedValues;
   Cache<Updates> updates;
-  llvm::DenseSet<mlir::Value> expanding;
+  llvm::DenseSet<std::pair<mlir::Value, mlir::Operation *>> expanding;
 };
 
 } // namespace polyperfect::validate

@@ -1,0 +1,197 @@
+"""Breaks outputs of the pass at random, and checks the validator's answers.
+
+Native execution is the oracle: no mutant that it finds different may be proved,
+and nine in ten of those must be refuted. No unchanged output may be refuted.
+"""
+
+import argparse
+import json
+import random
+import re
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+from typing import Callable, Iterator
+
+import toolchain
+from native import execute
+from random_nests import PRELUDE, add_arguments, generate_module
+from same_result import compare
+
+Lines = list[str]
+NAME = r"%[\w-]+(?:#\d+)?"
+CONSTRAINT = re.compile(r"(?<=[(,]) ?[^,:]*? [>=]= 0")
+
+
+def indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def replace_span(lines: Lines, row: int, span: tuple[int, int], text: str) -> Lines:
+    changed = lines[row][: span[0]] + text + lines[row][span[1] :]
+    return [*lines[:row], changed, *lines[row + 1 :]]
+
+
+def find_constraints(lines: Lines) -> Iterator[tuple[int, re.Match[str]]]:
+    for row, line in enumerate(lines):
+        if "affine_set<" in line:
+            for match in CONSTRAINT.finditer(line, line.index(" : (")):
+                yield row, match
+
+
+def shift_guard(lines: Lines) -> Iterator[Lines]:
+    for row, match in find_constraints(lines):
+        for value in ("1", "-1"):
+            yield replace_span(lines, row, (match.end() - 1, match.end()), value)
+
+
+def drop_guard(lines: Lines) -> Iterator[Lines]:
+    for row, match in find_constraints(lines):
+        yield replace_span(lines, row, match.span(), "0 == 0")
+
+
+def shift_bound(lines: Lines) -> Iterator[Lines]:
+    for row, line in enumerate(lines):
+        if "affine.for" not in line:
+            continue
+        for delta in (1, -1):
+            for match in re.finditer(r"(?:(?<== )|(?<= to ))-?\d+", line):
+                yield replace_span(lines, row, match.span(), f"{int(match[0]) + delta}")
+            for match in re.finditer(r"(?=\)>)", line):
+                yield replace_span(lines, row, match.span(), f" + {delta}")
+            for match in re.finditer(rf"(?<= to ){NAME}", line):
+                bound = f"affine_map<()[s0] -> (s0 + {delta})>()[{match[0]}]"
+                yield replace_span(lines, row, match.span(), bound)
+
+
+def find_end(lines: Lines, row: int) -> int:
+    """The row after the operation that starts at `row`."""
+    end = row + 1
+    while lines[end - 1].endswith("{") or indent(lines[end - 1]) > indent(lines[row]):
+        end += 1
+    return end
+
+
+def swap_statements(lines: Lines) -> Iterator[Lines]:
+    for row, line in enumerate(lines[1:-1], 1):
+        if line.lstrip().startswith("}"):
+            continue
+        middle = find_end(lines, row)
+        if re.match(r" *(}|\w+\.yield|return)", lines[middle]):
+            continue
+        end = find_end(lines, middle)
+        first, second = " ".join(lines[row:middle]), " ".join(lines[middle:end])
+        defined = set(re.findall(r"%[\w-]+", re.split(r" = |\w\.", line)[0]))
+        if (
+            all(re.search("store|load|call", text) for text in (first, second))
+            and re.search("store|call", first + second)
+            and not defined & set(re.findall(r"%[\w-]+", second))
+            # Hoisting a name above a region that reuses it would not parse.
+            and not re.match(r" *%", lines[middle] if middle > row + 1 else "")
+        ):
+            yield lines[:row] + lines[middle:end] + lines[row:middle] + lines[end:]
+
+
+def find_data(line: str) -> tuple[dict[str, str], dict[str, str]]:
+    """The types of the data that a line defines: its result, its arguments."""
+    result = re.match(r" *(%\w+) = (?!arith.cmp).*[ x<]([if]32)[> {]*$", line)
+    arguments = dict(re.findall(r"(%\w+): ([if]32)", line))
+    if carried := re.search(r"iter_args\((.*)\) -> \((.*)\)", line):
+        names = re.findall(r"(%\w+) =", carried[1])
+        arguments = dict(zip(names, carried[2].split(", ")))
+    is_scalar = result and not re.search(r"memref\.(?!load)", line)
+    return {result[1]: result[2]} if result and is_scalar else {}, arguments
+
+
+def change_operand(lines: Lines) -> Iterator[Lines]:
+    """Also changes what is carried: initial values, and what is yielded."""
+    visible: list[tuple[int, str, str]] = []
+    for row, line in enumerate(lines):
+        depth = indent(line)
+        visible = [entry for entry in visible if entry[0] <= depth]
+        types = {name: kind for _, name, kind in visible}
+        for match in re.finditer(NAME, line):
+            for name, kind in types.items():
+                if name != match[0] and kind == types.get(match[0]) != "index":
+                    yield replace_span(lines, row, match.span(), name)
+        result, arguments = find_data(line)
+        visible += [(depth + 2, name, kind) for name, kind in arguments.items()]
+        if not line.endswith("{"):
+            visible += [(depth, name, kind) for name, kind in result.items()]
+
+
+MUTATIONS: list[Callable[[Lines], Iterator[Lines]]] = [
+    shift_guard,
+    drop_guard,
+    shift_bound,
+    swap_statements,
+    change_operand,
+]
+
+
+def mutate(function: str, generator: random.Random) -> str:
+    """Makes one mistake in a function that was printed with local scope."""
+    for mutation in generator.sample(MUTATIONS, len(MUTATIONS)):
+        if candidates := list(mutation(function.splitlines())):
+            return "\n".join(generator.choice(candidates)) + "\n"
+    return function
+
+
+def split_functions(module: str) -> list[str]:
+    return re.findall(r"^  func\.func [^\n]*{\n.*?^  }\n", module, re.M | re.S)
+
+
+def validate(before: str, after: str, flags: list[str]) -> dict[str, str]:
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(folder, name) for name in ("before.mlir", "after.mlir")]
+        for path, text in zip(paths, (before, after)):
+            path.write_text(text, encoding="utf-8")
+        command = [toolchain.find("polyperfect-validate"), "--json", *flags]
+        done = subprocess.run([*command, *paths], capture_output=True, text=True)
+    if done.returncode not in (0, 1, 3):
+        raise toolchain.ToolError(f"ended with {done.returncode}:\n{done.stderr}")
+    functions = json.loads(done.stdout)["functions"]
+    return {entry["name"][1:]: entry["verdict"] for entry in functions}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_arguments(parser)
+    parser.add_argument("--options", default="", help="options of the pass")
+    arguments = parser.parse_args()
+    seeds = range(arguments.first_seed, arguments.first_seed + arguments.count)
+    distinct = "distinct-args" in arguments.options
+    flags = ["--distinct-args"] if distinct else []
+
+    before = generate_module(seeds, arguments.trees)
+    perfect = [f"--affine-loop-perfection={arguments.options}"]
+    after = toolchain.run(
+        "polyperfect-opt", [*perfect, "--mlir-print-local-scope"], before
+    )
+    outputs = Counter(validate(before, after, flags).values())
+    print(f"outputs: {outputs['proved']} proved, {outputs['unknown']} unknown,", end="")
+    print(f" {outputs['refuted']} refuted")
+
+    mutants = PRELUDE + "".join(
+        mutate(function, random.Random(seed))
+        for seed, function in zip(seeds, split_functions(after))
+    )
+    verdicts = validate(before, mutants, flags)
+    wrong = compare(execute(before, distinct), execute(mutants, distinct))
+    answers = Counter(verdicts[name] for name in wrong)
+    print(f"wrong mutants: {answers['refuted']} refuted,", end="")
+    print(f" {answers['unknown']} unknown, {answers['proved']} proved")
+    for name, difference in wrong.items():
+        if verdicts[name] == "proved":
+            print(f"error: the mutant of @{name} is proved, but has {difference}")
+    return int(
+        not wrong
+        or outputs["refuted"] + answers["proved"] > 0
+        or answers["refuted"] < 0.9 * len(wrong)
+    )
+
+
+if __name__ == "__main__":
+    sys.exit(main())
