@@ -1,0 +1,350 @@
+// The stages that keep the order of execution, from a tree to its guards.
+#include "Execution.h"
+#include "Nests.h"
+
+#include "polyhedral/AbsorbIfs.h"
+#include "polyhedral/Concatenate.h"
+#include "polyhedral/Embed.h"
+#include "polyhedral/GuardTree.h"
+#include "polyhedral/Guards.h"
+#include "polyhedral/IslSets.h"
+#include "polyhedral/Rectangularize.h"
+#include "polyhedral/ScheduleTree.h"
+#include "polyhedral/Simplify.h"
+#include "polyhedral/Widen.h"
+
+#include <algorithm>
+#include <map>
+
+namespace polyperfect::poly::test {
+namespace {
+
+/// A nest on its way through the stages.
+struct Staged : Analyses {
+  explicit Staged(const Nest &nest)
+      : Analyses(nest), nest(nest),
+        chain(concatenate(treeOf(nest), nest.enclosing, prover).chain) {}
+
+  PerfectNest embedded() {
+    widen(chain, prover);
+    return embed(chain, nest, {});
+  }
+
+  PerfectNest guarded(const char *strategy) {
+    PerfectNest perfect = embedded();
+    isl::set hull = buildHull(perfect, prover);
+    deriveGuards(perfect, buildSchedule(perfect, hull, prover), hull,
+                 *findGuardStrategy(strategy), prover);
+    return perfect;
+  }
+
+  testing::AssertionResult isInOrder(Program::Part part) const {
+    return keepsOrder(nest, {std::move(part), parameters});
+  }
+
+  unsigned countIterations(const Point &sizes) const {
+    unsigned count = 0;
+    forEachIteration(chain.loops, parameters.evaluate(sizes),
+                     [&](const Point &) { ++count; });
+    return count;
+  }
+
+  const Nest &nest;
+  Chain chain;
+};
+
+bool hasIf(const Node &node) {
+  return node.kind == Node::Kind::If ||
+         std::any_of(node.children.begin(), node.children.end(), hasIf);
+}
+
+TEST(AbsorbIfs, LeavesNoConditionAndKeepsTheOrder) {
+  forRandomNests(30, {}, [](const Nest &nest, Random &) {
+    Node tree = nest.root;
+    EXPECT_EQ(absorbIfs(tree), hasIf(nest.root));
+    EXPECT_FALSE(hasIf(tree));
+    EXPECT_TRUE(keepsOrder(nest, {tree, Parameters(2)}));
+  });
+}
+
+TEST(Concatenate, KeepsTheOrder) {
+  forRandomNests(80, {}, [](const Nest &nest, Random &) {
+    Staged staged(nest);
+    EXPECT_TRUE(staged.isInOrder(staged.chain));
+  });
+}
+
+TEST(Concatenate, GivesSiblingsConsecutiveRanges) {
+  NestBuilder b;
+  Nest nest = b.finish(
+      loop(0, n, {loop(0, 4, {b.statement()}), loop(2, 8, {b.statement()})}));
+  EXPECT_EQ(describe(Staged(nest).chain.loops.at(1)), "0 to 10");
+}
+
+TEST(Concatenate, LinesUpAShallowSiblingWithTheInnerLoop) {
+  NestBuilder b;
+  Nest nest = b.finish(loop(0, 1,
+                            {loop(0, 20, {b.statement()}),
+                             loop(0, 8, {loop(0, 20, {b.statement()})})}));
+  EXPECT_EQ(Staged(nest).countIterations({0, 0}), 9U * 20);
+}
+
+TEST(Concatenate, PadsALoopToMakeRoomForAStatement) {
+  NestBuilder b;
+  Nest nest = b.finish(loop(0, n,
+                            {loop(0, 2, {b.statement()}), b.statement(),
+                             loop(0, m, {b.statement()})}));
+  Analyses analyses(nest);
+  auto [chain, padded] = concatenate(nest.root, {}, analyses.prover);
+  ASSERT_TRUE(padded);
+  EXPECT_EQ(padded->sources, std::vector<unsigned>{2});
+  EXPECT_TRUE(keepsOrder(nest, {chain, analyses.parameters}));
+}
+
+TEST(Rectangularize, LeavesInvariantBoundsAndKeepsTheOrder) {
+  forRandomNests(60, {}, [](const Nest &nest, Random &random) {
+    Staged staged(nest);
+    bool normalize = random.oneIn(2);
+    rectangularize(staged.chain, normalize, staged.prover);
+    EXPECT_TRUE(staged.isInOrder(staged.chain));
+    for (unsigned level = nest.enclosing.size(); level < staged.chain.depth();
+         ++level) {
+      const Loop &box = staged.chain.loops[level];
+      ASSERT_EQ(box.lower.size() * box.upper.size(), 1U);
+      EXPECT_EQ(box.lower[0].depth() + box.upper[0].depth(), 0U);
+      EXPECT_TRUE(!normalize || (box.lower[0] == 0 && box.step == 1));
+    }
+  });
+}
+
+TEST(Rectangularize, CountsATileFromItsStart) {
+  NestBuilder b;
+  Nest nest = b.finish({Loop{{0}, {64}, 8}, {loop(i, i + 8, {b.statement()})}});
+  Staged staged(nest);
+  rectangularize(staged.chain, /*normalize=*/false, staged.prover);
+  EXPECT_EQ(staged.countIterations({0, 0}), 64U);
+}
+
+TEST(Widen, LeavesNoOrphanAndKeepsTheOrder) {
+  forRandomNests(60, {}, [](const Nest &nest, Random &) {
+    Staged staged(nest);
+    widen(staged.chain, staged.prover);
+    EXPECT_TRUE(staged.isInOrder(staged.chain));
+    const Chain &chain = staged.chain;
+    for (const Point &sizes : sizesWithin(nest.context)) {
+      Point values = staged.parameters.evaluate(sizes);
+      for (const Link &link : chain.statements)
+        for (unsigned level = link.level; level < chain.depth(); ++level) {
+          Condition isOrphan = link.domain & !runs(chain.loops[level]);
+          forEachIteration(chain.outermost(level), values, [&](auto &point) {
+            ASSERT_FALSE(isOrphan.holdsAt(point, values)) << link.action;
+          });
+        }
+    }
+  });
+}
+
+TEST(Widen, LeavesALoopThatIsNeverEmpty) {
+  NestBuilder b;
+  Nest nest =
+      b.finish(loop(0, n, {b.statement(), loop(i, n, {b.statement()})}));
+  Staged staged(nest);
+  EXPECT_TRUE(widen(staged.chain, staged.prover).empty());
+}
+
+TEST(Widen, CapsThePadAtTheLongestTrip) {
+  NestBuilder b;
+  Nest nest =
+      b.finish(loop(0, 1000, {b.statement(), loop(i, 8, {b.statement()})}));
+  Staged staged(nest);
+  EXPECT_EQ(widen(staged.chain, staged.prover).size(), 1U);
+  EXPECT_EQ(staged.countIterations({0, 0}), 7972U);
+}
+
+TEST(Widen, LimitsDisjunctionsAndKeepsTheOrder) {
+  NestBuilder b;
+  Node inner = b.statement();
+  for (unsigned level = 4; level > 0; --level) {
+    Expr outer = Expr::loop(level - 1);
+    inner = {Loop{{0, outer - 1, m - 3}, {outer + 2, n, 3}}, {inner}};
+  }
+  Nest nest = b.finish(loop(0, n, {b.statement(), inner}));
+  Staged staged(nest);
+  EXPECT_TRUE(limitDisjunctions(staged.chain, staged.parameters));
+  EXPECT_EQ(staged.chain.loops.back().lower.size(), 1U);
+  EXPECT_TRUE(staged.isInOrder(staged.chain));
+}
+
+TEST(Embed, KeepsTheOrder) {
+  forRandomNests(60, {}, [](const Nest &nest, Random &) {
+    Staged staged(nest);
+    PerfectNest perfect = staged.embedded();
+    for (Block &block : perfect.blocks)
+      block.guard = block.required;
+    perfect.body = arrangeApart(perfect.blocks);
+    EXPECT_TRUE(staged.isInOrder(perfect));
+  });
+}
+
+TEST(Embed, FindsTheLastIterationWhereTheStepDoesNotDivide) {
+  NestBuilder b;
+  Nest nest = b.finish(loop(
+      0, n,
+      {{Loop{{1}, {9}, 3}, {b.statement()}}, b.statement(), b.statement()}));
+  PerfectNest perfect = Staged(nest).embedded();
+  ASSERT_EQ(perfect.blocks.size(), 2U);
+  EXPECT_EQ(perfect.blocks[1].required, atLeast(j, 7));
+}
+
+/// The instances of `schedule` at `sizes`, sorted by isl's timestamps.
+std::vector<Instance> instancesOf(const isl::schedule &schedule,
+                                  const Point &sizes) {
+  isl::set at(schedule.ctx(),
+              "[p0, p1] -> { : p0 = " + std::to_string(sizes[0]) +
+                  " and p1 = " + std::to_string(sizes[1]) + " }");
+  std::map<Point, Instance> byTime;
+  isl::union_map times = schedule.map().intersect_domain(schedule.domain());
+  times.intersect_params(at).foreach_map([&](const isl::map &map) {
+    unsigned action = std::stoi(map.domain_tuple_id().name().substr(1));
+    map.wrap().foreach_point([&](const isl::point &point) {
+      Point all;
+      point.multi_val().list().foreach (
+          [&](const isl::val &value) { all.push_back(value.num_si()); });
+      auto time = all.begin() + map.domain_tuple_dim();
+      byTime[{time, all.end()}] = {action, {all.begin(), time}};
+    });
+  });
+  std::vector<Instance> instances;
+  instances.reserve(byTime.size());
+  for (const auto &entry : byTime)
+    instances.push_back(entry.second);
+  return instances;
+}
+
+TEST(ScheduleTree, OfATreeHasItsOrder) {
+  forRandomNests(20, {}, [](const Nest &nest, Random &) {
+    Analyses analyses(nest);
+    isl::schedule schedule =
+        buildSchedule(treeOf(nest), nest.enclosing, analyses.prover);
+    isl::schedule reread(schedule.ctx(), toYaml(schedule));
+    EXPECT_EQ(instancesOf(reread, {3, 2}), test::instancesOf(nest, {3, 2}));
+  });
+}
+
+TEST(ScheduleTree, OfAPerfectNestIsOneBandOverOneSequence) {
+  forRandomNests(20, {}, [](const Nest &nest, Random &) {
+    Staged staged(nest);
+    PerfectNest perfect = staged.embedded();
+    const IslContext &isl = staged.prover.getIsl();
+    isl::set hull = buildHull(perfect, staged.prover);
+    isl::schedule schedule = buildSchedule(perfect, hull, staged.prover);
+    isl::schedule_node band = schedule.root().child(0);
+    EXPECT_EQ(band.as<isl::schedule_node_band>().n_member(),
+              perfect.loops.size());
+    EXPECT_TRUE(band.child(0).isa<isl::schedule_node_sequence>());
+    std::vector<isl::set> domains = readDomains(schedule, isl);
+    ASSERT_EQ(domains.size(), perfect.blocks.size());
+    for (size_t block = 0; block < domains.size(); ++block)
+      EXPECT_TRUE(domains[block].is_equal(
+          restrictTo(isl, hull, perfect.blocks[block].required)));
+  });
+}
+
+Condition simplified(const Condition &guard, const Loops &loops) {
+  Parameters parameters(2);
+  Prover prover({}, parameters, 0);
+  return simplify(guard, iterationsOf(loops), loops, prover);
+}
+
+TEST(Simplify, NeedsOneTestForTheLastOfATetrahedron) {
+  Loops loops = {{{0}, {n}}, {{0}, {i + 1}}, {{0}, {j + 1}}};
+  EXPECT_EQ(simplified(Condition(atLeast(j, i)) & atLeast(k, j), loops),
+            atLeast(k, i));
+}
+
+TEST(Simplify, FoldsFirstIterationsIntoOneTest) {
+  Loops loops = {{{0}, {n}}, {{0}, {n}}, {{0}, {m}}};
+  EXPECT_EQ(simplified(Condition(atMost(j, 0)) & atMost(k, 0), loops),
+            atMost(j + k, 0));
+}
+
+TEST(Simplify, AgreesInTheHullAndLeavesNothingImplied) {
+  Random random(8);
+  Parameters parameters(2);
+  Prover prover({}, parameters, 0);
+  for (int round = 0; round < 150; ++round) {
+    Loops loops = {random.loop(0), random.loop(1), random.loop(2)};
+    Condition known = iterationsOf(loops), guard = random.clause(3);
+    for (unsigned level : {1, 2})
+      guard.add(random.oneIn(2)
+                    ? atMost(Expr::loop(level), loops[level].lower[0])
+                    : atLeast(Expr::loop(level) + loops[level].step,
+                              loops[level].upper[0]));
+    Condition lean = simplify(guard, known, loops, prover);
+    SCOPED_TRACE(guard.str() + " as " + lean.str() + " in " + known.str());
+    for (const Point &sizes : sizesWithin({}))
+      forEachIteration(loops, sizes, [&](const Point &point) {
+        ASSERT_EQ(lean.holdsAt(point, sizes), guard.holdsAt(point, sizes));
+      });
+    for (size_t at = 0; !lean.isNever() && at < lean.clauses().size(); ++at)
+      EXPECT_FALSE(
+          prover.implies(known & lean.without(at), lean.clauses()[at]));
+  }
+}
+
+TEST(Guards, KeepTheOrderAndIrredundantIsNeverLonger) {
+  forRandomNests(40, {}, [](const Nest &nest, Random &) {
+    Staged staged(nest);
+    PerfectNest plain = staged.guarded("plain");
+    PerfectNest lean = staged.guarded("irredundant");
+    EXPECT_TRUE(staged.isInOrder(plain));
+    EXPECT_TRUE(staged.isInOrder(lean));
+    for (size_t block = 0; block < lean.blocks.size(); ++block)
+      EXPECT_LE(lean.blocks[block].guard.countConstraints(),
+                std::max(plain.blocks[block].guard.countConstraints(), 1U));
+  });
+}
+
+TEST(GuardTree, PutsAComplementIntoTheElse) {
+  NestBuilder b;
+  Nest nest = b.finish(
+      loop(0, n, {loop(0, 4, {b.statement()}), loop(0, 4, {b.statement()})}));
+  std::vector<GuardNode> body = Staged(nest).guarded("irredundant").body;
+  ASSERT_EQ(body.size(), 1U);
+  EXPECT_EQ(countConstraints(body), 1U);
+  EXPECT_EQ(body[0].otherwise.size(), 1U);
+}
+
+TEST(GuardTree, RunsEachBlockWhereItsGuardHolds) {
+  Random random(9);
+  for (int round = 0; round < 60; ++round) {
+    // Few clauses, so that neighbours have some in common.
+    std::vector<Clause> clauses = {random.clause(2), random.clause(2),
+                                   random.clause(2)};
+    NestBuilder b;
+    std::vector<Node> body;
+    PerfectNest perfect;
+    for (int count = 0; count < 5; ++count) {
+      Condition guard;
+      for (const Clause &clause : clauses)
+        if (random.oneIn(2))
+          guard.add(random.oneIn(3) ? !clause : clause);
+      Node statement = b.statement();
+      statement.statement.counters = {i, j};
+      perfect.blocks.push_back({{{statement.statement}}, guard, guard, guard});
+      body.push_back(Node(guard, {statement}));
+    }
+    Nest nest = b.finish(loop(0, n, {loop(-1, 4, body)}));
+    perfect.loops = {nest.root.loop, nest.root.children[0].loop};
+    Analyses analyses(nest);
+    perfect.body = arrangeShared(perfect.blocks, iterationsOf(perfect.loops),
+                                 perfect.loops, analyses.prover);
+    EXPECT_TRUE(keepsOrder(nest, {perfect, analyses.parameters}));
+    EXPECT_LE(countConstraints(perfect.body),
+              countConstraints(arrangeApart(perfect.blocks)))
+        << describe(nest);
+  }
+}
+
+} // namespace
+} // namespace polyperfect::poly::test

@@ -1,0 +1,154 @@
+// The stages together.
+#include "Execution.h"
+#include "Nests.h"
+
+#include "polyhedral/GuardStrategy.h"
+
+#include <set>
+
+namespace polyperfect::poly::test {
+namespace {
+
+Plan planWith(const Nest &nest, const std::string &settings,
+              const GuardStrategy *strategy = nullptr) {
+  PerfectionOptions options;
+  EXPECT_EQ(applySettings(settings, options), std::nullopt);
+  return makePlan(nest, options, strategy);
+}
+
+std::string reasonOf(const Plan &plan) {
+  return plan.refusal ? plan.refusal->what() : "";
+}
+
+std::string randomSettings(Random &random) {
+  auto pick = [&](const std::string &key, std::vector<std::string> values) {
+    return key + "=" + values[random.between(0, int(values.size()) - 1)] + " ";
+  };
+  std::string settings = pick("empty-loops", {"widen", "split"});
+  settings += pick("siblings", {"auto", "concatenate", "distribute", "fuse"});
+  settings += pick("statements", {"sink", "sink", "distribute"});
+  settings += pick("bounds", {"keep", "keep", "rectangular", "normalized"});
+  return settings + pick("guards", {"irredundant", "plain", "relaxed"});
+}
+
+/// A prologue and an epilogue around a loop that is empty at first.
+Nest triangle() {
+  NestBuilder b;
+  return b.finish(
+      loop(0, n, {b.statement(), loop(0, i, {b.statement()}), b.statement()}));
+}
+
+TEST(Plan, ConcatenationKeepsTheOrder) {
+  forRandomNests(40, {}, [](const Nest &nest, Random &) {
+    Plan plan = planWith(nest, "siblings=concatenate");
+    ASSERT_EQ(reasonOf(plan), "");
+    EXPECT_EQ(plan.nests.size(), 1U);
+    EXPECT_TRUE(keepsOrder(nest, plan));
+  });
+}
+
+TEST(Plan, AllOptionsKeepTheResult) {
+  std::set<std::string> stages;
+  for (bool forks : {false, true})
+    forRandomNests(80, {forks, true, true},
+                   [&](const Nest &nest, Random &dice) {
+                     std::string settings = randomSettings(dice);
+                     SCOPED_TRACE(settings);
+                     Plan plan = planWith(nest, settings);
+                     ASSERT_EQ(reasonOf(plan), "");
+                     EXPECT_TRUE(keepsResult(nest, plan));
+                     stages.insert(plan.stages.begin(), plan.stages.end());
+                   });
+  EXPECT_EQ(stages, (std::set<std::string>{
+                        "absorb-ifs", "concatenate", "distribute", "expand",
+                        "fuse", "rectangularize", "split", "widen"}));
+}
+
+TEST(Plan, KeepDeclinesWhatNeedsWidening) {
+  Plan plan = planWith(triangle(), "empty-loops=keep");
+  ASSERT_TRUE(plan.refusal);
+  EXPECT_EQ(plan.refusal->source, 1U);
+  EXPECT_TRUE(plan.nests.empty());
+}
+
+TEST(Plan, AssumeNoneKeepsTheBounds) {
+  NestBuilder b;
+  Nest nest =
+      b.finish(loop(0, n, {b.statement(), loop(0, m, {b.statement()})}));
+  Plan plan = planWith(nest, "empty-loops=assume-none");
+  EXPECT_EQ(describe(plan.nests.at(0).loops[1]), "0 to p1");
+  nest.context = atLeast(m, 1);
+  EXPECT_TRUE(keepsOrder(nest, plan));
+}
+
+TEST(Plan, EveryBudgetGivesARightPlanOrARefusal) {
+  unsigned numDeclined = 0, numPlanned = 0;
+  forRandomNests(6, {true, true, true}, [&](const Nest &nest, Random &random) {
+    std::string settings = randomSettings(random) + "dump-schedule ";
+    for (unsigned budget = 1; budget < 200'000; budget += 2 * budget + 1) {
+      std::string number = std::to_string(budget);
+      Plan plan = planWith(nest, settings + "max-operations=" + number);
+      if (!plan.refusal) {
+        EXPECT_TRUE(keepsResult(nest, plan)) << settings << budget;
+        ++numPlanned;
+        return;
+      }
+      EXPECT_NE(reasonOf(plan).find("budget of " + number), std::string::npos);
+      EXPECT_TRUE(plan.nests.empty());
+      ++numDeclined;
+    }
+  });
+  EXPECT_GT(numDeclined, 0U);
+  EXPECT_GT(numPlanned, 0U);
+}
+
+TEST(Plan, ABadStrategyCannotMiscompile) {
+  struct Constant : GuardStrategy {
+    Condition answer;
+    Condition choose(const GuardProblem &) const override { return answer; }
+  } strategy;
+  Nest nest = triangle();
+  for (const Condition &answer :
+       std::vector<Condition>{{},
+                              Condition::never(),
+                              atMost(j, 0),
+                              atMost(k, 0),
+                              atMost(j, Expr::parameter(7)),
+                              atLeast(j * INT64_MAX + i, 0)}) {
+    strategy.answer = answer;
+    Plan plan = planWith(nest, "", &strategy);
+    EXPECT_EQ(reasonOf(plan), "");
+    EXPECT_TRUE(keepsOrder(nest, plan)) << answer.str();
+  }
+}
+
+TEST(Plan, DeclinesACounterThatWouldOverflow) {
+  NestBuilder b;
+  Nest nest = b.finish(loop(
+      0, 2, {b.statement(), {Loop{{0}, {INT64_MAX}, 4}, {b.statement()}}}));
+  EXPECT_NE(reasonOf(planWith(nest, "")).find("64 bits"), std::string::npos);
+}
+
+TEST(Plan, PrintsSchedulesOnlyOnRequest) {
+  EXPECT_EQ(planWith(triangle(), "").scheduleBefore, "");
+  Plan plan = planWith(triangle(), "dump-schedule");
+  IslContext isl(kDefaultMaxOperations);
+  for (const std::string &yaml :
+       {plan.scheduleBefore, plan.schedulesAfter.at(0)})
+    EXPECT_EQ(isl::schedule(isl.get(), yaml).domain().set_list().size(), 3U);
+}
+
+TEST(PlanCache, TellsNestsAndOptionsApart) {
+  PlanCache cache;
+  PerfectionOptions options;
+  Nest nest = triangle();
+  auto first = cache.get(nest, options);
+  EXPECT_EQ(cache.get(triangle(), options), first);
+  nest.root.children[1].loop.step = 2;
+  EXPECT_TRUE(keepsOrder(nest, *cache.get(nest, options)));
+  options.emptyLoops = EmptyLoops::Keep;
+  EXPECT_TRUE(cache.get(nest, options)->refusal);
+}
+
+} // namespace
+} // namespace polyperfect::poly::test
