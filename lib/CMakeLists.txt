@@ -1,6 +1,7 @@
 add_library(PolyPerfect STATIC)
 add_library(PolyPerfect::PolyPerfect ALIAS PolyPerfect)
 add_subdirectory(Forms)
+add_subdirectory(Legality)
 add_subdirectory(Model)
 add_subdirectory(Transforms)
 add_subdirectory(Validate)

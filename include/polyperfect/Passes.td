@@ -104,4 +104,18 @@ def AffineLoopPerfection : Pass<"affine-loop-perfection"> {
   ];
 }
 
+def AffinePerfectionLegality : Pass<"affine-perfection-legality"> {
+  let summary = "Say for each band whether simple sinking is legal";
+  let description = [{
+    Changes nothing. Simple sinking keeps the bounds, puts a prologue's stores
+    under `iv == lb` and an epilogue's under `iv == ub - step`, and repeats
+    everything else. Where that is not legal, a remark gives the sizes for which
+    it fails and one witness, and its notes give the causes.
+  }];
+  let dependentDialects = AffineLoopPerfection.dependentDialects;
+  let options = !filter(option, AffineLoopPerfection.options,
+                        !or(!eq(option.argument, "distinct-args"),
+                            !eq(option.argument, "max-operations")));
+}
+
 #endif // POLYPERFECT_PASSES_TD

@@ -41,10 +41,15 @@ static bool hasFixedMemRef(const BandDomains &domains, const Access &access) {
   return access.subscripts && root.isDefinedOutsideOfLoop(access.memref);
 }
 
+bool polyperfect::areConflictsExact(const BandDomains &domains, const Access &a,
+                                    const Access &b) {
+  return a.memref == b.memref && a.isInjective && hasFixedMemRef(domains, a) &&
+         b.subscripts;
+}
+
 isl::map polyperfect::findConflicts(const BandDomains &domains, const Access &a,
                                     const Access &b) {
-  if (a.memref == b.memref && a.isInjective && hasFixedMemRef(domains, a) &&
-      b.subscripts)
+  if (areConflictsExact(domains, a, b))
     return domains.toMap(*a.subscripts)
         .apply_range(domains.toMap(*b.subscripts).reverse());
   isl::map anywhere = domains.toMap({});

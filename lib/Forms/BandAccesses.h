@@ -35,6 +35,10 @@ readAccesses(BandDomains &domains, mlir::Operation *op, bool distinctArgs);
 isl::map findConflicts(const BandDomains &domains, const Access &a,
                        const Access &b);
 
+/// Whether the two do touch one cell in all of their conflicts.
+bool areConflictsExact(const BandDomains &domains, const Access &a,
+                       const Access &b);
+
 /// How two accesses relate within one iteration.
 enum class Overlap : uint8_t {
   Never,

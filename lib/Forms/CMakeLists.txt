@@ -5,6 +5,7 @@ target_sources(PolyPerfect PRIVATE
   Carry.cpp
   Forms.cpp
   GuardedSteps.cpp
+  Recurrences.cpp
   Scratch.cpp
   Select.cpp
 )

@@ -9,6 +9,7 @@
 #include "Compatibility.h"
 #include "Forms/BandDomains.h"
 #include "Forms/Branches.h"
+#include "Forms/Recurrences.h"
 #include "Forms/Scratch.h"
 
 #include "mlir/Dialect/Affine/LoopUtils.h"
@@ -21,15 +22,9 @@ using namespace polyperfect;
 
 namespace {
 
-/// A chain of `iter_args`, one on each loop from `top` down.
-struct Recurrence {
-  unsigned top;
-  /// The position of the argument on each of its loops.
-  SmallVector<unsigned> positions;
+struct PlannedRecurrence : Recurrence {
   bool needsRestart = false;
   bool needsUpdate = false;
-
-  unsigned getBottom() const { return top + positions.size() - 1; }
 };
 
 /// Holds on one end of a loop if `set` contains `operands`, or if `isNegated`,
@@ -44,47 +39,8 @@ enum class End : uint8_t { First, Last };
 
 } // namespace
 
-static Value getYielded(AffineForOp loop, unsigned position) {
-  return loop.getBody()->getTerminator()->getOperand(position);
-}
-
 static bool isPoison(Value value) {
   return value.getDefiningOp<ub::PoisonOp>();
-}
-
-/// Returns the position at which `inner` continues the argument of `outer`.
-static std::optional<unsigned>
-findContinuation(AffineForOp outer, unsigned position, AffineForOp inner) {
-  Value argument = outer.getRegionIterArgs()[position];
-  auto result = dyn_cast<OpResult>(getYielded(outer, position));
-  if (!argument.hasOneUse() || !result || result.getOwner() != inner ||
-      inner.getInits()[result.getResultNumber()] != argument)
-    return std::nullopt;
-  return result.getResultNumber();
-}
-
-/// Returns the recurrences of `band`, outermost first.
-static SmallVector<Recurrence>
-findRecurrences(MutableArrayRef<AffineForOp> band) {
-  SmallVector<Recurrence> recurrences;
-  DenseSet<std::pair<unsigned, unsigned>> continuations;
-  for (unsigned top = 0; top < band.size(); ++top) {
-    for (unsigned first = 0; first < band[top].getNumResults(); ++first) {
-      if (continuations.contains({top, first}))
-        continue;
-      Recurrence &recurrence =
-          recurrences.emplace_back(Recurrence{top, {first}});
-      for (unsigned level = top + 1; level < band.size(); ++level) {
-        std::optional<unsigned> next = findContinuation(
-            band[level - 1], recurrence.positions.back(), band[level]);
-        if (!next)
-          break;
-        recurrence.positions.push_back(*next);
-        continuations.insert({level, *next});
-      }
-    }
-  }
-  return recurrences;
 }
 
 /// Tests for an end of `loop`. With several bounds an end is a disjunction, so
@@ -185,37 +141,6 @@ static Value storeChanges(RewriterBase &rewriter, const ScratchCell &cell,
   return loaded;
 }
 
-/// Replaces `loop` by one that has only the `iter_args` in `kept`. The others
-/// and their results must be unused.
-static AffineForOp keepIterArgs(RewriterBase &rewriter, AffineForOp loop,
-                                ArrayRef<unsigned> kept) {
-  if (kept.size() == loop.getNumResults())
-    return loop;
-  SmallVector<Value> inits;
-  for (unsigned position : kept)
-    inits.push_back(loop.getInits()[position]);
-  rewriter.setInsertionPoint(loop);
-  auto fresh =
-      create<AffineForOp>(rewriter, loop.getLoc(), loop.getLowerBoundOperands(),
-                          loop.getLowerBoundMap(), loop.getUpperBoundOperands(),
-                          loop.getUpperBoundMap(), loop.getStepAsInt(), inits,
-                          [](OpBuilder &, Location, Value, ValueRange) {});
-  rewriter.modifyOpInPlace(fresh, [&] {
-    fresh->setDiscardableAttrs(loop->getDiscardableAttrDictionary());
-    fresh.getInductionVar().setLoc(loop.getInductionVar().getLoc());
-  });
-  SmallVector<Value> arguments(loop.getBody()->getNumArguments(),
-                               fresh.getInductionVar());
-  for (auto [index, position] : llvm::enumerate(kept)) {
-    arguments[position + 1] = fresh.getRegionIterArgs()[index];
-    rewriter.replaceAllUsesWith(loop.getResult(position),
-                                fresh.getResult(index));
-  }
-  rewriter.mergeBlocks(loop.getBody(), fresh.getBody(), arguments);
-  rewriter.eraseOp(loop);
-  return fresh;
-}
-
 namespace {
 
 class CarryRewrite {
@@ -228,7 +153,7 @@ public:
       if (mayStay(recurrence))
         kept.push_back(recurrence.positions.front());
       else
-        recurrences.push_back(std::move(recurrence));
+        recurrences.push_back({std::move(recurrence)});
   }
 
   FormsResult run() {
@@ -244,20 +169,6 @@ public:
   }
 
 private:
-  Value getInit(const Recurrence &recurrence) {
-    return band[recurrence.top].getInits()[recurrence.positions.front()];
-  }
-  Value getResult(const Recurrence &recurrence) {
-    return band[recurrence.top].getResult(recurrence.positions.front());
-  }
-  Value getArgument(const Recurrence &recurrence) {
-    return band[recurrence.getBottom()]
-        .getRegionIterArgs()[recurrence.positions.back()];
-  }
-  Value getNext(const Recurrence &recurrence) {
-    return getYielded(band[recurrence.getBottom()],
-                      recurrence.positions.back());
-  }
   ArrayRef<AffineForOp> getLoopsFrom(unsigned level) const {
     return ArrayRef(band).drop_front(level);
   }
@@ -265,9 +176,9 @@ private:
   bool mayStay(const Recurrence &recurrence) {
     if (options.carry != Carry::Innermost || recurrence.top + 1 < band.size())
       return false;
-    Value init = getInit(recurrence);
+    Value init = recurrence.getInit(band);
     return band.size() == 1 ||
-           (getResult(recurrence).use_empty() &&
+           (recurrence.getResult(band).use_empty() &&
             llvm::none_of(band, [&](AffineForOp loop) {
               return llvm::is_contained(loop.getRegionIterArgs(), init);
             }));
@@ -275,18 +186,19 @@ private:
 
   std::optional<Obstacle> plan() {
     BandDomains domains(band, options.maxOperations);
-    for (Recurrence &recurrence : recurrences) {
-      Value argument = getArgument(recurrence);
+    for (PlannedRecurrence &recurrence : recurrences) {
+      Value argument = recurrence.getArgument(band);
       if (!MemRefType::isValidElementType(argument.getType())) {
         std::string reason = "no memref can hold a carried value of type ";
         llvm::raw_string_ostream(reason) << argument.getType();
         return Obstacle{band[recurrence.top].getLoc(), reason};
       }
       bool reachesBody = recurrence.getBottom() + 1 == band.size();
-      recurrence.needsUpdate = !reachesBody && getNext(recurrence) != argument;
+      recurrence.needsUpdate =
+          !reachesBody && recurrence.getNext(band) != argument;
       recurrence.needsRestart =
-          recurrence.top > 0 && !isPoison(getInit(recurrence)) &&
-          !(reachesBody && getResult(recurrence).use_empty() &&
+          recurrence.top > 0 && !isPoison(recurrence.getInit(band)) &&
+          !(reachesBody && recurrence.getResult(band).use_empty() &&
             domains.isSetBeforeRead(recurrence.positions.back(),
                                     recurrence.top));
       unsigned mustRunBelow = recurrence.needsRestart  ? recurrence.top
@@ -306,13 +218,13 @@ private:
     for (const Recurrence &recurrence : recurrences) {
       ScratchCell &cell = cells.emplace_back(allocateScratch(
           rewriter, band, options.carry == Carry::Array ? recurrence.top : 0,
-          getArgument(recurrence).getType()));
+          recurrence.getArgument(band).getType()));
       if (recurrence.top > 0)
         continue;
       rewriter.setInsertionPoint(root);
-      cell.store(rewriter, root.getLoc(), getInit(recurrence));
+      cell.store(rewriter, root.getLoc(), recurrence.getInit(band));
       rewriter.setInsertionPointAfter(root);
-      if (Value result = getResult(recurrence); !result.use_empty())
+      if (Value result = recurrence.getResult(band); !result.use_empty())
         rewriter.replaceAllUsesWith(result, cell.load(rewriter, root.getLoc()));
     }
   }
@@ -326,9 +238,9 @@ private:
       held.push_back(value);
       if (recurrence.needsRestart)
         value = chooseAtEnd(rewriter, getLoopsFrom(recurrence.top), End::First,
-                            getInit(recurrence), value);
+                            recurrence.getInit(band), value);
       current.push_back(value);
-      rewriter.replaceAllUsesWith(getArgument(recurrence), value);
+      rewriter.replaceAllUsesWith(recurrence.getArgument(band), value);
     }
   }
 
@@ -338,9 +250,10 @@ private:
     rewriter.setInsertionPoint(band.back().getBody()->getTerminator());
     for (unsigned level = band.size(); level-- > 0;) {
       for (auto [recurrence, value] : llvm::zip(recurrences, current))
-        if (recurrence.getBottom() == level && getNext(recurrence) != value)
+        if (recurrence.getBottom() == level &&
+            recurrence.getNext(band) != value)
           value = chooseAtEnd(rewriter, getLoopsFrom(level + 1), End::Last,
-                              getNext(recurrence), value);
+                              recurrence.getNext(band), value);
       for (auto [recurrence, value] : llvm::zip(recurrences, current))
         if (level > 0 && recurrence.top <= level &&
             level <= recurrence.getBottom())
@@ -371,7 +284,7 @@ private:
 
     SmallVector<Operation *> dummies;
     for (const Recurrence &recurrence : recurrences) {
-      Operation *init = getInit(recurrence).getDefiningOp();
+      Operation *init = recurrence.getInit(band).getDefiningOp();
       if (init && init->hasTrait<OpTrait::ConstantLike>() &&
           !llvm::is_contained(dummies, init))
         dummies.push_back(init);
@@ -395,7 +308,7 @@ private:
   /// The positions of the innermost loop's `iter_args` that stay.
   SmallVector<unsigned> kept;
   /// The recurrences that move to memory; the other lists run in step.
-  SmallVector<Recurrence> recurrences;
+  SmallVector<PlannedRecurrence> recurrences;
   SmallVector<ScratchCell, 2> cells;
   SmallVector<Value> held, current;
 };

@@ -20,6 +20,14 @@ void ScratchCell::store(OpBuilder &builder, Location location,
   create<AffineStoreOp>(builder, location, value, buffer, map, operands);
 }
 
+void ScratchCell::replace(RewriterBase &rewriter, Operation *access) const {
+  rewriter.setInsertionPoint(access);
+  if (access->getNumResults() > 0)
+    return rewriter.replaceOp(access, load(rewriter, access->getLoc()));
+  store(rewriter, access->getLoc(), access->getOperand(0));
+  rewriter.eraseOp(access);
+}
+
 namespace {
 
 /// The least and the greatest value of an expression; null if unknown.

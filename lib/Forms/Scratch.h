@@ -16,6 +16,8 @@ struct ScratchCell {
   mlir::Value load(mlir::OpBuilder &builder, mlir::Location location) const;
   void store(mlir::OpBuilder &builder, mlir::Location location,
              mlir::Value value) const;
+  /// Replaces the load or store `access` by the same access to this cell.
+  void replace(mlir::RewriterBase &rewriter, mlir::Operation *access) const;
 };
 
 /// Allocates a cell of `type` for each iteration of the first `depth` loops of

@@ -1,3 +1,5 @@
 #include "polyperfect/Passes.h"
 
-void polyperfect::registerPasses() {}
+void polyperfect::registerPasses() {
+  mlir::registerPass([] { return createAffinePerfectionLegality(); });
+}

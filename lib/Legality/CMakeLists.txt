@@ -1,0 +1,7 @@
+target_sources(PolyPerfect PRIVATE
+  Hazards.cpp
+  LegalityPass.cpp
+  SimpleSinking.cpp
+  Sizes.cpp
+  Traps.cpp
+)
