@@ -47,22 +47,25 @@ bool Dataflow::isRegisterCopy(Value value) {
          (!argument || argument.getArgNumber() > 0);
 }
 
-void Dataflow::enter(Value copy, Operation *withinLoop) {
-  if (!expanding.insert({copy, withinLoop}).second ||
-      expanding.size() > kMaxCopyChain)
+/// Returns false if `copy` is being expanded already.
+bool Dataflow::enter(Value copy, Operation *withinLoop) {
+  if (expanding.size() > kMaxCopyChain)
     giveUp(program.side, getOwner(copy),
-           "values are copied in a cycle, or too many times");
+           "a chain of copies is longer than the limit of " +
+               std::to_string(kMaxCopyChain));
+  return expanding.insert({copy, withinLoop}).second;
 }
 
 /// Follows `start` through all copies but loads. Given a loop, it stops at the
-/// loop's own arguments and at values from outside.
+/// loop's own arguments and at values from outside. It also stops at a cycle.
 Sources Dataflow::expandRegisters(const Source &start, Operation *withinLoop) {
   Value value = start.value;
   if (!isRegisterCopy(value) ||
       (withinLoop && !withinLoop->isProperAncestor(getOwner(value))))
     return {start};
   const Sources &next = step(value);
-  enter(value, withinLoop);
+  if (!enter(value, withinLoop))
+    return {start};
   Sources result;
   for (const Source &source : next) {
     isl::map instances = start.instances.apply_range(source.instances);
@@ -228,7 +231,10 @@ const Sources *Dataflow::findSources(Value value) {
   if (auto found = expansions.find(key); found != expansions.end())
     return &found->second;
   const Sources &next = step(value);
-  enter(value, nullptr);
+  if (!enter(value, nullptr)) {
+    cyclic.insert(value);
+    return nullptr;
+  }
   Sources result;
   for (const Source &source : next) {
     const Sources *further = source.value ? findSources(source.value) : nullptr;

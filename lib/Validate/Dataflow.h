@@ -23,8 +23,12 @@ class Dataflow {
 public:
   explicit Dataflow(Program &program) : program(program) {}
 
-  /// The sources of `value`, none of them a copy; null if it is no copy itself.
+  /// The sources of `value`; null if it is no copy. A source is a copy only if
+  /// it is cyclic.
   const Sources *findSources(mlir::Value value);
+  /// Whether `findSources` found `value` among its own sources, as when two
+  /// `iter_args` swap.
+  bool isCyclic(mlir::Value value) const { return cyclic.contains(value); }
 
   /// For a load from other memory than scratch: the values that it surely
   /// reads back from a store. They may cover only part of its instances.
@@ -54,13 +58,14 @@ private:
                           unsigned position);
   Sources stepThroughMemory(const Statement &load);
   Sources expandRegisters(const Source &start, mlir::Operation *withinLoop);
-  void enter(mlir::Value copy, mlir::Operation *withinLoop);
+  bool enter(mlir::Value copy, mlir::Operation *withinLoop);
 
   template <typename Result>
   using Cache = std::unordered_map<const void *, Result>;
   Cache<Sources> steps, expansions, storedValues;
   Cache<Updates> updates;
   llvm::DenseSet<std::pair<mlir::Value, mlir::Operation *>> expanding;
+  llvm::DenseSet<mlir::Value> cyclic;
 };
 
 } // namespace polyperfect::validate

@@ -18,11 +18,22 @@ using MaybeSet = std::optional<isl::set>;
 
 /// isl's integers do not wrap, so stay far from where an index would.
 static constexpr int64_t kMaxConstant = int64_t(1) << 48;
+/// The operations of arith wrap by definition, and hashes rely on it.
+static constexpr int64_t kMaxArithFactor = int64_t(1) << 24;
 /// Definitions are followed on the machine's stack.
 static constexpr unsigned kMaxChain = 256;
 
 static bool isModest(int64_t value) {
   return -kMaxConstant <= value && value <= kMaxConstant;
+}
+
+std::optional<unsigned>
+polyperfect::validate::getArgumentPosition(Value value) {
+  auto argument = dyn_cast<BlockArgument>(value);
+  if (!argument ||
+      !isa<FunctionOpInterface>(argument.getOwner()->getParentOp()))
+    return nullopt;
+  return argument.getArgNumber();
 }
 
 isl::set IndexReader::getUniverse(unsigned depth) const {
@@ -76,12 +87,11 @@ Value IndexReader::findCounterpart(const OpaqueTerm &term) const {
 
 std::optional<unsigned> IndexReader::spellTerm(Value value) {
   const void *type = value.getType().getAsOpaquePointer();
-  if (auto argument = dyn_cast<BlockArgument>(value)) {
-    if (!isa<FunctionOpInterface>(argument.getOwner()->getParentOp()))
-      return nullopt;
-    return terms.intern({{type}, {argument.getArgNumber()}});
-  }
+  if (std::optional<unsigned> position = getArgumentPosition(value))
+    return terms.intern({{type}, {*position}});
   Operation *op = value.getDefiningOp();
+  if (!op)
+    return nullopt;
   const void *name = op->getName().getAsOpaquePointer();
   if (auto found = opaqueOrdinals.find(value); found != opaqueOrdinals.end()) {
     usedOpaque.push_back({value, found->second});
@@ -144,8 +154,8 @@ MaybeIndex IndexReader::readParameter(Value value, unsigned depth) {
   if (!term)
     return nullopt;
   auto cast = value.getDefiningOp<arith::IndexCastOp>();
-  if (auto argument = dyn_cast<BlockArgument>(cast ? cast.getIn() : value))
-    terms.arguments[Terms::getParameterName(*term)] = argument.getArgNumber();
+  if (auto position = getArgumentPosition(cast ? cast.getIn() : value))
+    terms.arguments[Terms::getParameterName(*term)] = *position;
   isl::pw_aff parameter = getParameter(*term, depth);
   if (value.getDefiningOp<ShapedDimOpInterface>())
     return parameter.max(getConstant(0, depth));
@@ -262,6 +272,21 @@ MaybeIndex IndexReader::readArithmetic(Operation *op, unsigned depth) {
   return isa<arith::DivSIOp>(op) ? a->tdiv_q(*b) : a->tdiv_r(*b);
 }
 
+static bool hasSmallFactors(const isl::pw_aff &index) {
+  bool areSmall = true;
+  index.foreach_piece([&](const isl::set &, const isl::multi_aff &piece) {
+    isl::aff term = piece.at(0);
+    for (isl_dim_type type : {isl_dim_param, isl_dim_in, isl_dim_div})
+      for (int dim = 0; dim < isl_aff_dim(term.get(), type); ++dim)
+        areSmall &=
+            isl::manage(isl_aff_get_coefficient_val(term.get(), type, dim))
+                .abs()
+                .le(kMaxArithFactor);
+    areSmall &= term.constant_val().abs().le(kMaxConstant);
+  });
+  return areSmall;
+}
+
 MaybeIndex IndexReader::readDefinition(Operation *op, unsigned depth) {
   if (auto dim = dyn_cast<memref::DimOp>(op)) {
     auto type = dyn_cast<MemRefType>(dim.getSource().getType());
@@ -272,8 +297,10 @@ MaybeIndex IndexReader::readDefinition(Operation *op, unsigned depth) {
     return getConstant(type.getDimSize(position), depth);
   }
   AffineMap map = getComputedMap(op);
-  if (!map)
-    return readArithmetic(op, depth);
+  if (!map) {
+    MaybeIndex result = readArithmetic(op, depth);
+    return result && hasSmallFactors(*result) ? result : nullopt;
+  }
   auto results = read(map, op->getOperands(), depth);
   if (!results || results->empty())
     return nullopt;

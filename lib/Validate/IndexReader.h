@@ -42,6 +42,9 @@ struct OpaqueTerm {
   unsigned ordinal;
 };
 
+/// The position of `value` among the arguments of its function, if it is one.
+std::optional<unsigned> getArgumentPosition(mlir::Value value);
+
 /// All results live in `{ [i0, ..., i(depth - 1)] }` and are defined on all of
 /// it. Nothing is returned for what is not quasi-affine.
 class IndexReader {

@@ -220,6 +220,11 @@ Scalars Interpreter::runCall(CallOpInterface call) {
 }
 
 Scalars Interpreter::runMemRefOp(Operation *op) {
+  // These do not trap on poison, but pass it on.
+  if (isa<memref::SubViewOp, memref::CastOp, memref::DimOp>(op))
+    for (Scalar operand : get(op->getOperands()))
+      if (!operand.isKnown())
+        return {operand};
   return TypeSwitch<Operation *, Scalars>(op)
       .Case([&](memref::LoadOp load) -> Scalars {
         return {memory.load(values.lookup(load.getMemRef()),
@@ -251,9 +256,8 @@ Scalars Interpreter::runMemRefOp(Operation *op) {
       .Case([&](memref::CastOp cast) -> Scalars {
         Scalar source = values.lookup(cast.getSource());
         auto type = dyn_cast<MemRefType>(cast.getType());
-        if (!type || !source.isKnown() ||
-            failed(verifyCompatibleShape(type.getShape(),
-                                         memory.getShape(source))))
+        if (!type || failed(verifyCompatibleShape(type.getShape(),
+                                                  memory.getShape(source))))
           return {};
         return {source};
       })

@@ -131,8 +131,6 @@ ArrayRef<int64_t> Memory::getShape(Scalar memref) const {
 Scalar Memory::makeSubview(Scalar memref, ArrayRef<int64_t> offsets,
                            ArrayRef<int64_t> sizes, ArrayRef<int64_t> strides,
                            const llvm::SmallBitVector &dropped) {
-  if (!memref.isKnown())
-    return memref;
   const View &source = getView(memref);
   View view{source.buffer, source.offset, {}, {}, false};
   for (unsigned dim = 0; dim < offsets.size(); ++dim) {

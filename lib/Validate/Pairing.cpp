@@ -54,14 +54,10 @@ bool areAlike(const Statement &old, const Statement &now) {
     return old.op->getName() == now.op->getName() &&
            old.op->getOperandTypes() == now.op->getOperandTypes() &&
            old.op->getResultTypes() == now.op->getResultTypes();
-  auto a = dyn_cast<BlockArgument>(old.element->memref),
-       b = dyn_cast<BlockArgument>(now.element->memref);
-  auto isOfFunction = [](BlockArgument argument) {
-    return argument &&
-           isa<FunctionOpInterface>(argument.getOwner()->getParentOp());
-  };
-  if (isOfFunction(a) && isOfFunction(b))
-    return a.getArgNumber() == b.getArgNumber();
+  std::optional<unsigned> a = getArgumentPosition(old.element->memref),
+                          b = getArgumentPosition(now.element->memref);
+  if (a && b)
+    return a == b;
   return old.element->memref.getType() == now.element->memref.getType();
 }
 

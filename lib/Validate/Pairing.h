@@ -6,13 +6,6 @@
 
 namespace polyperfect::validate {
 
-/// Two statements that do the same at related instances.
-struct Pair {
-  const Statement *before, *after;
-  /// { Before -> After }
-  isl::map instances;
-};
-
 /// Pairs each instance of an effect of either side with exactly one of the
 /// other that has equal operands, or throws an `Obstacle`. Allocations on the
 /// stack are the exception: one may serve for those of several iterations.

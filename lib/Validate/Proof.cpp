@@ -32,15 +32,10 @@ static void checkOpaqueTerms(const Program &before, const Program &after,
 }
 
 /// Checks what `equality` took for granted of reads and of results of effects.
-static void checkAssumptions(const Program &before, const Program &after,
-                             ArrayRef<Pair> effects,
+static void checkAssumptions(ArrayRef<Pair> effects,
                              const ValueEquality &equality,
                              OrderChecker &order) {
-  for (const auto &[values, instances] : equality.getAssumptions()) {
-    Pair pair{before.findStatement(values.first.getDefiningOp()),
-              after.findStatement(values.second.getDefiningOp()), instances};
-    if (!pair.before)
-      continue;
+  for (const Pair &pair : equality.getAssumedPairs()) {
     if (pair.before->kind == Statement::Kind::Read)
       for (const Pair &effect : effects)
         order.checkConflicts(pair, effect);
@@ -52,7 +47,7 @@ static void checkAssumptions(const Program &before, const Program &after,
       throw Obstacle{"the result of another run of " +
                          quoteName(pair.before->op) + " may be used",
                      pair.before->op, pair.after->op,
-                     instances.domain().params()};
+                     pair.instances.domain().params()};
   }
 }
 
@@ -68,7 +63,7 @@ static void proveEffects(Dataflow &beforeFlow, Dataflow &afterFlow) {
       order.checkConflicts(effects[first], effects[second]);
   checkSafety(before, after, effects, equality, guesser, order);
   checkOpaqueTerms(before, after, equality);
-  checkAssumptions(before, after, effects, equality, order);
+  checkAssumptions(effects, equality, order);
 }
 
 /// The integer arguments at a point of `sizes` that lies near the origin.

@@ -20,25 +20,23 @@ public:
                 OrderChecker &order)
       : before(before), after(after), effects(effects), equality(equality),
         guesser(guesser), order(order) {
-    for (const auto &[values, instances] : equality.getAssumptions()) {
-      const Statement *old = before.findStatement(values.first.getDefiningOp()),
-                      *now = after.findStatement(values.second.getDefiningOp());
-      // Equal results of two branches do not make the conditions the same.
-      if (old && now && old->op->getNumRegions() == 0 &&
-          now->op->getNumRegions() == 0)
-        equalResults[now].push_back({old, now, instances});
-    }
+    // Equal results of two branches do not make the conditions the same.
+    for (const Pair &pair : equality.getAssumedPairs())
+      if (pair.before->op->getNumRegions() == 0 &&
+          pair.after->op->getNumRegions() == 0)
+        equalResults[pair.after].push_back(pair);
   }
 
   void check(const Statement &statement);
   void checkStackUse() const;
+  void checkLifetimes() const;
 
 private:
   bool keepsBarriers(const Pair &pair, bool needsLiveMemory);
   bool isMirrored(const Pair &pair);
   isl::set removeMirrored(const Statement &now, isl::set doubtful);
   isl::set findOutOfBounds(const Statement &now, const isl::set &instances);
-  isl::set getProvenSubscripts(BlockArgument argument, unsigned dim);
+  isl::set getProvenSubscripts(unsigned argument, unsigned dim);
   const isl::set &getUndefinedSizes();
 
   Program &before, &after;
@@ -133,15 +131,10 @@ const isl::set &SafetyChecker::getUndefinedSizes() {
 }
 
 /// { [Subscript] }: no greater than one that the original uses in a dimension.
-isl::set SafetyChecker::getProvenSubscripts(BlockArgument argument,
-                                            unsigned dim) {
+isl::set SafetyChecker::getProvenSubscripts(unsigned argument, unsigned dim) {
   isl::set used = before.reader.getUniverse(1).complement();
   for (const Statement &old : before.statements) {
-    if (!old.subscripts)
-      continue;
-    auto same = dyn_cast<BlockArgument>(old.element->memref);
-    if (same && before.getSite(same).loops.empty() &&
-        same.getArgNumber() == argument.getArgNumber())
+    if (old.subscripts && getArgumentPosition(old.element->memref) == argument)
       used = used.unite(
           findCertain(before, old)
               .apply(getSubscript(before.context, *old.subscripts, dim)));
@@ -163,7 +156,7 @@ isl::set SafetyChecker::findOutOfBounds(const Statement &now,
   if (now.kind != Kind::Scratch)
     outside = findBehindBarriers(after, now).intersect(instances);
   auto checkAgainst = [&](Value memref, const isl::map &all) {
-    auto argument = dyn_cast<BlockArgument>(memref);
+    std::optional<unsigned> argument = getArgumentPosition(memref);
     auto sizes = after.getSizes(memref, now.site->getDepth());
     for (auto [dim, size] : llvm::enumerate(sizes)) {
       isl::map subscript =
@@ -173,7 +166,7 @@ isl::set SafetyChecker::findOutOfBounds(const Statement &now,
         continue;
       if (argument)
         subscript = subscript.subtract(
-            subscript.intersect_range(getProvenSubscripts(argument, dim)));
+            subscript.intersect_range(getProvenSubscripts(*argument, dim)));
       outside = outside.unite(subscript.domain());
     }
   };
@@ -269,6 +262,21 @@ void SafetyChecker::checkStackUse() const {
            "the stack may overflow, as an allocation is in a deeper loop");
 }
 
+// A buffer on the stack ends with its iteration, which a copy of it may
+// outlive.
+void SafetyChecker::checkLifetimes() const {
+  for (const Statement &statement : after.statements)
+    if (statement.kind == Kind::Effect && !statement.site->loops.empty() &&
+        allocatesOnStack(statement.op) &&
+        llvm::any_of(statement.site->loops.back()->getResultTypes(),
+                     [&](Type type) {
+                       return isa<BaseMemRefType>(type) ||
+                              type == statement.op->getResult(0).getType();
+                     }))
+      giveUp(Side::After, statement.op,
+             "a buffer on the stack may be carried out of its iteration");
+}
+
 } // namespace
 
 void validate::checkSafety(Program &before, Program &after,
@@ -276,6 +284,7 @@ void validate::checkSafety(Program &before, Program &after,
                            InstanceGuesser &guesser, OrderChecker &order) {
   SafetyChecker checker(before, after, effects, equality, guesser, order);
   checker.checkStackUse();
+  checker.checkLifetimes();
   for (const Statement &statement : after.statements)
     checker.check(statement);
 }

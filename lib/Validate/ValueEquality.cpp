@@ -33,6 +33,11 @@ bool validate::haveSameStructure(Operation *before, Operation *after,
       OperationEquivalence::IgnoreLocations);
 }
 
+static bool isSameArgument(Value old, Value now) {
+  std::optional<unsigned> position = getArgumentPosition(old);
+  return position && position == getArgumentPosition(now);
+}
+
 /// The condition and the two arms of a select, or of a result of `scf.if`.
 static std::optional<std::array<Value, 3>> asChoice(Value value) {
   if (auto select = value.getDefiningOp<arith::SelectOp>())
@@ -91,11 +96,7 @@ isl::map ValueEquality::narrow(const isl::map &instances, Value old,
 
 bool ValueEquality::areEqual(Value old, Value now, const isl::map &instances) {
   // Arguments and constants are the most common operands, and need no isl.
-  auto oldArgument = dyn_cast<BlockArgument>(old),
-       nowArgument = dyn_cast<BlockArgument>(now);
-  if (oldArgument && nowArgument && before.program.getSite(old).loops.empty() &&
-      after.program.getSite(now).loops.empty() &&
-      oldArgument.getArgNumber() == nowArgument.getArgNumber())
+  if (isSameArgument(old, now))
     return true;
   auto oldConstant = old.getDefiningOp<arith::ConstantOp>(),
        nowConstant = now.getDefiningOp<arith::ConstantOp>();
@@ -143,25 +144,49 @@ bool ValueEquality::compare(Value old, Value now, const isl::map &instances,
          compareSources(old, now, instances, taken);
 }
 
-bool ValueEquality::compareSources(Value old, Value now,
-                                   const isl::map &instances, Taken taken) {
-  // What was never written may be taken to hold any value.
-  if (const Sources *sources = before.findSources(old))
-    return llvm::all_of(*sources, [&](const Source &source) {
-      isl::map part = instances.apply_domain(source.instances);
-      return !source.value || part.is_empty() ||
-             compare(source.value, now, part.coalesce(), taken);
-    });
-  if (const Sources *sources = after.findSources(now))
-    return llvm::all_of(*sources, [&](const Source &source) {
-      isl::map part = instances.apply_range(source.instances);
-      if (part.is_empty())
+// Both sides take one step back at once, which keeps two cycles in phase.
+bool ValueEquality::compareCopies(Value old, Value now,
+                                  const isl::map &instances) {
+  const Sources *oldSources = before.findSources(old),
+                *nowSources = after.findSources(now);
+  auto compareWithNow = [&](Value origin, const isl::map &part) {
+    if (!nowSources)
+      return compare(origin, now, part, nullptr);
+    return llvm::all_of(*nowSources, [&](const Source &source) {
+      isl::map piece = part.apply_range(source.instances);
+      if (piece.is_empty())
         return true;
       if (!source.value)
-        return fail("scratch may be read before it is written", old, now, part);
-      return compare(old, source.value, part.coalesce(), &source);
+        return fail("scratch may be read before it is written", old, now,
+                    piece);
+      return compare(origin, source.value, piece.coalesce(), &source);
     });
-  return attempt([&] { return compareResults(old, now, instances, taken); }) ||
+  };
+  if (!oldSources)
+    return compareWithNow(old, instances);
+  return llvm::all_of(*oldSources, [&](const Source &source) {
+    isl::map part = instances.apply_domain(source.instances);
+    // What was never written may be taken to hold any value.
+    return !source.value || part.is_empty() ||
+           compareWithNow(source.value, part.coalesce());
+  });
+}
+
+bool ValueEquality::compareSources(Value old, Value now,
+                                   const isl::map &instances, Taken taken) {
+  bool oldIsCopy = before.findSources(old), nowIsCopy = after.findSources(now);
+  if (before.isCyclic(old) || after.isCyclic(now))
+    return assume(old, now, instances, taken, [&](const isl::map &assumed) {
+      return compareCopies(old, now, assumed);
+    });
+  if (oldIsCopy || nowIsCopy)
+    return compareCopies(old, now, instances);
+  return attempt([&] {
+           return assume(old, now, instances, taken,
+                         [&](const isl::map &assumed) {
+                           return compareDefinitions(old, now, assumed);
+                         });
+         }) ||
          attempt([&] { return compareWithTakenArm(old, now, instances); }) ||
          attempt([&] {
            return compareStoredValues(Side::Before, old, now, instances);
@@ -190,15 +215,9 @@ isl::map ValueEquality::generalize(Value old, Value now,
       .intersect_range(to.unite(instances.range()).coalesce());
 }
 
-bool ValueEquality::compareResults(Value old, Value now, isl::map instances,
-                                   Taken taken) {
-  if (isa<BlockArgument>(old) || isa<BlockArgument>(now)) {
-    auto a = dyn_cast<BlockArgument>(old), b = dyn_cast<BlockArgument>(now);
-    return (a && b && before.program.getSite(old).loops.empty() &&
-            after.program.getSite(now).loops.empty() &&
-            a.getArgNumber() == b.getArgNumber()) ||
-           fail("two operands may differ", old, now, instances);
-  }
+bool ValueEquality::assume(Value old, Value now, isl::map instances,
+                           Taken taken,
+                           function_ref<bool(const isl::map &)> justify) {
   ValuePair pair(old, now);
   if (auto *found = assumptions.find(pair); found != assumptions.end()) {
     isl::map earlier = found->second;
@@ -215,13 +234,16 @@ bool ValueEquality::compareResults(Value old, Value now, isl::map instances,
     assumptions.insert({pair, instances});
   }
   ++open[pair];
-  bool equal = compareDefinitions(old, now, instances);
+  bool equal = justify(instances);
   --open[pair];
   return equal;
 }
 
 bool ValueEquality::compareDefinitions(Value old, Value now,
                                        const isl::map &instances) {
+  if (isa<BlockArgument>(old) || isa<BlockArgument>(now))
+    return isSameArgument(old, now) ||
+           fail("two operands may differ", old, now, instances);
   auto oldChoice = asChoice(old), nowChoice = asChoice(now);
   if (oldChoice && nowChoice) {
     for (auto [a, b] : llvm::zip(*oldChoice, *nowChoice))
@@ -326,6 +348,20 @@ bool ValueEquality::compareStoredValues(Side side, Value old, Value now,
   }
   return isForwarded && (rest.is_empty() ||
                          compareSources(old, now, rest.coalesce(), nullptr));
+}
+
+std::vector<Pair> ValueEquality::getAssumedPairs() const {
+  std::vector<Pair> pairs;
+  for (const auto &[values, instances] : assumptions) {
+    Pair pair{before.program.findStatement(values.first.getDefiningOp()),
+              after.program.findStatement(values.second.getDefiningOp()),
+              instances};
+    // The rest are about pure operations or about copies, and need no more.
+    if (pair.before && pair.after && pair.before->kind != Kind::Scratch &&
+        pair.after->kind != Kind::Scratch)
+      pairs.push_back(pair);
+  }
+  return pairs;
 }
 
 bool ValueEquality::impliesPredicates(const Site &old, const Site &now,

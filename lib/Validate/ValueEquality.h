@@ -18,6 +18,13 @@ namespace polyperfect::validate {
 
 using ValuePair = std::pair<mlir::Value, mlir::Value>;
 
+/// Two statements that do the same at related instances.
+struct Pair {
+  const Statement *before, *after;
+  /// { Before -> After }
+  isl::map instances;
+};
+
 /// Whether two operations are the same but for the values that they take from
 /// outside, whose pairs are added to `inputs`.
 bool haveSameStructure(mlir::Operation *before, mlir::Operation *after,
@@ -48,9 +55,8 @@ public:
   bool haveEqualPredicates(const Site &old, const Site &now,
                            const isl::map &instances);
 
-  const llvm::MapVector<ValuePair, isl::map> &getAssumptions() const {
-    return assumptions;
-  }
+  /// The statements whose results are assumed to be equal.
+  std::vector<Pair> getAssumedPairs() const;
 
   /// The first mismatch since it was last reset.
   std::optional<Obstacle> mismatch;
@@ -71,8 +77,10 @@ private:
                Taken taken);
   bool compareSources(mlir::Value old, mlir::Value now,
                       const isl::map &instances, Taken taken);
-  bool compareResults(mlir::Value old, mlir::Value now, isl::map instances,
-                      Taken taken);
+  bool compareCopies(mlir::Value old, mlir::Value now,
+                     const isl::map &instances);
+  bool assume(mlir::Value old, mlir::Value now, isl::map instances, Taken taken,
+              llvm::function_ref<bool(const isl::map &)> justify);
   bool compareDefinitions(mlir::Value old, mlir::Value now,
                           const isl::map &instances);
   bool compareStoredValues(Side side, mlir::Value old, mlir::Value now,
