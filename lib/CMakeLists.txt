@@ -6,6 +6,7 @@ add_subdirectory(Model)
 add_subdirectory(Transforms)
 add_subdirectory(Validate)
 
+target_sources(PolyPerfect PRIVATE OutputFile.cpp)
 add_dependencies(PolyPerfect PolyPerfectPassesIncGen)
 target_compile_features(PolyPerfect PUBLIC cxx_std_17)
 target_include_directories(PolyPerfect PUBLIC

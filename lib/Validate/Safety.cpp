@@ -28,12 +28,13 @@ public:
   }
 
   void check(const Statement &statement);
-  void checkStackUse() const;
+  void checkStackUse();
   void checkLifetimes() const;
 
 private:
   bool keepsBarriers(const Pair &pair, bool needsLiveMemory);
   bool isMirrored(const Pair &pair);
+  bool allocatesNoMore(const Statement &old, const Statement &now);
   isl::set removeMirrored(const Statement &now, isl::set doubtful);
   isl::set findOutOfBounds(const Statement &now, const isl::set &instances);
   isl::set getProvenSubscripts(unsigned argument, unsigned dim);
@@ -246,28 +247,45 @@ void SafetyChecker::check(const Statement &statement) {
                    nullptr, statement.op, sizes};
 }
 
+bool allocatesInLoop(const Statement &statement) {
+  return !statement.site->loops.empty() && allocatesOnStack(statement.op);
+}
+
+/// Whether each run of `now` has runs of `old` of its own, of the same size.
+bool SafetyChecker::allocatesNoMore(const Statement &old,
+                                    const Statement &now) {
+  return llvm::any_of(kGuesses, [&](Guess guess) {
+    isl::map instances = guesser.guess(guess, old.domain, now.domain).instances;
+    return instances.is_single_valued() &&
+           now.domain.is_subset(instances.range()) && equality.attempt([&] {
+             return equality.haveEqualInputs(old.op, now.op, instances) &&
+                    equality.impliesPredicates(*old.site, *now.site, instances);
+           });
+  });
+}
+
 // The usual lowerings do not free the stack at the end of an iteration.
-void SafetyChecker::checkStackUse() const {
-  auto findDeepest = [](const Program &program) {
-    std::pair<unsigned, Operation *> deepest(0, nullptr);
-    for (const Statement &statement : program.statements)
-      if (statement.site->getDepth() > deepest.first &&
-          allocatesOnStack(statement.op))
-        deepest = {statement.site->getDepth(), statement.op};
-    return deepest;
-  };
-  auto [depth, op] = findDeepest(after);
-  if (depth > findDeepest(before).first)
-    giveUp(Side::After, op,
-           "the stack may overflow, as an allocation is in a deeper loop");
+void SafetyChecker::checkStackUse() {
+  auto unused = llvm::to_vector(llvm::make_pointer_range(
+      llvm::make_filter_range(before.statements, allocatesInLoop)));
+  for (const Statement &now : after.statements) {
+    if (!allocatesInLoop(now) || now.domain.is_empty())
+      continue;
+    auto *match = llvm::find_if(unused, [&](const Statement *old) {
+      return allocatesNoMore(*old, now);
+    });
+    if (match == unused.end())
+      giveUp(Side::After, now.op,
+             "the stack may overflow, as an allocation may run more often");
+    unused.erase(match);
+  }
 }
 
 // A buffer on the stack ends with its iteration, which a copy of it may
 // outlive.
 void SafetyChecker::checkLifetimes() const {
   for (const Statement &statement : after.statements)
-    if (statement.kind == Kind::Effect && !statement.site->loops.empty() &&
-        allocatesOnStack(statement.op) &&
+    if (statement.kind == Kind::Effect && allocatesInLoop(statement) &&
         llvm::any_of(statement.site->loops.back()->getResultTypes(),
                      [&](Type type) {
                        return isa<BaseMemRefType>(type) ||

@@ -1,4 +1,5 @@
 // Proves or refutes that two MLIR files compute the same.
+#include "OutputFile.h"
 #include "Validate/Modules.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -215,17 +216,13 @@ int main(int argc, char **argv) {
   if (failed(verdicts))
     return kBadInput;
 
-  llvm::Error error = llvm::writeToOutput(flags.output, [&](raw_ostream &out) {
+  llvm::Error error = writeOutput(flags.output, [&](raw_ostream &out) {
     (flags.json ? printJson : printText)(*verdicts, out);
     return llvm::Error::success();
   });
-  // Left to itself, LLVM exits with 1 on a failed write, which means "refuted".
-  llvm::outs().flush();
-  if (!error && llvm::outs().has_error())
-    error = llvm::errorCodeToError(llvm::outs().error());
-  llvm::outs().clear_error();
   if (error) {
-    (void)fail("cannot write the answers: " + toString(std::move(error)));
+    (void)fail("cannot write '" + flags.output +
+               "': " + errorToErrorCode(std::move(error)).message());
     return kBadInput;
   }
   Answer answer = summarize(*verdicts);

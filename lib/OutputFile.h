@@ -1,0 +1,18 @@
+#ifndef POLYPERFECT_LIB_OUTPUTFILE_H
+#define POLYPERFECT_LIB_OUTPUTFILE_H
+
+#include "llvm/Support/Error.h"
+#include "llvm/Support/raw_ostream.h"
+
+namespace polyperfect {
+
+/// Replaces a regular file once `write` has succeeded. Devices and pipes cannot
+/// be replaced, so they are written as the output comes; "-" is standard
+/// output.
+llvm::Error
+writeOutput(llvm::StringRef path,
+            llvm::function_ref<llvm::Error(llvm::raw_ostream &)> write);
+
+} // namespace polyperfect
+
+#endif // POLYPERFECT_LIB_OUTPUTFILE_H
