@@ -1,5 +1,6 @@
 add_library(PolyPerfect STATIC)
 add_library(PolyPerfect::PolyPerfect ALIAS PolyPerfect)
+add_subdirectory(Emit)
 add_subdirectory(Forms)
 add_subdirectory(Legality)
 add_subdirectory(Model)
@@ -22,6 +23,7 @@ endif()
 # programs the same copy, and so the same output.
 target_link_libraries(PolyPerfect PUBLIC MLIR LLVM PolyPerfectPolyhedral)
 target_precompile_headers(PolyPerfect PRIVATE
+  Compatibility.h
   <isl/cpp.h>
   <mlir/Dialect/Affine/IR/AffineOps.h>
   <mlir/Dialect/Arith/IR/Arith.h>

@@ -7,6 +7,10 @@
 #include "mlir/IR/Builders.h"
 #include "llvm/Config/llvm-config.h"
 
+#if LLVM_VERSION_MAJOR >= 22
+#include "mlir/IR/Remarks.h"
+#endif
+
 #include <utility>
 
 namespace polyperfect {
@@ -50,6 +54,29 @@ expandIndexResult([[maybe_unused]] mlir::OpResult result) {
   }
 #endif
   return nullptr;
+}
+
+enum class RemarkKind : uint8_t { Passed, Missed, Analysis };
+
+/// Hands a remark of the category "polyperfect" to the remark engine, and
+/// returns whether its filters took it. MLIR 19 has no such engine.
+inline bool sendRemark([[maybe_unused]] RemarkKind kind,
+                       [[maybe_unused]] mlir::Location location,
+                       [[maybe_unused]] llvm::StringRef name,
+                       [[maybe_unused]] llvm::StringRef function,
+                       [[maybe_unused]] llvm::StringRef message) {
+#if LLVM_VERSION_MAJOR >= 22
+  namespace remark = mlir::remark;
+  auto send = kind == RemarkKind::Passed   ? remark::passed
+              : kind == RemarkKind::Missed ? remark::missed
+                                           : remark::analysis;
+  auto sent = send(location, remark::RemarkOpts::name(name)
+                                 .category("polyperfect")
+                                 .function(function));
+  return bool(sent << message);
+#else
+  return false;
+#endif
 }
 
 } // namespace polyperfect

@@ -1,4 +1,4 @@
-// The place for research on guards; docs/guards.md walks through adding one.
+// The place for research on guards; docs/strategies.md shows how to add one.
 #ifndef POLYPERFECT_POLYHEDRAL_GUARDSTRATEGY_H
 #define POLYPERFECT_POLYHEDRAL_GUARDSTRATEGY_H
 

@@ -53,6 +53,17 @@ OpFoldResult polyperfect::resolveDim(Value value) {
   return nullptr;
 }
 
+/// A pure operation such as `gpu.thread_id` may read the operation around it.
+static bool meansTheSameAt(Operation *anchor, Operation *op) {
+  if (op->getNumOperands() > 0 || op->hasTrait<OpTrait::ConstantLike>())
+    return true;
+  while (op != anchor)
+    if (!isSequentialControl(op = op->getParentOp()) &&
+        !isa<affine::AffineParallelOp>(op))
+      return false;
+  return true;
+}
+
 bool AffineReader::isInvariant(Value value) {
   if (!anchor->isAncestor(value.getParentRegion()->getParentOp()))
     return true;
@@ -66,10 +77,10 @@ bool AffineReader::isInvariant(Value value) {
   if (OpFoldResult size = resolveDim(value))
     invariant = isa<Attribute>(size) || isInvariant(cast<Value>(size));
   else // The divisors of an affine map are clamped when it is hoisted.
-    invariant = (isHarmless(op) || getComputedMap(op)) &&
-                llvm::all_of(op->getOperands(), [&](Value operand) {
-                  return isInvariant(operand);
-                });
+    invariant =
+        (isHarmless(op) || getComputedMap(op)) && meansTheSameAt(anchor, op) &&
+        llvm::all_of(op->getOperands(),
+                     [&](Value operand) { return isInvariant(operand); });
   return invariants[value] = invariant;
 }
 
@@ -199,6 +210,16 @@ std::optional<poly::Clause> AffineReader::read(IntegerSet set,
     }
   }
   return clause;
+}
+
+std::optional<poly::Clause> AffineReader::readBranch(Region &region) try {
+  auto branch = dyn_cast<affine::AffineIfOp>(region.getParentOp());
+  std::optional<poly::Clause> test =
+      branch ? read(branch.getIntegerSet(), branch.getOperands())
+             : std::nullopt;
+  return test && region.getRegionNumber() == 1 ? !*test : test;
+} catch (const poly::Overflow &) {
+  return std::nullopt;
 }
 
 static bool computeTheSame(Value a, Value b) {

@@ -43,6 +43,8 @@ public:
                                               mlir::ValueRange operands);
   std::optional<poly::Clause> read(mlir::IntegerSet set,
                                    mlir::ValueRange operands);
+  /// Where `region` runs, if it is a branch of an `affine.if`.
+  std::optional<poly::Clause> readBranch(mlir::Region &region);
 
   /// Whether `value` is defined before the anchor, or can be computed there.
   bool isInvariant(mlir::Value value);

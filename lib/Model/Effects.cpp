@@ -2,6 +2,7 @@
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
 
@@ -116,8 +117,27 @@ static bool dividesByOperand(Operation *op) {
   return isa<affine::AffineDelinearizeIndexOp>(op) && op->getNumOperands() > 1;
 }
 
+/// It calls these pure too: `tensor.extract`, say, or `memref.subview`.
+static bool indexesByOperand(Operation *op) {
+  return llvm::any_of(op->getOperandTypes(),
+                      llvm::IsaPred<TensorType, BaseMemRefType>) &&
+         llvm::any_of(op->getOperands(), [](Value operand) {
+           return operand.getType().isIndex() && !getConstantIntValue(operand);
+         });
+}
+
 bool polyperfect::isHarmless(Operation *op) {
-  return op->getNumRegions() == 0 && isPure(op) && !dividesByOperand(op);
+  return op->getNumRegions() == 0 && isPure(op) && !dividesByOperand(op) &&
+         !indexesByOperand(op);
+}
+
+bool polyperfect::isPlainData(Type type) {
+  return type.isIntOrIndexOrFloat() || isa<VectorType, ComplexType>(type);
+}
+
+bool polyperfect::isSequentialControl(Operation *op) {
+  return isa<affine::AffineForOp, affine::AffineIfOp, scf::ForOp, scf::IfOp,
+             scf::WhileOp, scf::ExecuteRegionOp, scf::IndexSwitchOp>(op);
 }
 
 bool polyperfect::onlyReads(Operation *op) {

@@ -51,8 +51,16 @@ std::optional<ElementAccess> asElementAccess(mlir::Operation *op);
 
 /// Whether `op` has no effect and cannot trap, whatever its operands, poison
 /// included. Stricter than `mlir::isPure`, which accepts an affine map that
-/// divides by a symbol, and a branch on an undefined condition.
+/// divides by a symbol, an index that may be out of bounds, and a branch on an
+/// undefined condition.
 bool isHarmless(mlir::Operation *op);
+
+/// Whether `type` is a number or a vector: it refers to no memory, and a memref
+/// can hold it.
+bool isPlainData(mlir::Type type);
+
+/// Whether `op` is a loop or a branch that runs its regions on its own thread.
+bool isSequentialControl(mlir::Operation *op);
 
 /// Whether `op` has no regions and does nothing but read memrefs.
 bool onlyReads(mlir::Operation *op);

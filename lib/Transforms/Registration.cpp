@@ -1,5 +1,11 @@
 #include "polyperfect/Passes.h"
 
-void polyperfect::registerPasses() {
-  mlir::registerPass([] { return createAffinePerfectionLegality(); });
-}
+namespace polyperfect {
+namespace {
+#define GEN_PASS_REGISTRATION
+#include "polyperfect/Passes.h.inc"
+} // namespace
+
+void registerPasses() { registerPolyPerfectPasses(); }
+
+} // namespace polyperfect

@@ -1,0 +1,7 @@
+target_sources(PolyPerfect PRIVATE
+  BodyWriter.cpp
+  Emit.cpp
+  Invariants.cpp
+  Registers.cpp
+  StatementWriter.cpp
+)

@@ -1,0 +1,187 @@
+#include "Emit/Invariants.h"
+
+#include "Compatibility.h"
+#include "Model/Effects.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+
+using namespace mlir;
+using namespace mlir::affine;
+using namespace polyperfect;
+using poly::Expr;
+
+template <typename Op, typename... Args>
+Value Invariants::createBeforeAnchor(Args &&...args) {
+  OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPoint(model.anchor);
+  return create<Op>(builder, location, std::forward<Args>(args)...);
+}
+
+Value Invariants::getConstant(int64_t value) {
+  Value &constant = computed[value];
+  if (!constant)
+    constant = createBeforeAnchor<arith::ConstantIndexOp>(value);
+  return constant;
+}
+
+Value Invariants::getPlaceholder(Type type) {
+  Value &placeholder = placeholders[type];
+  if (placeholder)
+    return placeholder;
+  // Poison would spread through a select, and tensors of it do not bufferize.
+  auto shaped = dyn_cast<ShapedType>(type);
+  TypedAttr zero =
+      !shaped || shaped.hasStaticShape() ? builder.getZeroAttr(type) : nullptr;
+  placeholder = zero && arith::ConstantOp::isBuildableWith(zero, type)
+                    ? createBeforeAnchor<arith::ConstantOp>(zero)
+                    : createBeforeAnchor<ub::PoisonOp>(type, nullptr);
+  return placeholder;
+}
+
+/// The greater of `least` and `expr`, whose operands are those of `bound`.
+Value Invariants::atLeast(int64_t least, AffineExpr expr, BoundMap bound) {
+  bound.map = AffineMap::get(bound.map.getNumDims(), bound.map.getNumSymbols(),
+                             {expr, builder.getAffineConstantExpr(least)},
+                             builder.getContext());
+  return createBeforeAnchor<AffineMaxOp>(bound.map, bound.operands);
+}
+
+/// Makes each divisor at least 1. The input is undefined if it divides by less.
+void Invariants::clampDivisors(BoundMap &bound) {
+  std::function<AffineExpr(AffineExpr)> clamp = [&](AffineExpr expr) {
+    if (!mayDivideByZero(expr))
+      return expr;
+    auto binary = cast<AffineBinaryOpExpr>(expr);
+    AffineExpr lhs = clamp(binary.getLHS()), rhs = clamp(binary.getRHS());
+    auto constant = dyn_cast<AffineConstantExpr>(rhs);
+    if (expr.getKind() != AffineExprKind::Add &&
+        expr.getKind() != AffineExprKind::Mul &&
+        !(constant && constant.getValue() > 0)) {
+      bound.operands.push_back(atLeast(1, rhs, bound));
+      rhs = builder.getAffineSymbolExpr(bound.map.getNumSymbols());
+      bound.map =
+          AffineMap::get(bound.map.getNumDims(), bound.map.getNumSymbols() + 1,
+                         bound.map.getResults(), builder.getContext());
+    }
+    return getAffineBinaryOpExpr(expr.getKind(), lhs, rhs);
+  };
+  auto results = llvm::map_to_vector(bound.map.getResults(), clamp);
+  bound.map = AffineMap::get(bound.map.getNumDims(), bound.map.getNumSymbols(),
+                             results, builder.getContext());
+}
+
+/// Out of all sequential loops, so that the stack grows no more than it did.
+void Invariants::hoistAllocation(Operation *op) {
+  SmallVector<Value> sizes;
+  for (Value operand : op->getOperands()) {
+    sizes.push_back(hoist(operand));
+    if (isa<memref::AllocaOp>(op) &&
+        sizes.size() <= cast<memref::AllocaOp>(op).getDynamicSizes().size())
+      sizes.back() = atLeast(0, builder.getAffineSymbolExpr(0),
+                             {builder.getSymbolIdentityMap(), {sizes.back()}});
+  }
+  Operation *place = op;
+  while (place != model.anchor && isSequentialControl(place->getParentOp()))
+    place = place->getParentOp();
+  OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPoint(place);
+  Operation *copy = op->clone();
+  copy->setOperands(sizes);
+  hoisted.map(op->getResults(), builder.insert(copy)->getResults());
+}
+
+Value Invariants::hoist(Value value) {
+  if (Value known = hoisted.lookupOrNull(value))
+    return known;
+  if (!model.anchor->isAncestor(value.getParentRegion()->getParentOp()))
+    return value;
+  if (OpFoldResult size = resolveDim(value))
+    return isa<Value>(size) ? hoist(cast<Value>(size))
+                            : getConstant(*getConstantIntValue(size));
+  Operation *op = value.getDefiningOp();
+  if (allocatesOnStack(op)) {
+    hoistAllocation(op);
+    return hoisted.lookup(value);
+  }
+  BoundMap bound{getComputedMap(op), {}};
+  for (Value operand : op->getOperands())
+    bound.operands.push_back(hoist(operand));
+  Operation *copy = op->clone();
+  if (bound.map) {
+    clampDivisors(bound);
+    copy->setAttr("map", AffineMapAttr::get(bound.map));
+  }
+  copy->setOperands(bound.operands);
+  OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPoint(model.anchor);
+  hoisted.map(op->getResults(), builder.insert(copy)->getResults());
+  return hoisted.lookup(value);
+}
+
+Value Invariants::getParameter(unsigned position) {
+  Value &value = parameterValues[position];
+  if (value)
+    return value;
+  if (const auto *derived = parameters.getDefinition(position)) {
+    auto [map, operands] = bind(derived->operands, {});
+    return value = derived->isMaximum
+                       ? createBeforeAnchor<AffineMaxOp>(map, operands)
+                       : createBeforeAnchor<AffineMinOp>(map, operands);
+  }
+  const Symbol &symbol = model.symbols[position];
+  if (symbol.value)
+    return value = hoist(symbol.value);
+  BoundMap bound;
+  SmallVector<AffineExpr> renamed(position);
+  for (unsigned k = 0; k < position; ++k)
+    if (symbol.term.isFunctionOfSymbol(k)) {
+      renamed[k] = builder.getAffineSymbolExpr(bound.operands.size());
+      bound.operands.push_back(getParameter(k));
+    }
+  bound.map = AffineMap::get(0, bound.operands.size(),
+                             symbol.term.replaceSymbols(renamed));
+  clampDivisors(bound);
+  return value = createBeforeAnchor<AffineApplyOp>(bound.map, bound.operands);
+}
+
+Value Invariants::compute(const Expr &expr) {
+  if (expr.isConstant())
+    return getConstant(expr.constant());
+  Value &value = computed[expr];
+  if (value)
+    return value;
+  auto [map, operands] = bind(expr, {});
+  return value = map.isSymbolIdentity()
+                     ? operands.front()
+                     : createBeforeAnchor<AffineApplyOp>(map, operands);
+}
+
+BoundMap Invariants::bind(ArrayRef<Expr> exprs, ValueRange counters) {
+  SmallVector<unsigned> loops, symbols;
+  auto listOf = [&](Expr::Kind kind) -> SmallVector<unsigned> & {
+    return kind == Expr::Kind::Loop ? loops : symbols;
+  };
+  for (const Expr &expr : exprs)
+    expr.forEachVariable([&](const Expr::Term &term) {
+      SmallVector<unsigned> &list = listOf(term.kind);
+      if (!llvm::is_contained(list, term.number))
+        list.insert(llvm::lower_bound(list, term.number), term.number);
+    });
+  auto renumber = [&](Expr::Kind kind, unsigned position) {
+    unsigned rank = llvm::find(listOf(kind), position) - listOf(kind).begin();
+    return kind == Expr::Kind::Loop ? Expr::loop(rank) : Expr::parameter(rank);
+  };
+  MLIRContext *context = builder.getContext();
+  auto results = llvm::map_to_vector(exprs, [&](const Expr &expr) {
+    return toAffineExpr(expr.rewrite(renumber), context);
+  });
+  BoundMap bound{AffineMap::get(loops.size(), symbols.size(), results, context),
+                 {}};
+  for (unsigned position : loops)
+    bound.operands.push_back(counters[position]);
+  for (unsigned position : symbols)
+    bound.operands.push_back(getParameter(position));
+  return bound;
+}

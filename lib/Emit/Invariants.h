@@ -1,0 +1,60 @@
+#ifndef POLYPERFECT_LIB_EMIT_INVARIANTS_H
+#define POLYPERFECT_LIB_EMIT_INVARIANTS_H
+
+#include "Model/NestModel.h"
+#include "polyhedral/Parameters.h"
+
+#include "mlir/IR/IRMapping.h"
+
+#include <map>
+
+namespace polyperfect {
+
+/// An affine map with its operands.
+struct BoundMap {
+  mlir::AffineMap map;
+  llvm::SmallVector<mlir::Value> operands;
+};
+
+/// Computes values before a nest, each once and only when it is asked for. That
+/// code also runs when the input's would not have, so it must never trap.
+class Invariants {
+public:
+  Invariants(mlir::OpBuilder &builder, const NestModel &model,
+             const poly::Parameters &parameters)
+      : builder(builder), model(model), parameters(parameters),
+        location(model.loops.front()->getLoc()),
+        parameterValues(parameters.size()) {}
+
+  /// `value`, which the model found invariant or `Supply::Stack`.
+  mlir::Value hoist(mlir::Value value);
+  /// `expr`, which uses no loop, as a valid symbol.
+  mlir::Value compute(const poly::Expr &expr);
+  /// A value of `type` for a register that is not written yet.
+  mlir::Value getPlaceholder(mlir::Type type);
+
+  /// `exprs` as a map on just the `counters` and parameters that they use.
+  BoundMap bind(llvm::ArrayRef<poly::Expr> exprs, mlir::ValueRange counters);
+
+private:
+  mlir::Value getParameter(unsigned position);
+  mlir::Value getConstant(int64_t value);
+  void hoistAllocation(mlir::Operation *op);
+  void clampDivisors(BoundMap &bound);
+  mlir::Value atLeast(int64_t least, mlir::AffineExpr expr, BoundMap bound);
+  template <typename Op, typename... Args>
+  mlir::Value createBeforeAnchor(Args &&...args);
+
+  mlir::OpBuilder &builder;
+  const NestModel &model;
+  const poly::Parameters &parameters;
+  mlir::Location location;
+  mlir::IRMapping hoisted;
+  llvm::SmallVector<mlir::Value> parameterValues;
+  std::map<poly::Expr, mlir::Value> computed;
+  llvm::DenseMap<mlir::Type, mlir::Value> placeholders;
+};
+
+} // namespace polyperfect
+
+#endif // POLYPERFECT_LIB_EMIT_INVARIANTS_H

@@ -1,0 +1,159 @@
+#include "Emit/StatementWriter.h"
+
+#include "Compatibility.h"
+#include "Model/Effects.h"
+
+using namespace mlir;
+using namespace mlir::affine;
+using namespace polyperfect;
+
+void StatementWriter::enter(AffineForOp loop) {
+  counters.push_back(loop.getInductionVar());
+  body = loop.getBody();
+  rewriter.setInsertionPointToStart(body);
+}
+
+/// The operands of `value`, if it has any, must be in `local`.
+Value StatementWriter::recompute(Value value, const poly::Statement &statement,
+                                 IRMapping &local) {
+  Value copy;
+  if (auto result = dyn_cast<OpResult>(value)) {
+    copy = rewriter.clone(*result.getOwner(), local)
+               ->getResult(result.getResultNumber());
+  } else {
+    auto [map, operands] = invariants.bind(
+        statement.counters[model.levels.lookup(value)], counters);
+    if (map.getNumDims() == 1 && map.isIdentity())
+      return operands.front();
+    copy = create<AffineApplyOp>(rewriter, value.getLoc(), map, operands);
+  }
+  if (auto apply = copy.getDefiningOp<AffineApplyOp>())
+    applies.push_back(apply);
+  return copy;
+}
+
+Value StatementWriter::resolve(Value value, const poly::Statement &statement,
+                               IRMapping &local) {
+  if (auto held = model.registers.find(value); held != model.registers.end())
+    return registers.read(held->second, statement, counters, value.getLoc());
+  auto supply = model.supplies.find(value);
+  if (supply == model.supplies.end())
+    return value;
+  if (supply->second <= Supply::Stack)
+    return invariants.hoist(value);
+  IRMapping &cache = supply->second == Supply::AtUse ? local : unguarded;
+  if (Value known = cache.lookupOrNull(value))
+    return known;
+
+  // A chain of pure code can be long, so this does not recurse along it.
+  SmallVector<Value> pending = {value};
+  while (!pending.empty()) {
+    Value next = pending.back();
+    bool isAtUse = model.supplies.lookup(next) == Supply::AtUse;
+    if (Value known = (isAtUse ? local : unguarded).lookupOrNull(next)) {
+      local.map(pending.pop_back_val(), known);
+      continue;
+    }
+    if (Operation *op = next.getDefiningOp())
+      for (Value operand : op->getOperands()) {
+        if (local.contains(operand))
+          continue;
+        if (model.supplies.lookup(operand) > Supply::Stack)
+          pending.push_back(operand);
+        else
+          local.map(operand, resolve(operand, statement, local));
+      }
+    if (pending.back() != next)
+      continue;
+    OpBuilder::InsertionGuard guard(rewriter);
+    if (Block *block = rewriter.getInsertionBlock(); !isAtUse && block != body)
+      rewriter.setInsertionPoint(
+          body->findAncestorOpInBlock(*block->getParentOp()));
+    (isAtUse ? local : unguarded).map(next, recompute(next, statement, local));
+  }
+  return cache.lookup(value);
+}
+
+Value StatementWriter::getValue(Value value, const poly::Statement &statement) {
+  IRMapping local;
+  return resolve(value, statement, local);
+}
+
+void StatementWriter::redirectCells(const poly::Statement &statement,
+                                    IRMapping &local) {
+  for (auto [original, storage] : model.code[statement.action].cellAccesses) {
+    if (!registers.isExpanded(storage))
+      continue;
+    Operation *op = local.lookup(original);
+    OpBuilder::InsertionGuard guard(rewriter);
+    rewriter.setInsertionPoint(op);
+    if (Value stored = asElementAccess(op)->stored) {
+      registers.write(storage, stored, statement, counters, op->getLoc());
+      rewriter.eraseOp(op);
+      continue;
+    }
+    Value loaded = registers.read(storage, statement, counters, op->getLoc());
+    local.map(original->getResult(0), loaded);
+    rewriter.replaceOp(op, loaded);
+  }
+}
+
+void StatementWriter::write(const poly::Statement &statement) {
+  const Code &code = model.code[statement.action];
+  auto isReplacedCell = [&](Value input) {
+    return llvm::any_of(code.cellAccesses, [&](const auto &access) {
+      return model.storageValues[access.second] == input &&
+             registers.isExpanded(access.second);
+    });
+  };
+  IRMapping local;
+  for (Value input : code.inputs)
+    if (!isReplacedCell(input))
+      local.map(input, resolve(input, statement, local));
+  for (Operation *op : code.ops)
+    rewriter.clone(*op, local);
+  redirectCells(statement, local);
+  for (Value size : code.invariantSizes) {
+    Operation *copy = local.lookup(size).getDefiningOp();
+    local.map(size, invariants.hoist(size));
+    rewriter.replaceOp(copy, local.lookup(size));
+  }
+
+  auto assign = [&](Value target, Value source) {
+    registers.write(model.registers.lookup(target),
+                    local.lookupOrDefault(source), statement, counters,
+                    code.location);
+  };
+  for (Value output : code.outputs)
+    assign(output, output);
+  for (const Transfer &transfer : code.transfers)
+    assign(transfer.target, transfer.source);
+}
+
+template <typename Access>
+static void foldInto(Access access, RewriterBase &rewriter) {
+  AffineMap map = access.getAffineMap();
+  SmallVector<Value> operands = access.getMapOperands();
+  fullyComposeAffineMapAndOperands(&map, &operands);
+  // MLIR simplifies semi-affine maps less reliably.
+  if (!llvm::all_of(map.getResults(), std::mem_fn(&AffineExpr::isPureAffine)))
+    return;
+  canonicalizeMapAndOperands(&map, &operands);
+  rewriter.modifyOpInPlace(access, [&] {
+    access.setMap(map);
+    access.getIndicesMutable().assign(operands);
+  });
+}
+
+void StatementWriter::foldSubscripts() {
+  for (AffineApplyOp apply : llvm::reverse(applies)) {
+    for (Operation *user : llvm::to_vector(apply->getUsers())) {
+      if (auto load = dyn_cast<AffineLoadOp>(user))
+        foldInto(load, rewriter);
+      else if (auto store = dyn_cast<AffineStoreOp>(user))
+        foldInto(store, rewriter);
+    }
+    if (apply->use_empty())
+      rewriter.eraseOp(apply);
+  }
+}

@@ -1,0 +1,145 @@
+#include "Model/Actions.h"
+
+#include "Model/Cells.h"
+#include "Model/Subscripts.h"
+
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+using namespace polyperfect;
+using Kind = poly::Action::Kind;
+
+unsigned ActionBuilder::addRegister(Value value, unsigned scope) {
+  model.nest.storages.push_back(
+      {poly::Origin::Exclusive, true, scope, isPlainData(value.getType())});
+  model.storageValues.push_back(value);
+  return model.registers[value] = model.storageValues.size() - 1;
+}
+
+unsigned ActionBuilder::storageFor(const Buffer &buffer) {
+  auto [known, isNew] =
+      buffers.try_emplace(buffer.identity, model.storageValues.size());
+  if (!isNew)
+    return known->second;
+  poly::Storage storage{buffer.origin};
+  if (affine::AffineForOp scope = findScopeOfCell(buffer.root, tree)) {
+    storage.scope = model.nest.enclosing.size();
+    for (Operation *op = scope; tree.isMember(op); op = op->getParentOp())
+      *storage.scope += isa<affine::AffineForOp>(op);
+    storage.isExpandable = true;
+  }
+  model.nest.storages.push_back(storage);
+  model.storageValues.push_back(buffer.root);
+  return known->second;
+}
+
+Kind ActionBuilder::classify(const Code &code) const {
+  if (code.isCandidate)
+    return isHarmless(code.ops.front()) ? Kind::Pure : Kind::Load;
+  auto isSupplied = [&](Value value) {
+    return findSupply(value, model.supplies, tree).has_value();
+  };
+  auto isSimple = [&](Operation *op) {
+    if (std::optional<ElementAccess> access = asElementAccess(op))
+      return isSupplied(access->memref) &&
+             llvm::all_of(access->operands, isSupplied);
+    return isHarmless(op) && llvm::all_of(op->getOperandTypes(), isPlainData);
+  };
+  return code.predicates.empty() && llvm::all_of(code.ops, isSimple)
+             ? Kind::Simple
+             : Kind::General;
+}
+
+void ActionBuilder::addRead(Value value, poly::Action &action) {
+  if (auto owner = owners.find(value.getDefiningOp());
+      owner != owners.end() && !model.registers.count(value)) {
+    auto [number, depth] = owner->second;
+    model.code[number].outputs.push_back(value);
+    model.nest.actions[number].accesses.push_back(
+        {addRegister(value, depth), /*reads=*/false, /*writes=*/true});
+  }
+  if (auto known = model.registers.find(value); known != model.registers.end())
+    action.accesses.push_back(
+        {known->second, /*reads=*/true, /*writes=*/false});
+}
+
+void ActionBuilder::addUses(Code &code, poly::Action &action) {
+  llvm::SmallDenseSet<Value, 8> seen;
+  auto use = [&](Value value) {
+    bool isInput = owners.count(value.getDefiningOp()) ||
+                   model.supplies.count(value) || model.registers.count(value);
+    if (!isInput || !seen.insert(value).second)
+      return;
+    code.inputs.push_back(value);
+    addRead(value, action);
+  };
+  action.size = 0;
+  for (Operation *top : code.ops)
+    top->walk([&](Operation *op) {
+      ++action.size;
+      llvm::for_each(op->getOperands(), use);
+      auto size = dyn_cast<memref::DimOp>(op);
+      if (size && tree.defines(size.getSource()) && resolveDim(size) &&
+          reader.isInvariant(size))
+        code.invariantSizes.push_back(size);
+    });
+  for (const Predicate &predicate : code.predicates)
+    addRead(predicate.condition, action);
+  for (const Transfer &transfer : code.transfers) {
+    use(transfer.source);
+    action.accesses.push_back({model.registers.lookup(transfer.target),
+                               /*reads=*/false, /*writes=*/true});
+  }
+}
+
+/// What the `affine.if`s from `top` down to `op` test.
+static poly::Condition conditionOf(Operation *op, Operation *top,
+                                   AffineReader &reader) {
+  poly::Condition condition;
+  for (; op != top; op = op->getParentOp())
+    if (std::optional<poly::Clause> test =
+            reader.readBranch(*op->getParentRegion()))
+      condition.add(*test);
+  return condition;
+}
+
+void ActionBuilder::addEffects(Operation *op, Code &code,
+                               poly::Action &action) {
+  for (const Effect &effect : collectEffects(op)) {
+    poly::Access &access = action.accesses.emplace_back();
+    access.writes = effect.writes;
+    access.condition = conditionOf(effect.op, op, reader);
+    if (!effect.memref)
+      continue;
+    Buffer buffer = findBuffer(effect.memref, distinctArgs);
+    access.storage = storageFor(buffer);
+    std::optional<ElementAccess> element = asElementAccess(effect.op);
+    if (!element)
+      continue;
+    access.reads = !element->stored;
+    if (model.nest.storages[*access.storage].isExpandable)
+      code.cellAccesses.emplace_back(effect.op, *access.storage);
+    // A memref that is computed in the nest may slide over its buffer.
+    else if (buffer.origin != poly::Origin::Unknown ||
+             !tree.defines(buffer.root))
+      access.subscripts = readSubscripts(*element, reader);
+  }
+}
+
+unsigned ActionBuilder::add(Code code, unsigned depth, bool isStart) {
+  unsigned number = model.code.size();
+  poly::Action action{isStart ? Kind::Start : classify(code)};
+  // What these write is read only where the predicates hold.
+  if (action.kind == Kind::Start || action.kind == Kind::Pure)
+    code.predicates.clear();
+  addUses(code, action);
+  for (Operation *op : code.ops) {
+    addEffects(op, code, action);
+    auto loop = dyn_cast<affine::AffineForOp>(op->getParentOp());
+    if (!loop || !tree.isLeaf(loop))
+      owners[op] = {number, depth};
+  }
+  model.nest.actions.push_back(std::move(action));
+  model.code.push_back(std::move(code));
+  return number;
+}

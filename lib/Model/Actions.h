@@ -1,0 +1,41 @@
+#ifndef POLYPERFECT_LIB_MODEL_ACTIONS_H
+#define POLYPERFECT_LIB_MODEL_ACTIONS_H
+
+#include "Model/Effects.h"
+#include "Model/NestModel.h"
+
+namespace polyperfect {
+
+/// Adds the actions of a model, with the registers and the memory they touch.
+class ActionBuilder {
+public:
+  ActionBuilder(NestModel &model, const LoopTree &tree, AffineReader &reader,
+                bool distinctArgs)
+      : model(model), tree(tree), reader(reader), distinctArgs(distinctArgs) {}
+
+  /// Gives `value`, which lives for one iteration of `scope` loops, a register.
+  unsigned addRegister(mlir::Value value, unsigned scope);
+
+  /// Returns the number of the new action, which has `depth` loops around it.
+  /// Actions must come in the order of the text.
+  unsigned add(Code code, unsigned depth, bool isStart);
+
+private:
+  poly::Action::Kind classify(const Code &code) const;
+  void addUses(Code &code, poly::Action &action);
+  void addRead(mlir::Value value, poly::Action &action);
+  void addEffects(mlir::Operation *op, Code &code, poly::Action &action);
+  unsigned storageFor(const Buffer &buffer);
+
+  NestModel &model;
+  const LoopTree &tree;
+  AffineReader &reader;
+  bool distinctArgs;
+  /// The action of each operation that may have outputs, and its depth.
+  llvm::DenseMap<mlir::Operation *, std::pair<unsigned, unsigned>> owners;
+  llvm::DenseMap<const void *, unsigned> buffers;
+};
+
+} // namespace polyperfect
+
+#endif // POLYPERFECT_LIB_MODEL_ACTIONS_H

@@ -1,0 +1,242 @@
+#include "Model/NestModel.h"
+
+#include "Model/Actions.h"
+#include "Model/Surroundings.h"
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+using namespace mlir;
+using namespace polyperfect;
+using affine::AffineForOp;
+using Nodes = std::vector<poly::Node>;
+
+namespace {
+
+/// Walks the members of a nest. Throws an `Obstacle` where it cannot go on.
+class Modeler {
+public:
+  Modeler(const LoopTree &tree, bool distinctArgs)
+      : tree(tree), reader(tree.getRoot()),
+        actions(model, tree, reader, distinctArgs) {}
+
+  NestModel run() {
+    AffineForOp root = tree.getRoot();
+    model.enclosingCounters = readSurroundings(root, reader, model.nest);
+    depth = model.enclosingCounters.size();
+    addRecurrences(root);
+    model.nest.root = readLoop(root);
+    model.nest.context.add(reader.getFacts());
+    model.nest.numParameters = reader.getSymbols().size();
+    model.symbols.assign(reader.getSymbols().begin(),
+                         reader.getSymbols().end());
+    model.anchor = reader.getAnchor();
+    rejectCarriedSubscripts();
+    return std::move(model);
+  }
+
+private:
+  /// A value that is only handed from child loop to child loop, and then
+  /// yielded, keeps one register throughout.
+  void shareRegister(AffineForOp loop, unsigned position, unsigned storage) {
+    SmallVector<Value> chain;
+    Value value = loop.getRegionIterArgs()[position];
+    while (value.hasOneUse()) {
+      OpOperand &use = *value.getUses().begin();
+      auto child = dyn_cast<AffineForOp>(use.getOwner());
+      if (!child || child->getParentOp() != loop || !tree.isMember(child) ||
+          !child.getTiedLoopResult(&use))
+        break;
+      value = child.getTiedLoopResult(&use);
+      chain.append({child.getTiedLoopRegionIterArg(&use), value});
+    }
+    if (value == loop.getYieldedValues()[position])
+      for (Value link : chain)
+        model.registers[link] = storage;
+  }
+
+  void addRecurrences(AffineForOp loop) {
+    for (auto [position, value] : llvm::enumerate(loop.getRegionIterArgs())) {
+      if (!model.registers.count(value))
+        actions.addRegister(value, depth);
+      unsigned storage = model.registers.lookup(value);
+      model.registers[loop.getResult(position)] = storage;
+      shareRegister(loop, position, storage);
+    }
+  }
+
+  /// Leaves out those that would copy a register to itself.
+  SmallVector<Transfer, 1> transfers(ValueRange targets, ValueRange sources) {
+    SmallVector<Transfer, 1> needed;
+    for (auto [target, source] : llvm::zip(targets, sources))
+      if (auto held = model.registers.find(source);
+          held == model.registers.end() ||
+          held->second != model.registers.lookup(target))
+        needed.push_back({target, source});
+    return needed;
+  }
+
+  void addStatement(Piece piece, Nodes &nodes, bool isStart = false) {
+    if (model.code.size() == poly::kMaxStatements)
+      throw Obstacle{piece.location, "the nest has more than " +
+                                         std::to_string(poly::kMaxStatements) +
+                                         " statements"};
+    Code code(std::move(piece));
+    code.predicates = predicates;
+    nodes.emplace_back(
+        poly::Statement{actions.add(std::move(code), depth, isStart),
+                        poly::loopCounters(depth)});
+  }
+
+  void endRun(Piece &run, Operation *consumer, Nodes &nodes) {
+    for (Piece &piece : cutRun(run, consumer))
+      addStatement(std::move(piece), nodes);
+    run = {run.location};
+  }
+
+  void addToRun(Operation *op, Piece &run) {
+    std::optional<Supply> supply =
+        chooseSupply(op, model.supplies, tree, reader);
+    if (supply) {
+      for (Value result : op->getResults())
+        model.supplies[result] = *supply;
+    } else if (mayYieldStackMemory(op)) {
+      throw Obstacle{op->getLoc(),
+                     allocatesOnStack(op)
+                         ? "the size of this alloca changes in the nest, so it "
+                           "cannot be hoisted"
+                         : "this operation may yield an alloca, which cannot "
+                           "be hoisted out of it"};
+    } else {
+      run.ops.push_back(op);
+    }
+  }
+
+  void addChildLoop(AffineForOp loop, Piece &run, Nodes &nodes) {
+    addRecurrences(loop);
+    SmallVector<Transfer> starts;
+    for (Transfer first :
+         transfers(loop.getRegionIterArgs(), loop.getInits())) {
+      bool isAtHand =
+          findSupply(first.source, model.supplies, tree) == Supply::Invariant ||
+          (isa<BlockArgument>(first.source) &&
+           model.registers.count(first.source));
+      if (isAtHand)
+        starts.push_back(first);
+      else
+        run.transfers.push_back(first);
+    }
+    run.location = loop.getLoc();
+    endRun(run, loop, nodes);
+    for (const Transfer &start : starts)
+      addStatement({loop.getLoc(), {}, {start}}, nodes, /*isStart=*/true);
+    nodes.push_back(readLoop(loop));
+  }
+
+  void addBranches(Operation *branch, Nodes &nodes) {
+    for (Value result : branch->getResults())
+      actions.addRegister(result, depth);
+    auto dynamic = dyn_cast<scf::IfOp>(branch);
+    for (Region &region : branch->getRegions()) {
+      if (region.empty())
+        continue;
+      std::optional<poly::Clause> test = reader.readBranch(region);
+      if (!test && !dynamic)
+        throw Obstacle{branch->getLoc(), "this condition is not quasi-affine, "
+                                         "or does not fit in 64 bits"};
+      if (dynamic)
+        predicates.push_back(
+            {dynamic.getCondition(), region.getRegionNumber() == 1});
+      nodes.emplace_back(test ? *test : poly::Condition(),
+                         readBlock(region.front(), branch->getResults()));
+      if (dynamic)
+        predicates.pop_back();
+    }
+  }
+
+  /// `targets` take the values that `block` yields.
+  Nodes readBlock(Block &block, ValueRange targets) {
+    Nodes nodes;
+    Operation *yield = block.getTerminator();
+    Piece run{yield->getLoc()};
+    for (Operation &op : block.without_terminator()) {
+      if (!tree.isMember(&op)) {
+        addToRun(&op, run);
+      } else if (auto loop = dyn_cast<AffineForOp>(op)) {
+        addChildLoop(loop, run, nodes);
+      } else {
+        endRun(run, nullptr, nodes);
+        addBranches(&op, nodes);
+      }
+    }
+    run.location = yield->getLoc();
+    run.transfers = transfers(targets, yield->getOperands());
+    endRun(run, yield, nodes);
+    return nodes;
+  }
+
+  poly::Node readLoop(AffineForOp loop) {
+    if (depth >= poly::kMaxDepth)
+      throw Obstacle{loop.getLoc(), "loops are nested more than " +
+                                        std::to_string(poly::kMaxDepth) +
+                                        " deep"};
+    poly::Loop range = readRange(loop, reader);
+    if (range.lower.empty() || range.upper.empty())
+      throw Obstacle{loop.getLoc(), "a bound of this loop is not quasi-affine, "
+                                    "or does not fit in 64 bits"};
+    range.sources = {unsigned(model.loops.size())};
+    model.loops.push_back(loop);
+    Value counter = loop.getInductionVar();
+    reader.bindLoop(counter, depth);
+    model.levels[counter] = depth++;
+    model.supplies[counter] = Supply::Unguarded;
+
+    Nodes children;
+    if (tree.isLeaf(loop))
+      addStatement(
+          {loop.getLoc(),
+           llvm::to_vector(
+               llvm::make_pointer_range(loop.getBody()->without_terminator())),
+           transfers(loop.getRegionIterArgs(), loop.getYieldedValues())},
+          children);
+    else
+      children = readBlock(*loop.getBody(), loop.getRegionIterArgs());
+    --depth;
+    return {std::move(range), std::move(children)};
+  }
+
+  /// A carried value is no valid operand of an affine map.
+  void rejectCarriedSubscripts() const {
+    for (const Code &code : model.code)
+      for (Value input : code.inputs)
+        if (model.registers.count(input) && affine::isValidDim(input) &&
+            llvm::any_of(input.getUsers(), hasAffineMap))
+          throw Obstacle{input.getLoc(),
+                         "an affine map uses this value, which can be neither "
+                         "carried nor computed again"};
+  }
+
+  static bool hasAffineMap(Operation *op) {
+    return isa_and_present<affine::AffineDialect>(op->getDialect()) &&
+           !isa<affine::AffineYieldOp>(op);
+  }
+
+  const LoopTree &tree;
+  NestModel model;
+  AffineReader reader;
+  ActionBuilder actions;
+  unsigned depth = 0;
+  SmallVector<Predicate, 0> predicates;
+};
+
+} // namespace
+
+std::variant<NestModel, Obstacle> polyperfect::buildModel(const LoopTree &tree,
+                                                          bool distinctArgs) {
+  try {
+    return Modeler(tree, distinctArgs).run();
+  } catch (Obstacle &obstacle) {
+    return std::move(obstacle);
+  } catch (const poly::Overflow &overflow) {
+    return Obstacle{tree.getRoot().getLoc(), overflow.what()};
+  }
+}

@@ -1,0 +1,68 @@
+#ifndef POLYPERFECT_LIB_MODEL_NESTMODEL_H
+#define POLYPERFECT_LIB_MODEL_NESTMODEL_H
+
+#include "Model/AffineReader.h"
+#include "Model/LoopTree.h"
+#include "Model/Runs.h"
+#include "Model/Supplies.h"
+#include "polyhedral/Nest.h"
+#include "polyperfect/Perfection.h"
+
+#include <variant>
+
+namespace polyperfect {
+
+/// The condition of an `scf.if` around a statement.
+struct Predicate {
+  mlir::Value condition;
+  bool isNegated;
+
+  bool operator==(const Predicate &other) const {
+    return condition == other.condition && isNegated == other.isNegated;
+  }
+};
+
+/// The IR behind a `poly::Action`.
+struct Code : Piece {
+  explicit Code(Piece piece) : Piece(std::move(piece)) {}
+
+  /// Outermost first. The statement runs only if all of them hold.
+  llvm::SmallVector<Predicate, 0> predicates;
+  /// The values that it uses from elsewhere in the nest.
+  llvm::SmallVector<mlir::Value> inputs;
+  /// Its results that other statements use.
+  llvm::SmallVector<mlir::Value, 1> outputs;
+  /// Its loads and stores of cells that may become arrays, with their storages.
+  llvm::SmallVector<std::pair<mlir::Operation *, unsigned>, 0> cellAccesses;
+  /// Results of `memref.dim` that would be no symbols if the memref is carried.
+  llvm::SmallVector<mlir::Value, 0> invariantSizes;
+};
+
+/// A nest as the polyhedral stages see it, and the way back to its IR.
+struct NestModel {
+  poly::Nest nest;
+  /// By the numbers in `poly::Loop::sources`; the root is the first.
+  llvm::SmallVector<mlir::affine::AffineForOp> loops;
+  /// Parameters are computed right before it; see `AffineReader::getAnchor`.
+  mlir::Operation *anchor = nullptr;
+  llvm::SmallVector<Symbol> symbols;
+  llvm::SmallVector<mlir::Value> enclosingCounters;
+  /// The position of each counter of the nest among those around it.
+  llvm::DenseMap<mlir::Value, unsigned> levels;
+  /// One for each action.
+  std::vector<Code> code;
+  /// For each storage, the buffer or the first value that it holds.
+  llvm::SmallVector<mlir::Value> storageValues;
+  /// The storage of each value that is in a register. An `iter_arg` shares one
+  /// with its loop's result.
+  llvm::DenseMap<mlir::Value, unsigned> registers;
+  Supplies supplies;
+};
+
+/// Reads the nest, or tells why it cannot be read. Changes no IR.
+std::variant<NestModel, Obstacle> buildModel(const LoopTree &tree,
+                                             bool distinctArgs);
+
+} // namespace polyperfect
+
+#endif // POLYPERFECT_LIB_MODEL_NESTMODEL_H

@@ -1,0 +1,38 @@
+#ifndef POLYPERFECT_LIB_TRANSFORMS_PERFECTFUNCTION_H
+#define POLYPERFECT_LIB_TRANSFORMS_PERFECTFUNCTION_H
+
+#include "Transforms/PerfectNest.h"
+#include "Validate/Validator.h"
+
+namespace polyperfect {
+
+/// A nest's outcome, with what is still needed once its loops are gone.
+struct NestRecord : NestOutcome {
+  mlir::Location location;
+  PerfectionOptions options;
+};
+
+/// What became of one function.
+struct FunctionRecord {
+  mlir::FunctionOpInterface function;
+  /// In the order of the jobs. Their loops may have been replaced since.
+  std::vector<NestRecord> nests;
+  /// A bad attribute, because of which nothing was tried.
+  std::optional<Obstacle> error;
+  /// Set if the function changed and `validate` is on.
+  std::optional<Verdict> verdict;
+
+  bool hasChanged() const;
+  /// If so, the function is as it was.
+  bool hasFailed() const;
+};
+
+/// Perfects all nests in `function`. It emits no diagnostic and touches nothing
+/// outside the function, so functions can be done in parallel.
+FunctionRecord perfectFunction(mlir::FunctionOpInterface function,
+                               const PerfectionOptions &options,
+                               poly::PlanCache &plans);
+
+} // namespace polyperfect
+
+#endif // POLYPERFECT_LIB_TRANSFORMS_PERFECTFUNCTION_H

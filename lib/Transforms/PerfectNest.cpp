@@ -1,0 +1,100 @@
+#include "Transforms/PerfectNest.h"
+
+#include "Emit/Emit.h"
+#include "Forms/Forms.h"
+
+using namespace mlir;
+using namespace polyperfect;
+using affine::AffineForOp;
+
+static bool isPlainBound(AffineMap map, ValueRange operands,
+                         const LoopTree &tree) {
+  return map.isSingleConstant() ||
+         (map.getNumResults() == 1 && map.isSymbolIdentity() &&
+          !tree.defines(operands.front()));
+}
+
+static bool hasForm(const LoopTree &tree, Bounds bounds) {
+  auto conforms = [&](AffineForOp loop) {
+    bool isNormal = loop.hasConstantLowerBound() &&
+                    loop.getConstantLowerBound() == 0 && loop.getStep() == 1;
+    return (bounds != Bounds::Normalized || isNormal) &&
+           isPlainBound(loop.getLowerBoundMap(), loop.getLowerBoundOperands(),
+                        tree) &&
+           isPlainBound(loop.getUpperBoundMap(), loop.getUpperBoundOperands(),
+                        tree);
+  };
+  return tree.isPerfect() &&
+         (bounds == Bounds::Keep || llvm::all_of(tree.getLoops(), conforms));
+}
+
+/// One obstacle for each statement of `tree` that holds a loop.
+static void noteInnerNests(const LoopTree &tree, NestOutcome &outcome) {
+  Operation *previous = nullptr;
+  for (AffineForOp inner : tree.findInnerRoots()) {
+    Operation *holder = nullptr;
+    for (Operation *op = inner->getParentOp(); !tree.isMember(op);
+         op = op->getParentOp())
+      if (!holder || holder->getName().getStringRef().ends_with(".if"))
+        holder = op;
+    if (inner->hasAttr(kSkipAttribute) || !holder || holder == previous)
+      continue;
+    previous = holder;
+    outcome.obstacles.push_back(
+        {holder->getLoc(), "the loops inside this '" +
+                               holder->getName().getStringRef().str() +
+                               "' cannot join the nest around it"});
+  }
+}
+
+/// Returns the obstacle that leaves the nest as it was, if there is one.
+static std::optional<Obstacle>
+rewrite(RewriterBase &rewriter, const LoopTree &tree,
+        const PerfectionOptions &options, poly::PlanCache &plans,
+        ModelObserver observe, NestOutcome &outcome) {
+  std::variant<NestModel, Obstacle> read =
+      buildModel(tree, options.distinctArgs);
+  if (auto *obstacle = std::get_if<Obstacle>(&read))
+    return std::move(*obstacle);
+  const NestModel &model = std::get<NestModel>(read);
+  outcome.plan = plans.get(model.nest, options);
+  if (observe)
+    observe(model);
+  if (const std::optional<poly::Refusal> &refusal = outcome.plan->refusal)
+    return Obstacle{model.loops[refusal->source.value_or(0)]->getLoc(),
+                    refusal->what()};
+  outcome.nests =
+      emit(rewriter, model, *outcome.plan, options.bounds != Bounds::Keep);
+  outcome.changed = true;
+  return std::nullopt;
+}
+
+NestOutcome polyperfect::perfectNest(RewriterBase &rewriter, const Job &job,
+                                     poly::PlanCache &plans,
+                                     ModelObserver observe) {
+  const PerfectionOptions &options = job.options;
+  NestOutcome outcome;
+  outcome.nests = {job.root};
+  if (job.isSkipped)
+    return outcome;
+  LoopTree tree(job.root, options.siblings == Siblings::Keep);
+  if (options.siblings != Siblings::Keep)
+    noteInnerNests(tree, outcome);
+  if (!hasForm(tree, options.bounds))
+    if (std::optional<Obstacle> obstacle =
+            rewrite(rewriter, tree, options, plans, observe, outcome)) {
+      outcome.obstacles.push_back(std::move(*obstacle));
+      return outcome;
+    }
+
+  if (options.carry == Carry::IterArgs && options.guardOp == GuardOp::Affine)
+    return outcome;
+  for (AffineForOp &nest : outcome.nests) {
+    FormsResult formed = applyForms(rewriter, nest, options);
+    nest = formed.root;
+    outcome.changed |= formed.changed;
+    if (formed.obstacle)
+      outcome.obstacles.push_back(std::move(*formed.obstacle));
+  }
+  return outcome;
+}

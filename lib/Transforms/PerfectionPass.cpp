@@ -1,0 +1,42 @@
+#include "Transforms/PerfectModule.h"
+#include "polyhedral/Plan.h"
+#include "polyperfect/Passes.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+
+namespace polyperfect {
+#define GEN_PASS_DEF_AFFINELOOPPERFECTION
+#include "polyperfect/Passes.h.inc"
+} // namespace polyperfect
+
+using namespace polyperfect;
+
+namespace {
+
+class PerfectionPass : public impl::AffineLoopPerfectionBase<PerfectionPass> {
+public:
+  using Base::Base;
+
+  void runOnOperation() override {
+    bool hasChanged = false;
+    if (failed(perfectModule(getOperation(), getOptions(), *plans, hasChanged)))
+      signalPassFailure();
+    else if (!hasChanged)
+      markAllAnalysesPreserved();
+  }
+
+private:
+  PerfectionOptions getOptions() const {
+    return {emptyLoops,    carry,        siblings,     statements, bounds,
+            guards,        guardOp,      distinctArgs, validate,   strict,
+            maxOperations, dumpSchedule, report};
+  }
+
+  /// The copies of the pass, one for each thread, share it.
+  std::shared_ptr<poly::PlanCache> plans = std::make_shared<poly::PlanCache>();
+};
+
+} // namespace
