@@ -22,6 +22,8 @@ public:
         loops.push_back(loop.loop);
         placeBody(child, loops);
         loops.pop_back();
+        // The statements that the sites point to have moved.
+        writers.reset();
         ++run;
       }
       goesFirst.push_back(
