@@ -143,7 +143,10 @@ Value Invariants::getParameter(unsigned position) {
   bound.map = AffineMap::get(0, bound.operands.size(),
                              symbol.term.replaceSymbols(renamed));
   clampDivisors(bound);
-  return value = createBeforeAnchor<AffineApplyOp>(bound.map, bound.operands);
+  return value =
+             symbol.floor
+                 ? atLeast(*symbol.floor, bound.map.getResult(0), bound)
+                 : createBeforeAnchor<AffineApplyOp>(bound.map, bound.operands);
 }
 
 Value Invariants::compute(const Expr &expr) {

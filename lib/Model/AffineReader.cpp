@@ -5,6 +5,7 @@
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Index/IR/IndexOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Interfaces/ValueBoundsOpInterface.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -222,6 +223,33 @@ std::optional<poly::Clause> AffineReader::readBranch(Region &region) try {
   return std::nullopt;
 }
 
+static bool dividesUnsigned(Value value, unsigned depth = 0) {
+  constexpr unsigned kMaxDepth = 6;
+  Operation *op = value ? value.getDefiningOp() : nullptr;
+  if (!op || depth == kMaxDepth || op->getNumOperands() > 3)
+    return false;
+  return isa<arith::DivUIOp, arith::CeilDivUIOp, arith::ShRUIOp, index::DivUOp,
+             index::CeilDivUOp, index::ShrUOp>(op) ||
+         llvm::any_of(op->getOperands(), [&](Value operand) {
+           return dividesUnsigned(operand, depth + 1);
+         });
+}
+
+Expr AffineReader::tameUpperBound(const Expr &upper, int64_t lower) {
+  if (upper.depth() > 0)
+    return upper;
+  bool isWild = false;
+  upper.forEachVariable([&](const Expr::Term &term) {
+    isWild |= dividesUnsigned(symbols[term.number].value);
+  });
+  if (!isWild)
+    return upper;
+  Expr tamed =
+      parameterFor({nullptr, toAffineExpr(upper, anchor->getContext()), lower});
+  facts.add(poly::atLeast(tamed, lower));
+  return tamed;
+}
+
 static bool computeTheSame(Value a, Value b) {
   if (a == b)
     return true;
@@ -238,7 +266,7 @@ static bool computeTheSame(Value a, Value b) {
 Expr AffineReader::parameterFor(Symbol symbol) {
   for (auto [position, known] : llvm::enumerate(symbols))
     if (symbol.value ? known.value && computeTheSame(symbol.value, known.value)
-                     : symbol.term == known.term)
+                     : symbol.term == known.term && symbol.floor == known.floor)
       return Expr::parameter(position);
   Expr parameter = Expr::parameter(symbols.size());
   symbols.push_back(symbol);

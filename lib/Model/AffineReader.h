@@ -18,6 +18,8 @@ struct Symbol {
   mlir::Value value;
   /// Its symbols are the parameters before this one.
   mlir::AffineExpr term;
+  /// If set, the parameter is the greater of this and the above.
+  std::optional<int64_t> floor = std::nullopt;
 };
 
 /// Reads index values and affine maps as expressions of loop counters and
@@ -45,6 +47,11 @@ public:
                                    mlir::ValueRange operands);
   /// Where `region` runs, if it is a branch of an `affine.if`.
   std::optional<poly::Clause> readBranch(mlir::Region &region);
+
+  /// An upper bound that gives the same iterations from `lower` as `upper`
+  /// does. Unsigned arithmetic can turn a small negative size into one near
+  /// -2^63, on which a guard would wrap; such a bound is raised to `lower`.
+  poly::Expr tameUpperBound(const poly::Expr &upper, int64_t lower);
 
   /// Whether `value` is defined before the anchor, or can be computed there.
   bool isInvariant(mlir::Value value);

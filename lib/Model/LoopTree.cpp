@@ -25,13 +25,19 @@ static AffineForOp findOnlyChild(AffineForOp loop) {
       return nullptr;
     only = &op;
   }
-  return only && !only->hasAttr(kSkipAttribute) ? dyn_cast<AffineForOp>(only)
-                                                : nullptr;
+  return only && !isSkipped(only) ? dyn_cast<AffineForOp>(only) : nullptr;
 }
 
 LoopTree::LoopTree(AffineForOp root, bool isBand) {
   if (!isBand) {
-    addTree(root);
+    addTree(root, /*takesScfIf=*/true);
+    if (llvm::any_of(members, llvm::IsaPred<scf::IfOp>) &&
+        !llvm::all_of(findInnerRoots(), isSkipped)) {
+      loops.clear();
+      members.clear();
+      leaves.clear();
+      addTree(root, /*takesScfIf=*/false);
+    }
     return;
   }
   for (AffineForOp loop = root; loop; loop = findOnlyChild(loop)) {
@@ -42,16 +48,17 @@ LoopTree::LoopTree(AffineForOp root, bool isBand) {
 }
 
 /// Returns whether `op` is a member.
-bool LoopTree::addTree(Operation *op) {
+bool LoopTree::addTree(Operation *op, bool takesScfIf) {
   auto loop = dyn_cast<AffineForOp>(op);
   if (loop)
     loops.push_back(loop);
   bool hasMembers = false;
   for (Region &region : op->getRegions())
     for (Operation &child : region.getOps())
-      if (isa<AffineForOp, affine::AffineIfOp, scf::IfOp>(child) &&
-          !child.hasAttr(kSkipAttribute))
-        hasMembers |= addTree(&child);
+      if (isa<AffineForOp>(child) ? !isSkipped(&child)
+                                  : isa<affine::AffineIfOp>(child) ||
+                                        (takesScfIf && isa<scf::IfOp>(child)))
+        hasMembers |= addTree(&child, takesScfIf);
   if (loop && !hasMembers)
     leaves.insert(op);
   if (loop || hasMembers)

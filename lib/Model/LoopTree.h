@@ -6,11 +6,15 @@
 
 namespace polyperfect {
 
-inline constexpr llvm::StringLiteral kSkipAttribute = "polyperfect.skip";
-inline constexpr llvm::StringLiteral kOptionsAttribute = "polyperfect.options";
+inline bool isSkipped(mlir::Operation *loop) {
+  return loop->getDiscardableAttr("polyperfect.skip") != nullptr;
+}
 
 /// The members of one nest: its loops, and each `affine.if` or `scf.if` between
 /// two of them. All other operations are statements, whatever they hold.
+///
+/// The loops under an `scf.if` that is a member run even where it is false. So
+/// it is none if some other statement keeps the nest from becoming perfect.
 class LoopTree {
 public:
   /// With `isBand`, the nest ends at the first fork.
@@ -32,7 +36,7 @@ public:
   llvm::SmallVector<mlir::affine::AffineForOp> findInnerRoots() const;
 
 private:
-  bool addTree(mlir::Operation *op);
+  bool addTree(mlir::Operation *op, bool takesScfIf);
 
   llvm::SmallVector<mlir::affine::AffineForOp> loops;
   llvm::SmallPtrSet<mlir::Operation *, 8> members, leaves;

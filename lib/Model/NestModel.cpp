@@ -183,6 +183,9 @@ private:
     if (range.lower.empty() || range.upper.empty())
       throw Obstacle{loop.getLoc(), "a bound of this loop is not quasi-affine, "
                                     "or does not fit in 64 bits"};
+    if (range.lower.size() == 1 && range.lower.front().isConstant())
+      for (poly::Expr &upper : range.upper)
+        upper = reader.tameUpperBound(upper, range.lower.front().constant());
     range.sources = {unsigned(model.loops.size())};
     model.loops.push_back(loop);
     Value counter = loop.getInductionVar();

@@ -6,6 +6,8 @@ using namespace mlir;
 using namespace polyperfect;
 using affine::AffineForOp;
 
+static constexpr StringLiteral kOptionsAttribute = "polyperfect.options";
+
 /// Applies the attributes of all `loops` together, so that two that disagree
 /// are an error.
 static std::optional<Obstacle> applyAttributes(ArrayRef<AffineForOp> loops,
@@ -32,7 +34,7 @@ static std::optional<Obstacle> applyAttributes(ArrayRef<AffineForOp> loops,
 
 static std::optional<Obstacle>
 addJobs(AffineForOp root, PerfectionOptions options, std::vector<Job> &jobs) {
-  if (root->hasAttr(kSkipAttribute)) {
+  if (isSkipped(root)) {
     jobs.push_back({root, std::move(options), /*isSkipped=*/true});
     return std::nullopt;
   }

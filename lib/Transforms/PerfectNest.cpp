@@ -3,6 +3,8 @@
 #include "Emit/Emit.h"
 #include "Forms/Forms.h"
 
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
 using namespace mlir;
 using namespace polyperfect;
 using affine::AffineForOp;
@@ -35,9 +37,9 @@ static void noteInnerNests(const LoopTree &tree, NestOutcome &outcome) {
     Operation *holder = nullptr;
     for (Operation *op = inner->getParentOp(); !tree.isMember(op);
          op = op->getParentOp())
-      if (!holder || holder->getName().getStringRef().ends_with(".if"))
+      if (!isa<affine::AffineIfOp, scf::IfOp>(op))
         holder = op;
-    if (inner->hasAttr(kSkipAttribute) || !holder || holder == previous)
+    if (isSkipped(inner) || !holder || holder == previous)
       continue;
     previous = holder;
     outcome.obstacles.push_back(
