@@ -156,7 +156,7 @@ Value Invariants::compute(const Expr &expr) {
   if (value)
     return value;
   auto [map, operands] = bind(expr, {});
-  return value = map.isSymbolIdentity()
+  return value = isa<AffineSymbolExpr>(map.getResult(0))
                      ? operands.front()
                      : createBeforeAnchor<AffineApplyOp>(map, operands);
 }

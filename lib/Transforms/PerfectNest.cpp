@@ -12,7 +12,7 @@ using affine::AffineForOp;
 static bool isPlainBound(AffineMap map, ValueRange operands,
                          const LoopTree &tree) {
   return map.isSingleConstant() ||
-         (map.getNumResults() == 1 && map.isSymbolIdentity() &&
+         (map.getNumResults() == 1 && isa<AffineSymbolExpr>(map.getResult(0)) &&
           !tree.defines(operands.front()));
 }
 
