@@ -12,6 +12,9 @@ struct Link : Statement {
   unsigned level = 0;
   /// Whether it comes after the next inner loop, if there is one.
   bool isEpilogue = false;
+  /// Above `level` if the statement only computes values for statements that
+  /// have at least this many loops around them.
+  unsigned usedFrom = 0;
 
   bool runsOnce() const { return placement == Placement::Once; }
 };

@@ -81,6 +81,7 @@ public:
       auto [chain, padded] = concatenate(tree, nest.enclosing, prover);
       if (padded)
         noteWidening(*padded);
+      findSuppliers(chain, nest, isExpanded);
       for (Chain &part : split(std::move(chain))) {
         makeHull(part, !hadIfs && !hadFork && !resolution.isFused);
         sink(std::move(part));

@@ -49,13 +49,41 @@ static bool alwaysExceeds(const Expr &upper, const Loops &loops, unsigned level,
   });
 }
 
+void poly::findSuppliers(Chain &chain, const Nest &nest,
+                         const std::vector<bool> &isExpanded) {
+  std::vector<unsigned> usedFrom;
+  usedFrom.reserve(isExpanded.size());
+  for (bool isArray : isExpanded) // Another nest may read an array.
+    usedFrom.push_back(isArray ? 0 : kMaxDepth);
+  for (auto link = chain.statements.rbegin(); link != chain.statements.rend();
+       ++link) {
+    const Action &action = nest.actions[link->action];
+    bool onlySupplies =
+        action.kind == Action::Kind::Load || action.kind == Action::Kind::Pure;
+    link->usedFrom = onlySupplies ? kMaxDepth : link->level;
+    for (const Access &access : action.accesses)
+      if (onlySupplies && access.writes)
+        link->usedFrom = std::min(link->usedFrom, usedFrom[*access.storage]);
+    for (const Access &access : action.accesses)
+      if (access.reads && access.storage)
+        usedFrom[*access.storage] =
+            std::min(usedFrom[*access.storage], link->usedFrom);
+  }
+}
+
 bool poly::hasOrphans(const Chain &chain, unsigned level, Prover &prover) {
+  const Loop &loop = chain.loops[level];
+  unsigned decided = Condition(runs(loop)).depth();
+  auto isUnusedIfEmpty = [&](const Link &statement) {
+    return statement.usedFrom > level &&
+           statement.depthOf(statement.counters.size()) >= decided;
+  };
   std::vector<const Condition *> domains;
   for (const Link &statement : chain.statements)
     if (statement.runsOnce() && statement.level <= level &&
+        !isUnusedIfEmpty(statement) &&
         (domains.empty() || !(*domains.back() == statement.domain)))
       domains.push_back(&statement.domain);
-  const Loop &loop = chain.loops[level];
   if (domains.empty() ||
       std::all_of(loop.upper.begin(), loop.upper.end(), [&](const Expr &upper) {
         return alwaysExceeds(upper, chain.loops, level, prover);

@@ -19,6 +19,10 @@ Loops widen(Chain &chain, Prover &prover);
 /// statements until there are few enough. Returns whether it added iterations.
 bool limitDisjunctions(Chain &chain, Parameters &parameters);
 
+/// Sets `usedFrom`. A load is no orphan where nothing that uses it can run.
+void findSuppliers(Chain &chain, const Nest &nest,
+                   const std::vector<bool> &isExpanded);
+
 } // namespace polyperfect::poly
 
 #endif // POLYPERFECT_POLYHEDRAL_WIDEN_H

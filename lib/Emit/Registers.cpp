@@ -22,9 +22,7 @@ Registers::Registers(OpBuilder &builder, const NestModel &model,
         sizes.push_back(invariants.compute(dimension.size));
     }
     Value scalar = model.storageValues[expansion.storage];
-    Type element = model.nest.storages[expansion.storage].isRegister
-                       ? scalar.getType()
-                       : cast<MemRefType>(scalar.getType()).getElementType();
+    Type element = model.getScalarType(expansion.storage);
     arrays[expansion.storage] = {
         &expansion,
         create<memref::AllocOp>(builder, scalar.getLoc(),
@@ -39,9 +37,9 @@ void Registers::freeArrays() {
 
 SmallVector<Value> Registers::get(ArrayRef<unsigned> storages) {
   return llvm::map_to_vector(storages, [&](unsigned storage) {
-    return values[storage] ? values[storage]
-                           : invariants.getPlaceholder(
-                                 model.storageValues[storage].getType());
+    return values[storage]
+               ? values[storage]
+               : invariants.getPlaceholder(model.getScalarType(storage));
   });
 }
 
@@ -51,9 +49,8 @@ void Registers::set(ArrayRef<unsigned> storages, ValueRange newValues) {
 }
 
 SmallVector<Type> Registers::getTypes(ArrayRef<unsigned> storages) {
-  return llvm::map_to_vector(storages, [&](unsigned storage) {
-    return model.storageValues[storage].getType();
-  });
+  return llvm::map_to_vector(
+      storages, [&](unsigned storage) { return model.getScalarType(storage); });
 }
 
 BoundMap Registers::getElement(const Array &array,

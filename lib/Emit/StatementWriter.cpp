@@ -82,7 +82,7 @@ Value StatementWriter::getValue(Value value, const poly::Statement &statement) {
 void StatementWriter::redirectCells(const poly::Statement &statement,
                                     IRMapping &local) {
   for (auto [original, storage] : model.code[statement.action].cellAccesses) {
-    if (!registers.isExpanded(storage))
+    if (!registers.holds(storage))
       continue;
     Operation *op = local.lookup(original);
     OpBuilder::InsertionGuard guard(rewriter);
@@ -103,7 +103,7 @@ void StatementWriter::write(const poly::Statement &statement) {
   auto isReplacedCell = [&](Value input) {
     return llvm::any_of(code.cellAccesses, [&](const auto &access) {
       return model.storageValues[access.second] == input &&
-             registers.isExpanded(access.second);
+             registers.holds(access.second);
     });
   };
   IRMapping local;
@@ -112,12 +112,12 @@ void StatementWriter::write(const poly::Statement &statement) {
       local.map(input, resolve(input, statement, local));
   for (Operation *op : code.ops)
     rewriter.clone(*op, local);
-  redirectCells(statement, local);
   for (Value size : code.invariantSizes) {
     Operation *copy = local.lookup(size).getDefiningOp();
     local.map(size, invariants.hoist(size));
     rewriter.replaceOp(copy, local.lookup(size));
   }
+  redirectCells(statement, local);
 
   auto assign = [&](Value target, Value source) {
     registers.write(model.registers.lookup(target),

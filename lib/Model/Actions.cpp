@@ -139,6 +139,9 @@ unsigned ActionBuilder::add(Code code, unsigned depth, bool isStart) {
     if (!loop || !tree.isLeaf(loop))
       owners[op] = {number, depth};
   }
+  if (isStart)
+    for (auto [op, cell] : code.cellAccesses)
+      model.nest.storages[cell].isRegister = true;
   model.nest.actions.push_back(std::move(action));
   model.code.push_back(std::move(code));
   return number;

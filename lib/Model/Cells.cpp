@@ -65,3 +65,15 @@ AffineForOp polyperfect::findScopeOfCell(Value buffer, const LoopTree &tree) {
     scope = scope->getParentOfType<AffineForOp>();
   return scope;
 }
+
+bool polyperfect::startsCell(Operation *op, const LoopTree &tree) {
+  std::optional<ElementAccess> store = asElementAccess(op);
+  if (!store || !store->stored ||
+      findScopeOfCell(store->memref, tree) != op->getParentOp())
+    return false;
+  return llvm::all_of(store->memref.getUsers(), [&](Operation *user) {
+    return user == op || !tree.getRoot()->isAncestor(user) ||
+           (tree.isMember(user->getParentOp()) &&
+            covers(op, user, tree.getRoot()));
+  });
+}

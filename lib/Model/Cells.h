@@ -14,6 +14,11 @@ namespace polyperfect {
 mlir::affine::AffineForOp findScopeOfCell(mlir::Value buffer,
                                           const LoopTree &tree);
 
+/// Whether `op` is a store that only gives such a cell its first value in each
+/// iteration, so that the cell can be a recurrence of the loops after it. All
+/// its accesses in the nest must then stand directly in members of `tree`.
+bool startsCell(mlir::Operation *op, const LoopTree &tree);
+
 } // namespace polyperfect
 
 #endif // POLYPERFECT_LIB_MODEL_CELLS_H

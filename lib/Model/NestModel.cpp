@@ -1,6 +1,7 @@
 #include "Model/NestModel.h"
 
 #include "Model/Actions.h"
+#include "Model/Cells.h"
 #include "Model/Surroundings.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -15,9 +16,10 @@ namespace {
 /// Walks the members of a nest. Throws an `Obstacle` where it cannot go on.
 class Modeler {
 public:
-  Modeler(const LoopTree &tree, bool distinctArgs)
+  Modeler(const LoopTree &tree, bool distinctArgs, bool promotesCells)
       : tree(tree), reader(tree.getRoot()),
-        actions(model, tree, reader, distinctArgs) {}
+        actions(model, tree, reader, distinctArgs),
+        promotesCells(promotesCells) {}
 
   NestModel run() {
     AffineForOp root = tree.getRoot();
@@ -44,10 +46,11 @@ private:
       OpOperand &use = *value.getUses().begin();
       auto child = dyn_cast<AffineForOp>(use.getOwner());
       if (!child || child->getParentOp() != loop || !tree.isMember(child) ||
-          !child.getTiedLoopResult(&use))
+          use.getOperandNumber() < child.getNumControlOperands())
         break;
-      value = child.getTiedLoopResult(&use);
-      chain.append({child.getTiedLoopRegionIterArg(&use), value});
+      unsigned inner = use.getOperandNumber() - child.getNumControlOperands();
+      value = child.getResult(inner);
+      chain.append({child.getRegionIterArgs()[inner], value});
     }
     if (value == loop.getYieldedValues()[position])
       for (Value link : chain)
@@ -153,13 +156,23 @@ private:
     }
   }
 
+  bool isPromotedStart(Operation *op) const {
+    return promotesCells && startsCell(op, tree) &&
+           llvm::all_of(op->getOperands(), [&](Value operand) {
+             return findSupply(operand, model.supplies, tree)
+                        .value_or(Supply::AtUse) <= Supply::Stack;
+           });
+  }
+
   /// `targets` take the values that `block` yields.
   Nodes readBlock(Block &block, ValueRange targets) {
     Nodes nodes;
     Operation *yield = block.getTerminator();
     Piece run{yield->getLoc()};
     for (Operation &op : block.without_terminator()) {
-      if (!tree.isMember(&op)) {
+      if (isPromotedStart(&op)) {
+        addStatement({op.getLoc(), {&op}}, nodes, /*isStart=*/true);
+      } else if (!tree.isMember(&op)) {
         addToRun(&op, run);
       } else if (auto loop = dyn_cast<AffineForOp>(op)) {
         addChildLoop(loop, run, nodes);
@@ -227,16 +240,25 @@ private:
   NestModel model;
   AffineReader reader;
   ActionBuilder actions;
+  bool promotesCells;
   unsigned depth = 0;
   SmallVector<Predicate, 0> predicates;
 };
 
 } // namespace
 
+Type NestModel::getScalarType(unsigned storage) const {
+  Value value = storageValues[storage];
+  return registers.count(value)
+             ? value.getType()
+             : cast<MemRefType>(value.getType()).getElementType();
+}
+
 std::variant<NestModel, Obstacle> polyperfect::buildModel(const LoopTree &tree,
-                                                          bool distinctArgs) {
+                                                          bool distinctArgs,
+                                                          bool promotesCells) {
   try {
-    return Modeler(tree, distinctArgs).run();
+    return Modeler(tree, distinctArgs, promotesCells).run();
   } catch (Obstacle &obstacle) {
     return std::move(obstacle);
   } catch (const poly::Overflow &overflow) {

@@ -32,7 +32,8 @@ struct Code : Piece {
   llvm::SmallVector<mlir::Value> inputs;
   /// Its results that other statements use.
   llvm::SmallVector<mlir::Value, 1> outputs;
-  /// Its loads and stores of cells that may become arrays, with their storages.
+  /// Its loads and stores of cells that may leave their memref, with their
+  /// storages.
   llvm::SmallVector<std::pair<mlir::Operation *, unsigned>, 0> cellAccesses;
   /// Results of `memref.dim` that would be no symbols if the memref is carried.
   llvm::SmallVector<mlir::Value, 0> invariantSizes;
@@ -57,11 +58,17 @@ struct NestModel {
   /// with its loop's result.
   llvm::DenseMap<mlir::Value, unsigned> registers;
   Supplies supplies;
+
+  /// The type of the scalar in `storage`, a register or a cell.
+  mlir::Type getScalarType(unsigned storage) const;
 };
 
 /// Reads the nest, or tells why it cannot be read. Changes no IR.
-std::variant<NestModel, Obstacle> buildModel(const LoopTree &tree,
-                                             bool distinctArgs);
+///
+/// With `promotesCells`, a local scalar that a prologue resets is taken out of
+/// memory into a register, whose start needs no guard.
+std::variant<NestModel, Obstacle>
+buildModel(const LoopTree &tree, bool distinctArgs, bool promotesCells = false);
 
 } // namespace polyperfect
 

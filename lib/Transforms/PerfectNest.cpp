@@ -2,6 +2,7 @@
 
 #include "Emit/Emit.h"
 #include "Forms/Forms.h"
+#include "polyhedral/GuardStrategy.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -55,7 +56,8 @@ rewrite(RewriterBase &rewriter, const LoopTree &tree,
         const PerfectionOptions &options, poly::PlanCache &plans,
         ModelObserver observe, NestOutcome &outcome) {
   std::variant<NestModel, Obstacle> read =
-      buildModel(tree, options.distinctArgs);
+      buildModel(tree, options.distinctArgs,
+                 poly::findGuardStrategy(options.guards)->usesMaySet());
   if (auto *obstacle = std::get_if<Obstacle>(&read))
     return std::move(*obstacle);
   const NestModel &model = std::get<NestModel>(read);
