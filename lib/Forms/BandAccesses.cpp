@@ -1,5 +1,7 @@
 #include "Forms/BandAccesses.h"
 
+#include "Forms/Scratch.h"
+
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
@@ -19,12 +21,17 @@ SmallVector<Access, 0> polyperfect::readAccesses(BandDomains &domains,
                                                  Operation *op,
                                                  bool distinctArgs) {
   SmallVector<Access, 0> accesses;
+  DenseMap<Value, bool> hidden;
   for (const Effect &effect : collectEffects(op)) {
     Access &access = accesses.emplace_back();
     static_cast<Effect &>(access) = effect;
     access.domain = domains.getDomain(effect.op->getBlock());
-    if (effect.memref)
+    if (effect.memref) {
       access.buffer = findBuffer(effect.memref, distinctArgs);
+      if (!hidden.contains(effect.memref))
+        hidden[effect.memref] = isPlainScratch(effect.memref);
+      access.isHidden = hidden[effect.memref];
+    }
     if (std::optional<ElementAccess> element = asElementAccess(effect.op)) {
       access.isElement = true;
       access.isInjective = isInjective(element->memref);
@@ -192,8 +199,7 @@ bool BandAccesses::isPrivate(Value cell, unsigned depth) const {
   });
 }
 
-bool BandAccesses::isPermutable(
-    const DenseMap<Value, unsigned> &expanded) const {
+bool BandAccesses::isPermutable(const Depths &expanded) const {
   AffineForOp root = domains.getBand().front();
   auto isShared = [&](const Access &access) {
     return !access.buffer || access.buffer->origin != poly::Origin::Exclusive ||

@@ -19,8 +19,12 @@ struct Access : Effect {
   std::optional<std::vector<poly::Expr>> subscripts;
   /// Whether different subscripts of the memref mean different cells.
   bool isInjective = false;
+  /// Whether nothing can reach the memory but through this very memref.
+  bool isHidden = false;
 
   bool mayAlias(const Access &other) const {
+    if (isHidden || other.isHidden)
+      return memref == other.memref;
     return !buffer || !other.buffer ||
            polyperfect::mayAlias(*buffer, *other.buffer);
   }
@@ -76,8 +80,8 @@ public:
   /// Whether no dependence runs backwards in any loop, so that every tiling is
   /// legal, given a copy of each cell in `expanded` for each iteration of that
   /// many outer loops.
-  bool
-  isPermutable(const llvm::DenseMap<mlir::Value, unsigned> &expanded) const;
+  using Depths = llvm::DenseMap<mlir::Value, unsigned>;
+  bool isPermutable(const Depths &expanded = Depths()) const;
 
 private:
   isl::set getCells(const Access &access, const Domain &domain) const;

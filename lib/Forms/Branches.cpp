@@ -88,18 +88,22 @@ Value polyperfect::buildCondition(OpBuilder &builder, Location location,
   for (auto [constraint, isEquality] :
        llvm::zip(set.getConstraints(), set.getEqFlags())) {
     AffineExpr left = builder.getAffineConstantExpr(0), right = left;
-    splitBySign(constraint, left, right);
-    arith::CmpIPredicate predicate = arith::CmpIPredicate::sge;
+    // `a > b` needs no adder, which `a >= b + 1` does.
+    auto sum = dyn_cast<AffineBinaryOpExpr>(constraint);
+    bool isStrict = !isEquality && sum &&
+                    sum.getKind() == AffineExprKind::Add && sum.getRHS() == -1;
+    splitBySign(isStrict ? sum.getLHS() : constraint, left, right);
+    using Predicate = arith::CmpIPredicate;
+    Predicate predicate = isStrict ? Predicate::sgt : Predicate::sge;
     if (left.isSymbolicOrConstant() && !right.isSymbolicOrConstant()) {
       std::swap(left, right);
-      predicate = arith::CmpIPredicate::sle;
+      predicate = isStrict ? Predicate::slt : Predicate::sle;
     }
     Value lhs = buildIndex(builder, location, left, set.getNumDims(), operands);
     Value rhs =
         buildIndex(builder, location, right, set.getNumDims(), operands);
     Value holds = create<arith::CmpIOp>(
-        builder, location, isEquality ? arith::CmpIPredicate::eq : predicate,
-        lhs, rhs);
+        builder, location, isEquality ? Predicate::eq : predicate, lhs, rhs);
     all = all ? create<arith::AndIOp>(builder, location, all, holds) : holds;
   }
   return all ? all

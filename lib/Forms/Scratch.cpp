@@ -1,6 +1,7 @@
 #include "Forms/Scratch.h"
 
 #include "Compatibility.h"
+#include "Model/Effects.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -26,6 +27,16 @@ void ScratchCell::replace(RewriterBase &rewriter, Operation *access) const {
     return rewriter.replaceOp(access, load(rewriter, access->getLoc()));
   store(rewriter, access->getLoc(), access->getOperand(0));
   rewriter.eraseOp(access);
+}
+
+bool polyperfect::isPlainScratch(Value memref) {
+  return isa_and_nonnull<memref::AllocOp, memref::AllocaOp>(
+             memref.getDefiningOp()) &&
+         llvm::all_of(memref.getUsers(), [&](Operation *user) {
+           std::optional<ElementAccess> access = asElementAccess(user);
+           return access ? access->stored != memref
+                         : isa<memref::DeallocOp>(user);
+         });
 }
 
 namespace {

@@ -27,6 +27,9 @@ ScratchCell allocateScratch(mlir::RewriterBase &rewriter,
                             llvm::ArrayRef<mlir::affine::AffineForOp> band,
                             unsigned depth, mlir::Type type);
 
+/// Whether `memref` is allocated here, and only loaded, stored and freed.
+bool isPlainScratch(mlir::Value memref);
+
 } // namespace polyperfect
 
 #endif // POLYPERFECT_LIB_FORMS_SCRATCH_H

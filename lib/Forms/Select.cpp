@@ -83,11 +83,16 @@ public:
   void run() {
     layOut(*loop.getBody(), nullptr);
     placeDelayedStores();
-    for (Operation *op : llvm::reverse(replaced))
+    for (Operation *op : llvm::reverse(replaced)) {
+      steps.erase(op);
       rewriter.eraseOp(op);
-    eraseUnusedAdditions();
+    }
+    DenseSet<Operation *> conditions;
+    for (const Path &path : paths)
+      conditions.insert(path.isTaken.getDefiningOp());
+    eraseUnusedAdditions(conditions);
     wrapGuardedSteps(rewriter, root, *loop.getBody(), steps);
-    eraseUnusedAdditions();
+    eraseUnusedAdditions(DenseSet<Operation *>());
   }
 
 private:
@@ -174,8 +179,9 @@ private:
       } else if (canHoist(op)) {
         hoist(op);
       } else if (!isPlain(op)) {
-        if (!collectEffects(op).empty())
-          placeDelayedStores();
+        for (const Effect &effect : collectEffects(op))
+          for (const Access *access : accesses.getOf(effect.op))
+            placeStoresBefore(*access);
         place(op, path, !isHarmless(op));
       } else if (const Access &access = *accesses.getOf(op).front();
                  access.writes) {
@@ -254,7 +260,7 @@ private:
       Overlap overlap = compare(store, load);
       if (overlap == Overlap::Unknown) {
         sources.clear();
-        placeDelayedStores();
+        placeStoresBefore(load);
         break;
       }
       if (overlap == Overlap::Always && covers(store.path, path)) {
@@ -302,8 +308,12 @@ private:
           });
         })) {
       if (!covers(path, earlier->path)) {
-        store.value =
-            select(op->getLoc(), path->isTaken, store.value, earlier->value);
+        // Of two sides, the first has the condition that needs no negation.
+        store.value = earlier->path && earlier->path->otherSide == path
+                          ? select(op->getLoc(), earlier->path->isTaken,
+                                   earlier->value, store.value)
+                          : select(op->getLoc(), path->isTaken, store.value,
+                                   earlier->value);
         store.path = join(earlier->path, path);
       }
       store.origins = earlier->origins;
@@ -324,31 +334,50 @@ private:
                                            b->isTaken)});
   }
 
-  void placeDelayedStores() {
-    for (DelayedStore &store : delayed) {
-      Operation *op = store.getOp();
-      std::optional<ElementAccess> element = asElementAccess(op);
-      if (element && store.path && speculable.contains(op)) {
-        Value old = isa<AffineStoreOp>(op)
-                        ? append<AffineLoadOp>(op->getLoc(), element->memref,
-                                               element->map, element->operands)
-                        : append<memref::LoadOp>(op->getLoc(), element->memref,
-                                                 element->operands);
-        store.value =
-            select(op->getLoc(), store.path->isTaken, store.value, old);
-        store.path = nullptr;
-      }
-      rewriter.modifyOpInPlace(op, [&] { op->setOperand(0, store.value); });
-      place(op, store.path, true);
+  void placeStore(DelayedStore &store) {
+    Operation *op = store.getOp();
+    std::optional<ElementAccess> element = asElementAccess(op);
+    if (element && store.path && speculable.contains(op)) {
+      Value old = isa<AffineStoreOp>(op)
+                      ? append<AffineLoadOp>(op->getLoc(), element->memref,
+                                             element->map, element->operands)
+                      : append<memref::LoadOp>(op->getLoc(), element->memref,
+                                               element->operands);
+      store.value = select(op->getLoc(), store.path->isTaken, store.value, old);
+      store.path = nullptr;
     }
+    rewriter.modifyOpInPlace(op, [&] { op->setOperand(0, store.value); });
+    place(op, store.path, true);
+  }
+
+  void placeDelayedStores() {
+    for (DelayedStore &store : delayed)
+      placeStore(store);
     delayed.clear();
   }
 
-  void eraseUnusedAdditions() {
+  /// Places the stores that cannot pass `access`, or one that is placed.
+  void placeStoresBefore(const Access &access) {
+    SmallVector<const Access *> obstacles{&access};
+    SmallVector<DelayedStore> due, waiting;
+    for (DelayedStore &store : llvm::reverse(delayed)) {
+      bool isDue = llvm::any_of(obstacles, [&](const Access *obstacle) {
+        return compare(store, *obstacle) != Overlap::Never;
+      });
+      if (isDue)
+        obstacles.append(store.origins);
+      (isDue ? due : waiting).push_back(std::move(store));
+    }
+    for (DelayedStore &store : llvm::reverse(due))
+      placeStore(store);
+    delayed.assign(waiting.rbegin(), waiting.rend());
+  }
+
+  void eraseUnusedAdditions(const DenseSet<Operation *> &spared) {
     for (Operation &op :
          llvm::make_early_inc_range(llvm::reverse(*loop.getBody())))
       if (op.use_empty() && isHarmless(&op) && &op != end &&
-          !original.contains(&op))
+          !original.contains(&op) && !spared.contains(&op))
         rewriter.eraseOp(&op);
   }
 
