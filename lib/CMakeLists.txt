@@ -4,6 +4,7 @@ add_subdirectory(Emit)
 add_subdirectory(Forms)
 add_subdirectory(Legality)
 add_subdirectory(Model)
+add_subdirectory(Pipelines)
 add_subdirectory(Transforms)
 add_subdirectory(Validate)
 

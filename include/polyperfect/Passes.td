@@ -118,4 +118,51 @@ def AffinePerfectionLegality : Pass<"affine-perfection-legality"> {
                             !eq(option.argument, "max-operations")));
 }
 
+// An option of AffineLoopPerfection, with another default.
+class WithDefault<Option base, string value>
+    : Option<base.cppName, base.argument, base.type, value, base.description,
+             base.additionalOptFlags>;
+
+def PerfectForCgra : Pass<"perfect-for-cgra"> {
+  let summary = "Make perfect nests in the form that a CGRA compiler maps";
+  let description = [{
+    Perfects every nest, then rewrites it to meet the contract of the
+    Neura/Taskflow compiler. Each breach that remains is a warning, or with
+    `strict` an error. Takes the options of `--affine-loop-perfection`.
+  }];
+  let dependentDialects = AffineLoopPerfection.dependentDialects;
+  let options = !foreach(option, AffineLoopPerfection.options, !cond(
+    !eq(option.argument, "carry") :
+        WithDefault<option, "::polyperfect::Carry::Innermost">,
+    !eq(option.argument, "bounds") :
+        WithDefault<option, "::polyperfect::Bounds::Rectangular">,
+    !eq(option.argument, "guard-op") :
+        WithDefault<option, "::polyperfect::GuardOp::Select">,
+    !eq(option.argument, "distinct-args") : WithDefault<option, "true">,
+    true : option));
+}
+
+def PerfectForTiling : Pass<"perfect-for-tiling"> {
+  let summary = "Make perfect nests that upstream passes can tile and coalesce";
+  let description = [{
+    Perfects every nest into rectangular, normalized loops without `iter_args`,
+    and keeps `--affine-loop-tile` and `--affine-loop-coalescing` from
+    miscompiling them. Takes the options of `--affine-loop-perfection`.
+  }];
+  let dependentDialects = AffineLoopPerfection.dependentDialects;
+  let options = !foreach(option, AffineLoopPerfection.options, !cond(
+    !eq(option.argument, "carry") :
+        WithDefault<option, "::polyperfect::Carry::Array">,
+    !eq(option.argument, "statements") :
+        WithDefault<option, "::polyperfect::Statements::Distribute">,
+    !eq(option.argument, "bounds") :
+        WithDefault<option, "::polyperfect::Bounds::Normalized">,
+    !eq(option.argument, "distinct-args") : WithDefault<option, "true">,
+    true : option)) # [
+    Option<"fence", "fence", "bool", "true",
+           "Hide a nest that may not be tiled in an scf.execute_region; if "
+           "false, only warn of it">
+  ];
+}
+
 #endif // POLYPERFECT_PASSES_TD

@@ -1,0 +1,79 @@
+#include "Pipelines/Driver.h"
+
+#include "Forms/Branches.h"
+#include "Forms/Select.h"
+#include "Model/LoopTree.h"
+#include "Transforms/Diagnostics.h"
+
+using namespace mlir;
+using namespace mlir::affine;
+using namespace polyperfect;
+
+static LogicalResult validateOutput(FunctionOpInterface before,
+                                    FunctionOpInterface after,
+                                    const PerfectionOptions &options) {
+  ValidationOptions how;
+  how.distinctArgs = options.distinctArgs;
+  FunctionRecord record;
+  record.function = after;
+  record.verdict = validateFunction(before, after, how);
+  diagnose(record);
+  return failure(record.hasFailed());
+}
+
+LogicalResult polyperfect::runPipeline(
+    Operation *op, const PerfectionOptions &options,
+    function_ref<void(FunctionOpInterface)> prepare,
+    function_ref<LogicalResult(FunctionOpInterface)> finish) {
+  SmallVector<FunctionOpInterface> functions;
+  SmallVector<OwningOpRef<FunctionOpInterface>> originals;
+  op->walk<WalkOrder::PreOrder>([&](FunctionOpInterface function) {
+    if (findRoots(function).empty())
+      return WalkResult::skip();
+    functions.push_back(function);
+    originals.emplace_back(cast<FunctionOpInterface>(function->clone()));
+    if (prepare)
+      prepare(function);
+    return WalkResult::skip();
+  });
+
+  PerfectionOptions perfection = options;
+  perfection.guardOp = GuardOp::Affine;
+  // The final output is validated below, but a report needs its own verdicts.
+  perfection.validate &= !options.report.empty();
+  bool isPerfected = succeeded(perfectLoopNests(op, perfection));
+  bool isDone = isPerfected;
+  for (auto [function, original] : llvm::zip(functions, originals))
+    isDone &= isPerfected && succeeded(finish(function)) &&
+              (!options.validate ||
+               succeeded(validateOutput(original.get(), function, options)));
+  if (!isDone)
+    for (auto [function, original] : llvm::zip(functions, originals))
+      function.getFunctionBody().takeBody(original->getFunctionBody());
+  return success(isDone);
+}
+
+void polyperfect::convertGuards(RewriterBase &rewriter,
+                                ArrayRef<AffineForOp> band,
+                                const PerfectionOptions &options) {
+  if (options.guardOp == GuardOp::Scf)
+    convertToScfIfs(rewriter, band.back());
+  else if (options.guardOp == GuardOp::Select)
+    convertToSelects(rewriter, band, options, GuardedStores::Branch);
+}
+
+PerfectionOptions polyperfect::getOptionsOf(AffineForOp root,
+                                            const PerfectionOptions &options) {
+  auto collected = collectJobs(root, options);
+  auto *jobs = std::get_if<std::vector<Job>>(&collected);
+  return jobs ? jobs->back().options : options;
+}
+
+bool polyperfect::holdsSkippedLoop(Operation *op) {
+  return op
+      ->walk([](AffineForOp loop) {
+        return isSkipped(loop) ? WalkResult::interrupt()
+                               : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
