@@ -38,3 +38,4 @@ target_include_directories(PolyPerfectPolyhedral PUBLIC
 target_link_libraries(PolyPerfectPolyhedral PUBLIC ISL::ISL)
 target_precompile_headers(PolyPerfectPolyhedral PRIVATE
   <isl/cpp.h> <algorithm> <map> <optional> <string> <vector>)
+add_subdirectory(Schedule)

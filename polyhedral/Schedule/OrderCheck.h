@@ -1,0 +1,16 @@
+#ifndef POLYPERFECT_POLYHEDRAL_SCHEDULE_ORDERCHECK_H
+#define POLYPERFECT_POLYHEDRAL_SCHEDULE_ORDERCHECK_H
+
+#include "polyhedral/IslContext.h"
+
+namespace polyperfect::poly {
+
+/// Whether, for all parameters in `context`, `after` runs the instances of
+/// `before`, and each pair that `before` orders in that order. It looks at
+/// nothing but the two trees. Each comparison gets the full quota of `isl`.
+bool hasSameOrder(IslContext &isl, const isl::schedule &before,
+                const isl::schedule &after, const isl::set &context);
+
+} // namespace polyperfect::poly
+
+#endif // POLYPERFECT_POLYHEDRAL_SCHEDULE_ORDERCHECK_H

@@ -1,0 +1,358 @@
+#include "polyhedral/Schedule/TreeModel.h"
+
+#include "polyhedral/Cover.h"
+#include "polyhedral/IslSets.h"
+#include "polyhedral/Schedule/FromIsl.h"
+#include "polyhedral/Schedule/ParseTree.h"
+
+#include <isl/stride_info.h>
+
+#include <map>
+#include <sstream>
+
+using namespace polyperfect;
+using namespace polyperfect::poly;
+using Nodes = std::vector<Node>;
+
+std::string poly::nameOfDomain(const isl::map &map) {
+  std::ostringstream stream;
+  stream << map.space().domain();
+  std::string text = stream.str();
+  size_t start = text.find("{ ") + 2;
+  return text.substr(start, text.rfind(" }") - start);
+}
+
+std::vector<isl::map> poly::sortedMaps(const isl::union_map &maps) {
+  std::multimap<std::string, isl::map> byName;
+  maps.foreach_map(
+      [&](const isl::map &map) { byName.emplace(nameOfDomain(map), map); });
+  std::vector<isl::map> sorted;
+  sorted.reserve(byName.size());
+  for (const auto &entry : byName)
+    sorted.push_back(entry.second);
+  return sorted;
+}
+
+static Refusal tooManyStatements() {
+  return Refusal("the tree has more than " +
+                 std::to_string(kMaxTreeStatements) + " statements");
+}
+
+/// The keys that lead to `node` in the YAML form, such as `child.sequence[2]`.
+static std::string pathTo(isl::schedule_node node) {
+  std::string path;
+  for (; node.has_parent(); node = node.parent()) {
+    std::string key = ".child";
+    if (bool isSet = node.parent().isa<isl::schedule_node_set>();
+        isSet || node.parent().isa<isl::schedule_node_sequence>())
+      key = (isSet ? ".set[" : ".sequence[") +
+            std::to_string(node.child_position()) + "]";
+    path.insert(0, key);
+  }
+  return path.substr(1);
+}
+
+Loop poly::boundsIn(const Condition &condition, unsigned level) {
+  Loop loop;
+  auto add = [&](const Expr &expr) {
+    for (const Expr::Term &term : expr.terms()) {
+      if (term.kind != Expr::Kind::Loop || term.number != level)
+        continue;
+      Expr rest = expr - Expr(term);
+      if (rest.depth() > level)
+        continue;
+      if (term.coefficient > 0)
+        loop.lower.push_back((-rest).ceilDiv(term.coefficient));
+      else
+        loop.upper.push_back(rest.floorDiv(-term.coefficient) + 1);
+    }
+  };
+  for (const Clause &clause : condition.clauses()) {
+    if (clause.isNegated)
+      continue;
+    add(clause.constraints.front().expr);
+    if (clause.constraints.front().isEquality)
+      add(-clause.constraints.front().expr);
+  }
+  return loop;
+}
+
+namespace {
+
+/// In each function, `counters` is `{ Statement[i] -> [i0, ...] }`: the
+/// instances that reach a node, with their iterations of `loops`.
+class TreeReader {
+public:
+  TreeReader(IslContext &isl, TreeModel &model, uint64_t maxOperations)
+      : isl(isl), model(model),
+        prover(model.nest.context, model.parameters, maxOperations) {}
+
+  Node readRoot(const isl::schedule &tree) {
+    isl::union_set instances = tree.domain().intersect_params(model.context);
+    isl::set origin = toSet(isl, makeSpace(1),
+                            equal(Expr::loop(0), 0));
+    loops = {{{0}, {1}}};
+    Nodes body = read(tree.root().child(0),
+                      isl::union_map::from_domain_and_range(instances, origin));
+    return {loops.front(), std::move(body)};
+  }
+
+private:
+  using ReadInside = std::function<Nodes(const isl::union_map &)>;
+
+  Nodes read(const isl::schedule_node &node, const isl::union_map &counters) {
+    isl.renewQuota();
+    if (counters.is_empty())
+      return {};
+    switch (isl_schedule_node_get_type(node.get())) {
+    case isl_schedule_node_band:
+      return readBand(node.as<isl::schedule_node_band>(), 0, counters);
+    case isl_schedule_node_filter:
+      return read(node.child(0), counters.intersect_domain(filterOf(node)));
+    case isl_schedule_node_sequence:
+    case isl_schedule_node_set:
+      return readSequence(node, counters);
+    case isl_schedule_node_leaf:
+      return readLeaf(counters);
+    default: // A mark or a context: neither changes what runs.
+      return read(node.child(0), counters);
+    }
+  }
+
+  static isl::union_set filterOf(const isl::schedule_node &node) {
+    return node.as<isl::schedule_node_filter>().filter();
+  }
+
+  /// Throws unless `counters` is empty.
+  static void reject(const isl::union_map &counters, const std::string &fault,
+                     const isl::schedule_node &node) {
+    for (const isl::map &map : sortedMaps(counters))
+      if (!map.is_empty())
+        throw BadTree("at " + pathTo(node) + ", instances of " +
+                      nameOfDomain(map) + " " + fault);
+  }
+
+  Nodes readSequence(const isl::schedule_node &node,
+                     const isl::union_map &counters) {
+    Nodes body;
+    isl::union_set taken = isl::union_set::empty(isl.get());
+    for (int k = 0; k < int(node.n_children()); ++k) {
+      isl::schedule_node child = node.child(k);
+      reject(counters.intersect_domain(filterOf(child).intersect(taken)),
+             "pass an earlier filter too", child);
+      taken = taken.unite(filterOf(child));
+      for (Node &inner : read(child, counters))
+        body.push_back(std::move(inner));
+    }
+    reject(counters.subtract_domain(taken), "pass none of the filters", node);
+    return body;
+  }
+
+  Nodes readBand(const isl::schedule_node_band &band, int member,
+                 const isl::union_map &counters) {
+    if (member == int(band.n_member()))
+      return read(band.child(0), counters);
+    isl::union_map values = isl.manage(isl_union_map_from_union_pw_aff(
+        band.partial_schedule().at(member).release()));
+    reject(counters.subtract_domain(values.domain()),
+           "have no value in the band", band);
+    return scan(counters, values, [&](const isl::union_map &inner) {
+      return readBand(band, member + 1, inner);
+    });
+  }
+
+  Nodes readLeaf(const isl::union_map &counters) {
+    Nodes body;
+    for (const isl::map &statement : sortedMaps(counters))
+      for (Node &node : readInstances(statement, 0))
+        body.push_back(std::move(node));
+    return body;
+  }
+
+  /// Orders the instances that share an iteration by their own coordinates,
+  /// from `dimension` on.
+  Nodes readInstances(const isl::map &counters, int dimension) {
+    isl.renewQuota();
+    if (counters.is_injective())
+      return makeStatements(counters);
+    isl::aff coordinate =
+        counters.space().domain().identity_multi_aff_on_domain().at(dimension);
+    return scan(counters, coordinate.as_map(),
+                [&](const isl::union_map &inner) {
+                  return readInstances(inner.as_map(), dimension + 1);
+                });
+  }
+
+  /// A loop over `values`, which is `{ Statement[i] -> [value] }`.
+  Nodes scan(const isl::union_map &counters, const isl::union_map &values,
+             const ReadInside &readInside) {
+    isl::union_map inner = isl.manage(
+        isl_union_map_flat_range_product(counters.copy(), values.copy()));
+    isl::set iterations = aligned(inner.range().as_set()).coalesce();
+    if (isl.manage(isl_map_move_dims(isl_map_from_range(iterations.copy()),
+                                     isl_dim_in, 0, isl_dim_out, 0,
+                                     loops.size()))
+            .is_single_valued())
+      return readInside(counters);
+    if (loops.size() == kMaxDepth)
+      throw Refusal("the tree is more than " + std::to_string(kMaxDepth - 1) +
+                    " loops deep");
+
+    if (std::optional<isl::map> dense = removeStride(iterations)) {
+      inner = inner.apply_range(*dense);
+      iterations = iterations.apply(*dense);
+    }
+    loops.push_back(loopAround(iterations, counters));
+    Nodes body = readInside(inner);
+    Node loop(std::move(loops.back()), std::move(body));
+    loops.pop_back();
+    return {std::move(loop)};
+  }
+
+  /// `{ [i0, ..., value] -> [i0, ..., (value - offset) / stride] }`
+  std::optional<isl::map> removeStride(const isl::set &iterations) const {
+    int level = int(loops.size());
+    std::unique_ptr<isl_stride_info, decltype(&isl_stride_info_free)> info(
+        isl_set_get_stride_info(iterations.get(), level),
+        &isl_stride_info_free);
+    isl::val stride = isl.manage(isl_stride_info_get_stride(info.get()));
+    if (stride.is_one())
+      return std::nullopt;
+    isl::aff offset = isl.manage(isl_stride_info_get_offset(info.get()));
+    isl::multi_aff same = iterations.space().identity_multi_aff_on_domain();
+    return same
+        .set_at(level, same.at(level).sub(offset).scale_down(stride).floor())
+        .as_map();
+  }
+
+  /// A loop that has all of `iterations`, `{ [i0, ..., counter] }`.
+  Loop loopAround(const isl::set &iterations, const isl::union_map &counters) {
+    isl::set pieces = isl.manage(isl_set_remove_divs(iterations.copy()));
+    auto boundsOf = [&](const isl::basic_set &convex) {
+      return boundsIn(toCondition(isl, convex), loops.size());
+    };
+    Loop loop = boundsOf(isl.manage(isl_set_simple_hull(pieces.copy())));
+    Condition known = iterationsOf(loops);
+    for (auto side : {&Loop::lower, &Loop::upper}) {
+      bool isLower = side == &Loop::lower;
+      dropSlackBounds(loop.*side, /*forMaximum=*/isLower, known, prover);
+      if (!(loop.*side).empty())
+        continue;
+      // The pieces share no bound, as in `i < n or i < m`.
+      std::vector<Need> needs;
+      pieces.foreach_basic_set([&](const isl::basic_set &piece) {
+        if (piece.is_empty())
+          return;
+        needs.push_back({boundsOf(piece).*side, &loops});
+        if (needs.back().values.empty())
+          throw Refusal("a loop around " +
+                        nameOfDomain(sortedMaps(counters).front()) +
+                        " has no " + (isLower ? "lower" : "upper") + " bound");
+      });
+      Expr shape = needs.front().values.front();
+      loop.*side = {isLower ? coverFromBelow(shape, needs, known, prover)
+                            : cover(shape, needs, known, prover)};
+    }
+    return loop;
+  }
+
+  /// One statement for each part on which the inverse of `counters` is affine.
+  Nodes makeStatements(const isl::map &counters) {
+    isl::set known = toSet(
+        isl, makeSpace(loops.size()),
+        prover.withFacts(iterationsOf(loops)));
+    isl::map inverse = isl.manage(isl_map_align_params(
+        counters.reverse().release(), model.context.space().release()));
+    Nodes statements;
+    inverse.as_pw_multi_aff().coalesce().foreach_piece(
+        [&](const isl::set &iterations, const isl::multi_aff &instance) {
+          if (model.leaves.size() == kMaxTreeStatements)
+            throw tooManyStatements();
+          TreeModel::Leaf leaf{counters.intersect_range(iterations), {}};
+          for (int k = 0; k < int(instance.size()); ++k)
+            leaf.arguments.push_back(toExpr(isl, instance.at(k)));
+          statements.emplace_back(
+              Statement{unsigned(model.leaves.size()),
+                        loopCounters(loops.size()),
+                        toCondition(isl, aligned(iterations.gist(known)))});
+          model.leaves.push_back(std::move(leaf));
+        });
+    return statements;
+  }
+
+  /// `{ [i0, ...] }`, over the tree's parameters and the derived ones.
+  isl::space makeSpace(unsigned numLoops) const {
+    isl::space space = model.context.space();
+    // No name that isl can read starts with a digit.
+    for (unsigned k = model.parameters.getNumInputs(); k < model.parameters.size(); ++k)
+      space = space.add_param(isl.manage(
+          isl_id_alloc(isl.get().get(), std::to_string(k).c_str(), nullptr)));
+    return space.add_unnamed_tuple(numLoops);
+  }
+
+  /// With the parameters in the order of their numbers.
+  isl::set aligned(isl::set set) const {
+    return isl.manage(isl_set_align_params(
+        set.release(),
+        makeSpace(0).release()));
+  }
+
+  IslContext &isl;
+  TreeModel &model;
+  Prover prover;
+  Loops loops;
+};
+
+} // namespace
+
+/// Nodes that add instances or tests of their own have no place in one band
+/// over one sequence.
+static void checkNodes(const isl::schedule &tree) {
+  if (tree.domain().set_list().size() > kMaxTreeStatements)
+    throw tooManyStatements();
+  tree.root().foreach_descendant_top_down([](const isl::schedule_node &node) {
+    const char *kind = node.isa<isl::schedule_node_extension>()   ? "extension"
+                       : node.isa<isl::schedule_node_expansion>() ? "expansion"
+                       : node.isa<isl::schedule_node_guard>()     ? "guard"
+                                                                  : nullptr;
+    if (kind)
+      throw Refusal(std::string("the ") + kind + " node at " + pathTo(node) +
+                    " is not supported");
+    if (node.has_parent() && node.isa<isl::schedule_node_domain>())
+      throw BadTree("at " + pathTo(node) + ", a domain node is not the root");
+    return true;
+  });
+}
+
+/// `{ : what the context nodes above all others say }`, with all parameters.
+static isl::set contextOf(const isl::schedule &tree) {
+  isl::set context = isl::set::universe(tree.domain().space())
+                         .intersect(isl::set::universe(tree.map().space()));
+  for (isl::schedule_node node = tree.root().child(0);; node = node.child(0))
+    if (node.isa<isl::schedule_node_context>())
+      context = context.intersect(
+          node.as<isl::schedule_node_context>().context().params());
+    else if (!node.isa<isl::schedule_node_mark>())
+      return context;
+}
+
+TreeModel poly::modelTree(IslContext &isl, const isl::schedule &tree,
+                          uint64_t maxOperations) {
+  isl.renewQuota();
+  checkNodes(tree);
+  TreeModel model;
+  model.context = contextOf(tree);
+  model.parameters =
+      Parameters(isl_set_dim(model.context.get(), isl_dim_param));
+  Nest &nest = model.nest;
+  nest.context = toCondition(isl, model.context);
+  nest.root = TreeReader(isl, model, maxOperations).readRoot(tree);
+  nest.numParameters = model.parameters.size();
+  for (unsigned k = model.parameters.getNumInputs(); k < nest.numParameters;
+       ++k)
+    nest.context.add(model.parameters.factsFor(atLeast(Expr::parameter(k), 0)));
+  // A tree says nothing of what its statements touch.
+  nest.actions.assign(model.leaves.size(),
+                      {Action::Kind::General, {Access{std::nullopt}}});
+  return model;
+}
