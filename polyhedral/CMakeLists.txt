@@ -12,6 +12,7 @@ add_library(PolyPerfectPolyhedral STATIC
   Expr.cpp
   Fingerprint.cpp
   Forks.cpp
+  FromIsl.cpp
   Fuse.cpp
   GuardStrategy.cpp
   GuardTree.cpp

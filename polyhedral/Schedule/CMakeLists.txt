@@ -1,6 +1,5 @@
 # isl schedule trees as the input and the output of a plan.
 add_library(PolyPerfectSchedule STATIC
-  FromIsl.cpp
   OrderCheck.cpp
   ParseTree.cpp
   PerfectTree.cpp

@@ -9,7 +9,7 @@ namespace polyperfect::poly {
 /// `before`, and each pair that `before` orders in that order. It looks at
 /// nothing but the two trees. Each comparison gets the full quota of `isl`.
 bool hasSameOrder(IslContext &isl, const isl::schedule &before,
-                const isl::schedule &after, const isl::set &context);
+                  const isl::schedule &after, const isl::set &context);
 
 } // namespace polyperfect::poly
 

@@ -1,10 +1,11 @@
 #include "polyhedral/Schedule/ParseTree.h"
 
+#include <isl/options.h>
 #include <isl/stream.h>
 
 #include <algorithm>
 #include <cstdio>
-#include <memory>
+#include <functional>
 
 using namespace polyperfect;
 using namespace polyperfect::poly;
@@ -34,30 +35,99 @@ static void checkCharacters(std::string_view text) {
   }
 }
 
-isl::schedule poly::parseTree(const IslContext &isl, std::string text) {
-  checkCharacters(text);
-  // Within a quoted set, isl counts lines from the quote. How far it has read
-  // the file tells the real one.
-  std::unique_ptr<FILE, int (*)(FILE *)> file(
-      fmemopen(text.data(), text.size(), "r"), &fclose);
-  std::unique_ptr<isl_stream, decltype(&isl_stream_free)> stream(
-      isl_stream_new_file(isl.get().get(), file.get()), &isl_stream_free);
-  if (!stream)
+/// Whether isl has met an error since its quota was renewed. Throws if that is
+/// the quota.
+static bool hasFailed(const IslContext &isl) {
+  bool hasError = isl_ctx_last_error(isl.get().get()) != isl_error_none;
+  if (hasError && isl.isQuotaSpent())
     isl::exception::throw_last_error(isl.get());
-  auto fault = [&](const std::string &reason) {
-    return BadTree(reason, lineBefore(text, ftell(file.get())));
-  };
+  return hasError;
+}
 
-  isl_schedule *tree = isl_stream_read_schedule(stream.get());
-  if (!tree && !isl.isQuotaSpent()) {
-    const char *detail = isl_ctx_last_error_msg(isl.get().get());
-    throw fault(std::string("not a schedule tree: ") +
-                (detail ? detail : "syntax error"));
+/// Has isl print what `read` expected and what it found, which can be had in no
+/// other way.
+static void repeatAloud(IslContext &isl, const std::function<void()> &read) {
+  isl.renewQuota();
+  isl_options_set_on_error(isl.get().get(), ISL_ON_ERROR_WARN);
+  read();
+  isl_options_set_on_error(isl.get().get(), ISL_ON_ERROR_CONTINUE);
+}
+
+static void readValue(isl_ctx *context, std::string_view key,
+                      const std::string &value) {
+  if (key == "domain" || key == "filter" || key == "options")
+    isl_union_set_free(isl_union_set_read_from_str(context, value.c_str()));
+  else if (key == "context")
+    isl_set_free(isl_set_read_from_str(context, value.c_str()));
+  else if (key == "schedule")
+    isl_multi_union_pw_aff_free(
+        isl_multi_union_pw_aff_read_from_str(context, value.c_str()));
+}
+
+/// isl reads on after a bad quoted value, and counts places from the quote. So
+/// this finds the first one, and pads it to where it stands in `text`.
+static void checkValues(IslContext &isl, std::string_view text) {
+  isl.renewQuota();
+  size_t line = 1, lineStart = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '#')
+      at = std::min(text.find('\n', at), text.size() - 1);
+    if (text[at] == '\n') {
+      ++line;
+      lineStart = at + 1;
+    }
+    if (text[at] != '"')
+      continue;
+    size_t end = text.find_first_of("\"\n", at + 1);
+    if (end == std::string_view::npos || text[end] != '"')
+      throw BadTree("the closing quote is missing", line);
+    std::string_view key =
+        text.substr(0, text.find_last_not_of(": \t", at - 1) + 1);
+    key.remove_prefix(key.find_last_of(" \t\n{,") + 1);
+    std::string value(text.substr(at + 1, end - at - 1));
+    auto read = [&] { readValue(isl.get().get(), key, value); };
+    read();
+    if (hasFailed(isl)) {
+      value.insert(0, at + 1 - lineStart, ' ').insert(0, line - 1, '\n');
+      repeatAloud(isl, read);
+      throw BadTree("isl cannot read this " + std::string(key), line);
+    }
+    at = end;
   }
-  isl::schedule schedule = isl.manage(tree);
-  if (!isl_stream_is_empty(stream.get()))
-    throw fault("text follows the end of the schedule tree");
-  if (!schedule.root().isa<isl::schedule_node_domain>())
-    throw BadTree("the root is not a domain node", 1);
-  return schedule;
+}
+
+isl::schedule poly::parseTree(IslContext &isl, std::string text) {
+  if (std::string_view mark = "\xEF\xBB\xBF"; text.rfind(mark, 0) == 0)
+    text.erase(0, mark.size());
+  if (text.find_first_not_of(" \t\r\n") == std::string::npos)
+    throw BadTree("the input is empty");
+  checkCharacters(text);
+
+  isl::schedule tree;
+  bool isAtEnd = false;
+  size_t numRead = 0;
+  auto read = [&] {
+    FILE *file = fmemopen(text.data(), text.size(), "r");
+    isl_stream *stream = isl_stream_new_file(isl.get().get(), file);
+    if (isl_schedule *parsed =
+            stream ? isl_stream_read_schedule(stream) : nullptr) {
+      isAtEnd = isl_stream_is_empty(stream);
+      tree = isl::manage(parsed);
+    }
+    numRead = ftell(file);
+    isl_stream_free(stream);
+    fclose(file);
+  };
+  isl.renewQuota();
+  read();
+  if (hasFailed(isl) || tree.is_null()) {
+    checkValues(isl, text);
+    repeatAloud(isl, read);
+    throw BadTree("this is not a schedule tree in isl's YAML form",
+                  lineBefore(text, numRead));
+  }
+  if (!isAtEnd)
+    throw BadTree("text follows the end of the tree",
+                  lineBefore(text, numRead));
+  return tree;
 }

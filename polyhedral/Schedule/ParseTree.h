@@ -20,7 +20,7 @@ struct BadTree : std::runtime_error {
 
 /// Reads one tree in isl's YAML form. isl prints its own account of a syntax
 /// error to standard error.
-isl::schedule parseTree(const IslContext &isl, std::string text);
+isl::schedule parseTree(IslContext &isl, std::string text);
 
 } // namespace polyperfect::poly
 

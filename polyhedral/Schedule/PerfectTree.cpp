@@ -60,10 +60,9 @@ public:
       // Steps are 1, so a counter of the model is one of the plan, shifted.
       bool isOwn = next < link.counters.size() &&
                    link.counters[next].depth() == level + 1;
-      isl::pw_aff value =
-          isOwn ? input.at(int(next))
-                      .sub(evaluate(link.counters[next] - Expr::loop(level)))
-                : onlyValue(level);
+      isl::pw_aff value = isOwn ? input.at(int(next)).sub(evaluate(
+                                      link.counters[next] - Expr::loop(level)))
+                                : onlyValue(level);
       counters.push_back(tidy(value));
       next += isOwn;
     }
@@ -137,7 +136,9 @@ isl::schedule poly::buildPerfectTree(IslContext &isl, const isl::schedule &tree,
                                      const TreePlan &plan) {
   isl.renewQuota();
   // A filter node outside a sequence drops instances.
-  isl::union_set domain = tree.domain().intersect(tree.map().domain());
+  isl::union_set domain = tree.domain(), scheduled = tree.map().domain();
+  if (!domain.is_subset(scheduled))
+    domain = domain.intersect(scheduled);
   isl::schedule_node node = isl::schedule_node::from_domain(domain).child(0);
   if (!isl.check(isl_set_plain_is_universe(model.context.get())))
     node = node.insert_context(
@@ -162,7 +163,8 @@ isl::schedule poly::buildPerfectTree(IslContext &isl, const isl::schedule &tree,
       filters = filters.add(filter);
       std::vector<isl::pw_aff> values = Placer(isl, model, plan, link).place();
       for (unsigned k = 0; k < depth; ++k)
-        members[k] = members[k].union_add(values[first + k].intersect_domain(filter));
+        members[k] =
+            members[k].union_add(values[first + k].intersect_domain(filter));
     }
 
   isl.renewQuota();

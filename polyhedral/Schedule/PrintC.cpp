@@ -1,6 +1,7 @@
 #include "polyhedral/Schedule/PrintC.h"
 
 #include <algorithm>
+#include <cstring>
 #include <map>
 #include <set>
 
@@ -28,8 +29,9 @@ public:
       parameterNames.emplace_back(
           isl_set_get_dim_name(model.context.get(), isl_dim_param, k));
     for (const TreeModel::Leaf &leaf : model.leaves) {
-      const char *name = isl_map_get_tuple_name(leaf.counters.get(), isl_dim_in);
-      if (!name || kMacros.count(name))
+      const char *name =
+          isl_map_get_tuple_name(leaf.counters.get(), isl_dim_in);
+      if (!name || kMacros.count(name) || std::strchr(name, '\''))
         throw Refusal("the statement " + nameOfDomain(leaf.counters) +
                       " needs another name to be printed as C");
       statementNames.emplace_back(name);
@@ -92,8 +94,8 @@ private:
     const Expr &dividend = *term.dividend;
     if (term.kind == Expr::Kind::FloorDiv)
       return call("floord", print(dividend), std::to_string(number));
-    return "(" + print(dividend - dividend.floorDiv(term.number) * term.number) +
-           ")";
+    return "(" +
+           print(dividend - dividend.floorDiv(term.number) * term.number) + ")";
   }
 
   std::string print(const Expr &expr) {
@@ -114,13 +116,13 @@ private:
     return text;
   }
 
-  /// The counters go to the left, the innermost with a positive factor.
+  /// The innermost counter goes to the left, with a positive factor.
   std::string print(const Constraint &constraint) {
     Expr left;
     bool isFlipped = false;
     for (const Expr::Term &term : constraint.expr.terms())
       if (left.isConstant() || term.kind == Expr::Kind::Loop) {
-        left = left + Expr(term);
+        left = Expr(term);
         isFlipped = term.coefficient < 0;
       }
     int64_t sign = isFlipped ? -1 : 1;

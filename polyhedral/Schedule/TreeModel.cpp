@@ -1,8 +1,8 @@
 #include "polyhedral/Schedule/TreeModel.h"
 
 #include "polyhedral/Cover.h"
+#include "polyhedral/FromIsl.h"
 #include "polyhedral/IslSets.h"
-#include "polyhedral/Schedule/FromIsl.h"
 #include "polyhedral/Schedule/ParseTree.h"
 
 #include <isl/stride_info.h>
@@ -49,7 +49,7 @@ static std::string pathTo(isl::schedule_node node) {
             std::to_string(node.child_position()) + "]";
     path.insert(0, key);
   }
-  return path.substr(1);
+  return path.empty() ? "the root" : path.substr(1);
 }
 
 Loop poly::boundsIn(const Condition &condition, unsigned level) {
@@ -89,8 +89,7 @@ public:
 
   Node readRoot(const isl::schedule &tree) {
     isl::union_set instances = tree.domain().intersect_params(model.context);
-    isl::set origin = toSet(isl, makeSpace(1),
-                            equal(Expr::loop(0), 0));
+    isl::set origin = toSet(isl, makeSpace(1), equal(Expr::loop(0), 0));
     loops = {{{0}, {1}}};
     Nodes body = read(tree.root().child(0),
                       isl::union_map::from_domain_and_range(instances, origin));
@@ -258,9 +257,8 @@ private:
 
   /// One statement for each part on which the inverse of `counters` is affine.
   Nodes makeStatements(const isl::map &counters) {
-    isl::set known = toSet(
-        isl, makeSpace(loops.size()),
-        prover.withFacts(iterationsOf(loops)));
+    isl::set known = toSet(isl, makeSpace(loops.size()),
+                           prover.withFacts(iterationsOf(loops)));
     isl::map inverse = isl.manage(isl_map_align_params(
         counters.reverse().release(), model.context.space().release()));
     Nodes statements;
@@ -271,10 +269,9 @@ private:
           TreeModel::Leaf leaf{counters.intersect_range(iterations), {}};
           for (int k = 0; k < int(instance.size()); ++k)
             leaf.arguments.push_back(toExpr(isl, instance.at(k)));
-          statements.emplace_back(
-              Statement{unsigned(model.leaves.size()),
-                        loopCounters(loops.size()),
-                        toCondition(isl, aligned(iterations.gist(known)))});
+          statements.emplace_back(Statement{
+              unsigned(model.leaves.size()), loopCounters(loops.size()),
+              toCondition(isl, aligned(iterations.gist(known)))});
           model.leaves.push_back(std::move(leaf));
         });
     return statements;
@@ -284,7 +281,8 @@ private:
   isl::space makeSpace(unsigned numLoops) const {
     isl::space space = model.context.space();
     // No name that isl can read starts with a digit.
-    for (unsigned k = model.parameters.getNumInputs(); k < model.parameters.size(); ++k)
+    for (unsigned k = model.parameters.getNumInputs();
+         k < model.parameters.size(); ++k)
       space = space.add_param(isl.manage(
           isl_id_alloc(isl.get().get(), std::to_string(k).c_str(), nullptr)));
     return space.add_unnamed_tuple(numLoops);
@@ -292,9 +290,8 @@ private:
 
   /// With the parameters in the order of their numbers.
   isl::set aligned(isl::set set) const {
-    return isl.manage(isl_set_align_params(
-        set.release(),
-        makeSpace(0).release()));
+    return isl.manage(
+        isl_set_align_params(set.release(), makeSpace(0).release()));
   }
 
   IslContext &isl;
@@ -307,21 +304,28 @@ private:
 
 /// Nodes that add instances or tests of their own have no place in one band
 /// over one sequence.
-static void checkNodes(const isl::schedule &tree) {
-  if (tree.domain().set_list().size() > kMaxTreeStatements)
-    throw tooManyStatements();
-  tree.root().foreach_descendant_top_down([](const isl::schedule_node &node) {
-    const char *kind = node.isa<isl::schedule_node_extension>()   ? "extension"
-                       : node.isa<isl::schedule_node_expansion>() ? "expansion"
-                       : node.isa<isl::schedule_node_guard>()     ? "guard"
-                                                                  : nullptr;
-    if (kind)
-      throw Refusal(std::string("the ") + kind + " node at " + pathTo(node) +
-                    " is not supported");
-    if (node.has_parent() && node.isa<isl::schedule_node_domain>())
-      throw BadTree("at " + pathTo(node) + ", a domain node is not the root");
-    return true;
-  });
+static void checkNodes(const isl::schedule_node &node) {
+  const char *kind = node.isa<isl::schedule_node_extension>()   ? "extension"
+                     : node.isa<isl::schedule_node_expansion>() ? "expansion"
+                     : node.isa<isl::schedule_node_guard>()     ? "guard"
+                                                                : nullptr;
+  if (kind)
+    throw Refusal(std::string("the ") + kind + " node at " + pathTo(node) +
+                  " is not supported");
+  if (node.has_parent() && node.isa<isl::schedule_node_domain>())
+    throw BadTree("at " + pathTo(node) + ", a domain node is not the root");
+  bool isList = node.isa<isl::schedule_node_sequence>() ||
+                node.isa<isl::schedule_node_set>();
+  for (int k = 0; k < int(node.n_children()); ++k) {
+    // isl counts one child in an empty list, but has none to give.
+    isl_schedule_node *child = isl_schedule_node_get_child(node.get(), k);
+    bool isFilter =
+        isl_schedule_node_get_type(child) == isl_schedule_node_filter;
+    isl_schedule_node_free(child);
+    if (isList && !isFilter)
+      throw BadTree("at " + pathTo(node) + ", expected a list of filters");
+    checkNodes(node.child(k));
+  }
 }
 
 /// `{ : what the context nodes above all others say }`, with all parameters.
@@ -339,7 +343,9 @@ static isl::set contextOf(const isl::schedule &tree) {
 TreeModel poly::modelTree(IslContext &isl, const isl::schedule &tree,
                           uint64_t maxOperations) {
   isl.renewQuota();
-  checkNodes(tree);
+  checkNodes(tree.root());
+  if (tree.domain().set_list().size() > kMaxTreeStatements)
+    throw tooManyStatements();
   TreeModel model;
   model.context = contextOf(tree);
   model.parameters =

@@ -231,6 +231,30 @@ std::vector<Instance> instancesOf(const Nest &nest, const Point &sizes) {
   return runInput(nest, sizes).trace;
 }
 
+std::vector<Instance> instancesOf(const isl::schedule &schedule,
+                                  const Point &sizes) {
+  isl::set at(schedule.ctx(),
+              "[p0, p1] -> { : p0 = " + std::to_string(sizes[0]) +
+                  " and p1 = " + std::to_string(sizes[1]) + " }");
+  std::map<Point, Instance> byTime;
+  isl::union_map times = schedule.map().intersect_domain(schedule.domain());
+  times.intersect_params(at).foreach_map([&](const isl::map &map) {
+    unsigned action = std::stoi(map.domain_tuple_id().name().substr(1));
+    map.wrap().foreach_point([&](const isl::point &point) {
+      Point all;
+      point.multi_val().list().foreach (
+          [&](const isl::val &value) { all.push_back(value.num_si()); });
+      auto time = all.begin() + map.domain_tuple_dim();
+      byTime[{time, all.end()}] = {action, {all.begin(), time}};
+    });
+  });
+  std::vector<Instance> instances;
+  instances.reserve(byTime.size());
+  for (const auto &entry : byTime)
+    instances.push_back(entry.second);
+  return instances;
+}
+
 std::vector<Point> sizesWithin(const Condition &context) {
   std::vector<Point> allowed;
   for (const Point &sizes : std::vector<Point>{

@@ -1,4 +1,4 @@
-// Runs what the stages take and give, at small sizes and without isl.
+// Runs what the stages take and give, at small sizes.
 //
 // An action writes a hash of its number, its counters and all that it reads. So
 // two runs leave the same memory only if each value flows as it did.
@@ -40,6 +40,9 @@ using Instance = std::pair<unsigned, Point>;
 
 /// The instances that `nest` runs, in order.
 std::vector<Instance> instancesOf(const Nest &nest, const Point &sizes);
+/// Those of a tree whose statements are `S0`, `S1`..., by isl's timestamps.
+std::vector<Instance> instancesOf(const isl::schedule &schedule,
+                                  const Point &sizes);
 
 /// The values of the inputs at which programs are compared, as far as `context`
 /// allows them.

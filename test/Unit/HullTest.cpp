@@ -14,7 +14,6 @@
 #include "polyhedral/Widen.h"
 
 #include <algorithm>
-#include <map>
 
 namespace polyperfect::poly::test {
 namespace {
@@ -196,38 +195,13 @@ TEST(Embed, FindsTheLastIterationWhereTheStepDoesNotDivide) {
   EXPECT_EQ(perfect.blocks[1].required, atLeast(j, 7));
 }
 
-/// The instances of `schedule` at `sizes`, sorted by isl's timestamps.
-std::vector<Instance> instancesOf(const isl::schedule &schedule,
-                                  const Point &sizes) {
-  isl::set at(schedule.ctx(),
-              "[p0, p1] -> { : p0 = " + std::to_string(sizes[0]) +
-                  " and p1 = " + std::to_string(sizes[1]) + " }");
-  std::map<Point, Instance> byTime;
-  isl::union_map times = schedule.map().intersect_domain(schedule.domain());
-  times.intersect_params(at).foreach_map([&](const isl::map &map) {
-    unsigned action = std::stoi(map.domain_tuple_id().name().substr(1));
-    map.wrap().foreach_point([&](const isl::point &point) {
-      Point all;
-      point.multi_val().list().foreach (
-          [&](const isl::val &value) { all.push_back(value.num_si()); });
-      auto time = all.begin() + map.domain_tuple_dim();
-      byTime[{time, all.end()}] = {action, {all.begin(), time}};
-    });
-  });
-  std::vector<Instance> instances;
-  instances.reserve(byTime.size());
-  for (const auto &entry : byTime)
-    instances.push_back(entry.second);
-  return instances;
-}
-
 TEST(ScheduleTree, OfATreeHasItsOrder) {
   forRandomNests(20, {}, [](const Nest &nest, Random &) {
     Analyses analyses(nest);
     isl::schedule schedule =
         buildSchedule(treeOf(nest), nest.enclosing, analyses.prover);
     isl::schedule reread(schedule.ctx(), toYaml(schedule));
-    EXPECT_EQ(instancesOf(reread, {3, 2}), test::instancesOf(nest, {3, 2}));
+    EXPECT_EQ(instancesOf(reread, {3, 2}), instancesOf(nest, {3, 2}));
   });
 }
 

@@ -113,8 +113,6 @@ static std::string readInput(const std::string &path) {
   if (text.size() > kMaxTreeBytes)
     throw Refusal("the input is larger than " +
                   std::to_string(kMaxTreeBytes >> 20) + " MiB");
-  if (text.find_first_not_of(" \t\r\n") == std::string::npos)
-    throw BadTree("the input is empty");
   return text;
 }
 
@@ -128,8 +126,9 @@ static void writeOutput(const std::string &path, const std::string &text) {
   std::error_code ignored;
   bool isInPlace =
       fs::exists(path, ignored) && !fs::is_regular_file(path, ignored);
-  std::string target =
-      fs::is_symlink(path, ignored) ? fs::canonical(path, ignored).string() : path;
+  std::string target = fs::is_symlink(path, ignored)
+                           ? fs::canonical(path, ignored).string()
+                           : path;
   std::string draft =
       isInPlace ? path : target + ".part" + std::to_string(getpid());
   std::ofstream file(draft, std::ios::binary);
@@ -159,7 +158,8 @@ static std::string perfect(std::string text, const Command &command) {
     isl.renewQuota();
     return command.emitsC ? printC(model, plan) : toYaml(result);
   } catch (const isl::exception &error) {
-    if (isl.isQuotaSpent() || dynamic_cast<const isl::exception_quota *>(&error))
+    if (isl.isQuotaSpent() ||
+        dynamic_cast<const isl::exception_quota *>(&error))
       throw Refusal("isl spent its budget of " + std::to_string(budget) +
                     " operations on " + step + "; raise max-operations");
     throw BadTree(std::string("isl rejects the tree: ") + error.what());

@@ -1,8 +1,8 @@
 // isl objects as expressions and conditions; the reverse of IslSets.h.
 // Parameters and dimensions go by their positions. A constant that does not fit
 // in 64 bits throws `Overflow`.
-#ifndef POLYPERFECT_POLYHEDRAL_SCHEDULE_FROMISL_H
-#define POLYPERFECT_POLYHEDRAL_SCHEDULE_FROMISL_H
+#ifndef POLYPERFECT_POLYHEDRAL_FROMISL_H
+#define POLYPERFECT_POLYHEDRAL_FROMISL_H
 
 #include "polyhedral/Condition.h"
 #include "polyhedral/IslContext.h"
@@ -18,4 +18,4 @@ Condition toCondition(const IslContext &isl, const isl::set &set);
 
 } // namespace polyperfect::poly
 
-#endif // POLYPERFECT_POLYHEDRAL_SCHEDULE_FROMISL_H
+#endif // POLYPERFECT_POLYHEDRAL_FROMISL_H

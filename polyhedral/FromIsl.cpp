@@ -1,4 +1,4 @@
-#include "polyhedral/Schedule/FromIsl.h"
+#include "polyhedral/FromIsl.h"
 
 #include <isl/constraint.h>
 
