@@ -104,7 +104,7 @@ isl::schedule poly::parseTree(IslContext &isl, std::string text) {
   checkCharacters(text);
 
   isl::schedule tree;
-  bool isAtEnd = false;
+  bool isAtEnd = true;
   size_t numRead = 0;
   auto read = [&] {
     FILE *file = fmemopen(text.data(), text.size(), "r");
@@ -120,14 +120,14 @@ isl::schedule poly::parseTree(IslContext &isl, std::string text) {
   };
   isl.renewQuota();
   read();
+  if (!isAtEnd && !isl.isQuotaSpent())
+    throw BadTree("text follows the end of the tree",
+                  lineBefore(text, numRead));
   if (hasFailed(isl) || tree.is_null()) {
     checkValues(isl, text);
     repeatAloud(isl, read);
     throw BadTree("this is not a schedule tree in isl's YAML form",
                   lineBefore(text, numRead));
   }
-  if (!isAtEnd)
-    throw BadTree("text follows the end of the tree",
-                  lineBefore(text, numRead));
   return tree;
 }

@@ -138,7 +138,7 @@ isl::schedule poly::buildPerfectTree(IslContext &isl, const isl::schedule &tree,
   // A filter node outside a sequence drops instances.
   isl::union_set domain = tree.domain(), scheduled = tree.map().domain();
   if (!domain.is_subset(scheduled))
-    domain = domain.intersect(scheduled);
+    domain = domain.intersect(scheduled).coalesce();
   isl::schedule_node node = isl::schedule_node::from_domain(domain).child(0);
   if (!isl.check(isl_set_plain_is_universe(model.context.get())))
     node = node.insert_context(
