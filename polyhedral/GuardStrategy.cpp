@@ -65,10 +65,12 @@ static bool staysInSpace(const Condition &guard, const isl::set &hull) {
 }
 
 bool poly::solves(const Condition &guard, const GuardProblem &problem) {
+  if (guard == problem.required) // That is how `must` was made.
+    return true;
   if (!staysInSpace(guard, problem.hull))
     return false;
-  const IslContext &isl = problem.prover.getIsl();
-  isl::set chosen = restrictTo(isl, problem.hull, guard);
-  return isl.check(isl_set_plain_is_equal(chosen.get(), problem.must.get())) ||
-         (problem.must.is_subset(chosen) && chosen.is_subset(problem.may));
+  isl::set chosen = restrictTo(problem.prover.getIsl(), problem.hull, guard);
+  return (problem.required.containsAll(guard) ||
+          problem.must.is_subset(chosen)) &&
+         chosen.is_subset(problem.may);
 }

@@ -107,11 +107,36 @@ bool Prover::isGroupEmpty(const Clauses &clauses) {
   return empty;
 }
 
+/// Decides bounds on one variable, which most questions come down to.
+static std::optional<bool>
+isIntervalEmpty(const std::vector<const Constraint *> &constraints) {
+  std::optional<Expr> variable;
+  int64_t least = INT64_MIN, greatest = INT64_MAX;
+  for (const Constraint *constraint : constraints) {
+    const std::vector<Expr::Term> &terms = constraint->expr.terms();
+    if (terms.size() != 1 || !terms[0].isVariable() ||
+        std::abs(terms[0].coefficient) != 1)
+      return std::nullopt;
+    int64_t sign = terms[0].coefficient;
+    if (Expr own = Expr(terms[0]) * sign; variable.value_or(own) == own)
+      variable = std::move(own);
+    else
+      return std::nullopt;
+    int64_t limit = (Expr(constraint->expr.constant()) * -sign).constant();
+    if (sign > 0 || constraint->isEquality)
+      least = std::max(least, limit);
+    if (sign < 0 || constraint->isEquality)
+      greatest = std::min(greatest, limit);
+  }
+  return least > greatest;
+}
+
 /// Searches depth first, so that a point is found without ever building the
 /// product of all the disjunctions.
 bool Prover::areAllCasesEmpty(std::vector<const Constraint *> &convex,
                               Clauses disjunctions) {
-  if (toAnonymousSet(isl, convex).is_empty())
+  std::optional<bool> plainly = isIntervalEmpty(convex);
+  if (plainly ? *plainly : toAnonymousSet(isl, convex).is_empty())
     return true;
   if (disjunctions.empty())
     return false;

@@ -12,6 +12,25 @@ using namespace mlir::affine;
 using namespace polyperfect;
 using poly::Expr;
 
+static AffineExpr addTo(AffineExpr sum, AffineExpr expr) {
+  if (auto binary = dyn_cast<AffineBinaryOpExpr>(expr)) {
+    if (expr.getKind() == AffineExprKind::Add)
+      return addTo(addTo(sum, binary.getLHS()), binary.getRHS());
+    expr = getAffineBinaryOpExpr(expr.getKind(), addTo({}, binary.getLHS()),
+                                 addTo({}, binary.getRHS()));
+  }
+  return sum ? sum + expr : expr;
+}
+
+AffineMap polyperfect::reassociate(AffineMap map) {
+  // Rebuilding can fold a term into a new sum, which a second round flattens.
+  auto results = llvm::map_to_vector(map.getResults(), [](AffineExpr expr) {
+    return addTo({}, addTo({}, expr));
+  });
+  return AffineMap::get(map.getNumDims(), map.getNumSymbols(), results,
+                        map.getContext());
+}
+
 template <typename Op, typename... Args>
 Value Invariants::createBeforeAnchor(Args &&...args) {
   OpBuilder::InsertionGuard guard(builder);
@@ -180,7 +199,8 @@ BoundMap Invariants::bind(ArrayRef<Expr> exprs, ValueRange counters) {
   auto results = llvm::map_to_vector(exprs, [&](const Expr &expr) {
     return toAffineExpr(expr.rewrite(renumber), context);
   });
-  BoundMap bound{AffineMap::get(loops.size(), symbols.size(), results, context),
+  BoundMap bound{reassociate(AffineMap::get(loops.size(), symbols.size(),
+                                            results, context)),
                  {}};
   for (unsigned position : loops)
     bound.operands.push_back(counters[position]);

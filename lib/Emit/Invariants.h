@@ -16,6 +16,10 @@ struct BoundMap {
   llvm::SmallVector<mlir::Value> operands;
 };
 
+/// `map` with its sums nested as the parser nests them, so that printing the
+/// output and reading it again changes nothing.
+mlir::AffineMap reassociate(mlir::AffineMap map);
+
 /// Computes values before a nest, each once and only when it is asked for. That
 /// code also runs when the input's would not have, so it must never trap.
 class Invariants {

@@ -140,7 +140,7 @@ static void foldInto(Access access, RewriterBase &rewriter) {
     return;
   canonicalizeMapAndOperands(&map, &operands);
   rewriter.modifyOpInPlace(access, [&] {
-    access.setMap(map);
+    access.setMap(reassociate(map));
     access.getIndicesMutable().assign(operands);
   });
 }
