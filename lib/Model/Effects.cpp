@@ -3,6 +3,8 @@
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
 
@@ -114,7 +116,18 @@ AffineMap polyperfect::getComputedMap(Operation *op) {
 static bool dividesByOperand(Operation *op) {
   if (AffineMap map = getComputedMap(op))
     return llvm::any_of(map.getResults(), mayDivideByZero);
-  return isa<affine::AffineDelinearizeIndexOp>(op) && op->getNumOperands() > 1;
+  if (isa<affine::AffineDelinearizeIndexOp>(op))
+    return op->getNumOperands() > 1;
+  // No interface tells: `arith.remui`, `llvm.sdiv` and `spirv.SMod` are pure.
+  StringRef name = op->getName().stripDialect();
+  APInt divisor;
+  return op->getNumOperands() == 2 &&
+         getElementTypeOrSelf(op->getOperand(1)).isIntOrIndex() &&
+         (name.contains_insensitive("div") ||
+          name.contains_insensitive("rem") ||
+          name.contains_insensitive("mod")) &&
+         !(matchPattern(op->getOperand(1), m_ConstantInt(&divisor)) &&
+           divisor.isStrictlyPositive());
 }
 
 /// It calls these pure too: `tensor.extract`, say, or `memref.subview`.

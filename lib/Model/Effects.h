@@ -50,8 +50,8 @@ struct ElementAccess {
 std::optional<ElementAccess> asElementAccess(mlir::Operation *op);
 
 /// Whether `op` has no effect and cannot trap, whatever its operands, poison
-/// included. Stricter than `mlir::isPure`, which accepts an affine map that
-/// divides by a symbol, an index that may be out of bounds, and a branch on an
+/// included. Stricter than `mlir::isPure`, which accepts a division by
+/// what may be zero, an index that may be out of bounds, and a branch on an
 /// undefined condition.
 bool isHarmless(mlir::Operation *op);
 

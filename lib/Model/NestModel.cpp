@@ -135,6 +135,20 @@ private:
     nodes.push_back(readLoop(loop));
   }
 
+  std::string explainUnreadable(Operation *op, ValueRange operands) {
+    if (!llvm::all_of(operands, [&](Value v) { return reader.read(v); }))
+      return "uses a value that is not quasi-affine and cannot be hoisted";
+    bool isSemiAffine = false;
+    auto check = [&](AffineExpr expr) { isSemiAffine |= !expr.isPureAffine(); };
+    if (auto loop = dyn_cast<AffineForOp>(op)) {
+      loop.getLowerBoundMap().walkExprs(check);
+      loop.getUpperBoundMap().walkExprs(check);
+    } else {
+      cast<affine::AffineIfOp>(op).getIntegerSet().walkExprs(check);
+    }
+    return isSemiAffine ? "is not quasi-affine" : "does not fit in 64 bits";
+  }
+
   void addBranches(Operation *branch, Nodes &nodes) {
     for (Value result : branch->getResults())
       actions.addRegister(result, depth);
@@ -144,8 +158,9 @@ private:
         continue;
       std::optional<poly::Clause> test = reader.readBranch(region);
       if (!test && !dynamic)
-        throw Obstacle{branch->getLoc(), "this condition is not quasi-affine, "
-                                         "or does not fit in 64 bits"};
+        throw Obstacle{branch->getLoc(),
+                       "this condition " +
+                           explainUnreadable(branch, branch->getOperands())};
       if (dynamic)
         predicates.push_back(
             {dynamic.getCondition(), region.getRegionNumber() == 1});
@@ -194,8 +209,9 @@ private:
                                         " deep"};
     poly::Loop range = readRange(loop, reader);
     if (range.lower.empty() || range.upper.empty())
-      throw Obstacle{loop.getLoc(), "a bound of this loop is not quasi-affine, "
-                                    "or does not fit in 64 bits"};
+      throw Obstacle{loop.getLoc(),
+                     "a bound of this loop " +
+                         explainUnreadable(loop, loop.getControlOperands())};
     if (range.lower.size() == 1 && range.lower.front().isConstant())
       for (poly::Expr &upper : range.upper)
         upper = reader.tameUpperBound(upper, range.lower.front().constant());
