@@ -5,6 +5,8 @@ add_subdirectory(Forms)
 add_subdirectory(Legality)
 add_subdirectory(Model)
 add_subdirectory(Pipelines)
+add_subdirectory(Report)
+add_subdirectory(TransformOps)
 add_subdirectory(Transforms)
 add_subdirectory(Validate)
 

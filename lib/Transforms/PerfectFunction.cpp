@@ -1,5 +1,7 @@
 #include "Transforms/PerfectFunction.h"
 
+#include "Report/Recorder.h"
+
 #include "mlir/IR/OwningOpRef.h"
 #include "mlir/IR/PatternMatch.h"
 
@@ -37,12 +39,18 @@ FunctionRecord polyperfect::perfectFunction(FunctionOpInterface function,
   if (validates || anyJobHas(&PerfectionOptions::strict))
     original = cast<FunctionOpInterface>(function->clone());
 
-  IRRewriter rewriter(function.getContext());
+  std::optional<report::Recorder> recorder;
+  if (!options.report.empty() && !jobs.empty())
+    recorder.emplace(function, jobs);
+  IRRewriter rewriter(function.getContext(), recorder ? &*recorder : nullptr);
   for (const Job &job : jobs) {
     Location location = job.root->getLoc();
-    record.nests.push_back(
-        {perfectNest(rewriter, job, plans), location, job.options});
+    NestOutcome outcome = recorder ? recorder->perfect(rewriter, job, plans)
+                                   : perfectNest(rewriter, job, plans);
+    record.nests.push_back({std::move(outcome), location, job.options});
   }
+  if (recorder)
+    record.reports = recorder->takeNests();
 
   if (validates && record.hasChanged()) {
     ValidationOptions how;

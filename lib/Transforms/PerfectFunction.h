@@ -1,6 +1,7 @@
 #ifndef POLYPERFECT_LIB_TRANSFORMS_PERFECTFUNCTION_H
 #define POLYPERFECT_LIB_TRANSFORMS_PERFECTFUNCTION_H
 
+#include "Report/Report.h"
 #include "Transforms/PerfectNest.h"
 #include "Validate/Validator.h"
 
@@ -21,6 +22,8 @@ struct FunctionRecord {
   std::optional<Obstacle> error;
   /// Set if the function changed and `validate` is on.
   std::optional<Verdict> verdict;
+  /// Filled if `report` is set.
+  std::vector<report::Nest> reports;
 
   bool hasChanged() const;
   /// If so, the function is as it was.

@@ -1,5 +1,7 @@
 #include "Transforms/PerfectModule.h"
 
+#include "Report/Describe.h"
+#include "Report/ReportFile.h"
 #include "Transforms/Diagnostics.h"
 
 #include "mlir/IR/Threading.h"
@@ -10,12 +12,35 @@ using namespace polyperfect;
 /// Records hold their plans, so only so many are kept at a time.
 static constexpr size_t kFunctionsPerBatch = 64;
 
+static report::Function takeReport(FunctionRecord &record) {
+  report::Function function;
+  function.name = record.function.getName().str();
+  function.place = report::toPlace(record.function.getLoc());
+  function.failed = record.hasFailed();
+  if (record.error)
+    function.error = {report::toPlace(record.error->location),
+                      record.error->reason};
+  if (record.verdict) {
+    function.verdict = getName(record.verdict->answer).str();
+    function.verdictReason = explain(*record.verdict);
+  }
+  function.nests = std::move(record.reports);
+  return function;
+}
+
 LogicalResult polyperfect::perfectModule(Operation *op,
                                          const PerfectionOptions &options,
                                          poly::PlanCache &plans,
-                                         bool &hasChanged) {
+                                         bool &hasChanged,
+                                         report::ReportFile *sharedReport) {
   if (std::optional<std::string> conflict = findConflict(options))
     return emitError(op->getLoc(), *conflict);
+  std::shared_ptr<report::ReportFile> ownReport;
+  if (!options.report.empty() && !sharedReport) {
+    ownReport = report::ReportFile::open(options.report, op->getContext());
+    if (!ownReport)
+      return failure();
+  }
   SmallVector<FunctionOpInterface> functions;
   op->walk<WalkOrder::PreOrder>([&](FunctionOpInterface function) {
     functions.push_back(function);
@@ -28,17 +53,24 @@ LogicalResult polyperfect::perfectModule(Operation *op,
   size_t batchSize = areIsolated ? kFunctionsPerBatch : 1;
 
   bool hasFailed = false;
+  std::vector<report::Function> reports;
   for (size_t first = 0; first < functions.size(); first += batchSize) {
     std::vector<FunctionRecord> records(
         std::min(batchSize, functions.size() - first));
     parallelFor(op->getContext(), 0, records.size(), [&](size_t k) {
       records[k] = perfectFunction(functions[first + k], options, plans);
     });
-    for (const FunctionRecord &record : records) {
+    for (FunctionRecord &record : records) {
       diagnose(record);
       hasFailed |= record.hasFailed();
       hasChanged |= record.hasChanged();
+      if (!options.report.empty() && !record.function.isExternal())
+        reports.push_back(takeReport(record));
     }
   }
+  if (sharedReport)
+    hasFailed |= failed(sharedReport->add(op, std::move(reports)));
+  else if (ownReport)
+    hasFailed |= failed(ownReport->write(op->getContext(), std::move(reports)));
   return failure(hasFailed);
 }

@@ -9,10 +9,17 @@ namespace poly {
 class PlanCache;
 } // namespace poly
 
-/// `perfectLoopNests`, with a cache that outlives the call.
+namespace report {
+class ReportFile;
+} // namespace report
+
+/// `perfectLoopNests`, with a cache that outlives the call. With
+/// `sharedReport`, the report on `op` goes there, to be written with those on
+/// its siblings.
 mlir::LogicalResult perfectModule(mlir::Operation *op,
                                   const PerfectionOptions &options,
-                                  poly::PlanCache &plans, bool &hasChanged);
+                                  poly::PlanCache &plans, bool &hasChanged,
+                                  report::ReportFile *sharedReport = nullptr);
 
 } // namespace polyperfect
 

@@ -1,3 +1,4 @@
+#include "Report/ReportFile.h"
 #include "Transforms/PerfectModule.h"
 #include "polyhedral/Plan.h"
 #include "polyperfect/Passes.h"
@@ -20,9 +21,18 @@ class PerfectionPass : public impl::AffineLoopPerfectionBase<PerfectionPass> {
 public:
   using Base::Base;
 
+  /// A report that cannot be written stops the pipeline before it starts.
+  mlir::LogicalResult initialize(mlir::MLIRContext *context) override {
+    if (report.empty() || findConflict(getOptions()))
+      return mlir::success();
+    reportFile = report::ReportFile::open(report, context);
+    return mlir::success(reportFile != nullptr);
+  }
+
   void runOnOperation() override {
     bool hasChanged = false;
-    if (failed(perfectModule(getOperation(), getOptions(), *plans, hasChanged)))
+    if (failed(perfectModule(getOperation(), getOptions(), *plans, hasChanged,
+                             reportFile.get())))
       signalPassFailure();
     else if (!hasChanged)
       markAllAnalysesPreserved();
@@ -35,8 +45,9 @@ private:
             maxOperations, dumpSchedule, report};
   }
 
-  /// The copies of the pass, one for each thread, share it.
+  /// The copies of the pass, one for each thread, share these.
   std::shared_ptr<poly::PlanCache> plans = std::make_shared<poly::PlanCache>();
+  std::shared_ptr<report::ReportFile> reportFile;
 };
 
 } // namespace

@@ -2,6 +2,7 @@
 // mlir-opt.
 
 #include "polyperfect/Passes.h"
+#include "polyperfect/TransformOps.h"
 
 #include "mlir/Tools/Plugins/DialectPlugin.h"
 #include "mlir/Tools/Plugins/PassPlugin.h"
@@ -13,5 +14,7 @@ extern "C" mlir::PassPluginLibraryInfo mlirGetPassPluginInfo() {
 
 extern "C" mlir::DialectPluginLibraryInfo mlirGetDialectPluginInfo() {
   return {MLIR_PLUGIN_API_VERSION, "PolyPerfect", POLYPERFECT_VERSION,
-          [](mlir::DialectRegistry *) {}};
+          [](mlir::DialectRegistry *registry) {
+            polyperfect::registerTransformOps(*registry);
+          }};
 }

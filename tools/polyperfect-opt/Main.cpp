@@ -2,6 +2,7 @@
 // input, and a run that fails leaves the output file as it was.
 
 #include "polyperfect/Passes.h"
+#include "polyperfect/TransformOps.h"
 
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
@@ -66,6 +67,7 @@ int main(int argc, char **argv) {
   mlir::DialectRegistry registry;
   mlir::registerAllDialects(registry);
   mlir::registerAllExtensions(registry);
+  polyperfect::registerTransformOps(registry);
 
   cl::SetVersionPrinter(printVersion);
   auto [inputPath, outputPath] = mlir::registerAndParseCLIOptions(

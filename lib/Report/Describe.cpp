@@ -1,0 +1,299 @@
+#include "Report/Describe.h"
+
+#include "Report/Counts.h"
+#include "Report/Projection.h"
+#include "Report/ReportFile.h"
+#include "Report/Sizes.h"
+#include "polyhedral/ScheduleTree.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/ScopedPrinter.h"
+
+#include <set>
+
+using namespace polyperfect;
+using namespace polyperfect::report;
+using poly::Expr;
+
+static constexpr int64_t kSampleSizes[] = {4, 8, 32};
+static constexpr int64_t kPictureSize = 8;
+
+std::optional<Place> report::toPlace(mlir::Location location) {
+  auto place = location->findInstanceOf<mlir::FileLineColLoc>();
+  if (!place)
+    return std::nullopt;
+  return Place{place.getFilename().str(), place.getLine(), place.getColumn()};
+}
+
+static std::vector<std::string> print(const std::vector<Expr> &exprs) {
+  auto texts = llvm::map_range(exprs, std::mem_fn(&Expr::str));
+  return {texts.begin(), texts.end()};
+}
+
+/// As "i1 <= i0 - 2": the innermost counter stands alone, if there is one.
+static std::string print(const poly::Constraint &constraint) {
+  const Expr &expr = constraint.expr;
+  if (expr.isConstant())
+    return poly::Condition(constraint).isNever() ? "false" : "true";
+  const Expr::Term &subject =
+      *std::max_element(expr.terms().begin(), expr.terms().end(),
+                        [](const auto &a, const auto &b) {
+                          return Expr(a).depth() < Expr(b).depth();
+                        });
+  int64_t sign = subject.coefficient < 0 ? -1 : 1;
+  const char *relation = sign < 0 ? " <= " : " >= ";
+  return (Expr(subject) * sign).str() +
+         (constraint.isEquality ? " = " : relation) +
+         ((Expr(subject) - expr) * sign).str();
+}
+
+static std::string print(const poly::Condition &condition) {
+  std::vector<std::string> clauses;
+  for (const poly::Clause &clause : condition.clauses()) {
+    std::string all =
+        llvm::join(llvm::map_range(clause.constraints,
+                                   [](const auto &one) { return print(one); }),
+                   " and ");
+    clauses.push_back(clause.isNegated ? "not (" + all + ")" : all);
+  }
+  return clauses.empty() ? "true" : llvm::join(clauses, " and ");
+}
+
+/// `[p0, ...] -> { name[i0, ...] : condition }`
+static std::string printSet(const std::string &name, unsigned depth,
+                            const poly::Condition &condition) {
+  std::set<Expr> used;
+  forEachParameter(condition,
+                   [&](unsigned k) { used.insert(Expr::parameter(k)); });
+  std::string parameters =
+      llvm::join(print(std::vector(used.begin(), used.end())), ", ");
+  return (used.empty() ? "" : "[" + parameters + "] -> ") + "{ " + name + "[" +
+         llvm::join(print(poly::loopCounters(depth)), ", ") +
+         "] : " + print(condition) + " }";
+}
+
+/// Whether loop `level` has the values of the input's loop `inputLevel`.
+static bool isUnchanged(const poly::PerfectNest &perfect, unsigned level,
+                        unsigned inputLevel) {
+  for (const poly::Block &block : perfect.blocks)
+    for (const poly::Link &statement : block.statements)
+      if (statement.level > level &&
+          (inputLevel >= statement.counters.size() ||
+           statement.counters[inputLevel] != Expr::loop(level)))
+        return false;
+  return true;
+}
+
+namespace {
+
+class Describer {
+public:
+  Describer(const NestModel &model, const poly::Plan &plan,
+            const PerfectionOptions &options, ValueNamer nameValue)
+      : model(model), plan(plan), options(options), nameValue(nameValue),
+        input(model.nest) {}
+
+  Nest run() {
+    Nest nest;
+    nest.scheduleBefore = plan.refusal ? printSchedule() : plan.scheduleBefore;
+    nest.stages = plan.stages;
+    for (unsigned k = 0; k < model.symbols.size() || k < plan.parameters.size();
+         ++k)
+      nest.parameters.push_back({Expr::parameter(k).str(), defineParameter(k)});
+    for (unsigned action = 0; action < input.sites.size(); ++action)
+      nest.statements.push_back(describeStatement(action));
+    if (plan.refusal)
+      return nest;
+    for (int64_t wish : kSampleSizes)
+      addSizing(wish);
+    for (auto [perfect, schedule] : llvm::zip(plan.nests, plan.schedulesAfter))
+      nest.perfectNests.push_back(describeNest(perfect, schedule));
+    return nest;
+  }
+
+private:
+  struct Sizing {
+    int64_t wish;
+    /// Of the parameters that matter.
+    std::map<unsigned, int64_t> sizes;
+    /// Of all parameters.
+    std::vector<int64_t> values;
+  };
+
+  /// A plan that is declined holds no tree.
+  std::string printSchedule() const {
+    poly::Parameters parameters(model.nest.numParameters);
+    poly::Prover prover(model.nest.context, parameters, kMaxSampleOperations);
+    try {
+      return poly::toYaml(
+          poly::buildSchedule(input.root, model.nest.enclosing, prover));
+    } catch (const isl::exception &) {
+      return "";
+    }
+  }
+
+  std::string defineParameter(unsigned position) const {
+    if (position >= model.symbols.size()) {
+      const auto *derived = plan.parameters.getDefinition(position);
+      return (derived->isMaximum ? "max(" : "min(") +
+             llvm::join(print(derived->operands), ", ") + ")";
+    }
+    const Symbol &symbol = model.symbols[position];
+    if (symbol.value)
+      return nameValue(symbol.value);
+    // MLIR prints the symbols as s0, s1..., and no operator has that letter.
+    std::string term = llvm::to_string(symbol.term);
+    std::replace(term.begin(), term.end(), 's', 'p');
+    return term;
+  }
+
+  Statement describeStatement(unsigned action) const {
+    const Code &code = model.code[action];
+    const InputTree::Site &site = input.sites[action];
+    std::string name = poly::nameOf({action});
+    std::vector<std::string> operations;
+    operations.reserve(code.ops.size());
+    for (mlir::Operation *op : code.ops)
+      operations.push_back(op->getName().getStringRef().str());
+    return {name,
+            site.role,
+            toPlace(code.ops.empty() ? code.location : code.ops[0]->getLoc()),
+            std::move(operations),
+            printSet(name, site.depth, site.domain),
+            !code.predicates.empty()};
+  }
+
+  /// A sample whose sizes cannot be found is left out.
+  void addSizing(int64_t wish) {
+    try {
+      std::map<unsigned, int64_t> sizes = chooseSizes(input, wish);
+      std::vector<int64_t> inputs(model.nest.numParameters, wish);
+      for (auto [position, size] : sizes)
+        inputs[position] = size;
+      sizings.push_back({wish, sizes, plan.parameters.evaluate(inputs)});
+    } catch (const isl::exception &) {
+      return;
+    } catch (const poly::Overflow &) {
+      return;
+    }
+  }
+
+  PerfectNest describeNest(const poly::PerfectNest &perfect,
+                           const std::string &schedule) const {
+    PerfectNest nest;
+    nest.schedule = schedule;
+    for (auto [level, loop] : llvm::enumerate(perfect.loops))
+      nest.loops.push_back({Expr::loop(level).str(), print(loop.lower),
+                            print(loop.upper), loop.step,
+                            level < perfect.numEnclosing});
+    nest.statements = placeStatements(perfect);
+    for (poly::Carried carried : perfect.carried) {
+      mlir::Value value = model.storageValues[carried.storage];
+      nest.carried.push_back({nameValue(value),
+                              llvm::to_string(value.getType()),
+                              Expr::loop(carried.level).str()});
+    }
+    nest.guardConstraints = poly::countConstraints(perfect.body);
+    for (const Sizing &sizing : sizings) {
+      Sample sample;
+      for (auto [position, size] : sizing.sizes)
+        sample.sizes.emplace_back(Expr::parameter(position).str(), size);
+      if (!nest.samples.empty() && nest.samples.back().sizes == sample.sizes)
+        continue;
+      sample.counts =
+          countIterations(perfect, model.nest.context, sizing.values);
+      nest.samples.push_back(std::move(sample));
+    }
+    if (isHtml(options.report))
+      draw(perfect, nest);
+    return nest;
+  }
+
+  static std::vector<PlacedStatement>
+  placeStatements(const poly::PerfectNest &perfect) {
+    std::vector<PlacedStatement> placed;
+    auto add = [&](const poly::Link &statement, const char *placement,
+                   unsigned depth, const poly::Condition &required,
+                   const poly::Condition &guard) {
+      std::string name = poly::nameOf(statement);
+      poly::Condition hull =
+          poly::iterationsOf(perfect.loops, depth) & perfect.entry;
+      placed.push_back({name, placement, printSet(name, depth, hull & required),
+                        print(guard)});
+    };
+    for (const poly::Link &start : perfect.starts)
+      add(start, "on-entry", start.level, {}, {});
+    for (const poly::Block &block : perfect.blocks)
+      for (const poly::Link &statement : block.statements)
+        add(statement, statement.runsOnce() ? "once" : "repeated",
+            perfect.loops.size(), block.required, block.guard);
+    return placed;
+  }
+
+  /// Such as "p0 (%arg1)".
+  static std::string annotate(const Expr &variable, const std::string &origin) {
+    return variable.str() + (origin.empty() ? "" : " (" + origin + ")");
+  }
+
+  std::vector<std::string> labelLoops(const poly::PerfectNest &perfect) const {
+    std::vector<std::string> labels;
+    for (auto [level, loop] : llvm::enumerate(perfect.loops)) {
+      std::string origin;
+      if (level < perfect.numEnclosing) {
+        origin = nameValue(model.enclosingCounters[level]);
+      } else if (loop.sources.size() == 1) {
+        mlir::affine::AffineForOp source = model.loops[loop.sources.front()];
+        mlir::Value counter = source.getInductionVar();
+        if (isUnchanged(perfect, level, model.levels.at(counter)))
+          origin = nameValue(counter);
+      }
+      labels.push_back(annotate(Expr::loop(level), origin));
+    }
+    return labels;
+  }
+
+  void draw(const poly::PerfectNest &perfect, PerfectNest &nest) const {
+    auto sizing = llvm::find_if(
+        sizings, [](const Sizing &one) { return one.wish == kPictureSize; });
+    nest.whyNoPicture = "the iteration space is too large or too intricate";
+    if (sizing == sizings.end())
+      return;
+    try {
+      nest.picture =
+          project(perfect, input, sizing->values, labelLoops(perfect));
+    } catch (const isl::exception &) {
+      return;
+    } catch (const poly::Overflow &) {
+      return;
+    }
+    std::vector<std::string> sizes;
+    for (auto [position, size] : sizing->sizes)
+      sizes.push_back(
+          annotate(Expr::parameter(position), defineParameter(position)) +
+          " = " + std::to_string(size));
+    std::string at = llvm::join(sizes, ", ");
+    if (!nest.picture)
+      nest.whyNoPicture =
+          "this nest has no iteration" + (at.empty() ? "" : " at " + at);
+    else if (!at.empty())
+      nest.picture->captions.push_back("Drawn at " + at + ".");
+  }
+
+  const NestModel &model;
+  const poly::Plan &plan;
+  const PerfectionOptions &options;
+  ValueNamer nameValue;
+  InputTree input;
+  std::vector<Sizing> sizings;
+};
+
+} // namespace
+
+Nest report::describe(const NestModel &model, const poly::Plan &plan,
+                      const PerfectionOptions &options, ValueNamer nameValue) {
+  try {
+    return Describer(model, plan, options, nameValue).run();
+  } catch (const poly::Overflow &) {
+    return {};
+  }
+}

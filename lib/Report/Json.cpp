@@ -1,0 +1,188 @@
+#include "Report/Json.h"
+
+#include "llvm/Support/JSON.h"
+
+using namespace polyperfect::report;
+
+/// Adding a member keeps the version; any other change raises it.
+static constexpr int kFormatVersion = 1;
+
+namespace {
+
+class JsonWriter {
+public:
+  explicit JsonWriter(llvm::raw_ostream &out) : json(out, 2) {}
+
+  void writeReport(llvm::ArrayRef<const Function *> functions) {
+    json.object([&] {
+      member("format_version", kFormatVersion);
+      json.attributeArray("functions", [&] {
+        for (const Function *function : functions)
+          write(*function);
+      });
+    });
+  }
+
+private:
+  template <typename T>
+  void member(llvm::StringRef key, const T &value) {
+    json.attributeBegin(key);
+    write(value);
+    json.attributeEnd();
+  }
+
+  template <typename T>
+  void write(const std::vector<T> &items) {
+    json.array([&] {
+      for (const T &item : items)
+        write(item);
+    });
+  }
+
+  template <typename T>
+  void write(const std::optional<T> &value) {
+    value ? write(*value) : json.value(nullptr);
+  }
+
+  template <typename T>
+  std::enable_if_t<std::is_integral_v<T>> write(T number) {
+    json.value(number);
+  }
+
+  void write(const std::string &text) {
+    if (text.empty())
+      json.value(nullptr);
+    else
+      json.value(llvm::json::isUTF8(text) ? text : llvm::json::fixUTF8(text));
+  }
+
+  void write(const Place &place) {
+    json.object([&] {
+      member("file", place.file);
+      member("line", place.line);
+      member("column", place.column);
+    });
+  }
+
+  void write(const Problem &problem) {
+    json.object([&] {
+      member("location", problem.place);
+      member("reason", problem.reason);
+    });
+  }
+
+  void write(const Parameter &parameter) {
+    json.object([&] {
+      member("name", parameter.name);
+      member("value", parameter.value);
+    });
+  }
+
+  void write(const Statement &statement) {
+    json.object([&] {
+      member("name", statement.name);
+      member("role", getName(statement.role));
+      member("location", statement.place);
+      member("operations", statement.operations);
+      member("domain", statement.domain);
+      member("predicated", statement.isPredicated);
+    });
+  }
+
+  void write(const PlacedStatement &statement) {
+    json.object([&] {
+      member("name", statement.name);
+      member("placement", statement.placement);
+      member("domain", statement.domain);
+      member("guard", statement.guard);
+    });
+  }
+
+  void write(const Loop &loop) {
+    json.object([&] {
+      member("counter", loop.counter);
+      member("lower", loop.lower);
+      member("upper", loop.upper);
+      member("step", loop.step);
+      member("enclosing", loop.isEnclosing);
+    });
+  }
+
+  void write(const CarriedValue &carried) {
+    json.object([&] {
+      member("value", carried.value);
+      member("type", carried.type);
+      member("loop", carried.loop);
+    });
+  }
+
+  void write(const Sample &sample) {
+    auto count = [&](int64_t Counts::*which) {
+      return sample.counts ? std::optional(*sample.counts.*which)
+                           : std::nullopt;
+    };
+    json.object([&] {
+      json.attributeObject("sizes", [&] {
+        for (const auto &[name, size] : sample.sizes)
+          member(name, size);
+      });
+      member("iterations", count(&Counts::iterations));
+      member("idle_iterations", count(&Counts::idle));
+    });
+  }
+
+  void write(const PerfectNest &nest) {
+    json.object([&] {
+      member("schedule", nest.schedule);
+      member("loops", nest.loops);
+      member("statements", nest.statements);
+      member("carried", nest.carried);
+      member("guard_constraints", nest.guardConstraints);
+      member("samples", nest.samples);
+    });
+  }
+
+  void write(const Nest &nest, const std::string &verdict) {
+    json.object([&] {
+      member("location", nest.place);
+      member("inside", nest.inside);
+      member("decision", nest.decision);
+      member("reason", nest.reason);
+      member("obstacles", nest.obstacles);
+      member("changed", nest.changed);
+      member("verdict", nest.changed ? verdict : "");
+      member("code_before", nest.codeBefore);
+      member("code_after", nest.codeAfter);
+      member("schedule_before", nest.scheduleBefore);
+      member("stages", nest.stages);
+      member("parameters", nest.parameters);
+      member("statements", nest.statements);
+      member("perfect_nests", nest.perfectNests);
+    });
+  }
+
+  void write(const Function &function) {
+    json.object([&] {
+      member("name", function.name);
+      member("location", function.place);
+      member("failed", function.failed);
+      member("error", function.error);
+      member("verdict", function.verdict);
+      member("verdict_reason", function.verdictReason);
+      json.attributeArray("nests", [&] {
+        for (const Nest &nest : function.nests)
+          write(nest, function.verdict);
+      });
+    });
+  }
+
+  llvm::json::OStream json;
+};
+
+} // namespace
+
+void polyperfect::report::writeJson(llvm::ArrayRef<const Function *> functions,
+                                    llvm::raw_ostream &out) {
+  JsonWriter(out).writeReport(functions);
+  out << "\n";
+}

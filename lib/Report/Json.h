@@ -1,0 +1,17 @@
+#ifndef POLYPERFECT_LIB_REPORT_JSON_H
+#define POLYPERFECT_LIB_REPORT_JSON_H
+
+#include "Report/Report.h"
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/Support/raw_ostream.h"
+
+namespace polyperfect::report {
+
+/// Writes the format that docs/reports.md describes.
+void writeJson(llvm::ArrayRef<const Function *> functions,
+               llvm::raw_ostream &out);
+
+} // namespace polyperfect::report
+
+#endif // POLYPERFECT_LIB_REPORT_JSON_H

@@ -1,0 +1,139 @@
+// What a report says, as plain values that outlive the IR. docs/reports.md
+// explains each member. A text that is not known is empty.
+#ifndef POLYPERFECT_LIB_REPORT_REPORT_H
+#define POLYPERFECT_LIB_REPORT_REPORT_H
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace polyperfect::report {
+
+struct Place {
+  std::string file;
+  unsigned line, column;
+};
+
+struct Problem {
+  std::optional<Place> place;
+  std::string reason;
+};
+
+enum class Role : uint8_t { Body, Prologue, Epilogue };
+
+inline const char *getName(Role role) {
+  if (role == Role::Body)
+    return "body";
+  return role == Role::Prologue ? "prologue" : "epilogue";
+}
+
+/// The cells of a picture that have one kind of mark.
+struct Layer {
+  enum class Kind : uint8_t { Hull, Statements, Idle, Orphans };
+  Kind kind;
+  Role role = Role::Body;
+  /// Tells apart the layers of one role.
+  unsigned variant = 0;
+  std::string statements = {};
+  /// Positions among the rows and the columns, in ascending order.
+  std::vector<std::pair<unsigned, unsigned>> cells = {};
+};
+
+/// How many variants a picture has of each role.
+inline constexpr unsigned kNumVariants = 3;
+
+struct Axis {
+  struct Tick {
+    int64_t value;
+    /// Values are left out right before it.
+    bool followsGap;
+  };
+  /// Empty for the one row of a single loop.
+  std::string label;
+  std::vector<Tick> ticks;
+};
+
+struct Picture {
+  Axis rows, columns;
+  std::vector<Layer> layers;
+  std::vector<std::string> captions;
+};
+
+struct Counts {
+  int64_t iterations = 0, idle = 0;
+};
+
+struct Sample {
+  std::vector<std::pair<std::string, int64_t>> sizes;
+  std::optional<Counts> counts;
+};
+
+struct Parameter {
+  std::string name, value;
+};
+
+struct Statement {
+  std::string name;
+  Role role;
+  std::optional<Place> place;
+  std::vector<std::string> operations;
+  std::string domain;
+  bool isPredicated;
+};
+
+struct PlacedStatement {
+  std::string name, placement, domain, guard;
+};
+
+struct Loop {
+  std::string counter;
+  std::vector<std::string> lower, upper;
+  int64_t step;
+  bool isEnclosing;
+};
+
+struct CarriedValue {
+  std::string value, type, loop;
+};
+
+struct PerfectNest {
+  std::string schedule;
+  std::vector<Loop> loops;
+  std::vector<PlacedStatement> statements;
+  std::vector<CarriedValue> carried;
+  unsigned guardConstraints = 0;
+  std::vector<Sample> samples;
+  /// For HTML only: a picture, or why there is none.
+  std::optional<Picture> picture;
+  std::string whyNoPicture;
+};
+
+struct Nest {
+  std::optional<Place> place;
+  /// The position, in its function, of the nest that holds it.
+  std::optional<unsigned> inside;
+  std::string decision, reason;
+  std::vector<Problem> obstacles;
+  bool changed = false;
+  std::string codeBefore, codeAfter, scheduleBefore;
+  std::vector<std::string> stages;
+  std::vector<Parameter> parameters;
+  std::vector<Statement> statements;
+  std::vector<PerfectNest> perfectNests;
+};
+
+struct Function {
+  std::string name;
+  std::optional<Place> place;
+  /// The pass failed on it, and put it back as it was.
+  bool failed = false;
+  std::optional<Problem> error;
+  std::string verdict, verdictReason;
+  /// In the order of the text.
+  std::vector<Nest> nests;
+};
+
+} // namespace polyperfect::report
+
+#endif // POLYPERFECT_LIB_REPORT_REPORT_H

@@ -1,0 +1,26 @@
+#ifndef POLYPERFECT_LIB_REPORT_SIZES_H
+#define POLYPERFECT_LIB_REPORT_SIZES_H
+
+#include "Report/InputTree.h"
+
+#include <isl/cpp.h>
+
+#include <map>
+
+namespace polyperfect::report {
+
+/// The isl budget for one choice of sizes, and for one picture.
+inline constexpr uint64_t kMaxSampleOperations = 400'000;
+
+/// A value for each parameter that a bound or a condition uses, by position.
+/// Each is as near to `wish` as the context allows while the first innermost
+/// loop still runs; one that is only in lower bounds is as near to 0. Throws
+/// `isl::exception` or `poly::Overflow`.
+std::map<unsigned, int64_t> chooseSizes(const InputTree &input, int64_t wish);
+
+/// Throws `poly::Overflow` unless `value` is an integer of 64 bits.
+int64_t toInteger(const isl::val &value);
+
+} // namespace polyperfect::report
+
+#endif // POLYPERFECT_LIB_REPORT_SIZES_H
