@@ -38,8 +38,6 @@ public:
   Sources findRegisterSources(const Statement &store) {
     return expandRegisters(use(*store.site, store.element->stored), nullptr);
   }
-  /// Whether `value` is a copy, and no load.
-  bool isRegisterCopy(mlir::Value value);
 
   Program &program;
 
@@ -51,6 +49,8 @@ private:
     isl::set iterations;
   };
 
+  /// Whether `value` is a copy, and no load.
+  bool isRegisterCopy(mlir::Value value);
   Source use(const Site &site, mlir::Value value) const;
   void append(Sources &sources, mlir::Value value, const isl::map &instances);
   const Sources &step(mlir::Value copy);

@@ -249,3 +249,21 @@ void OrderChecker::checkConflicts(const Pair &one, const Pair &other) {
                      broken.domain().params()};
   }
 }
+
+void OrderChecker::checkAssumptions(ArrayRef<Pair> assumed,
+                                    ArrayRef<Pair> effects) {
+  for (const Pair &pair : assumed) {
+    if (pair.before->kind == Statement::Kind::Read)
+      for (const Pair &effect : effects)
+        checkConflicts(pair, effect);
+    if (pair.before->kind == Statement::Kind::Effect &&
+        llvm::none_of(effects, [&](const Pair &effect) {
+          return effect.before == pair.before && effect.after == pair.after &&
+                 pair.instances.is_subset(effect.instances);
+        }))
+      throw Obstacle{"the result of another run of " +
+                         quoteName(pair.before->op) + " may be used",
+                     pair.before->op, pair.after->op,
+                     pair.instances.domain().params()};
+  }
+}

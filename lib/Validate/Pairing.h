@@ -25,6 +25,11 @@ public:
   /// Throws an `Obstacle` if two instances that conflict change their order.
   void checkConflicts(const Pair &first, const Pair &second);
 
+  /// Throws an `Obstacle` unless the `assumed` reads see the same memory, and
+  /// the `assumed` effects are among the paired `effects`.
+  void checkAssumptions(llvm::ArrayRef<Pair> assumed,
+                        llvm::ArrayRef<Pair> effects);
+
 private:
   const Program &before, &after;
   /// Keeps the maps alive whose addresses are keys.

@@ -31,28 +31,8 @@ static void checkOpaqueTerms(const Program &before, const Program &after,
   }
 }
 
-/// Checks what `equality` took for granted of reads and of results of effects.
-static void checkAssumptions(ArrayRef<Pair> effects,
-                             const ValueEquality &equality,
-                             OrderChecker &order) {
-  for (const Pair &pair : equality.getAssumedPairs()) {
-    if (pair.before->kind == Statement::Kind::Read)
-      for (const Pair &effect : effects)
-        order.checkConflicts(pair, effect);
-    if (pair.before->kind == Statement::Kind::Effect &&
-        llvm::none_of(effects, [&](const Pair &effect) {
-          return effect.before == pair.before && effect.after == pair.after &&
-                 pair.instances.is_subset(effect.instances);
-        }))
-      throw Obstacle{"the result of another run of " +
-                         quoteName(pair.before->op) + " may be used",
-                     pair.before->op, pair.after->op,
-                     pair.instances.domain().params()};
-  }
-}
-
-static void proveEffects(Dataflow &beforeFlow, Dataflow &afterFlow) {
-  Program &before = beforeFlow.program, &after = afterFlow.program;
+static void proveEffects(Program &before, Program &after) {
+  Dataflow beforeFlow(before), afterFlow(after);
   InstanceGuesser guesser(before.context, before.reader);
   ValueEquality equality(beforeFlow, afterFlow, guesser);
   OrderChecker order(before, after);
@@ -63,7 +43,7 @@ static void proveEffects(Dataflow &beforeFlow, Dataflow &afterFlow) {
       order.checkConflicts(effects[first], effects[second]);
   checkSafety(before, after, effects, equality, guesser, order);
   checkOpaqueTerms(before, after, equality);
-  checkAssumptions(effects, equality, order);
+  order.checkAssumptions(equality.getAssumedPairs(), effects);
 }
 
 /// The integer arguments at a point of `sizes` that lies near the origin.
@@ -110,7 +90,7 @@ ProofResult validate::prove(FunctionOpInterface before,
 
   poly::IslContext context(options.maxOperations);
   Terms terms;
-  // The first obstacle is the one to tell: the second try is a long shot.
+  // The first obstacle is the one to tell: the later tries are long shots.
   auto record = [&](const Obstacle &obstacle) {
     if (!verdict.reason.empty())
       return;
@@ -123,22 +103,29 @@ ProofResult validate::prove(FunctionOpInterface before,
   try {
     Program old(before, Side::Before, options.distinctArgs, context, terms);
     Program now(after, Side::After, options.distinctArgs, context, terms);
-    Dataflow oldFlow(old), nowFlow(now);
-    removeSilentStores(oldFlow);
-    removeSilentStores(nowFlow);
-    try {
-      proveEffects(oldFlow, nowFlow);
-    } catch (const Obstacle &obstacle) {
-      record(obstacle);
-      if (obstacle.sizes)
-        result.suspect = sampleArguments(*obstacle.sizes, terms, context);
-      bool oldChanged = removeSurplusStores(old);
-      if (!removeSurplusStores(now) && !oldChanged)
-        return result;
-      Dataflow oldRest(old), nowRest(now);
-      proveEffects(oldRest, nowRest);
-    }
-    return {{Answer::Proved, "", {}, {}, {}}, {}};
+    auto isProved = [&] {
+      try {
+        proveEffects(old, now);
+        return true;
+      } catch (const Obstacle &obstacle) {
+        bool isFirst = verdict.reason.empty();
+        record(obstacle);
+        if (isFirst && obstacle.sizes)
+          result.suspect = sampleArguments(*obstacle.sizes, terms, context);
+        return false;
+      }
+    };
+    auto changes = [&](auto remove, auto... flags) {
+      bool oldChanged = remove(old, flags...);
+      return remove(now, flags...) || oldChanged;
+    };
+    // A store that both sides keep may be found redundant on only one, so take
+    // away as little as will do.
+    changes(removeSilentStores, /*scratchOnly=*/true);
+    if (isProved() ||
+        (changes(removeSilentStores, /*scratchOnly=*/false) && isProved()) ||
+        (changes(removeSurplusStores) && isProved()))
+      return {{Answer::Proved, "", {}, {}, {}}, {}};
   } catch (const Obstacle &obstacle) {
     record(obstacle);
   } catch (const isl::exception &error) {

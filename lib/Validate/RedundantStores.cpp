@@ -1,5 +1,7 @@
 #include "Validate/RedundantStores.h"
 
+#include "Validate/Dataflow.h"
+
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -44,13 +46,12 @@ static bool removeInstances(Statement &store, const isl::set &instances) {
   return true;
 }
 
-void validate::removeSilentStores(Dataflow &flow) {
-  Program &program = flow.program;
+bool validate::removeSilentStores(Program &program, bool scratchOnly) {
+  Dataflow flow(program);
+  bool changed = false;
   for (Statement &store : program.statements) {
-    // Both sides keep a plain copy in shared memory, though it may be silent.
     if (!store.isStore() || !store.subscripts ||
-        (store.kind != Kind::Scratch &&
-         !flow.isRegisterCopy(store.element->stored)))
+        (scratchOnly && store.kind != Kind::Scratch))
       continue;
     for (const Source &source : flow.findRegisterSources(store)) {
       const Statement *load =
@@ -60,11 +61,13 @@ void validate::removeSilentStores(Dataflow &flow) {
         continue;
       isl::map putBack = findSameCell(program, *load, store)
                              .intersect(source.instances.reverse());
-      removeInstances(store, keepUndisturbed(program, putBack, *load, store,
-                                             std::mem_fn(&Statement::writes))
-                                 .range());
+      changed |= removeInstances(
+          store, keepUndisturbed(program, putBack, *load, store,
+                                 std::mem_fn(&Statement::writes))
+                     .range());
     }
   }
+  return changed;
 }
 
 /// How many of the outer loops `value` may vary with.

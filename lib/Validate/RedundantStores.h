@@ -3,13 +3,13 @@
 #ifndef POLYPERFECT_LIB_VALIDATE_REDUNDANTSTORES_H
 #define POLYPERFECT_LIB_VALIDATE_REDUNDANTSTORES_H
 
-#include "Validate/Dataflow.h"
+#include "Validate/Program.h"
 
 namespace polyperfect::validate {
 
 /// Removes those that put back what was loaded from their cell, as when a guard
-/// has become a select. Call it before `flow` is asked about memory.
-void removeSilentStores(Dataflow &flow);
+/// has become a select. Returns whether there were any.
+bool removeSilentStores(Program &program, bool scratchOnly);
 
 /// Removes those that repeat an earlier instance, and those that are
 /// overwritten before anything can read them. Returns whether there were any.

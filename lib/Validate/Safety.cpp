@@ -20,11 +20,8 @@ public:
                 OrderChecker &order)
       : before(before), after(after), effects(effects), equality(equality),
         guesser(guesser), order(order) {
-    // Equal results of two branches do not make the conditions the same.
     for (const Pair &pair : equality.getAssumedPairs())
-      if (pair.before->op->getNumRegions() == 0 &&
-          pair.after->op->getNumRegions() == 0)
-        equalResults[pair.after].push_back(pair);
+      equalResults[pair.after].push_back(pair);
   }
 
   void check(const Statement &statement);
@@ -34,6 +31,7 @@ public:
 private:
   bool keepsBarriers(const Pair &pair, bool needsLiveMemory);
   bool isMirrored(const Pair &pair);
+  bool areTenable(size_t since);
   bool allocatesNoMore(const Statement &old, const Statement &now);
   isl::set removeMirrored(const Statement &now, isl::set doubtful);
   isl::set findOutOfBounds(const Statement &now, const isl::set &instances);
@@ -197,6 +195,16 @@ bool SafetyChecker::isMirrored(const Pair &pair) {
          });
 }
 
+/// Checks the latest assumptions early, while there may be another choice.
+bool SafetyChecker::areTenable(size_t since) {
+  try {
+    order.checkAssumptions(equality.getAssumedPairs(since), effects);
+    return true;
+  } catch (const Obstacle &) {
+    return false;
+  }
+}
+
 /// Looks for operations of the original that mirror the `doubtful` instances,
 /// whose results go unused. Returns those that are left.
 isl::set SafetyChecker::removeMirrored(const Statement &now,
@@ -213,8 +221,9 @@ isl::set SafetyChecker::removeMirrored(const Statement &now,
           guesser.guess(guess, old.site->domain, now.site->domain)
               .instances.intersect_range(doubtful);
       if (!instances.is_empty() && equality.attempt([&] {
+            size_t since = equality.countAssumptions();
             return equality.haveEqualInputs(old.op, now.op, instances) &&
-                   isMirrored({&old, &now, instances});
+                   isMirrored({&old, &now, instances}) && areTenable(since);
           }))
         doubtful = doubtful.subtract(instances.range()).coalesce();
     }

@@ -162,7 +162,13 @@ bool ValueEquality::compareCopies(Value old, Value now,
       return compare(origin, source.value, piece.coalesce(), &source);
     });
   };
-  if (!oldSources)
+  // The sources of `old` may lie outside its branch, so choose the arms first.
+  bool choosesArms = nowSources &&
+                     !before.program.getSite(old).predicates.empty() &&
+                     llvm::any_of(*nowSources, [](const Source &source) {
+                       return source.value && asChoice(source.value);
+                     });
+  if (!oldSources || choosesArms)
     return compareWithNow(old, instances);
   return llvm::all_of(*oldSources, [&](const Source &source) {
     isl::map part = instances.apply_domain(source.instances);
@@ -175,6 +181,8 @@ bool ValueEquality::compareCopies(Value old, Value now,
 bool ValueEquality::compareSources(Value old, Value now,
                                    const isl::map &instances, Taken taken) {
   bool oldIsCopy = before.findSources(old), nowIsCopy = after.findSources(now);
+  if (!nowIsCopy && compareWithTakenArm(old, now, instances, taken))
+    return true;
   if (before.isCyclic(old) || after.isCyclic(now))
     return assume(old, now, instances, taken, [&](const isl::map &assumed) {
       return compareCopies(old, now, assumed);
@@ -187,7 +195,6 @@ bool ValueEquality::compareSources(Value old, Value now,
                            return compareDefinitions(old, now, assumed);
                          });
          }) ||
-         attempt([&] { return compareWithTakenArm(old, now, instances); }) ||
          attempt([&] {
            return compareStoredValues(Side::Before, old, now, instances);
          }) ||
@@ -308,17 +315,21 @@ bool ValueEquality::haveEqualInputs(Operation *old, Operation *now,
 
 // A value that exists only in one branch is carried out of it next to a dummy.
 bool ValueEquality::compareWithTakenArm(Value old, Value now,
-                                        const isl::map &instances) {
+                                        const isl::map &instances,
+                                        Taken taken) {
   auto choice = asChoice(now);
-  if (!choice)
-    return false;
-  return llvm::any_of(
-      before.program.getSite(old).predicates, [&](const Predicate &predicate) {
-        return attempt([&] {
-          return areEqual(predicate.condition, (*choice)[0], instances) &&
-                 areEqual(old, (*choice)[predicate.holds ? 1 : 2], instances);
-        });
-      });
+  return choice &&
+         llvm::any_of(
+             before.program.getSite(old).predicates,
+             [&](const Predicate &predicate) {
+               auto justify = [&](const isl::map &assumed) {
+                 return areEqual(predicate.condition, (*choice)[0], assumed) &&
+                        areEqual(old, (*choice)[predicate.holds ? 1 : 2],
+                                 assumed);
+               };
+               return attempt(
+                   [&] { return assume(old, now, instances, taken, justify); });
+             });
 }
 
 // One side may hold in a register what the other reads back from memory.
@@ -350,15 +361,19 @@ bool ValueEquality::compareStoredValues(Side side, Value old, Value now,
                          compareSources(old, now, rest.coalesce(), nullptr));
 }
 
-std::vector<Pair> ValueEquality::getAssumedPairs() const {
+std::vector<Pair> ValueEquality::getAssumedPairs(size_t since) const {
   std::vector<Pair> pairs;
-  for (const auto &[values, instances] : assumptions) {
+  DenseSet<ValuePair> seen;
+  for (ValuePair values :
+       llvm::make_first_range(llvm::drop_begin(trail, since))) {
+    if (!seen.insert(values).second)
+      continue;
     Pair pair{before.program.findStatement(values.first.getDefiningOp()),
               after.program.findStatement(values.second.getDefiningOp()),
-              instances};
-    // The rest are about pure operations or about copies, and need no more.
-    if (pair.before && pair.after && pair.before->kind != Kind::Scratch &&
-        pair.after->kind != Kind::Scratch)
+              assumptions.lookup(values)};
+    // The rest are about pure operations, choices or copies, and need no more.
+    if (pair.before && pair.after && !asChoice(values.second) &&
+        pair.before->kind != Kind::Scratch && pair.after->kind != Kind::Scratch)
       pairs.push_back(pair);
   }
   return pairs;

@@ -55,8 +55,11 @@ public:
   bool haveEqualPredicates(const Site &old, const Site &now,
                            const isl::map &instances);
 
-  /// The statements whose results are assumed to be equal.
-  std::vector<Pair> getAssumedPairs() const;
+  /// How many times something was assumed, and not withdrawn.
+  size_t countAssumptions() const { return trail.size(); }
+  /// The statements whose results are assumed to be equal, leaving out those
+  /// that only the first `since` assumptions are about.
+  std::vector<Pair> getAssumedPairs(size_t since = 0) const;
 
   /// The first mismatch since it was last reset.
   std::optional<Obstacle> mismatch;
@@ -86,7 +89,7 @@ private:
   bool compareStoredValues(Side side, mlir::Value old, mlir::Value now,
                            const isl::map &instances);
   bool compareWithTakenArm(mlir::Value old, mlir::Value now,
-                           const isl::map &instances);
+                           const isl::map &instances, Taken taken);
   isl::map generalize(mlir::Value old, mlir::Value now,
                       const isl::map &instances, Taken taken);
 
