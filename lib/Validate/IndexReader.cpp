@@ -360,12 +360,16 @@ static MaybeSet compare(arith::CmpIPredicate predicate, const isl::pw_aff &a,
 }
 
 MaybeSet IndexReader::readConditionDefinition(Operation *op, unsigned depth) {
-  if (auto comparison = dyn_cast<arith::CmpIOp>(op)) {
+  auto comparison = dyn_cast<arith::CmpIOp>(op);
+  bool isSame =
+      comparison && comparison.getPredicate() == arith::CmpIPredicate::eq;
+  if (comparison && comparison.getLhs().getType().isIndex()) {
     MaybeIndex a = read(comparison.getLhs(), depth),
                b = read(comparison.getRhs(), depth);
     return a && b ? compare(comparison.getPredicate(), *a, *b) : nullopt;
   }
-  if (!isa<arith::AndIOp, arith::OrIOp, arith::XOrIOp, arith::SelectOp>(op))
+  if (!isSame &&
+      !isa<arith::AndIOp, arith::OrIOp, arith::XOrIOp, arith::SelectOp>(op))
     return nullopt;
   std::vector<isl::set> sets;
   for (Value operand : op->getOperands()) {
@@ -380,6 +384,8 @@ MaybeSet IndexReader::readConditionDefinition(Operation *op, unsigned depth) {
   if (isa<arith::SelectOp>(op))
     return both.unite(sets[2].subtract(sets[0])).coalesce();
   isl::set either = sets[0].unite(sets[1]);
+  if (isSame)
+    return both.unite(either.complement()).coalesce();
   return (isa<arith::OrIOp>(op) ? either : either.subtract(both)).coalesce();
 }
 

@@ -25,26 +25,22 @@ public:
            !statement.domain.is_empty();
   }
 
-  void pair(const Statement &now);
-  std::vector<Pair> finish();
+  /// Returns what is in the way, if anything.
+  std::optional<Obstacle> pair(const Runs &now);
+  Pairing finish();
 
 private:
-  struct Unpaired {
-    const Statement *statement;
-    isl::set instances;
-  };
-
-  bool tryCandidate(Unpaired &old, const Statement &now);
-  bool tryHoisting(Unpaired &old, const Statement &now);
-  bool tryBijection(Unpaired &old, const Statement &now,
-                    const Correspondence &guess, bool mustCover);
+  bool tryCandidate(Runs &old, const Runs &now);
+  bool tryHoisting(Runs &old, const Statement &now);
+  bool tryBijection(Runs &old, const Runs &now, const Correspondence &guess,
+                    bool mustCover);
   bool accept(const Statement &old, const Statement &now,
               const isl::map &instances);
 
   const poly::IslContext &context;
   ValueEquality &equality;
   InstanceGuesser &guesser;
-  std::vector<Unpaired> unpaired;
+  std::vector<Runs> unpaired;
   std::vector<Pair> pairs;
 };
 
@@ -73,15 +69,15 @@ bool EffectPairer::accept(const Statement &old, const Statement &now,
   return true;
 }
 
-bool EffectPairer::tryBijection(Unpaired &old, const Statement &now,
+bool EffectPairer::tryBijection(Runs &old, const Runs &now,
                                 const Correspondence &guess, bool mustCover) {
-  if (!guess.isOneToOne || !now.domain.is_subset(guess.instances.range()))
+  if (!guess.isOneToOne || !now.instances.is_subset(guess.instances.range()))
     return false;
   isl::set covered = guess.instances.domain();
   bool isUntouched = old.instances.get() == old.statement->domain.get();
   if (old.instances.is_subset(covered) != mustCover ||
       (!isUntouched && !covered.is_subset(old.instances)) ||
-      !accept(*old.statement, now, guess.instances))
+      !accept(*old.statement, *now.statement, guess.instances))
     return false;
   old.instances = mustCover ? isl::set::empty(covered.space())
                             : old.instances.subtract(covered).coalesce();
@@ -90,7 +86,7 @@ bool EffectPairer::tryBijection(Unpaired &old, const Statement &now,
 
 // The buffers of different iterations never live at the same time, and start
 // with undefined content, so one buffer from further out can stand for them.
-bool EffectPairer::tryHoisting(Unpaired &old, const Statement &now) {
+bool EffectPairer::tryHoisting(Runs &old, const Statement &now) {
   const Statement &statement = *old.statement;
   isl::map instances =
       guesser.guess(Guess::SameVariables, statement.domain, now.domain)
@@ -109,28 +105,30 @@ bool EffectPairer::tryHoisting(Unpaired &old, const Statement &now) {
   return true;
 }
 
-bool EffectPairer::tryCandidate(Unpaired &old, const Statement &now) {
+bool EffectPairer::tryCandidate(Runs &old, const Runs &now) {
   const Statement &statement = *old.statement;
   // Further in, it would not live as long.
-  if (allocatesOnStack(now.op) &&
-      now.site->getDepth() > statement.site->getDepth())
+  if (allocatesOnStack(now.statement->op) &&
+      now.statement->site->getDepth() > statement.site->getDepth())
     return false;
-  if (allocatesOnStack(now.op) && now.site->predicates.empty())
-    return tryHoisting(old, now);
+  if (allocatesOnStack(now.statement->op) &&
+      now.statement->site->predicates.empty())
+    return tryHoisting(old, *now.statement);
   for (bool mustCover : {true, false})
     for (Guess guess : kGuesses)
       if (tryBijection(old, now,
-                       guesser.guess(guess, old.instances, now.domain),
+                       guesser.guess(guess, old.instances, now.instances),
                        mustCover))
         return true;
-  if (!statement.subscripts || !now.subscripts)
+  if (!statement.subscripts || !now.statement->subscripts)
     return false;
   // The cell often tells the instance, where loops were split or interchanged.
   isl::map sameCell =
-      statement.subscripts->apply_range(now.subscripts->reverse())
+      statement.subscripts->apply_range(now.statement->subscripts->reverse())
           .intersect_domain(old.instances)
-          .intersect_range(now.domain);
-  unsigned from = statement.site->getDepth(), to = now.site->getDepth();
+          .intersect_range(now.instances);
+  unsigned from = statement.site->getDepth(),
+           to = now.statement->site->getDepth();
   for (unsigned shared = 0; shared < std::min(from, to); ++shared) {
     isl::map instances =
         sameCell.intersect(equateLeading(context, from, to, shared)).coalesce();
@@ -141,16 +139,16 @@ bool EffectPairer::tryCandidate(Unpaired &old, const Statement &now) {
   return false;
 }
 
-void EffectPairer::pair(const Statement &now) {
+std::optional<Obstacle> EffectPairer::pair(const Runs &now) {
   std::optional<Obstacle> obstacle;
   for (auto old = unpaired.begin(); old != unpaired.end(); ++old) {
-    if (!areAlike(*old->statement, now))
+    if (!areAlike(*old->statement, *now.statement))
       continue;
     equality.mismatch.reset();
     if (tryCandidate(*old, now)) {
       if (old->instances.is_empty())
         unpaired.erase(old);
-      return;
+      return std::nullopt;
     }
     if (obstacle)
       continue;
@@ -158,45 +156,66 @@ void EffectPairer::pair(const Statement &now) {
     obstacle = equality.mismatch;
     if (!obstacle) {
       isl::map same =
-          guesser.guess(Guess::SameVariables, old->instances, now.domain)
+          guesser.guess(Guess::SameVariables, old->instances, now.instances)
               .instances;
-      isl::set sizes = old->instances.subtract(same.domain())
-                           .params()
-                           .unite(now.domain.subtract(same.range()).params());
-      obstacle = Obstacle{"the runs of " + quoteName(now.op) +
+      isl::set sizes =
+          old->instances.subtract(same.domain())
+              .params()
+              .unite(now.instances.subtract(same.range()).params());
+      obstacle = Obstacle{"the runs of " + quoteName(now.statement->op) +
                               " cannot be paired one to one",
-                          old->statement->op, now.op,
-                          sizes.is_empty() ? now.domain.params() : sizes};
+                          old->statement->op, now.statement->op,
+                          sizes.is_empty() ? now.instances.params() : sizes};
     }
     if (!obstacle->beforeOp)
       obstacle->beforeOp = old->statement->op;
     if (!obstacle->afterOp)
-      obstacle->afterOp = now.op;
+      obstacle->afterOp = now.statement->op;
   }
-  throw obstacle.value_or(
-      Obstacle{quoteName(now.op) + " has no counterpart in the original",
-               nullptr, now.op, now.domain.params()});
+  return obstacle.value_or(Obstacle{
+      quoteName(now.statement->op) + " has no counterpart in the original",
+      nullptr, now.statement->op, now.instances.params()});
 }
 
-std::vector<Pair> EffectPairer::finish() {
-  for (const Unpaired &old : unpaired)
-    if (!allocatesOnStack(old.statement->op))
-      throw Obstacle{"some runs of " + quoteName(old.statement->op) +
-                         " have no counterpart in the transformed code",
-                     old.statement->op, nullptr, old.instances.params()};
-  return std::move(pairs);
+Pairing EffectPairer::finish() {
+  Pairing result{std::move(pairs), {}};
+  for (const Runs &old : unpaired) {
+    if (old.statement->isStore())
+      result.lostStores.push_back(old);
+    else if (!allocatesOnStack(old.statement->op))
+      throw describeLoss(old);
+  }
+  return result;
 }
 
 } // namespace
 
-std::vector<Pair> validate::pairEffects(const Program &before,
-                                        const Program &after,
-                                        ValueEquality &equality,
-                                        InstanceGuesser &guesser) {
+Obstacle validate::describeLoss(const Runs &runs) {
+  return {"some runs of " + quoteName(runs.statement->op) +
+              " have no counterpart in the transformed code",
+          runs.statement->op, nullptr, runs.instances.params()};
+}
+
+Pairing validate::pairEffects(const Program &before, Dataflow &after,
+                              ValueEquality &equality,
+                              InstanceGuesser &guesser) {
   EffectPairer pairer(before, equality, guesser);
-  for (const Statement &statement : after.statements)
-    if (EffectPairer::isLiveEffect(statement))
-      pairer.pair(statement);
+  for (const Statement &now : after.program.statements) {
+    if (!EffectPairer::isLiveEffect(now))
+      continue;
+    std::optional<Obstacle> obstacle = pairer.pair({&now, now.domain});
+    if (!obstacle)
+      continue;
+    // A store of a select may stand for one store for each of its arms.
+    Sources arms = now.isStore() ? after.findRegisterSources(now) : Sources();
+    if (arms.size() < 2)
+      throw std::move(*obstacle);
+    for (const Source &arm : arms) {
+      isl::set part = arm.instances.domain().intersect(now.domain).coalesce();
+      if (!part.is_empty() && pairer.pair({&now, part}))
+        throw std::move(*obstacle);
+    }
+  }
   return pairer.finish();
 }
 

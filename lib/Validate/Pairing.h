@@ -6,12 +6,21 @@
 
 namespace polyperfect::validate {
 
+struct Pairing {
+  std::vector<Pair> effects;
+  /// The stores of the original that have no counterpart.
+  std::vector<Runs> lostStores;
+};
+
 /// Pairs each instance of an effect of either side with exactly one of the
-/// other that has equal operands, or throws an `Obstacle`. Allocations on the
-/// stack are the exception: one may serve for those of several iterations.
-std::vector<Pair> pairEffects(const Program &before, const Program &after,
-                              ValueEquality &equality,
-                              InstanceGuesser &guesser);
+/// other that has equal operands, or throws an `Obstacle`. Lost stores are one
+/// exception. Allocations on the stack are the other: one may serve for those
+/// of several iterations.
+Pairing pairEffects(const Program &before, Dataflow &after,
+                    ValueEquality &equality, InstanceGuesser &guesser);
+
+/// Says that `runs` of the original have no counterpart.
+Obstacle describeLoss(const Runs &runs);
 
 class OrderChecker {
 public:

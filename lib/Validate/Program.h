@@ -68,6 +68,12 @@ struct Statement {
   bool writes() const;
 };
 
+/// Some of the instances of a statement.
+struct Runs {
+  const Statement *statement;
+  isl::set instances;
+};
+
 class Program {
 public:
   /// Throws an `Obstacle` if `function` is beyond the model or its limits.

@@ -1,5 +1,6 @@
 // The proof is an induction on the run of the transformed function. Its effects
-// are those of the original, one to one, with equal operands. Effects that
+// are those of the original, one to one, with equal operands, but for stores
+// that are overwritten unseen. Effects that
 // conflict keep their order, and each read keeps its place among the writes
 // that it conflicts with, so it sees the same memory. Nothing new can trap.
 #include "Validate/Proof.h"
@@ -31,19 +32,38 @@ static void checkOpaqueTerms(const Program &before, const Program &after,
   }
 }
 
+// A load that is not assumed equal to another is dead, or was traced to its
+// store.
+static void checkLostStores(const Program &before, ArrayRef<Runs> stores,
+                            const ValueEquality &equality) {
+  if (stores.empty())
+    return;
+  std::vector<Runs> reads;
+  for (const Pair &pair : equality.getAssumedPairs())
+    if (pair.before->kind == Statement::Kind::Read)
+      reads.push_back({pair.before, pair.instances.domain()});
+  for (const Runs &store : stores)
+    if (isl::set seen = findSeen(before, store, reads); !seen.is_empty())
+      throw describeLoss({store.statement, seen});
+}
+
 static void proveEffects(Program &before, Program &after) {
   Dataflow beforeFlow(before), afterFlow(after);
   InstanceGuesser guesser(before.context, before.reader);
   ValueEquality equality(beforeFlow, afterFlow, guesser);
   OrderChecker order(before, after);
 
-  std::vector<Pair> effects = pairEffects(before, after, equality, guesser);
+  auto [effects, lostStores] =
+      pairEffects(before, afterFlow, equality, guesser);
+  // This is checked again below, with all assumptions. Most losses show now.
+  checkLostStores(before, lostStores, equality);
   for (size_t first = 0; first < effects.size(); ++first)
     for (size_t second = first; second < effects.size(); ++second)
       order.checkConflicts(effects[first], effects[second]);
   checkSafety(before, after, effects, equality, guesser, order);
   checkOpaqueTerms(before, after, equality);
   order.checkAssumptions(equality.getAssumedPairs(), effects);
+  checkLostStores(before, lostStores, equality);
 }
 
 /// The integer arguments at a point of `sizes` that lies near the origin.

@@ -2,7 +2,6 @@
 
 #include "Validate/Dataflow.h"
 
-#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
@@ -18,23 +17,30 @@ static isl::map findSameCell(const Program &program, const Statement &first,
       .intersect(program.getPrecedence(first.op, second.op));
 }
 
-/// The `pairs` { First -> Second } between which no statement that `interferes`
-/// may touch the memory of the first.
-static isl::map
-keepUndisturbed(const Program &program, isl::map pairs, const Statement &first,
-                const Statement &second,
-                function_ref<bool(const Statement &)> interferes) {
-  for (const Statement &between : program.statements) {
-    if (!interferes(between))
-      continue;
+/// All instances of the statements that `match`.
+static std::vector<Runs> findRuns(const Program &program,
+                                  function_ref<bool(const Statement &)> match) {
+  std::vector<Runs> result;
+  for (const Statement &statement : program.statements)
+    if (match(statement))
+      result.push_back({&statement, statement.site->domain});
+  return result;
+}
+
+/// The `pairs` { First -> Second } between which none of `others` may touch the
+/// memory of the first.
+static isl::map keepUndisturbed(const Program &program, isl::map pairs,
+                                const Statement &first, const Statement &second,
+                                ArrayRef<Runs> others) {
+  for (const auto &[between, instances] : others) {
     if (pairs.is_empty())
       break;
-    if (std::optional<isl::map> overlap = program.findOverlap(first, between))
+    if (std::optional<isl::map> overlap = program.findOverlap(first, *between))
       pairs = pairs.subtract(
-          overlap->intersect(program.getPrecedence(first.op, between.op))
+          overlap->intersect(program.getPrecedence(first.op, between->op))
               .intersect_domain(pairs.domain())
-              .intersect_range(between.site->domain)
-              .apply_range(program.getPrecedence(between.op, second.op)));
+              .intersect_range(instances)
+              .apply_range(program.getPrecedence(between->op, second.op)));
   }
   return pairs;
 }
@@ -48,6 +54,7 @@ static bool removeInstances(Statement &store, const isl::set &instances) {
 
 bool validate::removeSilentStores(Program &program, bool scratchOnly) {
   Dataflow flow(program);
+  std::vector<Runs> writes = findRuns(program, std::mem_fn(&Statement::writes));
   bool changed = false;
   for (Statement &store : program.statements) {
     if (!store.isStore() || !store.subscripts ||
@@ -62,9 +69,8 @@ bool validate::removeSilentStores(Program &program, bool scratchOnly) {
       isl::map putBack = findSameCell(program, *load, store)
                              .intersect(source.instances.reverse());
       changed |= removeInstances(
-          store, keepUndisturbed(program, putBack, *load, store,
-                                 std::mem_fn(&Statement::writes))
-                     .range());
+          store,
+          keepUndisturbed(program, putBack, *load, store, writes).range());
     }
   }
   return changed;
@@ -95,34 +101,50 @@ static bool removeRepeats(const Program &program, Statement &store) {
   auto isOtherWrite = [&](const Statement &other) {
     return &other != &store && other.writes();
   };
-  return removeInstances(
-      store,
-      keepUndisturbed(program, repeats, store, store, isOtherWrite).range());
+  return removeInstances(store, keepUndisturbed(program, repeats, store, store,
+                                                findRuns(program, isOtherWrite))
+                                    .range());
 }
 
-static bool removeOverwritten(const Program &program, Statement &store,
-                              const Statement &later) {
-  auto mayRead = [](const Statement &other) { return !other.isStore(); };
-  return removeInstances(
-      store, keepUndisturbed(program, findSameCell(program, store, later),
-                             store, later, mayRead)
-                 .domain());
+/// Whether `statement` is a store that surely writes a cell which is known.
+static bool isExactStore(const Statement &statement) {
+  return statement.kind == Kind::Effect && statement.isStore() &&
+         statement.subscripts && statement.accesses.front().cells &&
+         statement.site->predicates.empty();
+}
+
+/// The instances of `store` that are overwritten before any of `readers` runs.
+static isl::set findOverwritten(const Program &program, const Statement &store,
+                                ArrayRef<Runs> readers) {
+  isl::set result = isl::set::empty(store.domain.space());
+  for (const Statement &later : program.statements)
+    if (store.subscripts && isExactStore(later) &&
+        later.element->memref == store.element->memref)
+      result = result.unite(keepUndisturbed(program,
+                                            findSameCell(program, store, later),
+                                            store, later, readers)
+                                .domain());
+  return result.coalesce();
 }
 
 bool validate::removeSurplusStores(Program &program) {
-  llvm::MapVector<Value, SmallVector<Statement *>> storesOfMemref;
-  for (Statement &statement : program.statements)
-    if (statement.kind == Kind::Effect && statement.isStore() &&
-        statement.subscripts && statement.accesses.front().cells &&
-        statement.site->predicates.empty())
-      storesOfMemref[statement.element->memref].push_back(&statement);
+  auto stores = llvm::make_filter_range(program.statements, isExactStore);
+  std::vector<Runs> readers = findRuns(
+      program, [](const Statement &other) { return !other.isStore(); });
   bool changed = false;
-  for (const auto &[memref, stores] : storesOfMemref) {
-    for (Statement *store : stores)
-      changed |= removeRepeats(program, *store);
-    for (Statement *store : stores)
-      for (const Statement *later : stores)
-        changed |= removeOverwritten(program, *store, *later);
-  }
+  for (Statement &store : stores)
+    changed |= removeRepeats(program, store);
+  for (Statement &store : stores)
+    changed |= removeInstances(store, findOverwritten(program, store, readers));
   return changed;
+}
+
+isl::set validate::findSeen(const Program &program, const Runs &store,
+                            std::vector<Runs> reads) {
+  llvm::append_range(reads, findRuns(program, [](const Statement &other) {
+                       return other.kind == Kind::Effect && !other.isStore();
+                     }));
+  Statement part = *store.statement;
+  part.domain = store.instances;
+  return store.instances.subtract(findOverwritten(program, part, reads));
 }

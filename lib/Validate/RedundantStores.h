@@ -15,6 +15,11 @@ bool removeSilentStores(Program &program, bool scratchOnly);
 /// overwritten before anything can read them. Returns whether there were any.
 bool removeSurplusStores(Program &program);
 
+/// The instances of `store` whose value may last until one of `reads`, an
+/// effect other than a store, or the end.
+isl::set findSeen(const Program &program, const Runs &store,
+                  std::vector<Runs> reads);
+
 } // namespace polyperfect::validate
 
 #endif // POLYPERFECT_LIB_VALIDATE_REDUNDANTSTORES_H

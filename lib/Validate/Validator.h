@@ -14,7 +14,7 @@
 
 namespace polyperfect {
 
-inline constexpr uint64_t kDefaultValidationOperations = 1'000'000;
+inline constexpr uint64_t kDefaultValidationOperations = 2'000'000;
 inline constexpr uint64_t kDefaultValidationSteps = 4'000'000;
 
 struct ValidationOptions {

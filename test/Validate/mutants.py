@@ -47,6 +47,12 @@ def shift_guard(lines: Lines) -> Iterator[Lines]:
             yield replace_span(lines, row, (match.end() - 1, match.end()), value)
 
 
+def shift_comparison(lines: Lines) -> Iterator[Lines]:
+    for row, line in enumerate(lines):
+        if match := re.search(r"(?<=arith\.cmpi s[lg])[te]", line):
+            yield replace_span(lines, row, match.span(), "te".replace(match[0], ""))
+
+
 def drop_guard(lines: Lines) -> Iterator[Lines]:
     for row, match in find_constraints(lines):
         yield replace_span(lines, row, match.span(), "0 == 0")
@@ -124,6 +130,7 @@ def change_operand(lines: Lines) -> Iterator[Lines]:
 
 MUTATIONS: list[Callable[[Lines], Iterator[Lines]]] = [
     shift_guard,
+    shift_comparison,
     drop_guard,
     shift_bound,
     swap_statements,
