@@ -161,14 +161,6 @@ Statement &Program::addStatement(Kind kind, Operation *op, const Site &site) {
   return *(statementOfOp[op] = &statements.back());
 }
 
-/// For an operation without effects. MLIR calls some divisions pure.
-static bool mayTrap(Operation *op) {
-  if (isa<arith::DivSIOp, arith::RemSIOp, arith::RemUIOp, arith::FloorDivSIOp,
-          arith::CeilDivSIOp>(op))
-    return getConstantIntValue(op->getOperand(1)).value_or(0) <= 0;
-  return !isHarmless(op);
-}
-
 // A loop or a branch that cannot be lifted is one effect, like any region.
 void Program::liftOperation(Operation *op, const Site &site) {
   if (isa<affine::AffineForOp, scf::ForOp>(op))
@@ -179,7 +171,7 @@ void Program::liftOperation(Operation *op, const Site &site) {
     return;
   if (op->getNumRegions() == 0 && op != &op->getBlock()->back() &&
       isMemoryEffectFree(op)) {
-    if (mayTrap(op))
+    if (!isHarmless(op))
       addStatement(Kind::Partial, op, site);
     return;
   }
