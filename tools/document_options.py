@@ -25,7 +25,7 @@ overrides them for that nest, and `polyperfect.skip` leaves the nest alone."""
 Record = dict[str, Any]
 
 
-def describe_default(value: str) -> str:
+def look_up(value: str) -> str:
     """Looks up a named constant in Options.h."""
     name = re.escape(value.rpartition("::")[2])
     header = (INCLUDE / "polyperfect/Options.h").read_text()
@@ -33,18 +33,44 @@ def describe_default(value: str) -> str:
     return constant[1].replace("'", "") if constant else value.strip('"')
 
 
+def list_values(option: Record) -> list[tuple[str, str, str]]:
+    """Returns the enumerator, the name and the meaning of each value."""
+    flags = re.sub(r'"\s+"', "", option["additionalOptFlags"])
+    return re.findall(r'clEnumValN\(([\w:]+),\s*"(.*?)",\s*"(.*?)"\)', flags)
+
+
+def name_default(option: Record) -> str:
+    names = {enumerator: name for enumerator, name, _ in list_values(option)}
+    return names.get(option["defaultValue"]) or look_up(option["defaultValue"])
+
+
 def describe_option(option: Record) -> list[str]:
     lines = [f"### `{option['argument']}`", "", f"{option['description']}.", ""]
-    flags = re.sub(r'"\s+"', "", option["additionalOptFlags"])
-    values = re.findall(r'clEnumValN\(([\w:]+),\s*"(.*?)",\s*"(.*?)"\)', flags)
-    if not values:
-        default = describe_default(option["defaultValue"])
+    default = name_default(option)
+    if not (values := list_values(option)):
         return [*lines, f"Default: `{default}`." if default else "Default: none.", ""]
     lines += ["| Value | Meaning |", "|---|---|"]
-    for enumerator, name, meaning in values:
-        mark = " (default)" if enumerator == option["defaultValue"] else ""
-        lines.append(f"| `{name}`{mark} | {meaning} |")
+    for _, name, meaning in values:
+        lines.append(f"| `{name}`{' (default)' * (name == default)} | {meaning} |")
     return [*lines, ""]
+
+
+def describe_options(options: list[Record], defaults: dict[str, str]) -> list[str]:
+    """`defaults` holds the options of earlier passes, which are only named here."""
+    shared, changed, lines = [], [], []
+    for option in options:
+        name, default = option["argument"], name_default(option)
+        if name not in defaults:
+            defaults[name] = default
+            lines += describe_option(option)
+        elif default == defaults[name]:
+            shared.append(f"`{name}`")
+        else:
+            changed.append(f"`{name}={default}`")
+    for title, names in ("Other defaults", changed), ("Options as above", shared):
+        if names:
+            lines = [f"{title}: {', '.join(names)}.", "", *lines]
+    return lines
 
 
 def main() -> None:
@@ -55,12 +81,13 @@ def main() -> None:
     passes = INCLUDE / "polyperfect/Passes.td"
     records = json.loads(subprocess.check_output([*command, passes]))
     lines = [PREAMBLE, ""]
+    defaults: dict[str, str] = {}
     for name in records["!instanceof"]["PassBase"]:
         record = records[name]
         lines += [f"## `--{record['argument']}`", "", f"{record['summary']}.", ""]
         lines += [textwrap.dedent(record["description"]).strip(), ""]
-        for option in record["options"]:
-            lines += describe_option(records[option["def"]])
+        options = [records[option["def"]] for option in record["options"]]
+        lines += describe_options(options, defaults)
     print("\n".join(lines), end="")
 
 

@@ -31,7 +31,8 @@ struct WithPerfectionOptions : Base {
   }
 };
 
-struct CgraPass : WithPerfectionOptions<impl::PerfectForCgraBase<CgraPass>> {
+struct CgraPass
+    : WithPerfectionOptions<polyperfect::impl::PerfectForCgraBase<CgraPass>> {
   using WithPerfectionOptions::WithPerfectionOptions;
 
   void runOnOperation() override {
@@ -40,8 +41,8 @@ struct CgraPass : WithPerfectionOptions<impl::PerfectForCgraBase<CgraPass>> {
   }
 };
 
-struct TilingPass
-    : WithPerfectionOptions<impl::PerfectForTilingBase<TilingPass>> {
+struct TilingPass : WithPerfectionOptions<
+                        polyperfect::impl::PerfectForTilingBase<TilingPass>> {
   using WithPerfectionOptions::WithPerfectionOptions;
 
   void runOnOperation() override {

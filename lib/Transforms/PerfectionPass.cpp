@@ -17,7 +17,8 @@ using namespace polyperfect;
 
 namespace {
 
-class PerfectionPass : public impl::AffineLoopPerfectionBase<PerfectionPass> {
+class PerfectionPass
+    : public polyperfect::impl::AffineLoopPerfectionBase<PerfectionPass> {
 public:
   using Base::Base;
 

@@ -20,7 +20,7 @@ using Scalars = SmallVector<Scalar, 4>;
 using Integers = SmallVector<int64_t, 6>;
 
 /// Regions and calls nest on the machine's stack.
-constexpr unsigned kMaxNesting = 200;
+constexpr unsigned kMaxCallNesting = 200;
 
 int64_t evaluateExpr(AffineExpr expr, ArrayRef<int64_t> operands,
                      unsigned numDims) {
@@ -147,7 +147,7 @@ Scalars Interpreter::runRegion(Region &region, ArrayRef<Scalar> arguments) {
     return {};
   if (!region.hasOneBlock() || !region.front().mightHaveTerminator())
     abandon("a region has unstructured control flow");
-  if (++nesting > kMaxNesting)
+  if (++nesting > kMaxCallNesting)
     abandon("regions and calls nest too deeply");
   Block &block = region.front();
   for (auto [argument, value] : llvm::zip(block.getArguments(), arguments))

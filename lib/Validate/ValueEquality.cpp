@@ -10,7 +10,7 @@ using namespace polyperfect::validate;
 using Kind = Statement::Kind;
 
 /// Operands are followed on the machine's stack.
-static constexpr unsigned kMaxNesting = 1000;
+static constexpr unsigned kMaxChainLength = 1000;
 /// Each load that is traced to its store doubles the ways to try.
 static constexpr unsigned kMaxForwardings = 6;
 
@@ -134,10 +134,10 @@ bool ValueEquality::areEqualIndices(Value old, Value now,
 bool ValueEquality::compare(Value old, Value now, const isl::map &instances,
                             Taken taken) {
   llvm::SaveAndRestore deeper(nesting, nesting + 1);
-  if (nesting > kMaxNesting)
+  if (nesting > kMaxChainLength)
     giveUp(Side::Before, old.getDefiningOp(),
            "a chain of operations is longer than the limit of " +
-               std::to_string(kMaxNesting));
+               std::to_string(kMaxChainLength));
   if (old.getType() != now.getType())
     return fail("two values differ in type", old, now, instances);
   return areEqualIndices(old, now, instances) ||

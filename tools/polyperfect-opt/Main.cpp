@@ -1,6 +1,7 @@
 // mlir-opt with the passes of PolyPerfect. Unlike mlir-opt, it refuses an empty
 // input, and a run that fails leaves the output file as it was.
 
+#include "OutputFile.h"
 #include "polyperfect/Passes.h"
 #include "polyperfect/TransformOps.h"
 
@@ -11,7 +12,6 @@
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Error.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/WithColor.h"
@@ -29,36 +29,6 @@ static void printVersion(raw_ostream &stream) {
 static int fail(const Twine &message) {
   WithColor::error(errs(), "polyperfect-opt") << message << "\n";
   return EXIT_FAILURE;
-}
-
-/// Replaces a regular file once `write` has succeeded. Devices and pipes cannot
-/// be replaced, so they are written as the output comes.
-static Error writeOutput(StringRef path,
-                         function_ref<Error(raw_ostream &)> write) {
-  auto writeChecked = [&](raw_fd_ostream &stream) {
-    Error error = write(stream);
-    stream.flush();
-    std::error_code code = stream.error();
-    stream.clear_error();
-    return joinErrors(std::move(error), errorCodeToError(code));
-  };
-  if (path == "-")
-    return writeChecked(outs());
-  sys::fs::file_status status;
-  if (!sys::fs::status(path, status) && !sys::fs::is_regular_file(status)) {
-    std::error_code code;
-    raw_fd_ostream stream(path, code);
-    return code ? errorCodeToError(code) : writeChecked(stream);
-  }
-  SmallString<128> target;
-  if (sys::fs::real_path(path, target))
-    target = path;
-  else if (std::error_code code =
-               sys::fs::access(target, sys::fs::AccessMode::Write))
-    return errorCodeToError(code);
-  return writeToOutput(target, [&](raw_ostream &stream) {
-    return writeChecked(static_cast<raw_fd_ostream &>(stream));
-  });
 }
 
 int main(int argc, char **argv) {
@@ -90,13 +60,14 @@ int main(int argc, char **argv) {
     return fail(inputName + " is empty");
 
   bool isDiagnosed = false;
-  Error error = writeOutput(outputPath, [&](raw_ostream &stream) -> Error {
-    isDiagnosed =
-        failed(mlir::MlirOptMain(stream, std::move(*input), registry, config));
-    return isDiagnosed ? errorCodeToError(
-                             std::make_error_code(std::errc::invalid_argument))
-                       : Error::success();
-  });
+  Error error =
+      polyperfect::writeOutput(outputPath, [&](raw_ostream &stream) -> Error {
+        isDiagnosed = failed(
+            mlir::MlirOptMain(stream, std::move(*input), registry, config));
+        return isDiagnosed ? errorCodeToError(std::make_error_code(
+                                 std::errc::invalid_argument))
+                           : Error::success();
+      });
   if (!error)
     return EXIT_SUCCESS;
   std::string cause = errorToErrorCode(std::move(error)).message();
