@@ -346,6 +346,11 @@ Scalars Interpreter::runOp(Operation *op) {
         return runRegion(
             op->getRegion(getInteger(branch.getCondition()) ? 0 : 1), {});
       })
+      .Case([&](scf::ExecuteRegionOp fence) {
+        if (!isa<scf::YieldOp>(fence.getRegion().front().back()))
+          abandon("a region has unstructured control flow");
+        return runRegion(fence.getRegion(), {});
+      })
       .Case([&](scf::ForOp loop) {
         if (!loop.getInductionVar().getType().isIndex() ||
             op->getAttr("unsignedCmp"))

@@ -14,7 +14,7 @@ using namespace polyperfect::validate;
 using Kind = Statement::Kind;
 using Indices = std::vector<isl::pw_aff>;
 
-static constexpr unsigned kMaxDepth = 32;
+static constexpr unsigned kMaxDepth = 16;
 static constexpr unsigned kMaxNesting = 128;
 static constexpr size_t kMaxStatements = 5000;
 
@@ -163,10 +163,15 @@ Statement &Program::addStatement(Kind kind, Operation *op, const Site &site) {
 
 // A loop or a branch that cannot be lifted is one effect, like any region.
 void Program::liftOperation(Operation *op, const Site &site) {
-  if (isa<affine::AffineForOp, scf::ForOp>(op))
+  if (isa<affine::AffineForOp, scf::ForOp>(op)) {
     liftLoop(op, site);
-  else if (isa<affine::AffineIfOp, scf::IfOp>(op))
+  } else if (isa<affine::AffineIfOp, scf::IfOp>(op)) {
     liftBranch(op, site);
+  } else if (isa<scf::ExecuteRegionOp>(op) && op->getRegion(0).hasOneBlock() &&
+             isa<scf::YieldOp>(op->getRegion(0).front().back())) {
+    lifted.insert(op);
+    liftRegion(op->getRegion(0), site);
+  }
   if (isLifted(op) || isa<scf::IfOp>(op))
     return;
   if (op->getNumRegions() == 0 && op != &op->getBlock()->back() &&
