@@ -304,10 +304,18 @@ MaybeIndex IndexReader::readDefinition(Operation *op, unsigned depth) {
   auto results = read(map, op->getOperands(), depth);
   if (!results || results->empty())
     return nullopt;
+  bool isMin = isa<affine::AffineMinOp>(op);
+  if (terms.looseExtremes && results->size() > 1) {
+    if (MaybeIndex bound = readParameter(op->getResult(0), depth)) {
+      for (const isl::pw_aff &result : *results)
+        terms.looseExtremes = terms.looseExtremes->intersect(
+            (isMin ? bound->le_set(result) : bound->ge_set(result)).params());
+      return bound;
+    }
+  }
   isl::pw_aff extreme = results->front();
   for (const isl::pw_aff &result : llvm::drop_begin(*results))
-    extreme = isa<affine::AffineMinOp>(op) ? extreme.min(result)
-                                           : extreme.max(result);
+    extreme = isMin ? extreme.min(result) : extreme.max(result);
   return extreme.coalesce();
 }
 

@@ -29,6 +29,9 @@ public:
 
   /// The parameters that stand for an integer argument, with its position.
   std::map<std::string, unsigned> arguments;
+  /// If present, an invariant `affine.min` or `affine.max` is a parameter, of
+  /// which only these inequalities are known.
+  std::optional<isl::set> looseExtremes;
 
 private:
   std::map<Spelling, unsigned> numbers;

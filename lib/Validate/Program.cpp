@@ -59,6 +59,13 @@ Program::Program(FunctionOpInterface function, Side side, bool distinctArgs,
   }
 }
 
+void Program::assume(const isl::set &parameters) {
+  for (Site &site : siteStorage)
+    site.domain = site.domain.intersect_params(parameters).coalesce();
+  for (Statement &statement : statements)
+    statement.domain = statement.site->domain;
+}
+
 void Program::liftRegion(Region &region, Site newSite) {
   if (region.empty())
     return;

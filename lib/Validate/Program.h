@@ -80,6 +80,9 @@ public:
   Program(mlir::FunctionOpInterface function, Side side, bool distinctArgs,
           const poly::IslContext &context, Terms &terms);
 
+  /// Restricts all domains, which must be as they were lifted, to `parameters`.
+  void assume(const isl::set &parameters);
+
   const Site &getSite(mlir::Block *block) const { return *sites.at(block); }
   const Site &getSite(mlir::Value value) const {
     return getSite(value.getParentBlock());

@@ -12,6 +12,9 @@ using namespace mlir;
 using namespace polyperfect;
 using namespace polyperfect::validate;
 
+/// With more minima and maxima than this, a loose proof is tried first.
+static constexpr unsigned kMaxExactExtremes = 1;
+
 // Equal terms were taken on trust; each proof here uses only earlier ones.
 static void checkOpaqueTerms(const Program &before, const Program &after,
                              ValueEquality &equality) {
@@ -64,6 +67,35 @@ static void proveEffects(Program &before, Program &after) {
   checkOpaqueTerms(before, after, equality);
   order.checkAssumptions(equality.getAssumedPairs(), effects);
   checkLostStores(before, lostStores, equality);
+}
+
+static unsigned countExtremes(Operation *function) {
+  unsigned count = 0;
+  function->walk([&](Operation *op) {
+    AffineMap map = getComputedMap(op);
+    count += map && map.getNumResults() > 1;
+  });
+  return count;
+}
+
+// Each `affine.max` doubles the pieces of a domain. Where it only pads a loop,
+// any larger value would do, and that is one piece.
+static bool proveLoosely(FunctionOpInterface before, FunctionOpInterface after,
+                         bool distinctArgs, const poly::IslContext &context) {
+  Terms terms;
+  terms.looseExtremes = isl::set::universe(isl::space::unit(context.get()));
+  Program old(before, Side::Before, distinctArgs, context, terms);
+  Program now(after, Side::After, distinctArgs, context, terms);
+  for (Program *program : {&old, &now}) {
+    program->assume(*terms.looseExtremes);
+    removeSilentStores(*program, /*scratchOnly=*/true);
+  }
+  try {
+    proveEffects(old, now);
+    return true;
+  } catch (const Obstacle &) {
+    return false;
+  }
 }
 
 /// The integer arguments at a point of `sizes` that lies near the origin.
@@ -121,6 +153,9 @@ ProofResult validate::prove(FunctionOpInterface before,
       verdict.afterLocation = obstacle.afterOp->getLoc();
   };
   try {
+    if (countExtremes(after) > kMaxExactExtremes &&
+        proveLoosely(before, after, options.distinctArgs, context))
+      return {{Answer::Proved, "", {}, {}, {}}, {}};
     Program old(before, Side::Before, options.distinctArgs, context, terms);
     Program now(after, Side::After, options.distinctArgs, context, terms);
     auto isProved = [&] {

@@ -9,10 +9,11 @@ def main() -> None:
     parser.add_argument("--stores", type=int, default=1, help="in each loop")
     parser.add_argument("--shift", type=int, default=0, help="of the outer loop")
     options = parser.parse_args()
-    print("func.func @large(%x: memref<?xf32>, %n: index, %v: f32) {")
+    sizes = ", ".join(f"%n{level}: index" for level in range(options.depth))
+    print(f"func.func @large(%x: memref<?xf32>, {sizes}, %v: f32) {{")
     for level in range(options.depth):
         shift = options.shift if level == 0 else 0
-        upper = f"affine_map<()[n] -> (n + {shift})>()[%n]"
+        upper = f"affine_map<()[n] -> (n + {shift})>()[%n{level}]"
         print(f"affine.for %i{level} = {shift} to {upper} {{")
         for store in range(options.stores):
             print(f"affine.store %v, %x[%i{level} + {store - shift}] : memref<?xf32>")
