@@ -42,14 +42,18 @@ static void wrapInLoop(RewriterBase &rewriter, Operation *branch) {
     rewriter.replaceAllUsesExcept(inside, outside, yield);
 }
 
-static void prepare(RewriterBase &rewriter, FunctionOpInterface function) {
-  for (AffineForOp root : findRoots(function))
-    if (!holdsSkippedLoop(root))
-      lowerCopiesAndViews(rewriter, root);
+void polyperfect::prepareForCgra(FunctionOpInterface function) {
+  IRRewriter rewriter(function.getContext());
   for (Operation &op :
        llvm::make_early_inc_range(function.getFunctionBody().getOps()))
     if (isBranch(&op) && !findRoots(&op).empty() && !holdsSkippedLoop(&op))
       wrapInLoop(rewriter, &op);
+  for (AffineForOp root : findRoots(function)) {
+    if (holdsSkippedLoop(root))
+      continue;
+    lowerCopiesAndViews(rewriter, root);
+    hoistHeapScratch(rewriter, root);
+  }
 }
 
 static Value buildExtreme(OpBuilder &builder, Location location,
@@ -132,9 +136,9 @@ static void removeWrappers(RewriterBase &rewriter,
   }
 }
 
-static LogicalResult finish(RewriterBase &rewriter,
-                            FunctionOpInterface function,
-                            const PerfectionOptions &options) {
+LogicalResult polyperfect::finishForCgra(FunctionOpInterface function,
+                                         const PerfectionOptions &options) {
+  IRRewriter rewriter(function.getContext());
   removeWrappers(rewriter, function);
   bool isAccepted = true;
   for (AffineForOp root : findRoots(function)) {
@@ -145,15 +149,4 @@ static LogicalResult finish(RewriterBase &rewriter,
     isAccepted &= checkCgraContract(root, own) || !own.strict;
   }
   return success(isAccepted);
-}
-
-LogicalResult polyperfect::perfectForCgra(Operation *op,
-                                          const PerfectionOptions &options) {
-  IRRewriter rewriter(op->getContext());
-  return runPipeline(
-      op, options,
-      [&](FunctionOpInterface function) { prepare(rewriter, function); },
-      [&](FunctionOpInterface function) {
-        return finish(rewriter, function, options);
-      });
 }

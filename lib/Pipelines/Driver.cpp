@@ -22,7 +22,8 @@ static LogicalResult validateOutput(FunctionOpInterface before,
 }
 
 LogicalResult polyperfect::runPipeline(
-    Operation *op, const PerfectionOptions &options,
+    Operation *op, const PerfectionOptions &options, poly::PlanCache &plans,
+    report::ReportFile *reportFile,
     function_ref<void(FunctionOpInterface)> prepare,
     function_ref<LogicalResult(FunctionOpInterface)> finish) {
   SmallVector<FunctionOpInterface> functions;
@@ -41,7 +42,9 @@ LogicalResult polyperfect::runPipeline(
   perfection.guardOp = GuardOp::Affine;
   // The final output is validated below, but a report needs its own verdicts.
   perfection.validate &= !options.report.empty();
-  bool isPerfected = succeeded(perfectLoopNests(op, perfection));
+  bool hasChanged = false;
+  bool isPerfected =
+      succeeded(perfectModule(op, perfection, plans, hasChanged, reportFile));
   bool isDone = isPerfected;
   for (auto [function, original] : llvm::zip(functions, originals))
     isDone &= isPerfected && succeeded(finish(function)) &&

@@ -2,7 +2,7 @@
 #ifndef POLYPERFECT_LIB_PIPELINES_DRIVER_H
 #define POLYPERFECT_LIB_PIPELINES_DRIVER_H
 
-#include "polyperfect/Options.h"
+#include "Transforms/PerfectModule.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/IR/PatternMatch.h"
@@ -15,6 +15,7 @@ namespace polyperfect {
 /// it calls `convertGuards`. If a step fails, all functions are as they were.
 mlir::LogicalResult runPipeline(
     mlir::Operation *op, const PerfectionOptions &options,
+    poly::PlanCache &plans, report::ReportFile *reportFile,
     llvm::function_ref<void(mlir::FunctionOpInterface)> prepare,
     llvm::function_ref<mlir::LogicalResult(mlir::FunctionOpInterface)> finish);
 

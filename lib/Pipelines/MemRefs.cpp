@@ -195,6 +195,18 @@ static void hoistAllocation(RewriterBase &rewriter, Operation *allocation,
     rewriter.moveOpAfter(free, root);
 }
 
+static bool isFixedScratch(Operation *op) {
+  return op->getNumOperands() == 0 && op->getNumResults() == 1 &&
+         isPlainScratch(op->getResult(0));
+}
+
+void polyperfect::hoistHeapScratch(RewriterBase &rewriter, AffineForOp root) {
+  SmallVector<Operation *> allocations;
+  root->walk([&](memref::AllocOp alloc) { allocations.push_back(alloc); });
+  for (Operation *op : llvm::make_filter_range(allocations, isFixedScratch))
+    hoistAllocation(rewriter, op, root);
+}
+
 void polyperfect::hoistMemRefs(RewriterBase &rewriter, AffineForOp root) {
   SmallVector<Operation *> candidates;
   root->walk([&](Operation *op) {
@@ -204,8 +216,7 @@ void polyperfect::hoistMemRefs(RewriterBase &rewriter, AffineForOp root) {
   for (Operation *op : candidates) {
     if (!root->isAncestor(op))
       continue;
-    if (op->getNumOperands() == 0 && op->getNumResults() == 1 &&
-        isPlainScratch(op->getResult(0)))
+    if (isFixedScratch(op))
       hoistAllocation(rewriter, op, root);
     else
       hoistInvariant(rewriter, op, root);

@@ -17,6 +17,11 @@ void lowerCopiesAndViews(mlir::RewriterBase &rewriter,
 bool hoistInvariant(mlir::RewriterBase &rewriter, mlir::Operation *op,
                     mlir::affine::AffineForOp root);
 
+/// Moves in front of `root` each `memref.alloc` of a fixed size that does not
+/// outlive an iteration. Perfection would carry it, and so hide its uses.
+void hoistHeapScratch(mlir::RewriterBase &rewriter,
+                      mlir::affine::AffineForOp root);
+
 /// Moves in front of `root` the views and `dim`s that do not vary in it, and
 /// the allocations of a fixed size that do not outlive an iteration.
 void hoistMemRefs(mlir::RewriterBase &rewriter, mlir::affine::AffineForOp root);

@@ -1,6 +1,9 @@
 #include "polyperfect/Passes.h"
 
+#include "Pipelines/Driver.h"
 #include "Pipelines/Pipelines.h"
+#include "Report/ReportFile.h"
+#include "polyhedral/Plan.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -15,13 +18,24 @@ namespace polyperfect {
 } // namespace polyperfect
 
 using namespace polyperfect;
+using mlir::FunctionOpInterface;
+using mlir::LogicalResult;
 
 namespace {
 
 template <typename Base>
-struct WithPerfectionOptions : Base {
+class PipelinePass : public Base {
+public:
   using Base::Base;
 
+  LogicalResult initialize(mlir::MLIRContext *context) override {
+    if (this->report.empty() || findConflict(getOptions()))
+      return mlir::success();
+    reportFile = report::ReportFile::open(this->report, context);
+    return mlir::success(reportFile != nullptr);
+  }
+
+protected:
   PerfectionOptions getOptions() const {
     return {this->emptyLoops, this->carry,         this->siblings,
             this->statements, this->bounds,        this->guards,
@@ -29,25 +43,40 @@ struct WithPerfectionOptions : Base {
             this->strict,     this->maxOperations, this->dumpSchedule,
             this->report};
   }
+
+  void runSteps(llvm::function_ref<void(FunctionOpInterface)> prepare,
+                llvm::function_ref<LogicalResult(FunctionOpInterface)> finish) {
+    if (failed(runPipeline(this->getOperation(), getOptions(), *plans,
+                           reportFile.get(), prepare, finish)))
+      this->signalPassFailure();
+  }
+
+private:
+  /// The copies of the pass, one for each thread, share these.
+  std::shared_ptr<poly::PlanCache> plans = std::make_shared<poly::PlanCache>();
+  std::shared_ptr<report::ReportFile> reportFile;
 };
 
 struct CgraPass
-    : WithPerfectionOptions<polyperfect::impl::PerfectForCgraBase<CgraPass>> {
-  using WithPerfectionOptions::WithPerfectionOptions;
+    : PipelinePass<polyperfect::impl::PerfectForCgraBase<CgraPass>> {
+  using PipelinePass::PipelinePass;
 
   void runOnOperation() override {
-    if (failed(perfectForCgra(getOperation(), getOptions())))
-      signalPassFailure();
+    runSteps(prepareForCgra, [&](FunctionOpInterface function) {
+      return finishForCgra(function, getOptions());
+    });
   }
 };
 
-struct TilingPass : WithPerfectionOptions<
-                        polyperfect::impl::PerfectForTilingBase<TilingPass>> {
-  using WithPerfectionOptions::WithPerfectionOptions;
+struct TilingPass
+    : PipelinePass<polyperfect::impl::PerfectForTilingBase<TilingPass>> {
+  using PipelinePass::PipelinePass;
 
   void runOnOperation() override {
-    if (failed(perfectForTiling(getOperation(), getOptions(), fence)))
-      signalPassFailure();
+    runSteps(/*prepare=*/nullptr, [&](FunctionOpInterface function) {
+      finishForTiling(function, getOptions(), fence);
+      return mlir::success();
+    });
   }
 };
 

@@ -30,10 +30,15 @@ static bool mayEndBelowZero(ArrayRef<AffineForOp> band, AffineForOp loop,
   });
 }
 
-static bool endsAtBareSymbol(AffineForOp loop) {
+static AffineMap composeUpperBound(AffineForOp loop) {
   AffineMap map = loop.getUpperBoundMap();
   SmallVector<Value> operands = loop.getUpperBoundOperands();
   fullyComposeAffineMapAndOperands(&map, &operands);
+  return map;
+}
+
+static bool endsAtBareSymbol(AffineForOp loop) {
+  AffineMap map = composeUpperBound(loop);
   return map.getNumResults() > 1 ||
          isa<AffineSymbolExpr, AffineDimExpr>(map.getResult(0));
 }
@@ -59,10 +64,6 @@ static void shieldUpperBounds(RewriterBase &rewriter,
         !((loop != band.front() && endsAtBareSymbol(loop)) ||
           mayEndBelowZero(band, loop, options)))
       continue;
-    if (map.isSingleConstant()) {
-      rewriter.modifyOpInPlace(loop, [&] { loop.setConstantUpperBound(0); });
-      continue;
-    }
     rewriter.setInsertionPoint(anchor);
     Location location = loop.getLoc();
     if (map.getNumResults() > 1) {
@@ -170,26 +171,36 @@ static void finishBand(RewriterBase &rewriter, ArrayRef<AffineForOp> band,
   fenceOff(rewriter, root);
 }
 
-LogicalResult polyperfect::perfectForTiling(Operation *op,
-                                            const PerfectionOptions &options,
-                                            bool fence) {
-  IRRewriter rewriter(op->getContext());
-  auto finish = [&](FunctionOpInterface function) {
-    SmallVector<AffineForOp> roots = findRoots(function);
-    for (size_t next = 0; next < roots.size(); ++next) {
-      if (holdsSkippedLoop(roots[next]))
-        continue;
-      SmallVector<AffineForOp> band;
-      getPerfectlyNestedLoops(band, roots[next]);
-      PerfectionOptions own = getOptionsOf(band.front(), options);
-      shieldUpperBounds(rewriter, band, own);
-      if (band.size() > 1)
-        finishBand(rewriter, band, own, fence);
-      convertGuards(rewriter, band, own);
-      for (Operation &inner : *band.back().getBody())
-        llvm::append_range(roots, findRoots(&inner));
+/// Coalescing a band that never runs would divide by the constant 0.
+static bool isDead(ArrayRef<AffineForOp> band) {
+  return AffineForOp(band.front()).getNumResults() == 0 &&
+         llvm::any_of(band, [](AffineForOp loop) {
+           AffineMap end = composeUpperBound(loop);
+           return loop.hasConstantLowerBound() && end.isSingleConstant() &&
+                  end.getSingleConstantResult() <= loop.getConstantLowerBound();
+         });
+}
+
+void polyperfect::finishForTiling(FunctionOpInterface function,
+                                  const PerfectionOptions &options,
+                                  bool fence) {
+  IRRewriter rewriter(function.getContext());
+  SmallVector<AffineForOp> roots = findRoots(function);
+  for (size_t next = 0; next < roots.size(); ++next) {
+    if (holdsSkippedLoop(roots[next]))
+      continue;
+    SmallVector<AffineForOp> band;
+    getPerfectlyNestedLoops(band, roots[next]);
+    if (isDead(band)) {
+      rewriter.eraseOp(band.front());
+      continue;
     }
-    return success();
-  };
-  return runPipeline(op, options, /*prepare=*/nullptr, finish);
+    PerfectionOptions own = getOptionsOf(band.front(), options);
+    shieldUpperBounds(rewriter, band, own);
+    if (band.size() > 1)
+      finishBand(rewriter, band, own, fence);
+    convertGuards(rewriter, band, own);
+    for (Operation &inner : *band.back().getBody())
+      llvm::append_range(roots, findRoots(&inner));
+  }
 }

@@ -89,6 +89,26 @@ func.func @point4_scalar_scratch(%A: memref<8x8xi32>, %start: i32) {
   return
 }
 
+// CHECK-LABEL: @point4_heap_scratch
+// CHECK:       memref.alloc() : memref<2xi32>
+// CHECK:       affine.for
+// CHECK:       memref.dealloc
+// CHECK-NEXT:  return
+func.func @point4_heap_scratch(%A: memref<8x8xi32>, %v: i32) {
+  affine.for %i = 0 to 8 {
+    %pair = memref.alloc() : memref<2xi32>
+    affine.store %v, %pair[1] : memref<2xi32>
+    affine.for %j = 0 to 8 {
+      %old = affine.load %pair[1] : memref<2xi32>
+      %a = affine.load %A[%i, %j] : memref<8x8xi32>
+      affine.store %a, %pair[1] : memref<2xi32>
+      affine.store %old, %A[%i, %j] : memref<8x8xi32>
+    }
+    memref.dealloc %pair : memref<2xi32>
+  }
+  return
+}
+
 // CHECK-LABEL: @point5_views_dims_and_copies
 // CHECK:       affine.for
 // CHECK-NOT:   memref.{{dim|alloc}}

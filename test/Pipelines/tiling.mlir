@@ -112,3 +112,15 @@ func.func @triangle(%A: memref<16x16xi32>, %n: index, %v: i32) {
   }
   return
 }
+
+// Coalescing would divide by the inner bound.
+// CHECK-LABEL: @never_runs
+// CHECK-NEXT:  return
+func.func @never_runs(%A: memref<4x4xi32>, %v: i32) {
+  affine.for %i = 0 to 4 {
+    affine.for %j = 0 to 0 {
+      affine.store %v, %A[%i, %j] : memref<4x4xi32>
+    }
+  }
+  return
+}
