@@ -168,6 +168,15 @@ public:
     return {band.front(), true, std::nullopt};
   }
 
+  bool needsWidening() {
+    auto fitsInMemory = [&](const Recurrence &recurrence) {
+      return MemRefType::isValidElementType(
+          recurrence.getArgument(band).getType());
+    };
+    return !recurrences.empty() && llvm::all_of(recurrences, fitsInMemory) &&
+           plan().has_value();
+  }
+
 private:
   ArrayRef<AffineForOp> getLoopsFrom(unsigned level) const {
     return ArrayRef(band).drop_front(level);
@@ -318,6 +327,13 @@ private:
 FormsResult polyperfect::carryInMemory(RewriterBase &rewriter, AffineForOp root,
                                        const PerfectionOptions &options) {
   return CarryRewrite(rewriter, root, options).run();
+}
+
+bool polyperfect::needsWideningToCarry(AffineForOp root,
+                                       const PerfectionOptions &options) {
+  IRRewriter unused(root.getContext());
+  return options.carry != Carry::IterArgs &&
+         CarryRewrite(unused, root, options).needsWidening();
 }
 
 void polyperfect::restartBySelect(RewriterBase &rewriter,

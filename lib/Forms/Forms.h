@@ -24,6 +24,11 @@ FormsResult applyForms(mlir::RewriterBase &rewriter,
                        mlir::affine::AffineForOp root,
                        const PerfectionOptions &options);
 
+/// Whether `options.carry` needs the perfect band at `root` widened first: a
+/// loop may be empty where an outer loop's carried value must be stored.
+bool needsWideningToCarry(mlir::affine::AffineForOp root,
+                          const PerfectionOptions &options);
+
 } // namespace polyperfect
 
 #endif // POLYPERFECT_LIB_FORMS_FORMS_H
