@@ -12,6 +12,7 @@ add_dependencies(polyperfect-opt PolyPerfectHarness)
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 configure_file(toolchain.json.in toolchain.json @ONLY)
+add_subdirectory(Benchmark/Guards)
 add_subdirectory(Unit)
 
 polyperfect_collect_programs(${PROJECT_SOURCE_DIR} programs)

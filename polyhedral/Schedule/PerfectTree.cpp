@@ -23,6 +23,11 @@ TreePlan poly::planTree(const TreeModel &model, PerfectionOptions options) {
   options.siblings = Siblings::Concatenate;
   options.statements = Statements::Sink;
   Plan plan = makePlan(model.nest, options);
+  if (plan.refusal && plan.refusal->source)
+    throw Refusal(
+        "around " +
+        nameOfDomain(model.leaves.at(*plan.refusal->source).counters) + ": " +
+        plan.refusal->what());
   if (plan.refusal)
     throw Refusal(*plan.refusal);
   TreePlan result{std::move(plan.nests.at(0)), {}};

@@ -49,7 +49,7 @@ public:
     nest += print(plan.nest.body, indent) + indent.substr(2) + "}\n";
 
     // Backwards, since a definition uses earlier parameters.
-    for (unsigned k = isUsed.size(); k-- > 0 && plan.definitions[k];)
+    for (unsigned k = isUsed.size(); k-- > parameterNames.size();)
       if (const auto &[isMaximum, operands] = *plan.definitions[k]; isUsed[k])
         nest.insert(0, "  const long " + print(Expr::parameter(k)) + " = " +
                            extremum(isMaximum, operands) + ";\n");

@@ -202,6 +202,7 @@ private:
       iterations = iterations.apply(*dense);
     }
     loops.push_back(loopAround(iterations, counters));
+    loops.back().sources = {unsigned(model.leaves.size())};
     Nodes body = readInside(inner);
     Node loop(std::move(loops.back()), std::move(body));
     loops.pop_back();

@@ -15,7 +15,8 @@ inline constexpr unsigned kMaxTreeStatements = 500;
 /// Each band member is a loop that counts the member's values, with bounds wide
 /// enough for all statements below it. A member that the outer ones determine
 /// is no loop, and instances that the tree leaves unordered get further loops.
-/// Loop 0 has one iteration and holds the whole tree.
+/// Loop 0 has one iteration and holds the whole tree. The source of a loop is
+/// the first leaf inside it.
 struct TreeModel {
   /// The instances of one statement that reach one leaf.
   struct Leaf {

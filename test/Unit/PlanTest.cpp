@@ -2,7 +2,7 @@
 #include "Execution.h"
 #include "Nests.h"
 
-#include "polyhedral/GuardStrategy.h"
+#include "docs/examples/GistStrategy.h"
 
 #include <set>
 
@@ -120,6 +120,24 @@ TEST(Plan, ABadStrategyCannotMiscompile) {
     EXPECT_EQ(reasonOf(plan), "");
     EXPECT_TRUE(keepsOrder(nest, plan)) << answer.str();
   }
+}
+
+TEST(Plan, TakesTheStrategyOfTheManual) {
+  // A wrong answer would be replaced, so the order alone shows nothing.
+  struct Checked : GistStrategy {
+    Condition choose(const GuardProblem &problem) const override {
+      Condition guard = GistStrategy::choose(problem);
+      EXPECT_TRUE(solves(guard, problem)) << guard.str();
+      return guard;
+    }
+  } strategy;
+  forRandomNests(15, {false}, [&](const Nest &nest, Random &) {
+    Plan plan = planWith(nest, "", &strategy);
+    ASSERT_EQ(reasonOf(plan), "");
+    EXPECT_TRUE(keepsOrder(nest, plan));
+  });
+  Plan plan = planWith(triangle(), "", &strategy);
+  EXPECT_EQ(plan.nests.at(0).blocks.at(0).guard, equal(j, 0));
 }
 
 TEST(Plan, DeclinesACounterThatWouldOverflow) {

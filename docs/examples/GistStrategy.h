@@ -1,0 +1,16 @@
+#pragma once
+
+#include "polyhedral/FromIsl.h"
+#include "polyhedral/GuardStrategy.h"
+
+namespace polyperfect::poly {
+
+/// The statement's domain, less what isl can tell from the hull.
+struct GistStrategy : GuardStrategy {
+  Condition choose(const GuardProblem &problem) const override {
+    isl::set guard = problem.must.gist(problem.hull);
+    return toCondition(problem.prover.getIsl(), guard);
+  }
+};
+
+} // namespace polyperfect::poly
