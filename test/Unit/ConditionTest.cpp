@@ -160,7 +160,8 @@ TEST(Prover, KnowsDerivedParameters) {
 TEST(Prover, ThrowsOnceItsBudgetIsSpent) {
   Parameters parameters(2);
   Prover prover({}, parameters, 3);
-  EXPECT_THROW(prover.isEmpty(iterationsOf(kSquare)), isl::exception);
+  EXPECT_THROW(prover.isEmpty(iterationsOf(kSquare) & below(i, j)),
+               isl::exception);
   EXPECT_TRUE(prover.getIsl().isQuotaSpent());
 }
 
