@@ -12,6 +12,7 @@ config.test_source_root = os.path.join(config.source_dir, "test")
 config.test_exec_root = os.path.join(config.build_dir, "test")
 
 support = os.path.join(config.test_source_root, "Support")
+modules = os.pathsep.join([support, os.path.join(config.test_source_root, "Property")])
 config.environment.update(
     PATH=os.pathsep.join(
         [
@@ -20,7 +21,6 @@ config.environment.update(
             os.environ["PATH"],
         ]
     ),
-    PYTHONPATH=support,
     PYTHONDONTWRITEBYTECODE="1",
     POLYPERFECT_BUILD_DIR=config.build_dir,
 )
@@ -28,7 +28,8 @@ config.environment.update(
 config.substitutions += [
     ("%same-result", f"{sys.executable} {support}/same_result.py"),
     ("%random-nests", f"{sys.executable} {support}/random_nests.py"),
-    ("%python", sys.executable),
+    # Not in the environment, where lit's own diff and cat overwrite it.
+    ("%python", f"env PYTHONPATH={modules} {sys.executable}"),
     ("%plugin", os.path.join(config.build_dir, "lib", "PolyPerfectPlugin.so")),
     ("%{source}", config.source_dir),
     ("%{build}", config.build_dir),

@@ -3,7 +3,7 @@
 // REQUIRES: mlir-22
 // RUN: split-file %s %t
 // RUN: sed -n 's|^// CHECK: \(.*\): {{.*|\1|p' %s \
-// RUN:   | env PYTHONPATH=%S/../Support:%S/../Property not %python %S/compose.py %t/wrong.mlir | FileCheck %s
+// RUN:   | not %python %S/compose.py %t/wrong.mlir | FileCheck %s
 // RUN: not mlir-opt %t/skewed.mlir --affine-loop-coalescing 2>&1 | FileCheck %s --check-prefix=INVALID
 // RUN: not mlir-opt %t/skewed.mlir --affine-loop-tile=tile-size=2 2>&1 | FileCheck %s --check-prefix=INVALID
 // INVALID: error: {{.*dominate|.*cannot be used as}}

@@ -44,8 +44,8 @@ class Case:
     failure: str = ""
 
 
-def perfect(functions: list[str], options: str) -> list[str]:
-    flags = [f"--affine-loop-perfection={options}", "--mlir-print-local-scope"]
+def apply(passes: list[str], functions: list[str]) -> list[str]:
+    flags = [*passes, "--mlir-print-local-scope"]
     module = random_nests.PRELUDE + "".join(functions)
     printed = toolchain.run("polyperfect-opt", flags, module)
     return [function[0] for function in FUNCTION.finditer(printed)]
@@ -94,9 +94,11 @@ def is_perfect(function: str, keeps_forks: bool) -> bool:
 def transform(cases: list[Case]) -> None:
     """Runs the pass twice on cases with the same options, and checks the shape."""
     options = cases[0].options
+    perfect = [f"--affine-loop-perfection={options}"]
     try:
-        once = perfect([case.before for case in cases], options)
-        twice = perfect(once, options)
+        once = apply(perfect, [case.before for case in cases])
+        # The parser alone may reorder the terms of a sum.
+        reread, twice = apply([], once), apply(perfect, once)
     except ToolError as error:
         if len(cases) == 1:
             cases[0].failure = str(error)
@@ -105,9 +107,9 @@ def transform(cases: list[Case]) -> None:
                 transform([case])
         return
     may_decline = "empty-loops=keep" in options or "max-operations" in options
-    for case, first, second in zip(cases, once, twice):
-        case.after = first
-        if not may_decline and not is_perfect(first, "siblings=keep" in options):
+    for case, after, first, second in zip(cases, once, reread, twice):
+        case.after = after
+        if not may_decline and not is_perfect(after, "siblings=keep" in options):
             case.failure = "the output is not perfect"
         elif first != second and "max-operations" not in options:
             case.failure = "a second run changes the output"
