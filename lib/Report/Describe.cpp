@@ -96,6 +96,7 @@ public:
   Nest run() {
     Nest nest;
     nest.scheduleBefore = plan.refusal ? printSchedule() : plan.scheduleBefore;
+    nest.context = print(model.nest.context);
     nest.stages = plan.stages;
     for (unsigned k = 0; k < model.symbols.size() || k < plan.parameters.size();
          ++k)
@@ -182,6 +183,7 @@ private:
                            const std::string &schedule) const {
     PerfectNest nest;
     nest.schedule = schedule;
+    nest.entry = print(perfect.entry);
     for (auto [level, loop] : llvm::enumerate(perfect.loops))
       nest.loops.push_back({Expr::loop(level).str(), print(loop.lower),
                             print(loop.upper), loop.step,

@@ -94,7 +94,7 @@ static Row toRow(const Sample &sample) {
 
 namespace {
 
-/// All text goes through `element`, which escapes it.
+/// Text from the input goes through `element`, which escapes it.
 class HtmlWriter {
 public:
   explicit HtmlWriter(llvm::raw_ostream &out) : out(out) {}
@@ -122,6 +122,11 @@ private:
 
   void writeProblem(const std::string &text) {
     element("p class=\"problem\"", text);
+  }
+
+  void writeCondition(const std::string &lead, const std::string &condition) {
+    if (!condition.empty() && condition != "true")
+      element("p", lead + condition + ".");
   }
 
   void writeCells(StringRef tag, const Row &cells) {
@@ -206,6 +211,7 @@ private:
     writeTable({"Statement", "Role", "Line", "Operations", "Domain"},
                nest.statements);
     writeTable({"Parameter", "Value"}, nest.parameters);
+    writeCondition("Known from the code around it: ", nest.context);
     writeListing("Schedule tree before", nest.scheduleBefore);
     for (auto [k, perfect] : llvm::enumerate(nest.perfectNests))
       writePerfectNest(perfect,
@@ -227,6 +233,7 @@ private:
       element("p", "No picture: " + nest.whyNoPicture + ".");
     }
     out << "<div>\n";
+    writeCondition("It runs only if ", nest.entry);
     writeTable({"Loop", "From", "Below", "Step"}, nest.loops);
     writeTable({"Statement", "Placement", "Guard"}, nest.statements);
     element("p", "Constraints in the guards: " +

@@ -134,6 +134,7 @@ private:
   void write(const PerfectNest &nest) {
     json.object([&] {
       member("schedule", nest.schedule);
+      member("entry", nest.entry);
       member("loops", nest.loops);
       member("statements", nest.statements);
       member("carried", nest.carried);
@@ -154,6 +155,7 @@ private:
       member("code_before", nest.codeBefore);
       member("code_after", nest.codeAfter);
       member("schedule_before", nest.scheduleBefore);
+      member("context", nest.context);
       member("stages", nest.stages);
       member("parameters", nest.parameters);
       member("statements", nest.statements);

@@ -261,7 +261,7 @@ private:
     Layer idle{Layer::Kind::Idle};
     for (auto cell : layers.front().cells)
       if (llvm::none_of(llvm::drop_begin(layers), [&](const Layer &layer) {
-            return llvm::binary_search(layer.cells, cell);
+            return llvm::is_contained(layer.cells, cell);
           }))
         idle.cells.push_back(cell);
     return idle;

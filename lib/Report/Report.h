@@ -98,7 +98,7 @@ struct CarriedValue {
 };
 
 struct PerfectNest {
-  std::string schedule;
+  std::string schedule, entry;
   std::vector<Loop> loops;
   std::vector<PlacedStatement> statements;
   std::vector<CarriedValue> carried;
@@ -116,7 +116,7 @@ struct Nest {
   std::string decision, reason;
   std::vector<Problem> obstacles;
   bool changed = false;
-  std::string codeBefore, codeAfter, scheduleBefore;
+  std::string codeBefore, codeAfter, scheduleBefore, context;
   std::vector<std::string> stages;
   std::vector<Parameter> parameters;
   std::vector<Statement> statements;

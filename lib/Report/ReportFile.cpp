@@ -83,7 +83,9 @@ LogicalResult ReportFile::add(Operation *op, std::vector<Function> functions) {
   isPending = true;
   for (Operation *done = op; done->getParentOp(); done = done->getParentOp()) {
     unsigned &awaited = run.awaited[{done->getParentOp(), done->getName()}];
-    if (awaited > 0 && --awaited > 0)
+    if (awaited > 0)
+      --awaited;
+    if (awaited > 0)
       return success();
   }
   return diagnose(op->getContext(), flush());

@@ -2,12 +2,13 @@
 
 #include "polyhedral/IslSets.h"
 
-#include "llvm/ADT/STLExtras.h"
-
 using namespace polyperfect;
 using namespace polyperfect::report;
 using poly::Expr;
 using Sizes = std::map<unsigned, int64_t>;
+
+/// How many statements are tried for one that can run.
+static constexpr size_t kMaxCandidates = 8;
 
 static Sizes collectWishes(const InputTree &input, int64_t wish) {
   Sizes sizes;
@@ -26,15 +27,22 @@ static Sizes collectWishes(const InputTree &input, int64_t wish) {
 }
 
 static void moveIntoRange(Sizes &sizes, const InputTree &input) {
-  const InputTree::Site &body = *llvm::find_if(
-      input.sites, [](const auto &site) { return site.role == Role::Body; });
+  std::vector<const InputTree::Site *> candidates;
+  for (bool isBody : {true, false})
+    for (const InputTree::Site &site : input.sites)
+      if ((site.role == Role::Body) == isBody &&
+          candidates.size() < kMaxCandidates)
+        candidates.push_back(&site);
+  unsigned depth = 0;
+  for (const InputTree::Site *site : candidates)
+    depth = std::max(depth, site->depth);
   std::map<unsigned, Expr> dimensions;
   for (auto [position, wish] : sizes)
-    dimensions.emplace(position, Expr::loop(body.depth + dimensions.size()));
+    dimensions.emplace(position, Expr::loop(depth + dimensions.size()));
 
   poly::IslContext isl(kMaxSampleOperations);
-  // { [the body's counters, the sizes] }
-  isl::space space = poly::makeSpace(isl, 0, body.depth + sizes.size());
+  // { [the counters, the sizes] }
+  isl::space space = poly::makeSpace(isl, 0, depth + sizes.size());
   auto toSet = [&](const poly::Condition &condition) {
     return poly::toSet(isl, space, condition.rewrite([&](const Expr &expr) {
       return expr.rewrite([&](Expr::Kind kind, unsigned k) {
@@ -42,12 +50,16 @@ static void moveIntoRange(Sizes &sizes, const InputTree &input) {
       });
     }));
   };
-  isl::set allowed = toSet(input.nest.context & body.domain);
-  if (allowed.is_empty())
-    allowed = toSet(input.nest.context);
+  isl::set allowed = toSet(input.nest.context);
   if (allowed.is_empty())
     return;
-  int dimension = int(body.depth);
+  for (const InputTree::Site *site : candidates)
+    if (isl::set runs = allowed.intersect(toSet(site->domain));
+        !runs.is_empty()) {
+      allowed = runs;
+      break;
+    }
+  int dimension = int(depth);
   for (auto &[position, size] : sizes) {
     Expr parameter = Expr::parameter(position);
     isl::set above = allowed.intersect(toSet(poly::atLeast(parameter, size)));

@@ -13,9 +13,9 @@ namespace polyperfect::report {
 inline constexpr uint64_t kMaxSampleOperations = 400'000;
 
 /// A value for each parameter that a bound or a condition uses, by position.
-/// Each is as near to `wish` as the context allows while the first innermost
-/// loop still runs; one that is only in lower bounds is as near to 0. Throws
-/// `isl::exception` or `poly::Overflow`.
+/// Each is as near to `wish` as the context allows while some statement still
+/// runs, if possible an innermost one. One that is only in lower bounds is as
+/// near to 0. Throws `isl::exception` or `poly::Overflow`.
 std::map<unsigned, int64_t> chooseSizes(const InputTree &input, int64_t wish);
 
 /// Throws `poly::Overflow` unless `value` is an integer of 64 bits.

@@ -110,6 +110,7 @@ public:
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(PerfectionExtension)
   using Base::Base;
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
   void init() {
     declareGeneratedDialect<affine::AffineDialect>();
     declareGeneratedDialect<arith::ArithDialect>();
