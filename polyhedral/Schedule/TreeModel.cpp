@@ -33,6 +33,11 @@ std::vector<isl::map> poly::sortedMaps(const isl::union_map &maps) {
   return sorted;
 }
 
+static Refusal tooDeep() {
+  return Refusal("the tree is more than " + std::to_string(kMaxDepth - 1) +
+                 " loops deep");
+}
+
 static Refusal tooManyStatements() {
   return Refusal("the tree has more than " +
                  std::to_string(kMaxTreeStatements) + " statements");
@@ -194,8 +199,7 @@ private:
             .is_single_valued())
       return readInside(counters);
     if (loops.size() == kMaxDepth)
-      throw Refusal("the tree is more than " + std::to_string(kMaxDepth - 1) +
-                    " loops deep");
+      throw tooDeep();
 
     if (std::optional<isl::map> dense = removeStride(iterations)) {
       inner = inner.apply_range(*dense);
@@ -347,6 +351,10 @@ TreeModel poly::modelTree(IslContext &isl, const isl::schedule &tree,
   checkNodes(tree.root());
   if (tree.domain().set_list().size() > kMaxTreeStatements)
     throw tooManyStatements();
+  tree.domain().foreach_set([](const isl::set &statement) {
+    if (statement.tuple_dim() >= kMaxDepth)
+      throw tooDeep();
+  });
   TreeModel model;
   model.context = contextOf(tree);
   model.parameters =
