@@ -56,6 +56,20 @@ expandIndexResult([[maybe_unused]] mlir::OpResult result) {
   return nullptr;
 }
 
+/// Whether `no_inline` keeps canonicalization from dissolving an
+/// `scf.execute_region`.
+constexpr bool kHasNoInline = LLVM_VERSION_MAJOR >= 22;
+
+/// Whether an `MlirOptMainConfig` has `--list-passes`, which MLIR 19 lacks.
+template <typename Config>
+bool shouldListPasses([[maybe_unused]] const Config &config) {
+#if LLVM_VERSION_MAJOR >= 22
+  return config.shouldListPasses();
+#else
+  return false;
+#endif
+}
+
 enum class RemarkKind : uint8_t { Passed, Missed, Analysis };
 
 /// Hands a remark of the category "polyperfect" to the remark engine, and

@@ -168,6 +168,9 @@ static void finishBand(RewriterBase &rewriter, ArrayRef<AffineForOp> band,
   emitRemark(root.getLoc()) << hazard
                             << ", so it is put in an scf.execute_region, where "
                                "affine-loop-tile leaves it alone";
+  if (!kHasNoInline)
+    emitWarning(root.getLoc()) << "in this version of MLIR, canonicalize "
+                                  "dissolves that region: tile first";
   fenceOff(rewriter, root);
 }
 

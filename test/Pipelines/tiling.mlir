@@ -1,7 +1,7 @@
 // RUN: polyperfect-opt %s --perfect-for-tiling="strict statements=sink" -o %t 2> %t.remarks
 // RUN: FileCheck %s --implicit-check-not=iter_args --implicit-check-not=execute_region < %t
 // RUN: FileCheck %s --check-prefix=REMARK --implicit-check-not=remark: < %t.remarks
-// RUN: polyperfect-opt %t --canonicalize --affine-loop-tile=tile-size=2 -o %t.tiled
+// RUN: polyperfect-opt %t %if mlir-22 %{ --canonicalize %} --affine-loop-tile=tile-size=2 -o %t.tiled
 // RUN: FileCheck %s --check-prefix=TILED < %t.tiled
 // RUN: %same-result %s %t.tiled --distinct-args
 // RUN: polyperfect-opt %t --affine-loop-coalescing -o %t.coalesced

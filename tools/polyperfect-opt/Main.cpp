@@ -1,6 +1,7 @@
 // mlir-opt with the passes of PolyPerfect. Unlike mlir-opt, it refuses an empty
 // input, and a run that fails leaves the output file as it was.
 
+#include "Compatibility.h"
 #include "OutputFile.h"
 #include "polyperfect/Passes.h"
 #include "polyperfect/TransformOps.h"
@@ -46,7 +47,7 @@ int main(int argc, char **argv) {
       "Start with --affine-loop-perfection, whose options are listed below.\n",
       registry);
   auto config = mlir::MlirOptMainConfig::createFromCLOptions();
-  if (config.shouldShowDialects() || config.shouldListPasses())
+  if (config.shouldShowDialects() || polyperfect::shouldListPasses(config))
     return mlir::asMainReturnCode(
         mlir::MlirOptMain(argc, argv, inputPath, outputPath, registry));
 
