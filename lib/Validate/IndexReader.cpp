@@ -112,7 +112,7 @@ std::optional<unsigned> IndexReader::spellTerm(Value value) {
   return terms.intern(
       {{type, name, op->getPropertiesAsAttribute().getAsOpaquePointer(),
         op->getRawDictionaryAttrs().getAsOpaquePointer()},
-       std::move(parts)});
+       parts});
 }
 
 std::optional<unsigned> IndexReader::findTerm(Value value) {

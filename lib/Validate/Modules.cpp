@@ -41,6 +41,16 @@ FunctionOpInterface asDefinition(Operation *op) {
   return function && !function.isExternal() ? function : nullptr;
 }
 
+/// Whether `op` is unchanged, or is private and gone. The second module
+/// verifies, so nothing there uses a symbol that is gone.
+bool isKept(Operation *op, Operation *counterpart) {
+  if (counterpart)
+    return OperationEquivalence::isEquivalentTo(
+        op, counterpart, OperationEquivalence::IgnoreLocations);
+  return getSymbolName(op) && SymbolTable::getSymbolVisibility(op) ==
+                                  SymbolTable::Visibility::Private;
+}
+
 /// Takes "proved" from each function that reaches a symbol that is not.
 void withdrawProofsOfUsers(ArrayRef<Member> members,
                            MutableArrayRef<Verdict> verdicts) {
@@ -94,14 +104,7 @@ polyperfect::validateModule(Operation *before, Operation *after,
     Verdict &verdict = verdicts[index];
     if (FunctionOpInterface function = asDefinition(op)) {
       verdict = validateFunction(function, asDefinition(counterpart), options);
-    } else if (counterpart &&
-               OperationEquivalence::isEquivalentTo(
-                   op, counterpart, OperationEquivalence::IgnoreLocations)) {
-      verdict.answer = Answer::Proved;
-    } else if (!counterpart && getSymbolName(op) &&
-               SymbolTable::getSymbolVisibility(op) ==
-                   SymbolTable::Visibility::Private) {
-      // The second module verifies, so nothing there uses the symbol.
+    } else if (isKept(op, counterpart)) {
       verdict.answer = Answer::Proved;
     } else {
       verdict.reason = "differs, and only function bodies can be validated";
