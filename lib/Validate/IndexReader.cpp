@@ -49,8 +49,10 @@ isl::pw_aff IndexReader::getVariable(unsigned position, unsigned depth) const {
 }
 
 isl::pw_aff IndexReader::getConstant(int64_t value, unsigned depth) const {
-  return context.manage(isl_pw_aff_val_on_domain(
-      getUniverse(depth).release(), isl::val(context.get(), value).release()));
+  isl::set universe = getUniverse(depth);
+  isl::val constant(context.get(), value);
+  return context.manage(
+      isl_pw_aff_val_on_domain(universe.release(), constant.release()));
 }
 
 isl::pw_aff IndexReader::getParameter(unsigned term, unsigned depth) const {
