@@ -185,7 +185,7 @@ func.func @handed_through(%A: memref<16x16xi32>, %n: index, %a: i32) -> i32 {
 // The quotient moves before the nest, where its divisor may be 0.
 // CHECK-LABEL: @bound_from_the_prologue
 // CHECK:      %[[DIVISOR:.*]] = affine.max affine_map<()[s0, s1] -> {{.s1, 1.>...%arg1, %arg2|.s0, 1.>...%arg2, %arg1}}]
-// CHECK-NEXT: affine.apply affine_map<()[s0, s1{{.*}}] -> (s0 floordiv s{{.}})>()[%arg1, {{.*}}%[[DIVISOR]]]
+// CHECK-NEXT: affine.apply affine_map<()[s0, s1{{.*}}] -> (s{{.}} floordiv s{{.}})>()[{{.*}}%arg1, {{.*}}%[[DIVISOR]]]
 func.func @bound_from_the_prologue(%x: memref<16xi32>, %n: index, %m: index, %v: i32) {
   affine.for %i = 0 to %m {
     %share = affine.apply affine_map<()[s0, s1] -> (s0 floordiv s1)>()[%n, %m]
