@@ -1,6 +1,7 @@
 #include "polyhedral/Simplify.h"
 
 #include "polyhedral/Cover.h"
+#include "polyhedral/IslSets.h"
 
 using namespace polyperfect;
 using namespace polyperfect::poly;
@@ -71,11 +72,8 @@ public:
     if (numFolded == 0)
       return guard;
     for (size_t k = 0; k < rest.clauses().size(); ++k)
-      if (std::optional<int64_t> most = smallMaximum(rest.clauses()[k]))
-        return rest.without(k) &
-               atLeast(sum * (*most + 1) +
-                           rest.clauses()[k].constraints.front().expr,
-                       0);
+      if (std::optional<Clause> both = foldInto(rest.clauses()[k], sum))
+        return rest.without(k) & *both;
     return numFolded > 1 ? rest & atLeast(sum, 0) : guard;
   }
 
@@ -97,16 +95,24 @@ private:
     return std::nullopt;
   }
 
-  /// The last iteration of a loop with a step is such a test.
-  std::optional<int64_t> smallMaximum(const Clause &clause) const {
-    const Constraint &constraint = clause.constraints.front();
-    unsigned depth = constraint.expr.depth();
-    if (clause.isNegated || constraint.isEquality || depth == 0)
+  /// `clause and tight >= 0` as one clause, if each of its cases tests for the
+  /// first or the last step of a loop.
+  std::optional<Clause> foldInto(const Clause &clause,
+                                 const Expr &tight) const {
+    std::vector<Constraint> cases =
+        clause.isNegated ? alternatives(clause) : clause.constraints;
+    if (cases.size() > clause.constraints.size())
       return std::nullopt;
-    int64_t step = loops[depth - 1].step;
-    if (step > kMaxWeight || !staysWithin(constraint.expr, loops, step - 1))
-      return std::nullopt;
-    return step - 1;
+    for (Constraint &one : cases) {
+      unsigned depth = one.expr.depth();
+      if (one.isEquality || depth == 0)
+        return std::nullopt;
+      int64_t step = loops[depth - 1].step;
+      if (step > kMaxWeight || !staysWithin(one.expr, loops, step - 1))
+        return std::nullopt;
+      one = atLeast(tight * step + one.expr, 0);
+    }
+    return Clause::anyOf(cases);
   }
 
   const Condition &known;

@@ -31,24 +31,6 @@ static bool hasForm(const LoopTree &tree, Bounds bounds) {
          (bounds == Bounds::Keep || llvm::all_of(tree.getLoops(), conforms));
 }
 
-/// Whether a loop of a perfect nest yields anything but what its child does.
-/// That is an epilogue, which needs an iteration once it is a store.
-static bool computesBetweenLoops(const LoopTree &tree) {
-  for (auto [parent, child] :
-       llvm::zip(tree.getLoops(), tree.getLoops().drop_front())) {
-    AffineForOp outer = parent, inner = child;
-    for (auto [argument, next] :
-         llvm::zip(outer.getRegionIterArgs(), outer.getYieldedValues())) {
-      auto result = dyn_cast<OpResult>(next);
-      if (next != argument &&
-          !(result && result.getOwner() == inner &&
-            inner.getInits()[result.getResultNumber()] == argument))
-        return true;
-    }
-  }
-  return false;
-}
-
 /// One obstacle for each statement of `tree` that holds a loop.
 static void noteInnerNests(const LoopTree &tree, NestOutcome &outcome) {
   Operation *previous = nullptr;
@@ -102,8 +84,7 @@ NestOutcome polyperfect::perfectNest(RewriterBase &rewriter, const Job &job,
   LoopTree tree(job.root, options.siblings == Siblings::Keep);
   if (options.siblings != Siblings::Keep)
     noteInnerNests(tree, outcome);
-  if (!hasForm(tree, options.bounds) ||
-      (options.carry != Carry::IterArgs && computesBetweenLoops(tree)))
+  if (!hasForm(tree, options.bounds) || needsWideningToCarry(job.root, options))
     if (std::optional<Obstacle> obstacle =
             rewrite(rewriter, tree, options, plans, observe, outcome)) {
       outcome.obstacles.push_back(std::move(*obstacle));
