@@ -7,6 +7,7 @@ using namespace polyperfect::poly;
 
 /// Pairs that are settled without isl cost time too.
 static constexpr unsigned kMaxPairsTested = 20'000;
+static constexpr uint64_t kMaxPairsSeen = 10'000'000;
 
 static void appendSites(const Node &node, Loops &loops,
                         std::vector<Site> &sites) {
@@ -74,9 +75,16 @@ bool Dependences::mayMeet(const Site &a, const Access &first, const Site &b,
 
 bool Dependences::mayConflict(const Site &a, const Site &b, unsigned numShared,
                               Hazard hazard, const Condition &relation) {
+  const std::vector<Access> &firsts =
+      nest.actions[a.statement->action].accesses;
+  const std::vector<Access> &others =
+      nest.actions[b.statement->action].accesses;
+  numPairsSeen += 1 + firsts.size() * others.size();
+  if (numPairsSeen > kMaxPairsSeen)
+    return true;
   try {
-    for (const Access &first : nest.actions[a.statement->action].accesses)
-      for (const Access &other : nest.actions[b.statement->action].accesses) {
+    for (const Access &first : firsts)
+      for (const Access &other : others) {
         if (!mayOverlap(first, other, hazard))
           continue;
         spent |= ++numPairsTested > kMaxPairsTested;

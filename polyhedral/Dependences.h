@@ -67,6 +67,7 @@ private:
   const Nest &nest;
   Prover prover;
   unsigned numPairsTested = 0;
+  uint64_t numPairsSeen = 0;
   bool spent = false;
 };
 

@@ -14,6 +14,7 @@ namespace polyperfect::poly {
 
 /// The deepest nest that is planned, the loops around it included.
 inline constexpr unsigned kMaxDepth = 32;
+inline constexpr unsigned kMaxParameters = 256;
 inline constexpr unsigned kMaxStatements = 20'000;
 
 /// Counts from the greatest of `lower`, by `step`, while below all of `upper`.

@@ -47,16 +47,20 @@ static Condition contextFor(const Nest &nest,
 
 namespace {
 
-/// Runs the stages. The prover of the stages that must succeed and the
-/// dependence analysis each have the full budget.
+/// A nest is planned twice at most, and each time the dependence analysis has a
+/// budget apart from the stages that must succeed.
+uint64_t shareOf(const PerfectionOptions &options) {
+  return options.maxOperations / 4 + 1;
+}
+
+/// Runs the stages.
 class Planner {
 public:
   Planner(const Nest &nest, const PerfectionOptions &options,
           const GuardStrategy &strategy)
       : nest(nest), options(options), strategy(strategy),
-        prover(contextFor(nest, options), plan.parameters,
-               options.maxOperations),
-        dependences(nest, plan.parameters, options.maxOperations),
+        prover(contextFor(nest, options), plan.parameters, shareOf(options)),
+        dependences(nest, plan.parameters, shareOf(options)),
         isExpanded(nest.storages.size()) {
     plan.parameters = Parameters(nest.numParameters);
   }
@@ -186,13 +190,28 @@ private:
 
 } // namespace
 
+/// Shortening guards takes most of the budget, and a nest can do without.
+static Plan planWithinBudget(const Nest &nest, const PerfectionOptions &options,
+                             const GuardStrategy &strategy) {
+  const GuardStrategy &plain = *findGuardStrategy("plain");
+  try {
+    return Planner(nest, options, strategy).run();
+  } catch (const isl::exception &) {
+    if (&strategy == &plain)
+      throw;
+  }
+  Plan plan = Planner(nest, options, plain).run();
+  plan.stages.emplace_back("plain-guards");
+  return plan;
+}
+
 Plan poly::makePlan(const Nest &nest, const PerfectionOptions &options,
                     const GuardStrategy *strategy) {
   Plan declined;
   try {
-    return Planner(nest, options,
-                   strategy ? *strategy : *findGuardStrategy(options.guards))
-        .run();
+    return planWithinBudget(nest, options,
+                            strategy ? *strategy
+                                     : *findGuardStrategy(options.guards));
   } catch (const Refusal &refusal) {
     declined.refusal = refusal;
   } catch (const Overflow &) {

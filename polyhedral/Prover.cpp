@@ -32,7 +32,14 @@ Condition Prover::withFacts(const Condition &condition) const {
   return condition & context & parameters.factsFor(condition);
 }
 
+void Prover::charge(uint64_t work) {
+  workLeft -= std::min(work, workLeft);
+  if (workLeft == 0)
+    throw isl::exception("quota exceeded");
+}
+
 bool Prover::implies(const Condition &known, const Clause &goal) {
+  charge(1 + known.clauses().size() / 8);
   if (plainlyImplies(known, goal))
     return true;
   if (goal.isNegated)
@@ -41,6 +48,62 @@ bool Prover::implies(const Condition &known, const Clause &goal) {
                      [&](const Constraint &constraint) {
                        return isEmpty(known & !Clause(constraint));
                      });
+}
+
+static size_t numberOf(const Expr::Term &variable) {
+  return 2 * variable.number + (variable.kind == Expr::Kind::Loop);
+}
+
+enum Direction : uint8_t { Up = 1, Down = 2, Both = Up | Down };
+
+/// Calls `visit` with each variable and the way in which moving it raises
+/// `expr` without limit; `Both` if there may be none.
+template <typename Visit>
+static void forEachDirection(const Expr &expr, Direction way, Visit &visit) {
+  for (const Expr::Term &term : expr.terms()) {
+    Direction own = term.kind == Expr::Kind::Mod || way == Both ? Both
+                    : (term.coefficient > 0) == (way == Up)     ? Up
+                                                                : Down;
+    if (term.dividend)
+      forEachDirection(*term.dividend, own, visit);
+    else
+      visit(numberOf(term), own);
+  }
+}
+
+template <typename Visit>
+static void forEachDirection(const Clause &clause, Visit visit) {
+  for (const Constraint &constraint : clause.constraints)
+    forEachDirection(constraint.expr,
+                     constraint.isEquality ? Both
+                     : clause.isNegated    ? Down
+                                           : Up,
+                     visit);
+}
+
+/// A variable that is bounded on one side only can move until all its clauses
+/// hold, so they do not matter. Sizes are such, and then the counters below
+/// them.
+static void dropSatisfiable(Clauses &clauses) {
+  std::vector<uint8_t> ways;
+  for (size_t before = 0; before != clauses.size();) {
+    before = clauses.size();
+    ways.clear();
+    for (const Clause *clause : clauses)
+      forEachDirection(*clause, [&](size_t variable, Direction way) {
+        ways.resize(std::max(ways.size(), variable + 1));
+        ways[variable] |= way;
+      });
+    auto isSatisfiable = [&](const Clause *clause) {
+      bool isFree = false;
+      forEachDirection(*clause, [&](size_t variable, Direction) {
+        isFree |= ways[variable] != Both;
+      });
+      return isFree;
+    };
+    clauses.erase(std::remove_if(clauses.begin(), clauses.end(), isSatisfiable),
+                  clauses.end());
+  }
 }
 
 /// Parts `clauses` into groups that have no variable in common.
@@ -56,7 +119,7 @@ static std::vector<Clauses> independentGroups(const Clauses &clauses) {
   std::vector<size_t> firstUser;
   size_t current = 0;
   std::function<void(const Expr::Term &)> join = [&](const Expr::Term &term) {
-    size_t variable = 2 * term.number + (term.kind == Expr::Kind::Loop);
+    size_t variable = numberOf(term);
     firstUser.resize(std::max(firstUser.size(), variable + 1), kNone);
     if (firstUser[variable] == kNone)
       firstUser[variable] = current;
@@ -83,6 +146,8 @@ bool Prover::isEmpty(const Condition &condition) {
        {&condition, &std::as_const(context), &std::as_const(facts)})
     for (const Clause &clause : part->clauses())
       clauses.push_back(&clause);
+  charge(clauses.size() + clauses.size() * clauses.size() / 64);
+  dropSatisfiable(clauses);
   std::vector<Clauses> groups = independentGroups(clauses);
   return std::any_of(groups.begin(), groups.end(), [&](const Clauses &group) {
     return !group.empty() && isGroupEmpty(group);
@@ -136,6 +201,8 @@ isIntervalEmpty(const std::vector<const Constraint *> &constraints) {
 bool Prover::areAllCasesEmpty(std::vector<const Constraint *> &convex,
                               Clauses disjunctions) {
   std::optional<bool> plainly = isIntervalEmpty(convex);
+  if (!plainly)
+    charge(convex.size() * convex.size());
   if (plainly ? *plainly : toAnonymousSet(isl, convex).is_empty())
     return true;
   if (disjunctions.empty())

@@ -85,15 +85,19 @@ isl::schedule poly::buildSchedule(const Node &root, const Loops &enclosing,
   return subtree(root, loops, 0, prover);
 }
 
-isl::set poly::buildHull(const PerfectNest &perfect, const Prover &prover) {
-  const IslContext &isl = prover.getIsl();
+static Condition hullOf(const PerfectNest &perfect, const Prover &prover) {
   Condition hull =
       prover.withFacts(iterationsOf(perfect.loops) & perfect.entry);
   for (const Block &block : perfect.blocks)
     hull.add(prover.getParameters().factsFor(block.required));
+  return hull;
+}
+
+isl::set poly::buildHull(const PerfectNest &perfect, const Prover &prover) {
+  const IslContext &isl = prover.getIsl();
   return toSet(
       isl, makeSpace(isl, prover.getParameters().size(), perfect.loops.size()),
-      hull);
+      hullOf(perfect, prover));
 }
 
 isl::schedule poly::buildSchedule(const PerfectNest &perfect,
@@ -105,9 +109,14 @@ isl::schedule poly::buildSchedule(const PerfectNest &perfect,
   auto add = [&](isl::union_set &sets, isl::set set) {
     sets = isl.manage(isl_union_set_add_set(sets.release(), set.release()));
   };
+  // Intersecting with `hull` would solve an integer program for each block.
+  Condition iterations = hullOf(perfect, prover);
   for (const Block &block : perfect.blocks) {
     const Statement &first = block.statements.front();
-    add(domain, named(restrictTo(isl, hull, block.required), first, isl));
+    add(domain, named(block.required.isAlways()
+                          ? hull
+                          : toSet(isl, space, iterations & block.required),
+                      first, isl));
     isl::set all = named(isl::set::universe(space), first, isl);
     add(universe, all);
     filters = filters.add(all);

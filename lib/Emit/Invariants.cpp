@@ -91,52 +91,67 @@ void Invariants::clampDivisors(BoundMap &bound) {
                              results, builder.getContext());
 }
 
-/// Out of all sequential loops, so that the stack grows no more than it did.
-void Invariants::hoistAllocation(Operation *op) {
-  SmallVector<Value> sizes;
-  for (Value operand : op->getOperands()) {
-    sizes.push_back(hoist(operand));
-    if (isa<memref::AllocaOp>(op) &&
-        sizes.size() <= cast<memref::AllocaOp>(op).getDynamicSizes().size())
-      sizes.back() = atLeast(0, builder.getAffineSymbolExpr(0),
-                             {builder.getSymbolIdentityMap(), {sizes.back()}});
-  }
-  Operation *place = op;
-  while (place != model.anchor && isSequentialControl(place->getParentOp()))
-    place = place->getParentOp();
-  OpBuilder::InsertionGuard guard(builder);
-  builder.setInsertionPoint(place);
-  Operation *copy = op->clone();
-  copy->setOperands(sizes);
-  hoisted.map(op->getResults(), builder.insert(copy)->getResults());
+/// Null if `value` is still to be hoisted.
+Value Invariants::lookUp(Value value) const {
+  return model.anchor->isAncestor(value.getParentRegion()->getParentOp())
+             ? hoisted.lookupOrNull(value)
+             : value;
 }
 
-Value Invariants::hoist(Value value) {
-  if (Value known = hoisted.lookupOrNull(value))
-    return known;
-  if (!model.anchor->isAncestor(value.getParentRegion()->getParentOp()))
-    return value;
-  if (OpFoldResult size = resolveDim(value))
-    return isa<Value>(size) ? hoist(cast<Value>(size))
-                            : getConstant(*getConstantIntValue(size));
-  Operation *op = value.getDefiningOp();
-  if (allocatesOnStack(op)) {
-    hoistAllocation(op);
-    return hoisted.lookup(value);
-  }
-  BoundMap bound{getComputedMap(op), {}};
-  for (Value operand : op->getOperands())
-    bound.operands.push_back(hoist(operand));
-  Operation *copy = op->clone();
+/// `operands` stand for those of `op`.
+void Invariants::hoistOperation(Operation *op, SmallVector<Value> operands) {
+  Operation *copy = op->clone(), *place = model.anchor;
+  BoundMap bound{getComputedMap(op), std::move(operands)};
   if (bound.map) {
     clampDivisors(bound);
     copy->setAttr("map", AffineMapAttr::get(bound.map));
   }
+  if (auto alloca = dyn_cast<memref::AllocaOp>(op))
+    for (Value &size : MutableArrayRef(bound.operands)
+                           .take_front(alloca.getDynamicSizes().size()))
+      size = atLeast(0, builder.getAffineSymbolExpr(0),
+                     {builder.getSymbolIdentityMap(), {size}});
+  // Out of all sequential loops, so that the stack grows no more than it did.
+  if (allocatesOnStack(op))
+    for (place = op;
+         place != model.anchor && isSequentialControl(place->getParentOp());)
+      place = place->getParentOp();
   copy->setOperands(bound.operands);
   OpBuilder::InsertionGuard guard(builder);
-  builder.setInsertionPoint(model.anchor);
+  builder.setInsertionPoint(place);
   hoisted.map(op->getResults(), builder.insert(copy)->getResults());
-  return hoisted.lookup(value);
+}
+
+/// A chain of pure code can be long, so this does not recurse along it.
+Value Invariants::hoist(Value value) {
+  SmallVector<Value> pending = {value};
+  while (!pending.empty()) {
+    Value next = pending.back();
+    if (lookUp(next)) {
+      pending.pop_back();
+      continue;
+    }
+    OpFoldResult size = resolveDim(next);
+    SmallVector<Value> operands;
+    if (!size)
+      operands = next.getDefiningOp()->getOperands();
+    else if (isa<Value>(size))
+      operands = {cast<Value>(size)};
+    for (Value &operand : operands)
+      if (Value known = lookUp(operand))
+        operand = known;
+      else
+        pending.push_back(operand);
+    if (pending.back() != next)
+      continue;
+    if (size)
+      hoisted.map(next, operands.empty()
+                            ? getConstant(*getConstantIntValue(size))
+                            : operands.front());
+    else
+      hoistOperation(next.getDefiningOp(), std::move(operands));
+  }
+  return lookUp(value);
 }
 
 Value Invariants::getParameter(unsigned position) {

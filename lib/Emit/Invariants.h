@@ -43,7 +43,9 @@ public:
 private:
   mlir::Value getParameter(unsigned position);
   mlir::Value getConstant(int64_t value);
-  void hoistAllocation(mlir::Operation *op);
+  mlir::Value lookUp(mlir::Value value) const;
+  void hoistOperation(mlir::Operation *op,
+                      llvm::SmallVector<mlir::Value> operands);
   void clampDivisors(BoundMap &bound);
   mlir::Value atLeast(int64_t least, mlir::AffineExpr expr, BoundMap bound);
   template <typename Op, typename... Args>

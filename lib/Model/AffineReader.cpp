@@ -18,6 +18,8 @@ using poly::Expr;
 static constexpr unsigned kMaxChainLength = 256;
 /// Composition can double an expression at each step.
 static constexpr unsigned kMaxVariableUses = 256;
+/// MLIR's value bounds take cubic time in the values that they look at.
+static constexpr unsigned kMaxValuesBounded = 8;
 
 AffineReader::AffineReader(Operation *place) : anchor(place) {
   while (anchor->getParentOp() &&
@@ -291,10 +293,12 @@ void AffineReader::learnFacts(Value value, const Expr &parameter) try {
   if (!isa_and_present<ValueBoundsOpInterface>(op) || op->getNumRegions() > 0)
     return;
   // What upstream infers about a loop holds only where that loop runs.
-  auto stopAtRegions = [](Value reached, std::optional<int64_t>,
-                          ValueBoundsConstraintSet &) {
+  unsigned numReached = 0;
+  auto stopAtRegions = [&](Value reached, std::optional<int64_t>,
+                           ValueBoundsConstraintSet &) {
     Operation *source = reached.getDefiningOp();
-    return !source || source->getNumRegions() > 0;
+    return !source || source->getNumRegions() > 0 ||
+           ++numReached > kMaxValuesBounded;
   };
   std::optional<int64_t> least = ValueBoundsConstraintSet::computeConstantBound(
       presburger::BoundType::LB, value, stopAtRegions);

@@ -79,10 +79,13 @@ private:
   }
 
   void addStatement(Piece piece, Nodes &nodes, bool isStart = false) {
-    if (model.code.size() == poly::kMaxStatements)
-      throw Obstacle{piece.location, "the nest has more than " +
-                                         std::to_string(poly::kMaxStatements) +
-                                         " statements"};
+    auto limit = [&](size_t count, unsigned most, const std::string &what) {
+      if (count > most)
+        throw Obstacle{piece.location, "the nest has more than " +
+                                           std::to_string(most) + " " + what};
+    };
+    limit(model.code.size() + 1, poly::kMaxStatements, "statements");
+    limit(reader.getSymbols().size(), poly::kMaxParameters, "symbols");
     Code code(std::move(piece));
     code.predicates = predicates;
     nodes.emplace_back(

@@ -7,6 +7,9 @@ using namespace polyperfect;
 using poly::Expr;
 using Subscripts = std::vector<std::optional<Expr>>;
 
+/// Subscripts are optional, so they must leave room for the symbols of bounds.
+static constexpr size_t kMaxSymbols = 64;
+
 static Subscripts undo(memref::SubViewOp view, const Subscripts &subscripts,
                        AffineReader &reader) {
   llvm::SmallBitVector dropped = view.getDroppedDims();
@@ -79,6 +82,8 @@ static bool isInjective(Type type) {
 
 Subscripts polyperfect::readSubscripts(const ElementAccess &access,
                                        AffineReader &reader) try {
+  if (reader.getSymbols().size() > kMaxSymbols)
+    return {};
   Subscripts subscripts;
   for (AffineExpr result : access.map.getResults())
     subscripts.push_back(
