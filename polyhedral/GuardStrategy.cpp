@@ -69,7 +69,11 @@ bool poly::solves(const Condition &guard, const GuardProblem &problem) {
     return true;
   if (!staysInSpace(guard, problem.hull))
     return false;
-  isl::set chosen = restrictTo(problem.prover.getIsl(), problem.hull, guard);
+  const IslContext &isl = problem.prover.getIsl();
+  for (unsigned k = 0; k < problem.must.n_basic_set(); ++k)
+    isl.chargeSolving(problem.known.countConstraints() +
+                      problem.required.countConstraints());
+  isl::set chosen = restrictTo(isl, problem.hull, guard);
   return (problem.required.containsAll(guard) ||
           problem.must.is_subset(chosen)) &&
          chosen.is_subset(problem.may);

@@ -15,7 +15,8 @@ IslContext::~IslContext() { isl_ctx_free(context); }
 // The last error does not tell: a spent quota often causes a second error.
 bool IslContext::isQuotaSpent() const {
   isl_val *probe = isl_val_zero(context);
-  bool spent = probe == nullptr;
+  bool spent =
+      probe == nullptr || charged > isl_ctx_get_max_operations(context);
   isl_val_free(probe);
   return spent;
 }
@@ -23,6 +24,17 @@ bool IslContext::isQuotaSpent() const {
 void IslContext::renewQuota() {
   isl_ctx_reset_error(context);
   isl_ctx_reset_operations(context);
+  charged = 0;
+}
+
+void IslContext::charge(uint64_t work) const {
+  charged += work;
+  if (charged > isl_ctx_get_max_operations(context))
+    throw isl::exception("quota exceeded");
+}
+
+void IslContext::chargeSolving(uint64_t numConstraints) const {
+  charge(numConstraints * numConstraints * (1 + numConstraints / 64));
 }
 
 bool IslContext::check(isl_bool answer) const {

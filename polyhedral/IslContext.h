@@ -24,6 +24,12 @@ public:
   bool isQuotaSpent() const;
   void renewQuota();
 
+  /// isl counts a pivot as one operation whatever the size of its tableau, and
+  /// does not see our own work. So sizes are charged to a second quota of the
+  /// same amount; these throw once that is spent.
+  void charge(uint64_t work) const;
+  void chargeSolving(uint64_t numConstraints) const;
+
   /// Takes ownership of the result of a C function, and throws if it failed.
   template <typename Object>
   auto manage(Object *object) const {
@@ -36,6 +42,7 @@ public:
 
 private:
   isl_ctx *context;
+  mutable uint64_t charged = 0;
 };
 
 } // namespace polyperfect::poly

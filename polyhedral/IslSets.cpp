@@ -124,6 +124,7 @@ isl::basic_set polyperfect::poly::toBasicSet(
                             std::pair(Expr::Kind::Loop, isl_dim_set)})
     for (int k = 0; k < isl_space_dim(space.get(), type); ++k)
       variables.push_back({kind, k, nullptr, 1});
+  isl.charge(constraints.size() * (constraints.size() + variables.size()) / 8);
   ConstraintRows rows(std::move(variables));
   for (const Constraint *constraint : constraints)
     rows.add(*constraint);
@@ -156,23 +157,73 @@ std::vector<Constraint> polyperfect::poly::alternatives(const Clause &clause) {
   return result;
 }
 
+namespace {
+
+/// Builds a set piece by piece. isl's own union and intersection would solve a
+/// linear program for each constraint of each piece.
+class Pieces {
+public:
+  Pieces(const IslContext &isl, const isl::space &space,
+         const Condition &condition)
+      : isl(isl), space(space), all(isl::set::empty(space)) {
+    double count = 1;
+    for (const Clause &clause : condition.clauses()) {
+      if (!clause.isNegated) {
+        convex.push_back(&clause.constraints.front());
+        continue;
+      }
+      negations.push_back(&clause);
+      count *= double(alternatives(clause).size());
+    }
+    dropsEmpty = count > kMaxUntestedPieces;
+  }
+
+  isl::set build() {
+    addFrom(0);
+    return all;
+  }
+
+private:
+  static constexpr double kMaxUntestedPieces = 64;
+
+  /// `not (a and b)` is `not a`, or `a and not b`, so the pieces are disjoint.
+  void addFrom(size_t position) {
+    if (dropsEmpty) {
+      isl.chargeSolving(convex.size());
+      if (toAnonymousSet(isl, convex).is_empty())
+        return;
+    }
+    if (position == negations.size()) {
+      isl::set piece = toBasicSet(isl, space, convex);
+      all = isl.manage(isl_set_union_disjoint(all.release(), piece.release()));
+      return;
+    }
+    size_t size = convex.size();
+    for (const Constraint &constraint : negations[position]->constraints) {
+      for (const Constraint &opposite : alternatives(constraint)) {
+        convex.push_back(&opposite);
+        addFrom(position + 1);
+        convex.pop_back();
+      }
+      convex.push_back(&constraint);
+    }
+    convex.resize(size);
+  }
+
+  const IslContext &isl;
+  const isl::space &space;
+  isl::set all;
+  std::vector<const Constraint *> convex;
+  std::vector<const Clause *> negations;
+  bool dropsEmpty;
+};
+
+} // namespace
+
 isl::set polyperfect::poly::toSet(const IslContext &isl,
                                   const isl::space &space,
                                   const Condition &condition) {
-  std::vector<const Constraint *> convex;
-  for (const Clause &clause : condition.clauses())
-    if (!clause.isNegated)
-      convex.push_back(&clause.constraints.front());
-  isl::set set = toBasicSet(isl, space, convex);
-  for (const Clause &clause : condition.clauses()) {
-    if (!clause.isNegated)
-      continue;
-    isl::set any = isl::set::empty(space);
-    for (const Constraint &alternative : alternatives(clause))
-      any = any.unite(toBasicSet(isl, space, {&alternative}));
-    set = set.intersect(any);
-  }
-  return set;
+  return Pieces(isl, space, condition).build();
 }
 
 isl::set polyperfect::poly::restrictTo(const IslContext &isl,

@@ -14,6 +14,9 @@ namespace polyperfect::poly {
 
 /// The deepest nest that is planned, the loops around it included.
 inline constexpr unsigned kMaxDepth = 32;
+inline constexpr unsigned kMaxLoops = 1000;
+/// On one side of one loop.
+inline constexpr unsigned kMaxBounds = 32;
 inline constexpr unsigned kMaxParameters = 256;
 inline constexpr unsigned kMaxStatements = 20'000;
 

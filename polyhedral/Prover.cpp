@@ -32,14 +32,8 @@ Condition Prover::withFacts(const Condition &condition) const {
   return condition & context & parameters.factsFor(condition);
 }
 
-void Prover::charge(uint64_t work) {
-  workLeft -= std::min(work, workLeft);
-  if (workLeft == 0)
-    throw isl::exception("quota exceeded");
-}
-
 bool Prover::implies(const Condition &known, const Clause &goal) {
-  charge(1 + known.clauses().size() / 8);
+  isl.charge(1 + known.clauses().size() / 8);
   if (plainlyImplies(known, goal))
     return true;
   if (goal.isNegated)
@@ -146,7 +140,7 @@ bool Prover::isEmpty(const Condition &condition) {
        {&condition, &std::as_const(context), &std::as_const(facts)})
     for (const Clause &clause : part->clauses())
       clauses.push_back(&clause);
-  charge(clauses.size() + clauses.size() * clauses.size() / 64);
+  isl.charge(clauses.size() + clauses.size() * clauses.size() / 64);
   dropSatisfiable(clauses);
   std::vector<Clauses> groups = independentGroups(clauses);
   return std::any_of(groups.begin(), groups.end(), [&](const Clauses &group) {
@@ -202,7 +196,7 @@ bool Prover::areAllCasesEmpty(std::vector<const Constraint *> &convex,
                               Clauses disjunctions) {
   std::optional<bool> plainly = isIntervalEmpty(convex);
   if (!plainly)
-    charge(convex.size() * convex.size());
+    isl.chargeSolving(convex.size());
   if (plainly ? *plainly : toAnonymousSet(isl, convex).is_empty())
     return true;
   if (disjunctions.empty())

@@ -11,13 +11,12 @@ namespace polyperfect::poly {
 /// Decides conditions over the integers, with isl, under what is known of a
 /// nest. Stages ask it only yes-or-no questions, whose answers are the same in
 /// every version of isl. Any call may throw `isl::exception` once the budget is
-/// spent. isl counts a pivot as one operation whatever the size of its tableau,
-/// so the size of each question is charged to a second budget of that amount.
+/// spent.
 class Prover {
 public:
   Prover(Condition context, Parameters &parameters, uint64_t maxOperations)
-      : isl(maxOperations), context(std::move(context)), parameters(parameters),
-        workLeft(maxOperations) {}
+      : isl(maxOperations), context(std::move(context)),
+        parameters(parameters) {}
 
   bool isEmpty(const Condition &condition);
   bool implies(const Condition &known, const Clause &goal);
@@ -31,7 +30,6 @@ public:
 private:
   using Clauses = std::vector<const Clause *>;
 
-  void charge(uint64_t work);
   bool isGroupEmpty(const Clauses &clauses);
   bool areAllCasesEmpty(std::vector<const Constraint *> &convex,
                         Clauses disjunctions);
@@ -39,7 +37,6 @@ private:
   IslContext isl;
   Condition context;
   Parameters &parameters;
-  uint64_t workLeft;
   std::unordered_map<std::string, bool> answers;
 };
 

@@ -5,11 +5,18 @@
 #include "Model/Surroundings.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace polyperfect;
 using affine::AffineForOp;
 using Nodes = std::vector<poly::Node>;
+
+static void limit(size_t count, unsigned most, StringRef what, Location place) {
+  if (count > most)
+    throw Obstacle{
+        place, ("the nest has more than " + Twine(most) + " " + what).str()};
+}
 
 namespace {
 
@@ -79,13 +86,10 @@ private:
   }
 
   void addStatement(Piece piece, Nodes &nodes, bool isStart = false) {
-    auto limit = [&](size_t count, unsigned most, const std::string &what) {
-      if (count > most)
-        throw Obstacle{piece.location, "the nest has more than " +
-                                           std::to_string(most) + " " + what};
-    };
-    limit(model.code.size() + 1, poly::kMaxStatements, "statements");
-    limit(reader.getSymbols().size(), poly::kMaxParameters, "symbols");
+    limit(model.code.size() + 1, poly::kMaxStatements, "statements",
+          piece.location);
+    limit(reader.getSymbols().size(), poly::kMaxParameters, "symbols",
+          piece.location);
     Code code(std::move(piece));
     code.predicates = predicates;
     nodes.emplace_back(
@@ -153,6 +157,9 @@ private:
   }
 
   void addBranches(Operation *branch, Nodes &nodes) {
+    llvm::SaveAndRestore deeper(numBranches, numBranches + 1);
+    limit(numBranches, poly::kMaxDepth, "levels of conditions",
+          branch->getLoc());
     for (Value result : branch->getResults())
       actions.addRegister(result, depth);
     auto dynamic = dyn_cast<scf::IfOp>(branch);
@@ -206,10 +213,11 @@ private:
   }
 
   poly::Node readLoop(AffineForOp loop) {
-    if (depth >= poly::kMaxDepth)
-      throw Obstacle{loop.getLoc(), "loops are nested more than " +
-                                        std::to_string(poly::kMaxDepth) +
-                                        " deep"};
+    limit(depth + 1, poly::kMaxDepth, "levels of loops", loop.getLoc());
+    limit(model.loops.size() + 1, poly::kMaxLoops, "loops", loop.getLoc());
+    for (AffineMap map : {loop.getLowerBoundMap(), loop.getUpperBoundMap()})
+      limit(map.getNumResults(), poly::kMaxBounds,
+            "bounds on one side of a loop", loop.getLoc());
     poly::Loop range = readRange(loop, reader);
     if (range.lower.empty() || range.upper.empty())
       throw Obstacle{loop.getLoc(),
@@ -260,7 +268,7 @@ private:
   AffineReader reader;
   ActionBuilder actions;
   bool promotesCells;
-  unsigned depth = 0;
+  unsigned depth = 0, numBranches = 0;
   SmallVector<Predicate, 0> predicates;
 };
 
