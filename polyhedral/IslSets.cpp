@@ -184,7 +184,7 @@ public:
   }
 
 private:
-  static constexpr double kMaxUntestedPieces = 64;
+  static constexpr double kMaxUntestedPieces = 256;
 
   /// `not (a and b)` is `not a`, or `a and not b`, so the pieces are disjoint.
   void addFrom(size_t position) {

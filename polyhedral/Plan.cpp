@@ -16,6 +16,7 @@
 #include "polyhedral/Widen.h"
 
 #include <algorithm>
+#include <utility>
 
 using namespace polyperfect;
 using namespace polyperfect::poly;
@@ -169,9 +170,11 @@ private:
     if (strategy.usesMaySet())
       mayRunAgain = findHarmlessRuns(chain, dependences);
     PerfectNest perfect = embed(std::move(chain), nest, mayRunAgain);
+    Loops loops = std::exchange(perfect.loops, limitStrides(perfect.loops));
     isl::set hull = buildHull(perfect, prover);
     isl::schedule schedule = buildSchedule(perfect, hull, prover);
     deriveGuards(perfect, schedule, hull, strategy, prover);
+    perfect.loops = std::move(loops);
     perfect.carried = findCarried(perfect, nest, isExpanded);
     checkRange(perfect, plan.parameters);
     if (wantsSchedules(options))

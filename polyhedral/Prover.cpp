@@ -11,6 +11,16 @@ using namespace polyperfect;
 using namespace polyperfect::poly;
 using Clauses = std::vector<const Clause *>;
 
+/// One question may take this part of the budget.
+static constexpr uint64_t kQuestionsPerBudget = 128;
+/// After this many that it could not answer, a prover gives up.
+static constexpr uint64_t kHardQuestionsPerBudget = 8;
+
+Prover::Prover(Condition context, Parameters &parameters,
+               uint64_t maxOperations)
+    : isl(maxOperations), perQuestion(maxOperations / kQuestionsPerBudget + 1),
+      context(std::move(context)), parameters(parameters) {}
+
 bool poly::plainlyImplies(const Condition &known, const Clause &goal) {
   if (goal.isNegated)
     return known.contains(goal);
@@ -190,14 +200,29 @@ isIntervalEmpty(const std::vector<const Constraint *> &constraints) {
   return least > greatest;
 }
 
+bool Prover::isConvexEmpty(const std::vector<const Constraint *> &convex) {
+  if (std::optional<bool> plainly = isIntervalEmpty(convex))
+    return *plainly;
+  size_t rows = convex.size();
+  for (const Constraint *constraint : convex)
+    rows += constraint->expr.hasDivision() ? 2 : 0;
+  isl.chargeSolving(rows);
+  if (!solver)
+    solver.emplace(perQuestion);
+  solver->renewQuota();
+  try {
+    return toAnonymousSet(*solver, convex).is_empty();
+  } catch (const isl::exception &) {
+    isl.charge(perQuestion * kQuestionsPerBudget / kHardQuestionsPerBudget);
+    return false;
+  }
+}
+
 /// Searches depth first, so that a point is found without ever building the
 /// product of all the disjunctions.
 bool Prover::areAllCasesEmpty(std::vector<const Constraint *> &convex,
                               Clauses disjunctions) {
-  std::optional<bool> plainly = isIntervalEmpty(convex);
-  if (!plainly)
-    isl.chargeSolving(convex.size());
-  if (plainly ? *plainly : toAnonymousSet(isl, convex).is_empty())
+  if (isConvexEmpty(convex))
     return true;
   if (disjunctions.empty())
     return false;

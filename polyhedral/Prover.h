@@ -4,6 +4,7 @@
 #include "polyhedral/IslContext.h"
 #include "polyhedral/Parameters.h"
 
+#include <optional>
 #include <unordered_map>
 
 namespace polyperfect::poly {
@@ -14,10 +15,9 @@ namespace polyperfect::poly {
 /// spent.
 class Prover {
 public:
-  Prover(Condition context, Parameters &parameters, uint64_t maxOperations)
-      : isl(maxOperations), context(std::move(context)),
-        parameters(parameters) {}
+  Prover(Condition context, Parameters &parameters, uint64_t maxOperations);
 
+  /// Both say no to a question that is too hard, which is always safe.
   bool isEmpty(const Condition &condition);
   bool implies(const Condition &known, const Clause &goal);
 
@@ -31,10 +31,14 @@ private:
   using Clauses = std::vector<const Clause *>;
 
   bool isGroupEmpty(const Clauses &clauses);
+  bool isConvexEmpty(const std::vector<const Constraint *> &convex);
   bool areAllCasesEmpty(std::vector<const Constraint *> &convex,
                         Clauses disjunctions);
 
   IslContext isl;
+  /// Has a quota of `perQuestion`, since one integer program can take hours.
+  std::optional<IslContext> solver;
+  uint64_t perQuestion;
   Condition context;
   Parameters &parameters;
   std::unordered_map<std::string, bool> answers;

@@ -11,33 +11,43 @@ static constexpr double kMaxPieces = 48;
 /// A pad up to this size wastes too little to be worth a second bound.
 static constexpr int64_t kSmallPad = 3;
 
-/// About how many convex pieces the outermost statement's domain will have.
-static double countPieces(const Chain &chain) {
+/// The convex pieces of "first" (or "last") for the outermost statement.
+static double countPieces(const Chain &chain, std::vector<Expr> Loop::*side) {
   unsigned outermost = chain.depth();
   for (const Link &statement : chain.statements)
     if (statement.runsOnce())
       outermost = std::min(outermost, statement.level);
-  double strides = 1, firsts = 1, lasts = 1;
-  for (unsigned level = chain.numEnclosing; level < chain.depth(); ++level) {
-    const Loop &loop = chain.loops[level];
-    strides *= loop.step == 1 ? 1 : double(loop.lower.size());
-    if (level >= outermost) {
-      firsts *= double(loop.lower.size());
-      lasts *= double(loop.upper.size());
-    }
-  }
-  return strides * std::max(firsts, lasts);
+  double pieces = 1;
+  for (unsigned level = outermost; level < chain.depth(); ++level)
+    pieces *= double((chain.loops[level].*side).size());
+  return pieces;
 }
 
 bool poly::limitDisjunctions(Chain &chain, Parameters &parameters) {
   bool changed = false;
-  for (unsigned level = chain.depth();
-       level-- > chain.numEnclosing && countPieces(chain) > kMaxPieces;) {
-    chain.keepOneBound(level, &Loop::lower, parameters);
-    chain.keepOneBound(level, &Loop::upper, parameters);
-    changed = true;
-  }
+  for (auto side : {&Loop::lower, &Loop::upper})
+    // Moving the start of a stride makes a disjunction of its own.
+    for (bool movesStrides : {false, true})
+      for (unsigned level = chain.depth();
+           level-- > chain.numEnclosing &&
+           countPieces(chain, side) > kMaxPieces;)
+        if (movesStrides || chain.loops[level].step == 1 ||
+            side == &Loop::upper) {
+          chain.keepOneBound(level, side, parameters);
+          changed = true;
+        }
   return changed;
+}
+
+Loops poly::limitStrides(Loops loops) {
+  auto hasCases = [](const Loop &loop) {
+    return loop.step != 1 && loop.lower.size() > 1;
+  };
+  if (std::count_if(loops.begin(), loops.end(), hasCases) > 1)
+    for (Loop &loop : loops)
+      if (hasCases(loop))
+        loop.step = 1;
+  return loops;
 }
 
 static bool alwaysExceeds(const Expr &upper, const Loops &loops, unsigned level,
@@ -117,7 +127,7 @@ static Loop widened(const Chain &chain, unsigned level, Prover &prover) {
     upper = raised;
   }
   // An upper bound cannot be a maximum, so cap the pad at the longest trip.
-  if (isWasteful && 2 * countPieces(chain) <= kMaxPieces)
+  if (isWasteful && 2 * countPieces(chain, &Loop::upper) <= kMaxPieces)
     wide.upper.push_back(padded(loop.lower.front(), loop.upper));
   dropSlackBounds(wide.upper, /*forMaximum=*/false, known, prover);
   return wide;
