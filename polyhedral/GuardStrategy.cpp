@@ -3,6 +3,8 @@
 #include "polyhedral/IslSets.h"
 #include "polyhedral/Simplify.h"
 
+#include <algorithm>
+
 using namespace polyperfect;
 using namespace polyperfect::poly;
 
@@ -64,12 +66,25 @@ static bool staysInSpace(const Condition &guard, const isl::set &hull) {
   return stays && guard.depth() <= hull.tuple_dim();
 }
 
+static bool impliesAll(const Condition &known, const Condition &goal,
+                       Prover &prover) {
+  return std::all_of(
+      goal.clauses().begin(), goal.clauses().end(),
+      [&](const Clause &clause) { return prover.implies(known, clause); });
+}
+
 bool poly::solves(const Condition &guard, const GuardProblem &problem) {
   if (guard == problem.required) // That is how `must` was made.
     return true;
   if (!staysInSpace(guard, problem.hull))
     return false;
   const IslContext &isl = problem.prover.getIsl();
+  // isl's subset test can take very long to make divisions explicit.
+  if (problem.may.involves_locals() || problem.must.involves_locals() ||
+      guard.countDivisions() > 0)
+    return impliesAll(problem.known & problem.required, guard,
+                      problem.prover) &&
+           impliesAll(problem.known & guard, problem.allowed, problem.prover);
   for (unsigned k = 0; k < problem.must.n_basic_set(); ++k)
     isl.chargeSolving(problem.known.countConstraints() +
                       problem.required.countConstraints());
