@@ -15,8 +15,7 @@ IslContext::~IslContext() { isl_ctx_free(context); }
 // The last error does not tell: a spent quota often causes a second error.
 bool IslContext::isQuotaSpent() const {
   isl_val *probe = isl_val_zero(context);
-  bool spent =
-      probe == nullptr || charged > isl_ctx_get_max_operations(context);
+  bool spent = probe == nullptr || isOvercharged();
   isl_val_free(probe);
   return spent;
 }
@@ -27,9 +26,14 @@ void IslContext::renewQuota() {
   charged = 0;
 }
 
+bool IslContext::isOvercharged() const {
+  uint64_t quota = isl_ctx_get_max_operations(context);
+  return quota != 0 && charged > quota;
+}
+
 void IslContext::charge(uint64_t work) const {
   charged += work;
-  if (charged > isl_ctx_get_max_operations(context))
+  if (isOvercharged())
     throw isl::exception("quota exceeded");
 }
 

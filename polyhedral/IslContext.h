@@ -15,6 +15,7 @@ namespace polyperfect::poly {
 /// costs would otherwise depend on the jobs before it.
 class IslContext {
 public:
+  /// 0 is no limit.
   explicit IslContext(uint64_t maxOperations);
   ~IslContext();
   IslContext(const IslContext &) = delete;
@@ -41,6 +42,8 @@ public:
   bool check(isl_bool answer) const;
 
 private:
+  bool isOvercharged() const;
+
   isl_ctx *context;
   mutable uint64_t charged = 0;
 };

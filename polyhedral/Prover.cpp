@@ -18,7 +18,8 @@ static constexpr uint64_t kHardQuestionsPerBudget = 8;
 
 Prover::Prover(Condition context, Parameters &parameters,
                uint64_t maxOperations)
-    : isl(maxOperations), perQuestion(maxOperations / kQuestionsPerBudget + 1),
+    : isl(maxOperations),
+      perQuestion(maxOperations / kQuestionsPerBudget + (maxOperations != 0)),
       context(std::move(context)), parameters(parameters) {}
 
 bool poly::plainlyImplies(const Condition &known, const Clause &goal) {

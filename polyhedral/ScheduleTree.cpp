@@ -119,8 +119,8 @@ isl::schedule poly::buildSchedule(const PerfectNest &perfect,
                       first, isl));
     isl::set all = named(isl::set::universe(space), first, isl);
     add(universe, all);
-    filters = isl.manage(isl_union_set_list_add(filters.release(),
-                                                isl::union_set(all).release()));
+    filters = isl.manage(isl_union_set_list_add(
+        filters.release(), isl_union_set_from_set(all.release())));
   }
   isl::schedule_node node = isl::schedule_node::from_domain(domain).child(0);
   if (perfect.blocks.empty())

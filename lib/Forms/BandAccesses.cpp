@@ -141,9 +141,9 @@ isl::set BandAccesses::getCellsInBounds(Value memref,
           isl::map::universe(touched.space().map_from_set()).release(),
           isl_dim_in, dimension, isl_dim_out, dimension))));
     else
-      cells = isl.manage(
-          isl_set_upper_bound_val(cells.release(), isl_dim_set, dimension,
-                                  isl::val(isl.get(), size - 1).release()));
+      cells = isl.manage(isl_set_upper_bound_val(
+          cells.release(), isl_dim_set, dimension,
+          isl_val_int_from_si(isl.get().get(), size - 1)));
     ++dimension;
   }
   return cells;

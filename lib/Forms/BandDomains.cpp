@@ -103,10 +103,9 @@ isl::set BandDomains::toSet(const Condition &condition,
 }
 
 isl::map BandDomains::toMap(const std::vector<Expr> &results) const {
-  isl::space space = getSpace(band.size());
-  isl::multi_aff all =
-      isl::multi_aff::zero(isl.manage(isl_space_map_from_domain_and_range(
-          space.copy(), getSpace(results.size()).release())));
+  isl::space space = getSpace(band.size()), range = getSpace(results.size());
+  isl::multi_aff all = isl::multi_aff::zero(isl.manage(
+      isl_space_map_from_domain_and_range(space.copy(), range.release())));
   for (auto [position, result] : llvm::enumerate(results))
     all = all.set_at(static_cast<int>(position),
                      poly::toAff(isl, space, separate(result)));

@@ -40,8 +40,9 @@ Sizes::Sizes(BandDomains &domains)
 }
 
 isl::set Sizes::attach(const isl::set &iterations) const {
-  isl_set *set = isl_set_align_params(
-      iterations.intersect_params(exact).release(), exact.space().release());
+  isl::set known = iterations.intersect_params(exact);
+  isl_set *set =
+      isl_set_align_params(known.release(), isl_set_get_space(exact.get()));
   for (unsigned position = isSize.size(); position-- > 0;)
     if (!isSize[position])
       set = isl_set_project_out(set, isl_dim_param, position, 1);

@@ -2,14 +2,7 @@
 
 #include "Pipelines/Driver.h"
 #include "Pipelines/Pipelines.h"
-#include "Report/ReportFile.h"
-#include "polyhedral/Plan.h"
-
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "Transforms/PassBase.h"
 
 namespace polyperfect {
 #define GEN_PASS_DEF_PERFECTFORCGRA
@@ -24,37 +17,16 @@ using mlir::LogicalResult;
 namespace {
 
 template <typename Base>
-class PipelinePass : public Base {
-public:
-  using Base::Base;
-
-  LogicalResult initialize(mlir::MLIRContext *context) override {
-    if (this->report.empty() || findConflict(getOptions()))
-      return mlir::success();
-    reportFile = report::ReportFile::open(this->report, context);
-    return mlir::success(reportFile != nullptr);
-  }
-
-protected:
-  PerfectionOptions getOptions() const {
-    return {this->emptyLoops, this->carry,         this->siblings,
-            this->statements, this->bounds,        this->guards,
-            this->guardOp,    this->distinctArgs,  this->validate,
-            this->strict,     this->maxOperations, this->dumpSchedule,
-            this->report};
-  }
+struct PipelinePass : PerfectionPassBase<Base> {
+  using PerfectionPassBase<Base>::PerfectionPassBase;
 
   void runSteps(llvm::function_ref<void(FunctionOpInterface)> prepare,
                 llvm::function_ref<LogicalResult(FunctionOpInterface)> finish) {
-    if (failed(runPipeline(this->getOperation(), getOptions(), *plans,
-                           reportFile.get(), prepare, finish)))
+    if (failed(runPipeline(this->getOperation(), this->getOptions(),
+                           *this->plans, this->reportFile.get(), prepare,
+                           finish)))
       this->signalPassFailure();
   }
-
-private:
-  /// The copies of the pass, one for each thread, share these.
-  std::shared_ptr<poly::PlanCache> plans = std::make_shared<poly::PlanCache>();
-  std::shared_ptr<report::ReportFile> reportFile;
 };
 
 struct CgraPass

@@ -138,10 +138,10 @@ private:
 
   /// `{ [i0, ...] }` as `{ [row, column] }`.
   isl::set flatten(const isl::set &iterations) const {
-    if (!rows)
-      return isl.manage(isl_set_flat_product(
-          toSet(poly::equal(Expr::loop(0), 0), 1).release(),
-          iterations.copy()));
+    if (!rows) {
+      isl::set row = toSet(poly::equal(Expr::loop(0), 0), 1);
+      return isl.manage(isl_set_flat_product(row.release(), iterations.copy()));
+    }
     isl::set span = slice(iterations, *rows, columns - *rows + 1);
     return isl.manage(isl_set_project_out(span.release(), isl_dim_set, 1,
                                           columns - *rows - 1));

@@ -37,9 +37,10 @@ static bool isPositive(const IslContext &isl, isl::set set, int first) {
 /// early, and never builds the many pieces of a lexicographic order.
 static bool keepsOrder(const IslContext &isl, const isl::map &first,
                        const isl::map &second) {
+  isl::set from = first.wrap().flatten(), to = second.wrap().flatten();
   // { [old distance, new distance] }
-  isl::set tied = isl.manage(isl_map_deltas(isl_map_from_domain_and_range(
-      first.wrap().flatten().release(), second.wrap().flatten().release())));
+  isl::set tied = isl.manage(isl_map_deltas(
+      isl_map_from_domain_and_range(from.release(), to.release())));
   int numOld = int(first.domain_tuple_dim()), firstOpen = numOld;
   for (int k = 0; k < numOld && !tied.is_empty(); ++k) {
     // New distances that are always 0 need no second look.

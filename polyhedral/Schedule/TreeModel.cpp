@@ -264,8 +264,10 @@ private:
   Nodes makeStatements(const isl::map &counters) {
     isl::set known = toSet(isl, makeSpace(loops.size()),
                            prover.withFacts(iterationsOf(loops)));
-    isl::map inverse = isl.manage(isl_map_align_params(
-        counters.reverse().release(), model.context.space().release()));
+    isl::space parameters = model.context.space();
+    isl::map inverse = counters.reverse();
+    inverse = isl.manage(
+        isl_map_align_params(inverse.release(), parameters.release()));
     Nodes statements;
     inverse.as_pw_multi_aff().coalesce().foreach_piece(
         [&](const isl::set &iterations, const isl::multi_aff &instance) {
@@ -295,8 +297,9 @@ private:
 
   /// With the parameters in the order of their numbers.
   isl::set aligned(isl::set set) const {
+    isl::space parameters = makeSpace(0);
     return isl.manage(
-        isl_set_align_params(set.release(), makeSpace(0).release()));
+        isl_set_align_params(set.release(), parameters.release()));
   }
 
   IslContext &isl;

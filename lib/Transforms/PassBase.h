@@ -1,0 +1,46 @@
+#ifndef POLYPERFECT_LIB_TRANSFORMS_PASSBASE_H
+#define POLYPERFECT_LIB_TRANSFORMS_PASSBASE_H
+
+#include "Report/ReportFile.h"
+#include "polyhedral/Plan.h"
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+
+namespace polyperfect {
+
+/// What the passes that take the options of a perfection have in common. `Base`
+/// is generated from `Passes.td`.
+template <typename Base>
+class PerfectionPassBase : public Base {
+public:
+  using Base::Base;
+
+  /// A report that cannot be written stops the pipeline before it starts.
+  mlir::LogicalResult initialize(mlir::MLIRContext *context) override {
+    if (this->report.empty() || findConflict(getOptions()))
+      return mlir::success();
+    reportFile = report::ReportFile::open(this->report, context);
+    return mlir::success(reportFile != nullptr);
+  }
+
+protected:
+  PerfectionOptions getOptions() const {
+    return {this->emptyLoops, this->carry,         this->siblings,
+            this->statements, this->bounds,        this->guards,
+            this->guardOp,    this->distinctArgs,  this->validate,
+            this->strict,     this->maxOperations, this->dumpSchedule,
+            this->report};
+  }
+
+  /// The copies of the pass, one for each thread, share these.
+  std::shared_ptr<poly::PlanCache> plans = std::make_shared<poly::PlanCache>();
+  std::shared_ptr<report::ReportFile> reportFile;
+};
+
+} // namespace polyperfect
+
+#endif // POLYPERFECT_LIB_TRANSFORMS_PASSBASE_H
