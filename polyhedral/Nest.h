@@ -74,7 +74,7 @@ struct Action {
     /// Loads, stores and harmless operations. No address comes from a
     /// register, so it cannot trap where its original does not.
     Simple,
-    /// Reads memory into registers.
+    /// Computes registers, and may read memory or trap.
     Load,
     /// Computes registers and cannot trap.
     Pure,

@@ -34,8 +34,18 @@ unsigned ActionBuilder::storageFor(const Buffer &buffer) {
 }
 
 Kind ActionBuilder::classify(const Code &code) const {
-  if (code.isCandidate)
-    return isHarmless(code.ops.front()) ? Kind::Pure : Kind::Load;
+  if (code.isCandidate) {
+    // What is computed at its use must keep its domain, as a load does.
+    Operation *op = code.ops.front();
+    return isHarmless(op) &&
+                   llvm::none_of(op->getOperands(),
+                                 [&](Value operand) {
+                                   return findSupply(operand, model.supplies,
+                                                     tree) == Supply::AtUse;
+                                 })
+               ? Kind::Pure
+               : Kind::Load;
+  }
   auto isSupplied = [&](Value value) {
     return findSupply(value, model.supplies, tree).has_value();
   };

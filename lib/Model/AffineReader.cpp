@@ -60,10 +60,11 @@ OpFoldResult polyperfect::resolveDim(Value value) {
 static bool meansTheSameAt(Operation *anchor, Operation *op) {
   if (op->getNumOperands() > 0 || op->hasTrait<OpTrait::ConstantLike>())
     return true;
-  while (op != anchor)
-    if (!isSequentialControl(op = op->getParentOp()) &&
-        !isa<affine::AffineParallelOp>(op))
+  while (op != anchor) {
+    op = op->getParentOp();
+    if (!isSequentialControl(op) && !isa<affine::AffineParallelOp>(op))
       return false;
+  }
   return true;
 }
 

@@ -132,10 +132,17 @@ static bool dividesByOperand(Operation *op) {
 
 /// It calls these pure too: `tensor.extract`, say, or `memref.subview`.
 static bool indexesByOperand(Operation *op) {
+  // Even a constant index may lie beyond the end of a tensor.
+  bool knowsSizes = isa<ShapedDimOpInterface>(op) ||
+                    llvm::none_of(op->getOperandTypes(), [](Type type) {
+                      return isa<TensorType>(type) &&
+                             !cast<TensorType>(type).hasStaticShape();
+                    });
   return llvm::any_of(op->getOperandTypes(),
                       llvm::IsaPred<TensorType, BaseMemRefType>) &&
-         llvm::any_of(op->getOperands(), [](Value operand) {
-           return operand.getType().isIndex() && !getConstantIntValue(operand);
+         llvm::any_of(op->getOperands(), [&](Value operand) {
+           return operand.getType().isIndex() &&
+                  !(knowsSizes && getConstantIntValue(operand));
          });
 }
 

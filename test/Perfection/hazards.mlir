@@ -231,3 +231,20 @@ func.func @near_the_limit() {
   }
   return
 }
+
+// The sum is pure, but its operand is defined only under the condition.
+func.func @pure_use_of_a_remainder(%x: memref<4xi32>, %a: i32, %b: i32) {
+  %zero = arith.constant 0 : i32
+  %isSafe = arith.cmpi sgt, %b, %zero : i32
+  affine.for %i = 0 to 4 {
+    %old = affine.load %x[%i] : memref<4xi32>
+    scf.if %isSafe {
+      %rest = arith.remui %a, %b : i32
+      %sum = arith.addi %old, %rest : i32
+      affine.for %j = 0 to 4 {
+        affine.store %sum, %x[%j] : memref<4xi32>
+      }
+    }
+  }
+  return
+}
