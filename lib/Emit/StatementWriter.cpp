@@ -13,23 +13,22 @@ void StatementWriter::enter(AffineForOp loop) {
   rewriter.setInsertionPointToStart(body);
 }
 
-/// The operands of `value`, if it has any, must be in `local`.
-Value StatementWriter::recompute(Value value, const poly::Statement &statement,
-                                 IRMapping &local) {
-  Value copy;
-  if (auto result = dyn_cast<OpResult>(value)) {
-    copy = rewriter.clone(*result.getOwner(), local)
-               ->getResult(result.getResultNumber());
+/// Adds `value` to `cache`. Its operands, if it has any, must be in `local`.
+void StatementWriter::recompute(Value value, const poly::Statement &statement,
+                                IRMapping &local, IRMapping &cache) {
+  Operation *copy = nullptr;
+  if (Operation *op = value.getDefiningOp()) {
+    copy = rewriter.clone(*op, local);
+    cache.map(op->getResults(), copy->getResults());
   } else {
     auto [map, operands] = invariants.bind(
         statement.counters[model.levels.lookup(value)], counters);
-    if (map.getNumDims() == 1 && map.isIdentity())
-      return operands.front();
-    copy = create<AffineApplyOp>(rewriter, value.getLoc(), map, operands);
+    if (map.getNumDims() != 1 || !map.isIdentity())
+      copy = create<AffineApplyOp>(rewriter, value.getLoc(), map, operands);
+    cache.map(value, copy ? copy->getResult(0) : operands.front());
   }
-  if (auto apply = copy.getDefiningOp<AffineApplyOp>())
+  if (auto apply = dyn_cast_if_present<AffineApplyOp>(copy))
     applies.push_back(apply);
-  return copy;
 }
 
 Value StatementWriter::resolve(Value value, const poly::Statement &statement,
@@ -69,7 +68,7 @@ Value StatementWriter::resolve(Value value, const poly::Statement &statement,
     if (Block *block = rewriter.getInsertionBlock(); !isAtUse && block != body)
       rewriter.setInsertionPoint(
           body->findAncestorOpInBlock(*block->getParentOp()));
-    (isAtUse ? local : unguarded).map(next, recompute(next, statement, local));
+    recompute(next, statement, local, isAtUse ? local : unguarded);
   }
   return cache.lookup(value);
 }

@@ -32,8 +32,8 @@ public:
 private:
   mlir::Value resolve(mlir::Value value, const poly::Statement &statement,
                       mlir::IRMapping &local);
-  mlir::Value recompute(mlir::Value value, const poly::Statement &statement,
-                        mlir::IRMapping &local);
+  void recompute(mlir::Value value, const poly::Statement &statement,
+                 mlir::IRMapping &local, mlir::IRMapping &cache);
   void redirectCells(const poly::Statement &statement, mlir::IRMapping &local);
 
   mlir::RewriterBase &rewriter;
