@@ -4,6 +4,7 @@ add_library(PolyPerfectSchedule STATIC
   ParseTree.cpp
   PerfectTree.cpp
   PrintC.cpp
+  Timetable.cpp
   TreeModel.cpp
 )
 target_link_libraries(PolyPerfectSchedule PUBLIC PolyPerfectPolyhedral)

@@ -1,6 +1,7 @@
 #include "polyhedral/Schedule/PerfectTree.h"
 
 #include "polyhedral/GuardStrategy.h"
+#include "polyhedral/IslSets.h"
 
 using namespace polyperfect;
 using namespace polyperfect::poly;
@@ -87,6 +88,15 @@ private:
   }
 
   isl::pw_aff tidy(const isl::pw_aff &value) const {
+    // Coalescing sets each piece against the constraints of each other one.
+    uint64_t numConstraints = 0;
+    isl::pw_multi_aff(value).foreach_piece(
+        [&](const isl::set &where, const isl::multi_aff &) {
+          numConstraints += countConstraints(where);
+        });
+    isl.chargeSolving(numConstraints);
+    uint64_t numKnown = countConstraints(instances);
+    isl.charge(numConstraints * numKnown * (8 + 2 * numKnown));
     return value.gist(instances).coalesce();
   }
 
@@ -109,21 +119,15 @@ private:
   }
 
   isl::pw_aff evaluate(const Expr &expr) {
-    auto number = [&](int64_t value) { return isl::val(isl.get(), value); };
-    isl::pw_aff sum =
-        instances.space().zero_aff_on_domain().add_constant(expr.constant());
-    for (const Expr::Term &term : expr.terms()) {
-      isl::pw_aff atom = term.dividend ? evaluate(*term.dividend)
-                         : term.kind == Expr::Kind::Loop
-                             ? counters.at(term.number)
-                             : parameter(term.number);
-      if (term.kind == Expr::Kind::FloorDiv)
-        atom = atom.scale_down(number(term.number)).floor();
-      else if (term.kind == Expr::Kind::Mod)
-        atom = atom.mod(number(term.number));
-      sum = sum.add(atom.scale(number(term.coefficient)));
-    }
-    return sum;
+    isl::pw_aff_list values(isl.get(), 0);
+    Expr ofValues = expr.rewrite([&](Expr::Kind kind, unsigned position) {
+      values = values.add(kind == Expr::Kind::Loop ? counters.at(position)
+                                                   : parameter(position));
+      return Expr::loop(values.size() - 1);
+    });
+    isl::space space = instances.space().add_unnamed_tuple(values.size());
+    return toAff(isl, space.range(), ofValues)
+        .pullback(space.multi_pw_aff(values));
   }
 
   const IslContext &isl;
@@ -136,13 +140,17 @@ private:
 
 } // namespace
 
-isl::schedule poly::buildPerfectTree(IslContext &isl, const isl::schedule &tree,
+isl::schedule poly::buildPerfectTree(const IslContext &isl,
+                                     const isl::schedule &tree,
                                      const TreeModel &model,
                                      const TreePlan &plan) {
-  isl.renewQuota();
   // A filter node outside a sequence drops instances.
-  isl::union_set domain = tree.domain(), scheduled = tree.map().domain();
-  if (!domain.is_subset(scheduled))
+  isl::union_set domain = tree.domain();
+  isl::union_set scheduled = isl::union_set::empty(isl.get());
+  for (const TreeModel::Leaf &leaf : model.leaves)
+    scheduled = isl.manage(isl_union_set_add_set(
+        scheduled.release(), leaf.counters.domain().release()));
+  if (!domain.intersect_params(model.context).is_subset(scheduled))
     domain = domain.intersect(scheduled).coalesce();
   isl::schedule_node node = isl::schedule_node::from_domain(domain).child(0);
   if (!isl.check(isl_set_plain_is_universe(model.context.get())))
@@ -159,7 +167,6 @@ isl::schedule poly::buildPerfectTree(IslContext &isl, const isl::schedule &tree,
   isl::union_set_list filters(isl.get(), int(model.leaves.size()));
   for (const Block &block : plan.nest.blocks)
     for (const Link &link : block.statements) {
-      isl.renewQuota();
       isl::set own = model.leaves[link.action].counters.domain();
       isl::set all =
           domain.extract_set(own.space()).intersect_params(model.context);
@@ -168,11 +175,12 @@ isl::schedule poly::buildPerfectTree(IslContext &isl, const isl::schedule &tree,
       filters = filters.add(filter);
       std::vector<isl::pw_aff> values = Placer(isl, model, plan, link).place();
       for (unsigned k = 0; k < depth; ++k)
-        members[k] =
-            members[k].union_add(values[first + k].intersect_domain(filter));
+        members[k] = isl.manage(isl_union_pw_aff_union_add(
+            members[k].release(),
+            isl::union_pw_aff(values[first + k].intersect_domain(filter))
+                .release()));
     }
 
-  isl.renewQuota();
   isl::multi_union_pw_aff band = members.front();
   for (unsigned k = 1; k < depth; ++k)
     band = band.flat_range_product(members[k]);

@@ -5,6 +5,7 @@
 #include "polyhedral/IslSets.h"
 #include "polyhedral/Schedule/ParseTree.h"
 
+#include <isl/constraint.h>
 #include <isl/stride_info.h>
 
 #include <map>
@@ -31,6 +32,14 @@ std::vector<isl::map> poly::sortedMaps(const isl::union_map &maps) {
   for (const auto &entry : byName)
     sorted.push_back(entry.second);
   return sorted;
+}
+
+uint64_t poly::countConstraints(const isl::set &set) {
+  uint64_t count = 0;
+  set.foreach_basic_set([&](const isl::basic_set &piece) {
+    count += isl_basic_set_n_constraint(piece.get());
+  });
+  return count;
 }
 
 static Refusal tooDeep() {
@@ -88,7 +97,7 @@ namespace {
 /// instances that reach a node, with their iterations of `loops`.
 class TreeReader {
 public:
-  TreeReader(IslContext &isl, TreeModel &model, uint64_t maxOperations)
+  TreeReader(const IslContext &isl, TreeModel &model, uint64_t maxOperations)
       : isl(isl), model(model),
         prover(model.nest.context, model.parameters, maxOperations) {}
 
@@ -105,14 +114,13 @@ private:
   using ReadInside = std::function<Nodes(const isl::union_map &)>;
 
   Nodes read(const isl::schedule_node &node, const isl::union_map &counters) {
-    isl.renewQuota();
     if (counters.is_empty())
       return {};
     switch (isl_schedule_node_get_type(node.get())) {
     case isl_schedule_node_band:
       return readBand(node.as<isl::schedule_node_band>(), 0, counters);
     case isl_schedule_node_filter:
-      return read(node.child(0), counters.intersect_domain(filterOf(node)));
+      return read(node.child(0), select(counters, filterOf(node)));
     case isl_schedule_node_sequence:
     case isl_schedule_node_set:
       return readSequence(node, counters);
@@ -125,6 +133,32 @@ private:
 
   static isl::union_set filterOf(const isl::schedule_node &node) {
     return node.as<isl::schedule_node_filter>().filter();
+  }
+
+  /// Unlike `intersect_domain`, it visits only the statements of `filter`.
+  isl::union_map select(const isl::union_map &counters,
+                        const isl::union_set &filter) const {
+    isl::union_map selected = isl::union_map::empty(isl.get());
+    filter.foreach_set([&](const isl::set &instances) {
+      isl::map all = counters.extract_map(
+          instances.space().add_unnamed_tuple(loops.size()));
+      selected = isl.manage(isl_union_map_add_map(
+          selected.release(), all.intersect_domain(instances).release()));
+    });
+    return selected;
+  }
+
+  /// A box in the context is quick. Each further constraint or division costs a
+  /// parametric problem some passes over its tableau.
+  void chargeParametric(const isl::set &set) const {
+    set.foreach_basic_set([&](const isl::basic_set &piece) {
+      uint64_t rows = countConstraints(piece);
+      uint64_t plain = 2ULL * set.tuple_dim() + countConstraints(model.context);
+      uint64_t further = rows - std::min(rows, plain) +
+                         isl_basic_set_dim(piece.get(), isl_dim_div);
+      isl.charge(rows * isl_basic_set_dim(piece.get(), isl_dim_all) *
+                 (1 + further) * 4);
+    });
   }
 
   /// Throws unless `counters` is empty.
@@ -142,9 +176,10 @@ private:
     isl::union_set taken = isl::union_set::empty(isl.get());
     for (int k = 0; k < int(node.n_children()); ++k) {
       isl::schedule_node child = node.child(k);
-      reject(counters.intersect_domain(filterOf(child).intersect(taken)),
+      reject(select(counters, filterOf(child).intersect(taken)),
              "pass an earlier filter too", child);
-      taken = taken.unite(filterOf(child));
+      taken = isl.manage(
+          isl_union_set_union(taken.release(), filterOf(child).release()));
       for (Node &inner : read(child, counters))
         body.push_back(std::move(inner));
     }
@@ -176,7 +211,7 @@ private:
   /// Orders the instances that share an iteration by their own coordinates,
   /// from `dimension` on.
   Nodes readInstances(const isl::map &counters, int dimension) {
-    isl.renewQuota();
+    chargeParametric(counters.domain());
     if (counters.is_injective())
       return makeStatements(counters);
     isl::aff coordinate =
@@ -193,6 +228,7 @@ private:
     isl::union_map inner = isl.manage(
         isl_union_map_flat_range_product(counters.copy(), values.copy()));
     isl::set iterations = aligned(inner.range().as_set()).coalesce();
+    chargeParametric(iterations);
     if (isl.manage(isl_map_move_dims(isl_map_from_range(iterations.copy()),
                                      isl_dim_in, 0, isl_dim_out, 0,
                                      loops.size()))
@@ -261,15 +297,15 @@ private:
   }
 
   /// One statement for each part on which the inverse of `counters` is affine.
-  Nodes makeStatements(const isl::map &counters) {
+  Nodes makeStatements(isl::map counters) {
+    // Derived parameters are only in its space, and must not reach the output.
+    counters = isl.manage(
+        isl_map_align_params(isl_map_drop_unused_params(counters.release()),
+                             model.context.space().release()));
     isl::set known = toSet(isl, makeSpace(loops.size()),
                            prover.withFacts(iterationsOf(loops)));
-    isl::space parameters = model.context.space();
-    isl::map inverse = counters.reverse();
-    inverse = isl.manage(
-        isl_map_align_params(inverse.release(), parameters.release()));
     Nodes statements;
-    inverse.as_pw_multi_aff().coalesce().foreach_piece(
+    counters.reverse().as_pw_multi_aff().coalesce().foreach_piece(
         [&](const isl::set &iterations, const isl::multi_aff &instance) {
           if (model.leaves.size() == kMaxTreeStatements)
             throw tooManyStatements();
@@ -302,7 +338,7 @@ private:
         isl_set_align_params(set.release(), parameters.release()));
   }
 
-  IslContext &isl;
+  const IslContext &isl;
   TreeModel &model;
   Prover prover;
   Loops loops;
@@ -348,9 +384,8 @@ static isl::set contextOf(const isl::schedule &tree) {
       return context;
 }
 
-TreeModel poly::modelTree(IslContext &isl, const isl::schedule &tree,
+TreeModel poly::modelTree(const IslContext &isl, const isl::schedule &tree,
                           uint64_t maxOperations) {
-  isl.renewQuota();
   checkNodes(tree.root());
   if (tree.domain().set_list().size() > kMaxTreeStatements)
     throw tooManyStatements();

@@ -7,7 +7,7 @@
 
 namespace polyperfect::poly {
 
-/// The check of the order is quadratic in the statements.
+/// isl takes quadratic time for a sequence of statements.
 inline constexpr unsigned kMaxTreeStatements = 500;
 
 /// A schedule tree as a nest.
@@ -36,14 +36,16 @@ struct TreeModel {
   std::vector<Leaf> leaves;
 };
 
-/// Throws `BadTree`, `Refusal`, `Overflow` or `isl::exception`. Each node gets
-/// the full quota of `isl`.
-TreeModel modelTree(IslContext &isl, const isl::schedule &tree,
+/// Throws `BadTree`, `Refusal`, `Overflow` or `isl::exception`.
+TreeModel modelTree(const IslContext &isl, const isl::schedule &tree,
                     uint64_t maxOperations);
 
 /// The bounds that single constraints of `condition` put on loop `level`, in
 /// terms of the loops around it.
 Loop boundsIn(const Condition &condition, unsigned level);
+
+/// In all pieces of `set` together.
+uint64_t countConstraints(const isl::set &set);
 
 /// The maps of `maps`, in the order of the names of their domains.
 std::vector<isl::map> sortedMaps(const isl::union_map &maps);

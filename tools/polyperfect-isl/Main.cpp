@@ -92,6 +92,8 @@ static Command parseCommand(const std::vector<std::string> &words) {
     error = findTreeConflict(command.options);
   if (error)
     throw UsageError(*error);
+  if (!command.emitsC) // A tree shows no guards, so none need be shortened.
+    command.options.guards = "plain";
   return command;
 }
 
@@ -142,19 +144,23 @@ static void writeOutput(const std::string &path, const std::string &text) {
   throw UsageError(error);
 }
 
+/// No step renews its own quota, so the work in all is bounded.
 static std::string perfect(std::string text, const Command &command) {
   uint64_t budget = command.options.maxOperations;
   IslContext isl(budget);
   std::string step = "reading the tree";
   try {
     isl::schedule tree = parseTree(isl, std::move(text));
+    isl.renewQuota();
     TreeModel model = modelTree(isl, tree, budget);
     TreePlan plan = planTree(model, command.options);
+    isl.renewQuota();
     step = "writing the band, which --bounds=rectangular keeps simpler";
     isl::schedule result = buildPerfectTree(isl, tree, model, plan);
     step = "checking the order";
     if (!hasSameOrder(isl, tree, result, model.context))
-      throw Refusal("internal error: the perfect tree has another order");
+      throw Refusal(
+          "isl cannot prove that the perfect tree has the same order");
     isl.renewQuota();
     return command.emitsC ? printC(model, plan) : toYaml(result);
   } catch (const isl::exception &error) {
