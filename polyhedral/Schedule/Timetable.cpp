@@ -129,6 +129,7 @@ public:
 
   void write() {
     std::vector<Expr> coordinates;
+    coordinates.reserve(before.instances.tuple_dim());
     for (unsigned k = 0; k < before.instances.tuple_dim(); ++k)
       coordinates.push_back(Expr::loop(numMembers + k));
     table.numLoops =
