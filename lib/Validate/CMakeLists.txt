@@ -1,4 +1,5 @@
 target_sources(PolyPerfect PRIVATE
+  Budget.cpp
   Dataflow.cpp
   IndexReader.cpp
   InstanceGuess.cpp

@@ -21,9 +21,12 @@ using Integers = SmallVector<int64_t, 6>;
 
 /// Regions and calls nest on the machine's stack.
 constexpr unsigned kMaxCallNesting = 200;
+/// This many operands and terms of affine expressions take as long as a step.
+constexpr uint64_t kTermsPerStep = 8;
 
 int64_t evaluateExpr(AffineExpr expr, ArrayRef<int64_t> operands,
-                     unsigned numDims) {
+                     unsigned numDims, uint64_t &terms) {
+  ++terms;
   if (auto constant = dyn_cast<AffineConstantExpr>(expr))
     return constant.getValue();
   if (auto dim = dyn_cast<AffineDimExpr>(expr))
@@ -31,8 +34,8 @@ int64_t evaluateExpr(AffineExpr expr, ArrayRef<int64_t> operands,
   if (auto symbol = dyn_cast<AffineSymbolExpr>(expr))
     return operands[numDims + symbol.getPosition()];
   auto binary = cast<AffineBinaryOpExpr>(expr);
-  int64_t a = evaluateExpr(binary.getLHS(), operands, numDims);
-  int64_t b = evaluateExpr(binary.getRHS(), operands, numDims);
+  int64_t a = evaluateExpr(binary.getLHS(), operands, numDims, terms);
+  int64_t b = evaluateExpr(binary.getRHS(), operands, numDims, terms);
   AffineExprKind kind = expr.getKind();
   if (kind == AffineExprKind::Add || kind == AffineExprKind::Mul) {
     int64_t result = 0;
@@ -66,7 +69,11 @@ private:
   int64_t getInteger(Value value) const;
   Integers getIntegers(ValueRange range) const;
   Integers getIntegers(ArrayRef<OpFoldResult> range) const;
-  Integers apply(AffineMap map, ValueRange operands) const;
+  Integers apply(ArrayRef<AffineExpr> exprs, ValueRange operands,
+                 unsigned numDims);
+  Integers apply(AffineMap map, ValueRange operands) {
+    return apply(map.getResults(), operands, map.getNumDims());
+  }
   Operation *lookUp(Operation *user, SymbolRefAttr symbol) const;
 
   Scalars runRegion(Region &region, ArrayRef<Scalar> arguments);
@@ -126,10 +133,13 @@ Integers Interpreter::getIntegers(ArrayRef<OpFoldResult> range) const {
   return result;
 }
 
-Integers Interpreter::apply(AffineMap map, ValueRange operands) const {
+Integers Interpreter::apply(ArrayRef<AffineExpr> exprs, ValueRange operands,
+                            unsigned numDims) {
   Integers known = getIntegers(operands), results;
-  for (AffineExpr expr : map.getResults())
-    results.push_back(evaluateExpr(expr, known, map.getNumDims()));
+  uint64_t terms = known.size();
+  for (AffineExpr expr : exprs)
+    results.push_back(evaluateExpr(expr, known, numDims, terms));
+  charge(terms / kTermsPerStep);
   return results;
 }
 
@@ -312,13 +322,11 @@ Scalars Interpreter::runOp(Operation *op) {
       })
       .Case([&](AffineIfOp branch) {
         IntegerSet set = branch.getIntegerSet();
-        Integers operands = getIntegers(branch.getOperands());
+        Integers sums =
+            apply(set.getConstraints(), branch.getOperands(), set.getNumDims());
         bool holds = true;
-        for (auto [expr, isEq] :
-             llvm::zip(set.getConstraints(), set.getEqFlags())) {
-          int64_t value = evaluateExpr(expr, operands, set.getNumDims());
-          holds &= isEq ? value == 0 : value >= 0;
-        }
+        for (auto [sum, isEq] : llvm::zip(sums, set.getEqFlags()))
+          holds &= isEq ? sum == 0 : sum >= 0;
         return runRegion(op->getRegion(holds ? 0 : 1), {});
       })
       .Case([&](AffineForOp loop) {

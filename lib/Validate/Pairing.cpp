@@ -57,6 +57,11 @@ bool areAlike(const Statement &old, const Statement &now) {
   return old.element->memref.getType() == now.element->memref.getType();
 }
 
+bool haveDisjointSubscripts(const Statement &old, const Statement &now) {
+  return old.subscripts && now.subscripts &&
+         old.subscripts->apply_range(now.subscripts->reverse()).is_empty();
+}
+
 bool EffectPairer::accept(const Statement &old, const Statement &now,
                           const isl::map &instances) {
   if (!equality.attempt([&] {
@@ -142,7 +147,8 @@ bool EffectPairer::tryCandidate(Runs &old, const Runs &now) {
 std::optional<Obstacle> EffectPairer::pair(const Runs &now) {
   std::optional<Obstacle> obstacle;
   for (auto old = unpaired.begin(); old != unpaired.end(); ++old) {
-    if (!areAlike(*old->statement, *now.statement))
+    if (!areAlike(*old->statement, *now.statement) ||
+        (obstacle && haveDisjointSubscripts(*old->statement, *now.statement)))
       continue;
     equality.mismatch.reset();
     if (tryCandidate(*old, now)) {
@@ -219,6 +225,19 @@ Pairing validate::pairEffects(const Program &before, Dataflow &after,
   return pairer.finish();
 }
 
+const OrderChecker::Outline &OrderChecker::getOutline(const Pair &pair) {
+  const isl::map &instances = pair.instances;
+  if (auto found = outlines.find(instances.get()); found != outlines.end())
+    return found->second;
+  unsigned from = instances.domain_tuple_dim(),
+           to = instances.range_tuple_dim(), count = std::min(from, to);
+  while (count > 0 &&
+         !instances.is_subset(equateLeading(before.context, from, to, count)))
+    --count;
+  keys.push_back(instances);
+  return outlines[instances.get()] = {count, instances.range()};
+}
+
 std::optional<isl::map> OrderChecker::findInversions(const Pair &first,
                                                      const Pair &second) {
   unsigned oldLevel = before.getOrderLevel(first.before->op, second.before->op),
@@ -229,12 +248,22 @@ std::optional<isl::map> OrderChecker::findInversions(const Pair &first,
                         nowLevel);
   if (auto found = inversions.find(key); found != inversions.end())
     return found->second;
-  isl::map inverted =
-      first.instances
-          .apply_range(
-              after.getPrecedence(second.after->op, first.after->op).reverse())
-          .apply_range(second.instances.reverse())
-          .intersect(before.getPrecedence(first.before->op, second.before->op));
+  const Outline &one = getOutline(first), &other = getOutline(second);
+  // A loop around both, whose variable both keep, orders them alike on the two
+  // sides. So they can only swap within one of its iterations.
+  unsigned kept = std::min(
+      {oldLevel / 2, nowLevel / 2, one.keptVariables, other.keptVariables});
+  if (oldLevel == 2 * kept || nowLevel == 2 * kept)
+    return std::nullopt;
+  // The images empty most pieces of the order, before any is projected.
+  isl::map later = after.getPrecedence(second.after->op, first.after->op, kept)
+                       .reverse()
+                       .intersect_domain(one.image)
+                       .intersect_range(other.image);
+  isl::map inverted = first.instances.apply_range(later)
+                          .apply_range(second.instances.reverse())
+                          .intersect(before.getPrecedence(
+                              first.before->op, second.before->op, kept));
   keys.insert(keys.end(), {first.instances, second.instances});
   return inversions[key] =
              inverted.is_empty() ? std::nullopt : std::optional(inverted);

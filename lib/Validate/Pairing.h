@@ -40,9 +40,18 @@ public:
                         llvm::ArrayRef<Pair> effects);
 
 private:
+  struct Outline {
+    /// How many of the outer induction variables a pair leaves as they are.
+    unsigned keptVariables;
+    /// { After }: the instances that it has in the transformed code.
+    isl::set image;
+  };
+  const Outline &getOutline(const Pair &pair);
+
   const Program &before, &after;
   /// Keeps the maps alive whose addresses are keys.
   std::vector<isl::map> keys;
+  std::map<isl_map *, Outline> outlines;
   std::map<std::tuple<isl_map *, isl_map *, unsigned, unsigned>,
            std::optional<isl::map>>
       inversions;

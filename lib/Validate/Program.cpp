@@ -41,9 +41,9 @@ bool Statement::writes() const {
 }
 
 Program::Program(FunctionOpInterface function, Side side, bool distinctArgs,
-                 const poly::IslContext &context, Terms &terms)
-    : side(side), context(context), reader(context, terms),
-      distinctArgs(distinctArgs) {
+                 Budget &budget, Terms &terms)
+    : side(side), context(budget.context), reader(context, terms),
+      budget(budget), distinctArgs(distinctArgs) {
   if (!function.getFunctionBody().hasOneBlock() ||
       mayBeGraphRegion(function.getFunctionBody()))
     giveUp(side, function, "the function has unstructured control flow");
@@ -60,8 +60,11 @@ Program::Program(FunctionOpInterface function, Side side, bool distinctArgs,
 }
 
 void Program::assume(const isl::set &parameters) {
-  for (Site &site : siteStorage)
+  budget.scaleTo(parameters);
+  for (Site &site : siteStorage) {
     site.domain = site.domain.intersect_params(parameters).coalesce();
+    budget.scaleTo(site.domain);
+  }
   for (Statement &statement : statements)
     statement.domain = statement.site->domain;
 }
@@ -74,6 +77,7 @@ void Program::liftRegion(Region &region, Site newSite) {
     giveUp(side, region.getParentOp(),
            "regions nest deeper than the limit of " +
                std::to_string(kMaxNesting));
+  budget.scaleTo(newSite.domain);
   const Site &site = siteStorage.emplace_back(std::move(newSite));
   sites[&region.front()] = &site;
   for (Operation &op : region.front()) {
@@ -239,6 +243,7 @@ void Program::liftElement(Statement &statement) {
   if (!indices)
     return;
   statement.subscripts = combine(context, *indices, depth);
+  budget.scaleTo(statement.subscripts->wrap());
 
   Access &access = statement.accesses.front();
   Value memref = element.memref;
@@ -311,14 +316,19 @@ unsigned Program::getOrderLevel(Operation *first, Operation *second) const {
   return (2 * shared) + (positions.at(first) < positions.at(second) ? 1 : 0);
 }
 
-isl::map Program::getPrecedence(Operation *first, Operation *second) const {
+isl::map Program::getPrecedence(Operation *first, Operation *second,
+                                unsigned within) const {
   unsigned level = getOrderLevel(first, second), shared = level / 2;
-  isl::space space = context.manage(
-      isl_space_alloc(context.get().get(), 0, getSite(first).getDepth(),
-                      getSite(second).getDepth()));
-  return context.manage(level % 2
-                            ? isl_map_lex_le_first(space.release(), shared)
-                            : isl_map_lex_lt_first(space.release(), shared));
+  unsigned from = getSite(first).getDepth(), to = getSite(second).getDepth();
+  isl::map order =
+      level % 2 ? equateLeading(context, from, to, shared)
+                : isl::map::empty(equateLeading(context, from, to, 0).space());
+  for (unsigned dim = within; dim < shared; ++dim)
+    order = context.manage(isl_map_union_disjoint(
+        order.copy(),
+        isl_map_order_lt(equateLeading(context, from, to, dim).release(),
+                         isl_dim_in, dim, isl_dim_out, dim)));
+  return order;
 }
 
 std::optional<isl::map> Program::findOverlap(const Statement &first,

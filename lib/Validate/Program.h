@@ -8,6 +8,7 @@
 #define POLYPERFECT_LIB_VALIDATE_PROGRAM_H
 
 #include "Model/Effects.h"
+#include "Validate/Budget.h"
 #include "Validate/IndexReader.h"
 
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -78,7 +79,7 @@ class Program {
 public:
   /// Throws an `Obstacle` if `function` is beyond the model or its limits.
   Program(mlir::FunctionOpInterface function, Side side, bool distinctArgs,
-          const poly::IslContext &context, Terms &terms);
+          Budget &budget, Terms &terms);
 
   /// Restricts all domains, which must be as they were lifted, to `parameters`.
   void assume(const isl::set &parameters);
@@ -99,8 +100,10 @@ public:
 
   /// Twice the number of loops around both, plus 1 if `first` stands first.
   unsigned getOrderLevel(mlir::Operation *first, mlir::Operation *second) const;
-  /// { First -> Second }: the first runs earlier. Not limited to the domains.
-  isl::map getPrecedence(mlir::Operation *first, mlir::Operation *second) const;
+  /// { First -> Second }: the first runs earlier. Not limited to the domains,
+  /// but to one iteration of the outer `within` of the loops around both.
+  isl::map getPrecedence(mlir::Operation *first, mlir::Operation *second,
+                         unsigned within = 0) const;
   /// { First -> Second }: the two may touch the same memory. With `writesOnly`,
   /// one of them must write it. Not limited to the domains.
   std::optional<isl::map> findOverlap(const Statement &first,
@@ -128,6 +131,7 @@ private:
   void liftElement(Statement &statement);
   bool isScratch(const Statement &allocation);
 
+  Budget &budget;
   const bool distinctArgs;
   std::deque<Site> siteStorage;
   llvm::DenseMap<mlir::Block *, const Site *> sites;

@@ -81,11 +81,12 @@ static unsigned countExtremes(Operation *function) {
 // Each `affine.max` doubles the pieces of a domain. Where it only pads a loop,
 // any larger value would do, and that is one piece.
 static bool proveLoosely(FunctionOpInterface before, FunctionOpInterface after,
-                         bool distinctArgs, const poly::IslContext &context) {
+                         bool distinctArgs, Budget &budget) {
   Terms terms;
-  terms.looseExtremes = isl::set::universe(isl::space::unit(context.get()));
-  Program old(before, Side::Before, distinctArgs, context, terms);
-  Program now(after, Side::After, distinctArgs, context, terms);
+  terms.looseExtremes =
+      isl::set::universe(isl::space::unit(budget.context.get()));
+  Program old(before, Side::Before, distinctArgs, budget, terms);
+  Program now(after, Side::After, distinctArgs, budget, terms);
   for (Program *program : {&old, &now}) {
     program->assume(*terms.looseExtremes);
     removeSilentStores(*program, /*scratchOnly=*/true);
@@ -140,7 +141,8 @@ ProofResult validate::prove(FunctionOpInterface before,
     return result;
   }
 
-  poly::IslContext context(options.maxOperations);
+  Budget budget(options.maxOperations);
+  poly::IslContext &context = budget.context;
   Terms terms;
   // The first obstacle is the one to tell: the later tries are long shots.
   auto record = [&](const Obstacle &obstacle) {
@@ -154,10 +156,10 @@ ProofResult validate::prove(FunctionOpInterface before,
   };
   try {
     if (countExtremes(after) > kMaxExactExtremes &&
-        proveLoosely(before, after, options.distinctArgs, context))
+        proveLoosely(before, after, options.distinctArgs, budget))
       return {{Answer::Proved, "", {}, {}, {}}, {}};
-    Program old(before, Side::Before, options.distinctArgs, context, terms);
-    Program now(after, Side::After, options.distinctArgs, context, terms);
+    Program old(before, Side::Before, options.distinctArgs, budget, terms);
+    Program now(after, Side::After, options.distinctArgs, budget, terms);
     auto isProved = [&] {
       try {
         proveEffects(old, now);

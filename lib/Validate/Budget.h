@@ -1,0 +1,30 @@
+// Keeps the time of a proof in step with its budget. isl counts a pivot as one
+// operation whatever the size of its tableau, so large problems get fewer.
+#ifndef POLYPERFECT_LIB_VALIDATE_BUDGET_H
+#define POLYPERFECT_LIB_VALIDATE_BUDGET_H
+
+#include "polyhedral/IslContext.h"
+
+namespace polyperfect::validate {
+
+class Budget {
+public:
+  /// 0 is no limit.
+  explicit Budget(uint64_t maxOperations)
+      : context(maxOperations), maxOperations(maxOperations) {}
+
+  /// Lowers the quota to what can be afforded on problems as large as `set`.
+  /// The operations so far count against the new quota.
+  void scaleTo(const isl::set &set);
+
+  poly::IslContext context;
+
+private:
+  const uint64_t maxOperations;
+  /// How many operations of the budget each one of isl counts for.
+  double weight = 1;
+};
+
+} // namespace polyperfect::validate
+
+#endif // POLYPERFECT_LIB_VALIDATE_BUDGET_H
