@@ -33,6 +33,8 @@ include(AddLLVM)
 include(AddMLIR)
 
 add_compile_options(-Wall -Wextra $<$<BOOL:${POLYPERFECT_WERROR}>:-Werror>)
+# GCC 12 gives this warning, wrongly, inside LLVM's iterators.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 
 add_subdirectory(polyhedral)
 add_subdirectory(include/polyperfect)
