@@ -145,7 +145,9 @@ private:
     // MLIR prints the symbols as s0, s1..., and no operator has that letter.
     std::string term = llvm::to_string(symbol.term);
     std::replace(term.begin(), term.end(), 's', 'p');
-    return term;
+    return symbol.floor
+               ? "max(" + term + ", " + std::to_string(*symbol.floor) + ")"
+               : term;
   }
 
   Statement describeStatement(unsigned action) const {
@@ -191,9 +193,10 @@ private:
     nest.statements = placeStatements(perfect);
     for (poly::Carried carried : perfect.carried) {
       mlir::Value value = model.storageValues[carried.storage];
-      nest.carried.push_back({nameValue(value),
-                              llvm::to_string(value.getType()),
-                              Expr::loop(carried.level).str()});
+      nest.carried.push_back(
+          {nameValue(value),
+           llvm::to_string(model.getScalarType(carried.storage)),
+           Expr::loop(carried.level).str()});
     }
     nest.guardConstraints = poly::countConstraints(perfect.body);
     for (const Sizing &sizing : sizings) {
