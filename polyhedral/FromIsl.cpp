@@ -5,8 +5,8 @@
 using namespace polyperfect;
 using namespace polyperfect::poly;
 
-static int64_t toInteger(const isl::val &value) {
-  if (value.abs().gt(INT64_MAX))
+int64_t poly::toInteger(const isl::val &value) {
+  if (!value.is_int() || value.abs().gt(INT64_MAX))
     throw Overflow();
   return value.num_si();
 }

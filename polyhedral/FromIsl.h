@@ -9,6 +9,9 @@
 
 namespace polyperfect::poly {
 
+/// Also throws for a fraction or an infinity.
+int64_t toInteger(const isl::val &value);
+
 /// The floor of `{ [i0, ...] -> [aff] }`.
 Expr toExpr(const IslContext &isl, const isl::aff &aff);
 

@@ -2,6 +2,7 @@
 
 #include "Forms/Branches.h"
 #include "Model/Effects.h"
+#include "Model/Surroundings.h"
 #include "polyhedral/IslSets.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -29,31 +30,10 @@ BandDomains::BandDomains(ArrayRef<AffineForOp> band, uint64_t maxOperations)
 
 void BandDomains::addLoop(AffineForOp loop, Domain &domain) {
   std::optional<Expr> counter = reader.read(loop.getInductionVar());
-  auto lower =
-      reader.read(loop.getLowerBoundMap(), loop.getLowerBoundOperands());
-  auto upper =
-      reader.read(loop.getUpperBoundMap(), loop.getUpperBoundOperands());
-  domain.isExact &= counter && lower && upper;
-  if (counter && upper)
-    for (const Expr &bound : *upper)
-      domain.condition.add(poly::below(*counter, bound));
-  if (!counter || !lower)
-    return;
-  for (const Expr &bound : *lower) {
-    domain.condition.add(poly::atLeast(*counter, bound));
-    if (loop.getStepAsInt() == 1)
-      continue;
-    // The counter is on the grid of whichever bound is the greatest.
-    Expr offset = (*counter - bound).mod(loop.getStepAsInt());
-    std::vector<poly::Constraint> offGrid{poly::atLeast(offset, 1)};
-    for (const Expr &other : *lower)
-      if (other != bound)
-        offGrid.push_back(poly::atLeast(bound, other));
-    if (offGrid.size() == 1)
-      domain.condition.add(poly::equal(offset, 0));
-    else
-      domain.condition.add(poly::Clause(std::move(offGrid), true));
-  }
+  poly::Loop range = readRange(loop, reader);
+  domain.isExact &= counter && !range.lower.empty() && !range.upper.empty();
+  if (counter)
+    domain.condition.add(poly::iterationsOf(range, counter->depth() - 1));
 }
 
 Domain BandDomains::getDomain(Block *block) {
@@ -66,12 +46,9 @@ Domain BandDomains::getDomain(Block *block) {
       addLoop(loop, domain);
       return domain.isExact;
     }
-    auto guard = dyn_cast<AffineIfOp>(parent);
-    std::optional<poly::Clause> clause =
-        guard ? reader.read(guard.getIntegerSet(), guard->getOperands())
-              : std::nullopt;
+    std::optional<poly::Clause> clause = reader.readBranch(*block->getParent());
     if (clause)
-      domain.condition.add(block == guard.getThenBlock() ? *clause : !*clause);
+      domain.condition.add(*clause);
     return clause.has_value();
   });
   // Every question is about one run of the band, so it is taken to be reached.
@@ -152,21 +129,18 @@ bool BandDomains::prove(function_ref<bool()> proof) {
 bool BandDomains::isNeverEmpty(unsigned level) {
   AffineForOp loop = band[level];
   Condition reached = getDomain(loop->getBlock()).condition;
-  auto lower =
-      reader.read(loop.getLowerBoundMap(), loop.getLowerBoundOperands());
-  auto upper =
-      reader.read(loop.getUpperBoundMap(), loop.getUpperBoundOperands());
-  return lower && upper && prove([&] {
-           for (const Expr &start : *lower) {
-             for (const Expr &end : *upper) {
-               isl::set empty = toSet(reached & poly::atLeast(start, end));
-               if (!empty.is_empty() &&
-                   !empty.intersect_params(getExactParameters()).is_empty())
-                 return false;
-             }
-           }
-           return true;
-         });
+  poly::Loop range = readRange(loop, reader);
+  return !range.lower.empty() && !range.upper.empty() && prove([&] {
+    for (const Expr &start : range.lower) {
+      for (const Expr &end : range.upper) {
+        isl::set empty = toSet(reached & poly::atLeast(start, end));
+        if (!empty.is_empty() &&
+            !empty.intersect_params(getExactParameters()).is_empty())
+          return false;
+      }
+    }
+    return true;
+  });
 }
 
 bool BandDomains::isSetBeforeRead(unsigned position, unsigned level) {

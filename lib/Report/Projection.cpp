@@ -1,6 +1,7 @@
 #include "Report/Projection.h"
 
 #include "Report/Sizes.h"
+#include "polyhedral/FromIsl.h"
 #include "polyhedral/IslSets.h"
 #include "polyhedral/ScheduleTree.h"
 
@@ -211,14 +212,15 @@ private:
   std::vector<Axis::Tick> chooseTicks(const std::vector<Region> &regions,
                                       int axis) const {
     isl::set values = slice(regions.front().cells, axis, 1);
-    int64_t origin = toInteger(values.dim_min_val(0));
-    int64_t stride = std::max<int64_t>(toInteger(values.stride(0)), 1);
+    int64_t origin = poly::toInteger(values.dim_min_val(0));
+    int64_t stride = std::max<int64_t>(poly::toInteger(values.stride(0)), 1);
     std::set<int64_t> landmarks;
     for (const Region &region : regions)
       if (!region.cells.is_empty())
         for (const isl::val &end :
              {region.cells.dim_min_val(axis), region.cells.dim_max_val(axis)})
-          landmarks.insert((Expr(toInteger(end)) - origin).constant() / stride);
+          landmarks.insert((Expr(poly::toInteger(end)) - origin).constant() /
+                           stride);
     std::set<int64_t> picked = pickAround(landmarks, *landmarks.rbegin());
     std::vector<Axis::Tick> ticks;
     ticks.reserve(picked.size());
@@ -246,7 +248,7 @@ private:
     std::vector<std::pair<unsigned, unsigned>> list;
     cells.foreach_point([&](const isl::point &point) {
       auto locate = [values = point.multi_val()](const Axis &axis, int k) {
-        int64_t value = toInteger(values.at(k));
+        int64_t value = poly::toInteger(values.at(k));
         return llvm::count_if(
             axis.ticks, [&](Axis::Tick tick) { return tick.value < value; });
       };

@@ -1,5 +1,6 @@
 #include "Report/Sizes.h"
 
+#include "polyhedral/FromIsl.h"
 #include "polyhedral/IslSets.h"
 
 using namespace polyperfect;
@@ -63,17 +64,11 @@ static void moveIntoRange(Sizes &sizes, const InputTree &input) {
   for (auto &[position, size] : sizes) {
     Expr parameter = Expr::parameter(position);
     isl::set above = allowed.intersect(toSet(poly::atLeast(parameter, size)));
-    size = toInteger(above.is_empty() ? allowed.dim_max_val(dimension)
-                                      : above.dim_min_val(dimension));
+    size = poly::toInteger(above.is_empty() ? allowed.dim_max_val(dimension)
+                                            : above.dim_min_val(dimension));
     allowed = allowed.intersect(toSet(poly::equal(parameter, size)));
     ++dimension;
   }
-}
-
-int64_t report::toInteger(const isl::val &value) {
-  if (!value.is_int() || value.abs().gt(INT64_MAX))
-    throw poly::Overflow();
-  return value.num_si();
 }
 
 Sizes report::chooseSizes(const InputTree &input, int64_t wish) {

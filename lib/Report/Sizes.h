@@ -18,9 +18,6 @@ inline constexpr uint64_t kMaxSampleOperations = 400'000;
 /// near to 0. Throws `isl::exception` or `poly::Overflow`.
 std::map<unsigned, int64_t> chooseSizes(const InputTree &input, int64_t wish);
 
-/// Throws `poly::Overflow` unless `value` is an integer of 64 bits.
-int64_t toInteger(const isl::val &value);
-
 } // namespace polyperfect::report
 
 #endif // POLYPERFECT_LIB_REPORT_SIZES_H

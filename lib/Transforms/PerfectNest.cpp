@@ -1,10 +1,9 @@
 #include "Transforms/PerfectNest.h"
 
 #include "Emit/Emit.h"
+#include "Forms/Branches.h"
 #include "Forms/Forms.h"
 #include "polyhedral/GuardStrategy.h"
-
-#include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
 using namespace polyperfect;
@@ -38,7 +37,7 @@ static void noteInnerNests(const LoopTree &tree, NestOutcome &outcome) {
     Operation *holder = nullptr;
     for (Operation *op = inner->getParentOp(); !tree.isMember(op);
          op = op->getParentOp())
-      if (!isa<affine::AffineIfOp, scf::IfOp>(op))
+      if (!isBranch(op))
         holder = op;
     if (isSkipped(inner) || !holder || holder == previous)
       continue;
