@@ -47,7 +47,7 @@ if(POLYPERFECT_TESTS)
 endif()
 
 polyperfect_collect_programs(${PROJECT_SOURCE_DIR} programs)
-polyperfect_unity_by_folder(PolyPerfect PolyPerfectPolyhedral PolyPerfectSchedule ${programs})
+polyperfect_unity_by_folder(PolyPerfect PolyPerfectPolyhedral ${programs})
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
   foreach(program IN LISTS programs)
     target_sources(${program} PRIVATE cmake/SanitizerDefaults.cpp)

@@ -1,16 +1,8 @@
-add_library(PolyPerfect STATIC)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(PolyPerfect STATIC ${sources})
 add_library(PolyPerfect::PolyPerfect ALIAS PolyPerfect)
-add_subdirectory(Emit)
-add_subdirectory(Forms)
-add_subdirectory(Legality)
-add_subdirectory(Model)
-add_subdirectory(Pipelines)
-add_subdirectory(Report)
 add_subdirectory(TransformOps)
-add_subdirectory(Transforms)
-add_subdirectory(Validate)
 
-target_sources(PolyPerfect PRIVATE OutputFile.cpp)
 add_dependencies(PolyPerfect PolyPerfectPassesIncGen)
 target_compile_features(PolyPerfect PUBLIC cxx_std_17)
 target_include_directories(PolyPerfect PUBLIC

@@ -1,6 +1,6 @@
 #include "polyperfect/Options.h"
 
-#include "polyhedral/GuardStrategy.h"
+#include "polyhedral/Guards/GuardStrategy.h"
 
 #include <charconv>
 #include <initializer_list>

@@ -1,8 +1,8 @@
 #ifndef POLYPERFECT_POLYHEDRAL_PLAN_H
 #define POLYPERFECT_POLYHEDRAL_PLAN_H
 
-#include "polyhedral/Distribute.h"
-#include "polyhedral/PerfectNest.h"
+#include "polyhedral/Model/PerfectNest.h"
+#include "polyhedral/Stages/Distribute.h"
 #include "polyperfect/Options.h"
 
 #include <mutex>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "polyhedral/FromIsl.h"
-#include "polyhedral/GuardStrategy.h"
+#include "polyhedral/Guards/GuardStrategy.h"
+#include "polyhedral/Isl/FromIsl.h"
 
 namespace polyperfect::poly {
 

@@ -1,7 +1,7 @@
 #include "Emit/BodyWriter.h"
 
 #include "Compatibility.h"
-#include "polyhedral/GuardTree.h"
+#include "polyhedral/Guards/GuardTree.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "llvm/ADT/SetVector.h"

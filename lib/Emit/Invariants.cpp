@@ -1,7 +1,7 @@
 #include "Emit/Invariants.h"
 
+#include "Analysis/Effects.h"
 #include "Compatibility.h"
-#include "Model/Effects.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

@@ -2,7 +2,7 @@
 #define POLYPERFECT_LIB_EMIT_INVARIANTS_H
 
 #include "Model/NestModel.h"
-#include "polyhedral/Parameters.h"
+#include "polyhedral/Affine/Parameters.h"
 
 #include "mlir/IR/IRMapping.h"
 

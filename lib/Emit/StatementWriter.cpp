@@ -1,7 +1,7 @@
 #include "Emit/StatementWriter.h"
 
+#include "Analysis/Effects.h"
 #include "Compatibility.h"
-#include "Model/Effects.h"
 
 using namespace mlir;
 using namespace mlir::affine;

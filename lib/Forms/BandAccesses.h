@@ -3,8 +3,8 @@
 #ifndef POLYPERFECT_LIB_FORMS_BANDACCESSES_H
 #define POLYPERFECT_LIB_FORMS_BANDACCESSES_H
 
+#include "Analysis/Effects.h"
 #include "Forms/BandDomains.h"
-#include "Model/Effects.h"
 #include "polyperfect/Options.h"
 
 namespace polyperfect {

@@ -1,9 +1,9 @@
 #include "Forms/BandDomains.h"
 
+#include "Analysis/Effects.h"
 #include "Forms/Branches.h"
-#include "Model/Effects.h"
-#include "Model/Surroundings.h"
-#include "polyhedral/IslSets.h"
+#include "Model/EnclosingContext.h"
+#include "polyhedral/Isl/IslSets.h"
 
 #include "llvm/ADT/MapVector.h"
 

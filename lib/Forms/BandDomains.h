@@ -3,7 +3,7 @@
 #define POLYPERFECT_LIB_FORMS_BANDDOMAINS_H
 
 #include "Model/AffineReader.h"
-#include "polyhedral/IslContext.h"
+#include "polyhedral/Isl/IslContext.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 

@@ -1,7 +1,7 @@
 #include "Forms/Scratch.h"
 
+#include "Analysis/Effects.h"
 #include "Compatibility.h"
-#include "Model/Effects.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

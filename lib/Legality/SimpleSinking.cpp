@@ -1,10 +1,10 @@
 #include "Legality/SimpleSinking.h"
 
+#include "Analysis/Effects.h"
 #include "Compatibility.h"
 #include "Forms/Branches.h"
 #include "Forms/Recurrences.h"
 #include "Forms/Scratch.h"
-#include "Model/Effects.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

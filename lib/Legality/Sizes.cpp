@@ -1,6 +1,6 @@
 #include "Legality/Sizes.h"
 
-#include "Model/Effects.h"
+#include "Analysis/Effects.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

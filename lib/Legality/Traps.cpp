@@ -1,7 +1,7 @@
 #include "Legality/Traps.h"
 
+#include "Analysis/Effects.h"
 #include "Forms/Branches.h"
-#include "Model/Effects.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

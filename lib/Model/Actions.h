@@ -1,7 +1,7 @@
 #ifndef POLYPERFECT_LIB_MODEL_ACTIONS_H
 #define POLYPERFECT_LIB_MODEL_ACTIONS_H
 
-#include "Model/Effects.h"
+#include "Analysis/Effects.h"
 #include "Model/NestModel.h"
 
 namespace polyperfect {

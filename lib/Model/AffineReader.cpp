@@ -1,7 +1,7 @@
 #include "Model/AffineReader.h"
 
+#include "Analysis/Effects.h"
 #include "Compatibility.h"
-#include "Model/Effects.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"

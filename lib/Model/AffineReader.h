@@ -1,7 +1,7 @@
 #ifndef POLYPERFECT_LIB_MODEL_AFFINEREADER_H
 #define POLYPERFECT_LIB_MODEL_AFFINEREADER_H
 
-#include "polyhedral/Condition.h"
+#include "polyhedral/Affine/Condition.h"
 
 #include "mlir/IR/AffineMap.h"
 #include "mlir/IR/IntegerSet.h"

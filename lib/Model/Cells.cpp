@@ -1,6 +1,6 @@
 #include "Model/Cells.h"
 
-#include "Model/Effects.h"
+#include "Analysis/Effects.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 

@@ -2,7 +2,7 @@
 
 #include "Model/Actions.h"
 #include "Model/Cells.h"
-#include "Model/Surroundings.h"
+#include "Model/EnclosingContext.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "llvm/Support/SaveAndRestore.h"

@@ -3,9 +3,9 @@
 
 #include "Model/AffineReader.h"
 #include "Model/LoopTree.h"
-#include "Model/Runs.h"
-#include "Model/Supplies.h"
-#include "polyhedral/Nest.h"
+#include "Model/Rematerialization.h"
+#include "Model/StatementSplitting.h"
+#include "polyhedral/Model/Scop.h"
 #include "polyperfect/Perfection.h"
 
 #include <variant>

@@ -1,8 +1,8 @@
 #ifndef POLYPERFECT_LIB_MODEL_SUBSCRIPTS_H
 #define POLYPERFECT_LIB_MODEL_SUBSCRIPTS_H
 
+#include "Analysis/Effects.h"
 #include "Model/AffineReader.h"
-#include "Model/Effects.h"
 
 namespace polyperfect {
 

@@ -1,9 +1,9 @@
 #include "Pipelines/Pipelines.h"
 
+#include "Analysis/Effects.h"
 #include "Compatibility.h"
 #include "Forms/Branches.h"
 #include "Forms/Carry.h"
-#include "Model/Effects.h"
 #include "Model/LoopTree.h"
 #include "Pipelines/CgraContract.h"
 #include "Pipelines/Driver.h"

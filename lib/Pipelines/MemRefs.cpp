@@ -1,10 +1,10 @@
 #include "Pipelines/MemRefs.h"
 
+#include "Analysis/Effects.h"
 #include "Compatibility.h"
 #include "Forms/Branches.h"
 #include "Forms/Scratch.h"
 #include "Model/AffineReader.h"
-#include "Model/Effects.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"

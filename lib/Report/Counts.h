@@ -2,7 +2,7 @@
 #define POLYPERFECT_LIB_REPORT_COUNTS_H
 
 #include "Report/Report.h"
-#include "polyhedral/PerfectNest.h"
+#include "polyhedral/Model/PerfectNest.h"
 
 namespace polyperfect::report {
 

@@ -4,7 +4,7 @@
 #include "Report/Projection.h"
 #include "Report/ReportFile.h"
 #include "Report/Sizes.h"
-#include "polyhedral/ScheduleTree.h"
+#include "polyhedral/Schedule/ScheduleTree.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ScopedPrinter.h"

@@ -1,6 +1,6 @@
 #include "Report/InputTree.h"
 
-#include "polyhedral/AbsorbIfs.h"
+#include "polyhedral/Stages/AbsorbIfs.h"
 
 #include "llvm/ADT/STLExtras.h"
 

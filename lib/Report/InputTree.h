@@ -2,7 +2,7 @@
 #define POLYPERFECT_LIB_REPORT_INPUTTREE_H
 
 #include "Report/Report.h"
-#include "polyhedral/Nest.h"
+#include "polyhedral/Model/Scop.h"
 
 namespace polyperfect::report {
 

@@ -1,9 +1,9 @@
 #include "Report/Projection.h"
 
 #include "Report/Sizes.h"
-#include "polyhedral/FromIsl.h"
-#include "polyhedral/IslSets.h"
-#include "polyhedral/ScheduleTree.h"
+#include "polyhedral/Isl/FromIsl.h"
+#include "polyhedral/Isl/IslSets.h"
+#include "polyhedral/Schedule/ScheduleTree.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"

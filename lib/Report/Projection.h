@@ -2,7 +2,7 @@
 #define POLYPERFECT_LIB_REPORT_PROJECTION_H
 
 #include "Report/InputTree.h"
-#include "polyhedral/PerfectNest.h"
+#include "polyhedral/Model/PerfectNest.h"
 
 namespace polyperfect::report {
 

@@ -1,7 +1,7 @@
 #include "Report/Sizes.h"
 
-#include "polyhedral/FromIsl.h"
-#include "polyhedral/IslSets.h"
+#include "polyhedral/Isl/FromIsl.h"
+#include "polyhedral/Isl/IslSets.h"
 
 using namespace polyperfect;
 using namespace polyperfect::report;

@@ -5,4 +5,3 @@ add_public_tablegen_target(PolyPerfectTransformOpsIncGen)
 add_dependencies(PolyPerfect PolyPerfectTransformOpsIncGen)
 
 target_include_directories(PolyPerfect SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_sources(PolyPerfect PRIVATE TransformOps.cpp)

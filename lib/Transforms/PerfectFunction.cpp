@@ -1,6 +1,6 @@
 #include "Transforms/PerfectFunction.h"
 
-#include "Report/Recorder.h"
+#include "Transforms/Recorder.h"
 
 #include "mlir/IR/OwningOpRef.h"
 #include "mlir/IR/PatternMatch.h"

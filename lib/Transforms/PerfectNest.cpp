@@ -3,7 +3,7 @@
 #include "Emit/Emit.h"
 #include "Forms/Branches.h"
 #include "Forms/Forms.h"
-#include "polyhedral/GuardStrategy.h"
+#include "polyhedral/Guards/GuardStrategy.h"
 
 using namespace mlir;
 using namespace polyperfect;

@@ -2,7 +2,7 @@
 #define POLYPERFECT_LIB_TRANSFORMS_PERFECTNEST_H
 
 #include "Model/NestModel.h"
-#include "Transforms/Jobs.h"
+#include "Transforms/Worklist.h"
 #include "polyhedral/Plan.h"
 
 namespace polyperfect {

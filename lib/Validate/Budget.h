@@ -3,7 +3,7 @@
 #ifndef POLYPERFECT_LIB_VALIDATE_BUDGET_H
 #define POLYPERFECT_LIB_VALIDATE_BUDGET_H
 
-#include "polyhedral/IslContext.h"
+#include "polyhedral/Isl/IslContext.h"
 
 namespace polyperfect::validate {
 

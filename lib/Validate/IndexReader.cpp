@@ -1,6 +1,6 @@
 #include "Validate/IndexReader.h"
 
-#include "Model/Effects.h"
+#include "Analysis/Effects.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"

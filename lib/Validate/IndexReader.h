@@ -3,7 +3,7 @@
 #define POLYPERFECT_LIB_VALIDATE_INDEXREADER_H
 
 #include "Validate/Obstacle.h"
-#include "polyhedral/IslContext.h"
+#include "polyhedral/Isl/IslContext.h"
 
 #include "mlir/IR/AffineMap.h"
 #include "mlir/IR/IntegerSet.h"

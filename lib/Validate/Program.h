@@ -7,7 +7,7 @@
 #ifndef POLYPERFECT_LIB_VALIDATE_PROGRAM_H
 #define POLYPERFECT_LIB_VALIDATE_PROGRAM_H
 
-#include "Model/Effects.h"
+#include "Analysis/Effects.h"
 #include "Validate/Budget.h"
 #include "Validate/IndexReader.h"
 

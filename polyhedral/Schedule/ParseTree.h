@@ -1,7 +1,7 @@
 #ifndef POLYPERFECT_POLYHEDRAL_SCHEDULE_PARSETREE_H
 #define POLYPERFECT_POLYHEDRAL_SCHEDULE_PARSETREE_H
 
-#include "polyhedral/IslContext.h"
+#include "polyhedral/Isl/IslContext.h"
 
 #include <stdexcept>
 #include <string>

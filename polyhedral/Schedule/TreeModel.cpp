@@ -1,8 +1,8 @@
 #include "polyhedral/Schedule/TreeModel.h"
 
-#include "polyhedral/Cover.h"
-#include "polyhedral/FromIsl.h"
-#include "polyhedral/IslSets.h"
+#include "polyhedral/Analysis/ParametricBounds.h"
+#include "polyhedral/Isl/FromIsl.h"
+#include "polyhedral/Isl/IslSets.h"
 #include "polyhedral/Schedule/ParseTree.h"
 
 #include <isl/constraint.h>

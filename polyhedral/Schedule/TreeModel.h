@@ -1,9 +1,9 @@
 #ifndef POLYPERFECT_POLYHEDRAL_SCHEDULE_TREEMODEL_H
 #define POLYPERFECT_POLYHEDRAL_SCHEDULE_TREEMODEL_H
 
-#include "polyhedral/IslContext.h"
-#include "polyhedral/Nest.h"
-#include "polyhedral/Parameters.h"
+#include "polyhedral/Affine/Parameters.h"
+#include "polyhedral/Isl/IslContext.h"
+#include "polyhedral/Model/Scop.h"
 
 namespace polyperfect::poly {
 

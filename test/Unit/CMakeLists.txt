@@ -10,6 +10,6 @@ set_target_properties(polyperfect-unit-tests PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_options(polyperfect-unit-tests PRIVATE -O0)
 target_link_libraries(polyperfect-unit-tests PRIVATE
-  PolyPerfectSchedule GTest::gtest_main)
+  PolyPerfectPolyhedral GTest::gtest_main)
 target_precompile_headers(polyperfect-unit-tests PRIVATE
   <gtest/gtest.h> <isl/cpp.h>)

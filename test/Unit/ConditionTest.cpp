@@ -2,9 +2,9 @@
 #include "Execution.h"
 #include "Nests.h"
 
-#include "polyhedral/Cover.h"
-#include "polyhedral/Estimate.h"
-#include "polyhedral/IslSets.h"
+#include "polyhedral/Analysis/Estimate.h"
+#include "polyhedral/Analysis/ParametricBounds.h"
+#include "polyhedral/Isl/IslSets.h"
 
 #include <algorithm>
 #include <cmath>

@@ -2,13 +2,13 @@
 #include "Execution.h"
 #include "Nests.h"
 
-#include "polyhedral/Concatenate.h"
-#include "polyhedral/Forks.h"
-#include "polyhedral/Fuse.h"
-#include "polyhedral/Place.h"
-#include "polyhedral/Relax.h"
-#include "polyhedral/Split.h"
-#include "polyhedral/Widen.h"
+#include "polyhedral/Stages/Concatenate.h"
+#include "polyhedral/Stages/Forks.h"
+#include "polyhedral/Stages/Fuse.h"
+#include "polyhedral/Stages/Place.h"
+#include "polyhedral/Stages/Relax.h"
+#include "polyhedral/Stages/Split.h"
+#include "polyhedral/Stages/Widen.h"
 
 #include <algorithm>
 #include <map>

@@ -2,16 +2,16 @@
 #include "Execution.h"
 #include "Nests.h"
 
-#include "polyhedral/AbsorbIfs.h"
-#include "polyhedral/Concatenate.h"
-#include "polyhedral/Embed.h"
-#include "polyhedral/GuardTree.h"
-#include "polyhedral/Guards.h"
-#include "polyhedral/IslSets.h"
-#include "polyhedral/Rectangularize.h"
-#include "polyhedral/ScheduleTree.h"
-#include "polyhedral/Simplify.h"
-#include "polyhedral/Widen.h"
+#include "polyhedral/Guards/GuardTree.h"
+#include "polyhedral/Guards/Guards.h"
+#include "polyhedral/Guards/Simplify.h"
+#include "polyhedral/Isl/IslSets.h"
+#include "polyhedral/Schedule/ScheduleTree.h"
+#include "polyhedral/Stages/AbsorbIfs.h"
+#include "polyhedral/Stages/Concatenate.h"
+#include "polyhedral/Stages/Embed.h"
+#include "polyhedral/Stages/Rectangularize.h"
+#include "polyhedral/Stages/Widen.h"
 
 #include <algorithm>
 

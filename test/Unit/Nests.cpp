@@ -1,6 +1,6 @@
 #include "Nests.h"
 
-#include "polyhedral/AbsorbIfs.h"
+#include "polyhedral/Stages/AbsorbIfs.h"
 
 #include <gtest/gtest.h>
 

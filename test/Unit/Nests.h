@@ -2,7 +2,7 @@
 #ifndef POLYPERFECT_TEST_UNIT_NESTS_H
 #define POLYPERFECT_TEST_UNIT_NESTS_H
 
-#include "polyhedral/Dependences.h"
+#include "polyhedral/Analysis/Dependences.h"
 #include "polyperfect/Options.h"
 
 #include <random>

@@ -2,12 +2,12 @@
 #include "Execution.h"
 #include "Nests.h"
 
-#include "polyhedral/FromIsl.h"
-#include "polyhedral/IslSets.h"
-#include "polyhedral/Schedule/OrderCheck.h"
+#include "polyhedral/Isl/FromIsl.h"
+#include "polyhedral/Isl/IslSets.h"
 #include "polyhedral/Schedule/ParseTree.h"
-#include "polyhedral/Schedule/PerfectTree.h"
-#include "polyhedral/ScheduleTree.h"
+#include "polyhedral/Schedule/ScheduleTree.h"
+#include "polyhedral/Standalone/OrderCheck.h"
+#include "polyhedral/Standalone/PerfectTree.h"
 
 namespace polyperfect::poly::test {
 namespace {

@@ -1,8 +1,8 @@
 // A schedule tree in, a perfect one out.
-#include "polyhedral/Schedule/OrderCheck.h"
 #include "polyhedral/Schedule/ParseTree.h"
-#include "polyhedral/Schedule/PrintC.h"
-#include "polyhedral/ScheduleTree.h"
+#include "polyhedral/Schedule/ScheduleTree.h"
+#include "polyhedral/Standalone/OrderCheck.h"
+#include "polyhedral/Standalone/PrintC.h"
 
 #include <isl/version.h>
 #include <unistd.h>

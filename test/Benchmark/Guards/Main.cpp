@@ -2,9 +2,9 @@
 #include "OptimalGuard.h"
 
 #include "Model/NestModel.h"
-#include "Transforms/Jobs.h"
+#include "Transforms/Worklist.h"
 #include "docs/examples/GistStrategy.h"
-#include "polyhedral/GuardTree.h"
+#include "polyhedral/Guards/GuardTree.h"
 #include "polyhedral/Plan.h"
 
 #include "mlir/IR/BuiltinOps.h"

@@ -1,6 +1,6 @@
 #include "OptimalGuard.h"
 
-#include "polyhedral/IslSets.h"
+#include "polyhedral/Isl/IslSets.h"
 
 #include <algorithm>
 #include <bitset>

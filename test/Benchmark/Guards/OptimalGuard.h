@@ -1,7 +1,7 @@
 #ifndef POLYPERFECT_TEST_BENCHMARK_GUARDS_OPTIMALGUARD_H
 #define POLYPERFECT_TEST_BENCHMARK_GUARDS_OPTIMALGUARD_H
 
-#include "polyhedral/Condition.h"
+#include "polyhedral/Affine/Condition.h"
 
 #include <optional>
 

@@ -1,0 +1,180 @@
+#include "Analysis/Effects.h"
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "mlir/Interfaces/ViewLikeInterface.h"
+
+using namespace mlir;
+using namespace polyperfect;
+using poly::Origin;
+using Instances = SmallVector<MemoryEffects::EffectInstance, 4>;
+
+/// The effects that `op` declares; nothing if it may do anything.
+static std::optional<Instances> declaredEffects(Operation *op) {
+  Instances instances;
+  if (auto interface = dyn_cast<MemoryEffectOpInterface>(op))
+    interface.getEffects(instances);
+  else if (!op->hasTrait<OpTrait::HasRecursiveMemoryEffects>())
+    return std::nullopt;
+  return instances;
+}
+
+static Origin originOfArgument(BlockArgument argument, bool distinctArgs) {
+  Block *block = argument.getOwner();
+  auto function =
+      dyn_cast_if_present<FunctionOpInterface>(block->getParentOp());
+  if (!function || !block->isEntryBlock() ||
+      argument.getArgNumber() >= function.getNumArguments())
+    return Origin::Unknown;
+  if (function.getArgAttr(argument.getArgNumber(), "llvm.noalias"))
+    return Origin::Exclusive;
+  return distinctArgs ? Origin::DistinctArgument : Origin::Argument;
+}
+
+Buffer polyperfect::findBuffer(Value memref, bool distinctArgs) {
+  while (auto view = memref.getDefiningOp<ViewLikeOpInterface>())
+    memref = view.getViewSource();
+  const void *identity = memref.getAsOpaquePointer();
+  if (!isa<BaseMemRefType>(memref.getType()))
+    return {memref, identity, Origin::Unknown};
+  if (auto argument = dyn_cast<BlockArgument>(memref))
+    return {memref, identity, originOfArgument(argument, distinctArgs)};
+  if (auto global = memref.getDefiningOp<memref::GetGlobalOp>())
+    return {memref, global.getNameAttr().getAsOpaquePointer(), Origin::Global};
+  auto interface = memref.getDefiningOp<MemoryEffectOpInterface>();
+  bool isFresh =
+      interface && interface.getEffectOnValue<MemoryEffects::Allocate>(memref);
+  return {memref, identity, isFresh ? Origin::Exclusive : Origin::Unknown};
+}
+
+SmallVector<Effect, 2> polyperfect::collectEffects(Operation *op) {
+  SmallVector<Effect, 2> effects;
+  op->walk([&](Operation *inner) {
+    std::optional<Instances> instances = declaredEffects(inner);
+    if (!instances) {
+      effects.push_back({inner, nullptr, true});
+      return;
+    }
+    for (const MemoryEffects::EffectInstance &instance : *instances) {
+      if (isa<MemoryEffects::Allocate>(instance.getEffect()))
+        continue;
+      Value target = instance.getValue();
+      if (target && !isa<BaseMemRefType>(target.getType()))
+        target = nullptr;
+      effects.push_back(
+          {inner, target, !isa<MemoryEffects::Read>(instance.getEffect())});
+    }
+  });
+  return effects;
+}
+
+std::optional<ElementAccess> polyperfect::asElementAccess(Operation *op) {
+  auto plain = [&](Value memref, ValueRange indices, Value stored) {
+    return ElementAccess{
+        memref,
+        AffineMap::getMultiDimIdentityMap(indices.size(), op->getContext()),
+        indices, stored};
+  };
+  if (auto load = dyn_cast<affine::AffineLoadOp>(op))
+    return ElementAccess{load.getMemRef(), load.getAffineMap(),
+                         load.getMapOperands(), nullptr};
+  if (auto store = dyn_cast<affine::AffineStoreOp>(op))
+    return ElementAccess{store.getMemRef(), store.getAffineMap(),
+                         store.getMapOperands(), store.getValueToStore()};
+  if (auto load = dyn_cast<memref::LoadOp>(op))
+    return plain(load.getMemRef(), load.getIndices(), nullptr);
+  if (auto store = dyn_cast<memref::StoreOp>(op))
+    return plain(store.getMemRef(), store.getIndices(), store.getValue());
+  return std::nullopt;
+}
+
+bool polyperfect::mayDivideByZero(AffineExpr expr) {
+  auto binary = dyn_cast<AffineBinaryOpExpr>(expr);
+  if (!binary)
+    return false;
+  if (expr.getKind() != AffineExprKind::Add &&
+      expr.getKind() != AffineExprKind::Mul) {
+    auto divisor = dyn_cast<AffineConstantExpr>(binary.getRHS());
+    if (!divisor || divisor.getValue() <= 0)
+      return true;
+  }
+  return mayDivideByZero(binary.getLHS()) || mayDivideByZero(binary.getRHS());
+}
+
+AffineMap polyperfect::getComputedMap(Operation *op) {
+  if (!isa_and_present<affine::AffineApplyOp, affine::AffineMinOp,
+                       affine::AffineMaxOp>(op))
+    return {};
+  return op->getAttrOfType<AffineMapAttr>("map").getValue();
+}
+
+/// Upstream calls these operations pure, though they divide by an operand.
+static bool dividesByOperand(Operation *op) {
+  if (AffineMap map = getComputedMap(op))
+    return llvm::any_of(map.getResults(), mayDivideByZero);
+  if (isa<affine::AffineDelinearizeIndexOp>(op))
+    return op->getNumOperands() > 1;
+  // No interface tells: `arith.remui`, `llvm.sdiv` and `spirv.SMod` are pure.
+  StringRef name = op->getName().stripDialect();
+  APInt divisor;
+  return op->getNumOperands() == 2 &&
+         getElementTypeOrSelf(op->getOperand(1)).isIntOrIndex() &&
+         (name.contains_insensitive("div") ||
+          name.contains_insensitive("rem") ||
+          name.contains_insensitive("mod")) &&
+         !(matchPattern(op->getOperand(1), m_ConstantInt(&divisor)) &&
+           divisor.isStrictlyPositive());
+}
+
+/// It calls these pure too: `tensor.extract`, say, or `memref.subview`.
+static bool indexesByOperand(Operation *op) {
+  // Even a constant index may lie beyond the end of a tensor.
+  bool knowsSizes = isa<ShapedDimOpInterface>(op) ||
+                    llvm::none_of(op->getOperandTypes(), [](Type type) {
+                      return isa<TensorType>(type) &&
+                             !cast<TensorType>(type).hasStaticShape();
+                    });
+  return llvm::any_of(op->getOperandTypes(),
+                      llvm::IsaPred<TensorType, BaseMemRefType>) &&
+         llvm::any_of(op->getOperands(), [&](Value operand) {
+           return operand.getType().isIndex() &&
+                  !(knowsSizes && getConstantIntValue(operand));
+         });
+}
+
+bool polyperfect::isHarmless(Operation *op) {
+  return op->getNumRegions() == 0 && isPure(op) && !dividesByOperand(op) &&
+         !indexesByOperand(op);
+}
+
+bool polyperfect::isPlainData(Type type) {
+  return type.isIntOrIndexOrFloat() || isa<VectorType, ComplexType>(type);
+}
+
+bool polyperfect::isSequentialControl(Operation *op) {
+  return isa<affine::AffineForOp, affine::AffineIfOp, scf::ForOp, scf::IfOp,
+             scf::WhileOp, scf::ExecuteRegionOp, scf::IndexSwitchOp>(op);
+}
+
+bool polyperfect::onlyReads(Operation *op) {
+  std::optional<Instances> instances = declaredEffects(op);
+  return op->getNumRegions() == 0 && instances && !instances->empty() &&
+         llvm::all_of(*instances, [](MemoryEffects::EffectInstance &instance) {
+           return isa<MemoryEffects::Read>(instance.getEffect()) &&
+                  isa<SideEffects::DefaultResource>(instance.getResource()) &&
+                  instance.getValue() &&
+                  isa<BaseMemRefType>(instance.getValue().getType());
+         });
+}
+
+bool polyperfect::allocatesOnStack(Operation *op) {
+  std::optional<Instances> instances = declaredEffects(op);
+  return instances && instances->size() == 1 &&
+         isa<MemoryEffects::Allocate>(instances->front().getEffect()) &&
+         isa<SideEffects::AutomaticAllocationScopeResource>(
+             instances->front().getResource());
+}

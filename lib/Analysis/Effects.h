@@ -1,0 +1,79 @@
+// What an operation may do to memory. Every answer errs towards "it may".
+#ifndef POLYPERFECT_LIB_ANALYSIS_EFFECTS_H
+#define POLYPERFECT_LIB_ANALYSIS_EFFECTS_H
+
+#include "polyhedral/Model/Aliasing.h"
+
+#include "mlir/IR/AffineMap.h"
+#include "mlir/IR/Operation.h"
+
+#include <optional>
+
+namespace polyperfect {
+
+/// The storage that a memref is a view of.
+struct Buffer {
+  /// The value at the end of the chain of views.
+  mlir::Value root;
+  /// Equal for the same storage: two `get_global`s of one symbol, say.
+  const void *identity;
+  poly::Origin origin;
+};
+
+Buffer findBuffer(mlir::Value memref, bool distinctArgs);
+
+inline bool mayAlias(const Buffer &a, const Buffer &b) {
+  return a.identity == b.identity || poly::mayOverlap(a.origin, b.origin);
+}
+
+struct Effect {
+  /// The operation itself, or one in its regions.
+  mlir::Operation *op;
+  /// Null if the effect may be on anything.
+  mlir::Value memref;
+  /// A write may also read. Freeing is a write; allocating is no effect.
+  bool writes;
+};
+
+/// The effects of `op` and of all operations in its regions.
+llvm::SmallVector<Effect, 2> collectEffects(mlir::Operation *op);
+
+/// A load or a store of exactly one element.
+struct ElementAccess {
+  mlir::Value memref;
+  mlir::AffineMap map;
+  mlir::ValueRange operands;
+  /// Null for a load.
+  mlir::Value stored;
+};
+
+std::optional<ElementAccess> asElementAccess(mlir::Operation *op);
+
+/// Whether `op` has no effect and cannot trap, whatever its operands, poison
+/// included. Stricter than `mlir::isPure`, which accepts a division by
+/// what may be zero, an index that may be out of bounds, and a branch on an
+/// undefined condition.
+bool isHarmless(mlir::Operation *op);
+
+/// Whether `type` is a number or a vector: it refers to no memory, and a memref
+/// can hold it.
+bool isPlainData(mlir::Type type);
+
+/// Whether `op` is a loop or a branch that runs its regions on its own thread.
+bool isSequentialControl(mlir::Operation *op);
+
+/// Whether `op` has no regions and does nothing but read memrefs.
+bool onlyReads(mlir::Operation *op);
+
+/// Whether `op` does nothing but allocate on the stack.
+bool allocatesOnStack(mlir::Operation *op);
+
+/// Whether `expr` divides by anything but a positive constant.
+bool mayDivideByZero(mlir::AffineExpr expr);
+
+/// The map of an `affine.apply`, `affine.min` or `affine.max`; else null.
+mlir::AffineMap getComputedMap(mlir::Operation *op);
+
+} // namespace polyperfect
+
+#endif // POLYPERFECT_LIB_ANALYSIS_EFFECTS_H

@@ -1,7 +1,0 @@
-target_sources(PolyPerfect PRIVATE
-  Hazards.cpp
-  LegalityPass.cpp
-  SimpleSinking.cpp
-  Sizes.cpp
-  Traps.cpp
-)

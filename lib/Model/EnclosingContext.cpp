@@ -1,0 +1,48 @@
+#include "Model/EnclosingContext.h"
+
+using namespace mlir;
+using namespace polyperfect;
+
+static std::vector<poly::Expr> readSide(AffineMap map, ValueRange operands,
+                                        AffineReader &reader) {
+  return reader.read(map, operands).value_or(std::vector<poly::Expr>());
+}
+
+poly::Loop polyperfect::readRange(affine::AffineForOp loop,
+                                  AffineReader &reader) {
+  return {
+      readSide(loop.getLowerBoundMap(), loop.getLowerBoundOperands(), reader),
+      readSide(loop.getUpperBoundMap(), loop.getUpperBoundOperands(), reader),
+      loop.getStepAsInt()};
+}
+
+SmallVector<Value> polyperfect::readSurroundings(Operation *root,
+                                                 AffineReader &reader,
+                                                 poly::Nest &nest) {
+  SmallVector<Region *> regions;
+  for (Operation *op = root; op != reader.getAnchor(); op = op->getParentOp())
+    regions.push_back(op->getParentRegion());
+
+  SmallVector<Value> counters;
+  auto add = [&](Value counter, poly::Loop range) {
+    reader.bindLoop(counter, counters.size());
+    counters.push_back(counter);
+    nest.enclosing.push_back(std::move(range));
+  };
+  for (Region *region : llvm::reverse(regions)) {
+    Operation *op = region->getParentOp();
+    if (auto loop = dyn_cast<affine::AffineForOp>(op)) {
+      add(loop.getInductionVar(), readRange(loop, reader));
+    } else if (auto band = dyn_cast<affine::AffineParallelOp>(op)) {
+      for (auto [k, counter] : llvm::enumerate(band.getIVs()))
+        add(counter, {readSide(band.getLowerBoundMap(k),
+                               band.getLowerBoundsOperands(), reader),
+                      readSide(band.getUpperBoundMap(k),
+                               band.getUpperBoundsOperands(), reader),
+                      band.getSteps()[k]});
+    } else if (std::optional<poly::Clause> test = reader.readBranch(*region)) {
+      nest.context.add(*test);
+    }
+  }
+  return counters;
+}

@@ -1,0 +1,40 @@
+// Operations between loops that need not be statements, because their results
+// can be had again wherever they are used.
+#ifndef POLYPERFECT_LIB_MODEL_REMATERIALIZATION_H
+#define POLYPERFECT_LIB_MODEL_REMATERIALIZATION_H
+
+#include "Model/AffineReader.h"
+#include "Model/LoopTree.h"
+
+namespace polyperfect {
+
+/// Where a value is computed in the perfect nest, outermost first.
+enum class Supply : uint8_t {
+  /// It is defined outside the nest, or is computed before the anchor.
+  Invariant,
+  /// An `alloca`. One made before the nest serves all iterations.
+  Stack,
+  /// In the innermost body, with no guard.
+  Unguarded,
+  /// Right before each use, since it may be undefined in other iterations.
+  AtUse,
+};
+
+using Supplies = llvm::DenseMap<mlir::Value, Supply>;
+
+/// Nothing for a value that a statement computes or that a loop carries.
+std::optional<Supply> findSupply(mlir::Value value, const Supplies &supplies,
+                                 const LoopTree &tree);
+
+/// The supply of the results of `op`, given those of the values before it.
+std::optional<Supply> chooseSupply(mlir::Operation *op,
+                                   const Supplies &supplies,
+                                   const LoopTree &tree, AffineReader &reader);
+
+/// Whether `op` yields stack memory, which ends with its loop's iteration and
+/// so cannot be carried.
+bool mayYieldStackMemory(mlir::Operation *op);
+
+} // namespace polyperfect
+
+#endif // POLYPERFECT_LIB_MODEL_REMATERIALIZATION_H

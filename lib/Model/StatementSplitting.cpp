@@ -1,0 +1,71 @@
+#include "Model/StatementSplitting.h"
+
+#include "Analysis/Effects.h"
+
+using namespace mlir;
+using namespace polyperfect;
+
+/// Dependence tests are quadratic in the statements.
+static constexpr unsigned kMaxCuts = 8;
+
+/// Whether `op` is harmless on the stand-in that a carried value starts with.
+static bool toleratesAnyOperands(Operation *op) {
+  return isHarmless(op) && llvm::all_of(op->getOperandTypes(), isPlainData);
+}
+
+SmallVector<Piece, 1> polyperfect::cutRun(const Piece &run,
+                                          Operation *consumer) {
+  size_t size = run.ops.size();
+  llvm::SmallDenseMap<Operation *, size_t, 16> positions;
+  SmallVector<bool> isCandidate(size);
+  SmallVector<size_t> lastUse(size);
+  for (size_t k = size; k-- > 0;) {
+    Operation *op = run.ops[k];
+    bool leaves = op->use_empty() && op->getNumResults() > 0;
+    for (Operation *user : op->getUsers()) {
+      auto found = positions.find(op->getBlock()->findAncestorOpInBlock(*user));
+      bool isInRun = found != positions.end();
+      leaves |= isInRun ? isCandidate[found->second] : user != consumer;
+      if (isInRun || user == consumer)
+        lastUse[k] = std::max(lastUse[k], isInRun ? found->second : size);
+    }
+    isCandidate[k] = leaves && (toleratesAnyOperands(op) || onlyReads(op));
+    positions[op] = k;
+  }
+
+  // Pure code that needs nothing from the run goes first, where it does not
+  // come between statements that could share a guard.
+  SmallVector<Piece, 1> pieces;
+  SmallVector<bool> isPlaced(size);
+  auto isAvailable = [&](Value operand) {
+    auto found = positions.find(operand.getDefiningOp());
+    return found == positions.end() || isPlaced[found->second];
+  };
+  for (auto [k, op] : llvm::enumerate(run.ops)) {
+    isPlaced[k] = isCandidate[k] && isHarmless(op) &&
+                  llvm::all_of(op->getOperands(), isAvailable);
+    if (isPlaced[k])
+      pieces.push_back({op->getLoc(), {op}, {}, true});
+  }
+
+  bool isOpen = false;
+  size_t reach = 0, numCuts = 0;
+  for (auto [k, op] : llvm::enumerate(run.ops)) {
+    if (isPlaced[k])
+      continue;
+    if (isCandidate[k] || !isOpen)
+      pieces.push_back({op->getLoc(), {}, {}, isCandidate[k]});
+    pieces.back().ops.push_back(op);
+    isOpen = !isCandidate[k];
+    if (isOpen)
+      reach = std::max(reach, lastUse[k]);
+    if (isOpen && op->use_empty() && reach <= k && numCuts++ < kMaxCuts)
+      isOpen = false;
+  }
+  if (run.transfers.empty())
+    return pieces;
+  if (!isOpen)
+    pieces.push_back({run.location});
+  pieces.back().transfers = run.transfers;
+  return pieces;
+}

@@ -1,8 +1,0 @@
-target_sources(PolyPerfect PRIVATE
-  Cgra.cpp
-  CgraContract.cpp
-  Driver.cpp
-  MemRefs.cpp
-  PipelinePasses.cpp
-  Tiling.cpp
-)

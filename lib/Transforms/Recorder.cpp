@@ -1,0 +1,152 @@
+#include "Transforms/Recorder.h"
+
+#include "Report/Describe.h"
+
+using namespace mlir;
+using namespace polyperfect;
+using namespace polyperfect::report;
+
+/// A nest is printed with all nests inside it. Those further in than this are
+/// not printed again, which keeps a report linear in its input.
+static constexpr unsigned kMaxNesting = 16;
+
+/// In the local scope, nothing outside the function is read.
+static OpPrintingFlags getPrintingFlags() {
+  return OpPrintingFlags()
+      .useLocalScope()
+      .assumeVerified()
+      .enableDebugInfo(false)
+      .elideLargeElementsAttrs();
+}
+
+static void append(std::string &code, Operation *op, AsmState &names) {
+  llvm::raw_string_ostream stream(code);
+  op->print(stream, names);
+  stream << "\n";
+}
+
+static void decide(const Job &job, const NestOutcome &outcome, Nest &nest) {
+  nest.changed = outcome.changed;
+  for (const Obstacle &obstacle : outcome.obstacles)
+    nest.obstacles.push_back({toPlace(obstacle.location), obstacle.reason});
+  if (job.isSkipped) {
+    nest.decision = "skipped";
+    nest.reason = "the loop has the attribute polyperfect.skip";
+  } else if (outcome.plan && !outcome.plan->refusal) {
+    size_t count = outcome.nests.size();
+    nest.decision = "perfected";
+    nest.reason = "made " + std::to_string(count) +
+                  (count == 1 ? " perfect nest" : " perfect nests");
+  } else if (!outcome.obstacles.empty()) {
+    nest.decision = "declined";
+    nest.reason = outcome.obstacles.back().reason;
+    nest.perfectNests.clear();
+  } else {
+    nest.decision = "already-perfect";
+    nest.reason = job.options.siblings == Siblings::Keep
+                      ? "the band is perfect, and siblings=keep keeps any fork"
+                      : "each loop but the innermost holds only a loop";
+  }
+}
+
+Recorder::Recorder(FunctionOpInterface function, ArrayRef<Job> jobs)
+    : function(function), inputNames(function, getPrintingFlags()) {
+  for (const Job &job : jobs)
+    roots[job.root] = 0;
+  addNests(function, std::nullopt);
+}
+
+void Recorder::addNests(Operation *op, std::optional<unsigned> inside) {
+  if (auto root = roots.find(op); root != roots.end()) {
+    Nest &nest = nests.emplace_back();
+    nest.place = toPlace(op->getLoc());
+    nest.inside = inside;
+    nestings.push_back(inside ? nestings[*inside] + 1 : 0);
+    if (nestings.back() < kMaxNesting)
+      append(nest.codeBefore, op, inputNames);
+    inside = root->second = nests.size() - 1;
+  }
+  for (Region &region : op->getRegions())
+    for (Operation &child : region.getOps())
+      addNests(&child, inside);
+}
+
+NestOutcome Recorder::perfect(RewriterBase &rewriter, const Job &job,
+                              poly::PlanCache &plans) {
+  current = roots.at(job.root);
+  Nest nest;
+  auto describeModel = [&](const NestModel &model) {
+    nest = describe(model, *plans.get(model.nest, job.options), job.options,
+                    [&](Value value) { return nameValue(value); });
+  };
+  // The pass itself does not read a perfect nest.
+  LoopTree tree(job.root, job.options.siblings == Siblings::Keep);
+  if (!job.isSkipped && tree.isPerfect() && nestings[current] < kMaxNesting) {
+    auto read = buildModel(tree, job.options.distinctArgs);
+    if (auto *model = std::get_if<NestModel>(&read))
+      describeModel(*model);
+    // Such a plan is not that of the nest as it stands.
+    if (!nest.stages.empty())
+      nest.perfectNests.clear();
+    nest.stages.clear();
+  }
+  NestOutcome outcome = perfectNest(rewriter, job, plans, describeModel);
+  decide(job, outcome, nest);
+  nest.place = std::move(nests[current].place);
+  nest.inside = nests[current].inside;
+  nest.codeBefore = std::move(nests[current].codeBefore);
+  nests[current] = std::move(nest);
+  return outcome;
+}
+
+std::vector<Nest> Recorder::takeNests() {
+  AsmState names(function, getPrintingFlags());
+  addCodeAfter(function, std::nullopt, names);
+  // Of a nest that was rewritten with the one around it, only what it hoisted
+  // is left.
+  std::vector<bool> isAbsorbed(nests.size());
+  for (auto [k, nest] : llvm::enumerate(nests)) {
+    isAbsorbed[k] = nest.inside &&
+                    (isAbsorbed[*nest.inside] || nests[*nest.inside].changed);
+    if (isAbsorbed[k])
+      nest.codeAfter.clear();
+  }
+  return std::move(nests);
+}
+
+void Recorder::addCodeAfter(Operation *op, std::optional<unsigned> inside,
+                            AsmState &names) {
+  for (const auto *owners : {&roots, &made}) {
+    auto owner = owners->find(op);
+    if (owner == owners->end() || owner->second == inside)
+      continue;
+    inside = owner->second;
+    if (nestings[*inside] < kMaxNesting)
+      append(nests[*inside].codeAfter, op, names);
+  }
+  for (Region &region : op->getRegions())
+    for (Operation &child : region.getOps())
+      addCodeAfter(&child, inside, names);
+}
+
+/// A new value may have the address of an old one, but not its name.
+std::string Recorder::nameValue(Value value) {
+  Operation *owner = value.getDefiningOp();
+  if (made.contains(owner ? owner : value.getParentBlock()->getParentOp()))
+    return "";
+  std::string name;
+  llvm::raw_string_ostream stream(name);
+  value.printAsOperand(stream, inputNames);
+  return StringRef(name).starts_with("%") ? name : "";
+}
+
+void Recorder::notifyOperationInserted(Operation *op,
+                                       OpBuilder::InsertPoint previous) {
+  if (!previous.isSet())
+    made[op] = current;
+}
+
+void Recorder::notifyOperationErased(Operation *op) {
+  roots.erase(op);
+  made.erase(op);
+}

@@ -1,0 +1,76 @@
+#include "polyhedral/Affine/Parameters.h"
+
+#include <algorithm>
+
+using namespace polyperfect;
+using namespace polyperfect::poly;
+
+void poly::dropDominated(std::vector<Expr> &exprs, bool forMaximum) {
+  // Expressions that differ only in their constant sort next to each other.
+  std::sort(exprs.begin(), exprs.end());
+  std::vector<Expr> kept;
+  for (Expr &expr : exprs)
+    if (kept.empty() || !expr.hasTermsOf(kept.back()))
+      kept.push_back(std::move(expr));
+    else if (forMaximum)
+      kept.back() = std::move(expr);
+  exprs = std::move(kept);
+}
+
+Expr Parameters::maximum(std::vector<Expr> operands) {
+  return derive(true, std::move(operands));
+}
+
+Expr Parameters::minimum(std::vector<Expr> operands) {
+  return derive(false, std::move(operands));
+}
+
+Expr Parameters::derive(bool isMaximum, std::vector<Expr> operands) {
+  dropDominated(operands, isMaximum);
+  if (operands.size() == 1)
+    return operands.front();
+  for (unsigned k = 0; k < derived.size(); ++k)
+    if (derived[k].isMaximum == isMaximum && derived[k].operands == operands)
+      return Expr::parameter(numInputs + k);
+  derived.push_back({isMaximum, std::move(operands)});
+  return Expr::parameter(size() - 1);
+}
+
+Condition Parameters::factsFor(const Condition &condition) const {
+  Condition facts;
+  if (derived.empty())
+    return facts;
+  std::vector<bool> isUsed(size());
+  std::function<void(const Expr::Term &)> mark = [&](const Expr::Term &term) {
+    if (term.kind == Expr::Kind::Parameter)
+      isUsed[term.number] = true;
+  };
+  for (const Clause &clause : condition.clauses())
+    for (const Constraint &constraint : clause.constraints)
+      constraint.expr.forEachVariable(mark);
+  for (unsigned position = size(); position-- > numInputs;) {
+    if (!isUsed[position])
+      continue;
+    const Derived &definition = derived[position - numInputs];
+    for (const Expr &operand : definition.operands) {
+      operand.forEachVariable(mark);
+      facts.add((definition.isMaximum ? atLeast : atMost)(
+          Expr::parameter(position), operand));
+    }
+  }
+  return facts;
+}
+
+std::vector<int64_t> Parameters::evaluate(std::vector<int64_t> inputs) const {
+  std::vector<int64_t> values = std::move(inputs);
+  for (const Derived &definition : derived) {
+    int64_t best = definition.operands.front().evaluate({}, values);
+    for (const Expr &operand : definition.operands) {
+      int64_t value = operand.evaluate({}, values);
+      best =
+          definition.isMaximum ? std::max(best, value) : std::min(best, value);
+    }
+    values.push_back(best);
+  }
+  return values;
+}

@@ -1,0 +1,53 @@
+#ifndef POLYPERFECT_POLYHEDRAL_AFFINE_PARAMETERS_H
+#define POLYPERFECT_POLYHEDRAL_AFFINE_PARAMETERS_H
+
+#include "polyhedral/Affine/Condition.h"
+
+namespace polyperfect::poly {
+
+/// The parameters of a nest: its inputs, and after them the minima and maxima
+/// that stages derive. Those are computed before the nest, so a bound can use
+/// them where it could not be a `min` or a `max` itself.
+class Parameters {
+public:
+  struct Derived {
+    bool isMaximum;
+    /// Of earlier parameters only.
+    std::vector<Expr> operands;
+  };
+
+  explicit Parameters(unsigned numInputs = 0) : numInputs(numInputs) {}
+
+  unsigned size() const { return numInputs + derived.size(); }
+  unsigned getNumInputs() const { return numInputs; }
+  /// Null for an input.
+  const Derived *getDefinition(unsigned position) const {
+    return position < numInputs ? nullptr : &derived[position - numInputs];
+  }
+
+  /// `operands` must use no loop, and there must be at least one.
+  Expr maximum(std::vector<Expr> operands);
+  Expr minimum(std::vector<Expr> operands);
+
+  /// The convex part of the definitions that `condition` needs: a maximum is
+  /// at least each of its operands. It keeps isl's sets in one piece, and what
+  /// is proved under it holds for the exact values too.
+  Condition factsFor(const Condition &condition) const;
+
+  /// The values of all parameters, given those of the inputs.
+  std::vector<int64_t> evaluate(std::vector<int64_t> inputs) const;
+
+private:
+  Expr derive(bool isMaximum, std::vector<Expr> operands);
+
+  unsigned numInputs;
+  std::vector<Derived> derived;
+};
+
+/// Drops each of `exprs` that another exceeds by a constant (or, for a
+/// minimum, falls short of).
+void dropDominated(std::vector<Expr> &exprs, bool forMaximum);
+
+} // namespace polyperfect::poly
+
+#endif // POLYPERFECT_POLYHEDRAL_AFFINE_PARAMETERS_H

@@ -1,0 +1,76 @@
+#ifndef POLYPERFECT_POLYHEDRAL_ANALYSIS_DEPENDENCES_H
+#define POLYPERFECT_POLYHEDRAL_ANALYSIS_DEPENDENCES_H
+
+#include "polyhedral/Isl/Prover.h"
+#include "polyhedral/Model/Scop.h"
+
+namespace polyperfect::poly {
+
+/// A statement with the iterations that run it.
+struct Site {
+  Site(const Statement &statement, const Loops &loops, unsigned depth)
+      : statement(&statement), depth(depth),
+        instances(iterationsOf(loops, depth) & statement.domain) {}
+
+  const Statement *statement;
+  unsigned depth;
+  Condition instances;
+};
+
+/// The statements under `node`, in the order of the text. `loops` enclose it.
+std::vector<Site> collectSites(const Node &node, Loops loops);
+
+/// Which pairs of accesses to one cell count.
+enum class Hazard : uint8_t {
+  /// Either one writes.
+  Any,
+  /// Either one writes, and the storage is not private (`Nest::isPrivate`).
+  Shared,
+  /// The second one writes.
+  SecondWrites,
+  /// The first one reads and the second one writes.
+  ReadOverwritten,
+};
+
+/// Answers whether instances of two statements touch the same cell. It is exact
+/// for affine accesses. It has a budget of its own; once that is spent, or if
+/// isl fails, every answer is "they may".
+class Dependences {
+public:
+  Dependences(const Nest &nest, Parameters &parameters, uint64_t maxOperations)
+      : nest(nest), prover(nest.context, parameters, maxOperations) {}
+
+  /// In a relation, `Expr::loop(level)` is a counter of the first instance, and
+  /// this is one of the second.
+  static Expr second(unsigned level) { return Expr::loop(kMaxDepth + level); }
+
+  /// Whether there is a hazard between instances that are in the same iteration
+  /// of the first `numShared` loops, and meet `relation`.
+  bool mayConflict(const Site &a, const Site &b, unsigned numShared,
+                   Hazard hazard, const Condition &relation = {});
+
+  /// Whether an instance of `a` runs before one of `b` with which it has a
+  /// `Shared` hazard. They have `numCommon` loops in common.
+  bool mayPrecede(const Site &a, const Site &b, unsigned numCommon,
+                  bool isFirstInText);
+
+  const Nest &getNest() const { return nest; }
+  /// For the other questions of a stage that is allowed to give up.
+  Prover &getProver() { return prover; }
+
+private:
+  bool mayOverlap(const Access &a, const Access &b, Hazard hazard) const;
+  bool mayMeet(const Site &a, const Access &first, const Site &b,
+               const Access &other, unsigned numShared,
+               const Condition &relation);
+
+  const Nest &nest;
+  Prover prover;
+  unsigned numPairsTested = 0;
+  uint64_t numPairsSeen = 0;
+  bool spent = false;
+};
+
+} // namespace polyperfect::poly
+
+#endif // POLYPERFECT_POLYHEDRAL_ANALYSIS_DEPENDENCES_H

@@ -1,0 +1,24 @@
+// Sizes at which choices are compared. They steer cost, never legality.
+#ifndef POLYPERFECT_POLYHEDRAL_ANALYSIS_ESTIMATE_H
+#define POLYPERFECT_POLYHEDRAL_ANALYSIS_ESTIMATE_H
+
+#include "polyhedral/Affine/Parameters.h"
+#include "polyhedral/Model/Scop.h"
+
+namespace polyperfect::poly {
+
+/// The value that every input parameter is taken to have.
+inline constexpr int64_t kNominalSize = 32;
+
+/// About how many iterations `loops` have at the nominal size. An empty loop
+/// counts as one iteration, as it does once it is widened.
+double estimateIterations(const Loops &loops, const Parameters &parameters);
+
+/// The one of `candidates` that gives the fewest iterations as the only bound
+/// on `side` of the last of `loops`; of equals, the first.
+Expr cheapestBound(Loops loops, const std::vector<Expr> &candidates,
+                   std::vector<Expr> Loop::*side, const Parameters &parameters);
+
+} // namespace polyperfect::poly
+
+#endif // POLYPERFECT_POLYHEDRAL_ANALYSIS_ESTIMATE_H

@@ -1,0 +1,16 @@
+#ifndef POLYPERFECT_POLYHEDRAL_ANALYSIS_OVERFLOWCHECK_H
+#define POLYPERFECT_POLYHEDRAL_ANALYSIS_OVERFLOWCHECK_H
+
+#include "polyhedral/Affine/Parameters.h"
+#include "polyhedral/Model/PerfectNest.h"
+
+namespace polyperfect::poly {
+
+/// Throws `Overflow` if `perfect` has a constant near the limits of 64 bits,
+/// and a bound, a guard or a derived parameter might then leave that range.
+/// Input parameters are taken to stay within 2^62.
+void checkRange(const PerfectNest &perfect, const Parameters &parameters);
+
+} // namespace polyperfect::poly
+
+#endif // POLYPERFECT_POLYHEDRAL_ANALYSIS_OVERFLOWCHECK_H

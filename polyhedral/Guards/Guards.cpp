@@ -1,0 +1,30 @@
+#include "polyhedral/Guards/Guards.h"
+
+#include "polyhedral/Guards/GuardTree.h"
+#include "polyhedral/Isl/IslSets.h"
+#include "polyhedral/Schedule/ScheduleTree.h"
+
+using namespace polyperfect;
+using namespace polyperfect::poly;
+
+void poly::deriveGuards(PerfectNest &perfect, const isl::schedule &schedule,
+                        const isl::set &hull, const GuardStrategy &strategy,
+                        Prover &prover) {
+  const IslContext &isl = prover.getIsl();
+  std::vector<isl::set> domains = readDomains(schedule, isl);
+  Condition known = iterationsOf(perfect.loops) & perfect.entry;
+  for (size_t k = 0; k < domains.size(); ++k) {
+    Block &block = perfect.blocks[k];
+    isl::set may = block.allowed == block.required
+                       ? domains[k]
+                       : restrictTo(isl, hull, block.allowed);
+    GuardProblem problem{domains[k],    may,   hull,          block.required,
+                         block.allowed, known, perfect.loops, prover};
+    block.guard = strategy.choose(problem);
+    if (!solves(block.guard, problem))
+      block.guard = block.required;
+  }
+  perfect.body = strategy.sharesTests() ? arrangeShared(perfect.blocks, known,
+                                                        perfect.loops, prover)
+                                        : arrangeApart(perfect.blocks);
+}

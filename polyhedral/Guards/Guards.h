@@ -1,0 +1,18 @@
+#ifndef POLYPERFECT_POLYHEDRAL_GUARDS_GUARDS_H
+#define POLYPERFECT_POLYHEDRAL_GUARDS_GUARDS_H
+
+#include "polyhedral/Guards/GuardStrategy.h"
+#include "polyhedral/Model/PerfectNest.h"
+
+namespace polyperfect::poly {
+
+/// Reads each block's domain off `schedule`, the tree of `perfect`, and sets
+/// its guard and then the body. Every guard is checked against that domain,
+/// whatever `strategy` returned.
+void deriveGuards(PerfectNest &perfect, const isl::schedule &schedule,
+                  const isl::set &hull, const GuardStrategy &strategy,
+                  Prover &prover);
+
+} // namespace polyperfect::poly
+
+#endif // POLYPERFECT_POLYHEDRAL_GUARDS_GUARDS_H

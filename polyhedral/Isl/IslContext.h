@@ -1,0 +1,53 @@
+#ifndef POLYPERFECT_POLYHEDRAL_ISL_ISLCONTEXT_H
+#define POLYPERFECT_POLYHEDRAL_ISL_ISLCONTEXT_H
+
+#include <isl/cpp.h>
+
+#include <cstdint>
+
+namespace polyperfect::poly {
+
+/// Owns an isl context with a quota of operations. Once the quota is spent,
+/// every isl call throws an `isl::exception`, until `renewQuota`.
+///
+/// A context belongs to one thread and must outlive its isl objects. Take a
+/// fresh one for each job: isl recycles memory within a context, so what a job
+/// costs would otherwise depend on the jobs before it.
+class IslContext {
+public:
+  /// 0 is no limit.
+  explicit IslContext(uint64_t maxOperations);
+  ~IslContext();
+  IslContext(const IslContext &) = delete;
+  IslContext &operator=(const IslContext &) = delete;
+
+  isl::ctx get() const { return context; }
+  bool isQuotaSpent() const;
+  void renewQuota();
+
+  /// isl counts a pivot as one operation whatever the size of its tableau, and
+  /// does not see our own work. So sizes are charged to a second quota of the
+  /// same amount; these throw once that is spent.
+  void charge(uint64_t work) const;
+  void chargeSolving(uint64_t numConstraints) const;
+
+  /// Takes ownership of the result of a C function, and throws if it failed.
+  template <typename Object>
+  auto manage(Object *object) const {
+    if (!object)
+      isl::exception::throw_last_error(context);
+    return isl::manage(object);
+  }
+  /// Converts the result of a C predicate, and throws if it failed.
+  bool check(isl_bool answer) const;
+
+private:
+  bool isOvercharged() const;
+
+  isl_ctx *context;
+  mutable uint64_t charged = 0;
+};
+
+} // namespace polyperfect::poly
+
+#endif // POLYPERFECT_POLYHEDRAL_ISL_ISLCONTEXT_H

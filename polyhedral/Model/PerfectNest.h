@@ -1,0 +1,53 @@
+#ifndef POLYPERFECT_POLYHEDRAL_MODEL_PERFECTNEST_H
+#define POLYPERFECT_POLYHEDRAL_MODEL_PERFECTNEST_H
+
+#include "polyhedral/Model/Band.h"
+
+namespace polyperfect::poly {
+
+/// Neighbouring statements that run in the same iterations. A block is one
+/// statement of the schedule tree, and has one guard.
+struct Block {
+  std::vector<Link> statements;
+  /// The iterations of the hull that must run it, one test for each loop.
+  Condition required;
+  /// Those that may, since a further run there changes nothing.
+  Condition allowed;
+  /// Holds in all required iterations and in allowed ones only.
+  Condition guard;
+};
+
+/// A block, or an `if` around further nodes.
+struct GuardNode {
+  std::optional<unsigned> block;
+  std::vector<Constraint> test = {};
+  std::vector<GuardNode> then = {}, otherwise = {};
+};
+
+/// A register that is kept from one iteration to the next by the loops from
+/// `level` on.
+struct Carried {
+  unsigned storage;
+  unsigned level;
+};
+
+struct PerfectNest {
+  /// The hull, from the outermost enclosing loop on.
+  Loops loops;
+  unsigned numEnclosing = 0;
+  /// Tested once, around the whole nest.
+  Condition entry;
+  /// Each runs right before the loop whose position is its `level`.
+  std::vector<Link> starts;
+  std::vector<Block> blocks;
+  std::vector<Carried> carried;
+  /// The innermost body: the blocks in order, without those that never run.
+  std::vector<GuardNode> body;
+};
+
+/// The constraints in all tests of `body`.
+unsigned countConstraints(const std::vector<GuardNode> &body);
+
+} // namespace polyperfect::poly
+
+#endif // POLYPERFECT_POLYHEDRAL_MODEL_PERFECTNEST_H

@@ -1,0 +1,93 @@
+#include "polyhedral/Model/Scop.h"
+
+#include <algorithm>
+
+using namespace polyperfect;
+using namespace polyperfect::poly;
+
+Condition poly::iterationsOf(const Loop &loop, unsigned level) {
+  Expr counter = Expr::loop(level);
+  Condition iterations;
+  for (const Expr &lower : loop.lower)
+    iterations.add(atLeast(counter, lower));
+  for (const Expr &upper : loop.upper)
+    iterations.add(below(counter, upper));
+  if (loop.step == 1)
+    return iterations;
+  for (const Expr &lower : loop.lower) {
+    Expr offStride = (counter - lower).mod(loop.step);
+    if (loop.lower.size() == 1)
+      return iterations & equal(offStride, 0);
+    // The stride starts at whichever lower bound is the greatest.
+    Clause strays({atLeast(offStride, 1)}, false);
+    for (const Expr &other : loop.lower)
+      strays.constraints.push_back(atLeast(lower, other));
+    iterations.add(!strays);
+  }
+  return iterations;
+}
+
+Condition poly::iterationsOf(const Loops &loops, unsigned depth) {
+  Condition iterations;
+  for (unsigned level = 0; level < loops.size() && level < depth; ++level)
+    iterations.add(iterationsOf(loops[level], level));
+  return iterations;
+}
+
+Condition poly::selectWithin(const Loop &loop, const Loop &larger,
+                             unsigned level) {
+  Condition own = iterationsOf(loop, level);
+  Condition given = iterationsOf(larger, level), selection;
+  for (const Clause &clause : own.clauses())
+    if (!given.contains(clause))
+      selection.add(clause);
+  return selection;
+}
+
+std::optional<Expr> poly::lastValue(const Loop &loop, const Expr &upper) {
+  if (loop.lower.size() != 1 || !upper.hasTermsOf(loop.lower.front()))
+    return std::nullopt;
+  return upper - 1 - (upper - 1 - loop.lower.front()).mod(loop.step);
+}
+
+Clause poly::runs(const Loop &loop) {
+  Clause clause({}, false);
+  for (const Expr &lower : loop.lower)
+    for (const Expr &upper : loop.upper)
+      clause.constraints.push_back(below(lower, upper));
+  return clause;
+}
+
+void Statement::substitute(const std::vector<Expr> &loops) {
+  for (Expr &counter : counters)
+    counter = counter.substitute(loops);
+  domain = domain.substitute(loops);
+}
+
+unsigned Statement::depthOf(unsigned inputDepth) const {
+  return inputDepth == 0 ? 0 : counters[inputDepth - 1].depth();
+}
+
+bool Node::hasFork() const {
+  unsigned loops = 0;
+  return std::any_of(children.begin(), children.end(), [&](const Node &child) {
+    return child.isLoop() && (++loops > 1 || child.hasFork());
+  });
+}
+
+void Node::forEachStatement(const std::function<void(Statement &)> &visit) {
+  if (kind == Kind::Statement)
+    visit(statement);
+  for (Node &child : children)
+    child.forEachStatement(visit);
+}
+
+void Node::substitute(const std::vector<Expr> &loops) {
+  statement.substitute(loops);
+  condition = condition.substitute(loops);
+  for (std::vector<Expr> *bounds : {&loop.lower, &loop.upper})
+    for (Expr &bound : *bounds)
+      bound = bound.substitute(loops);
+  for (Node &child : children)
+    child.substitute(loops);
+}

@@ -1,0 +1,175 @@
+// The input of a plan: a tree of loops, conditions and statements.
+//
+// Loops are numbered by depth. The loops that enclose the nest come first;
+// they can be referred to, but no stage changes them.
+#ifndef POLYPERFECT_POLYHEDRAL_MODEL_SCOP_H
+#define POLYPERFECT_POLYHEDRAL_MODEL_SCOP_H
+
+#include "polyhedral/Affine/Condition.h"
+#include "polyhedral/Model/Aliasing.h"
+
+#include <optional>
+
+namespace polyperfect::poly {
+
+/// The deepest nest that is planned, the loops around it included.
+inline constexpr unsigned kMaxDepth = 32;
+inline constexpr unsigned kMaxLoops = 1000;
+/// On one side of one loop.
+inline constexpr unsigned kMaxBounds = 32;
+inline constexpr unsigned kMaxParameters = 256;
+inline constexpr unsigned kMaxStatements = 20'000;
+
+/// Counts from the greatest of `lower`, by `step`, while below all of `upper`.
+struct Loop {
+  std::vector<Expr> lower, upper;
+  int64_t step = 1;
+  /// The numbers of the input's loops that this one stands for.
+  std::vector<unsigned> sources = {};
+
+  bool hasSameRange(const Loop &other) const {
+    return step == other.step && lower == other.lower && upper == other.upper;
+  }
+};
+using Loops = std::vector<Loop>;
+
+/// The values that the counter of `loop` takes, as loop number `level`.
+Condition iterationsOf(const Loop &loop, unsigned level);
+/// The iterations of the first `depth` of `loops`, or of all of them.
+Condition iterationsOf(const Loops &loops, unsigned depth = kMaxDepth);
+/// What picks the iterations of `loop` out of those of `larger`.
+Condition selectWithin(const Loop &loop, const Loop &larger, unsigned level);
+/// The last value of the counter below `upper`, if that is a constant number of
+/// steps from the start.
+std::optional<Expr> lastValue(const Loop &loop, const Expr &upper);
+/// Where `loop` has an iteration.
+Clause runs(const Loop &loop);
+
+/// A buffer, or a register: an SSA value that goes from statement to statement.
+struct Storage {
+  Origin origin = Origin::Exclusive;
+  bool isRegister = false;
+  /// Set for a scalar that no other storage overlaps, and whose value never
+  /// outlives an iteration of this many loops.
+  std::optional<unsigned> scope = std::nullopt;
+  /// Whether it may be replaced by an array over the loops of its scope.
+  bool isExpandable = false;
+};
+
+struct Access {
+  /// Nothing for an access that may touch any buffer.
+  std::optional<unsigned> storage;
+  bool reads = true, writes = true;
+  /// A subscript that is missing or unknown may have any value.
+  std::vector<std::optional<Expr>> subscripts = {};
+  /// Where, of its statement's instances, the access happens.
+  Condition condition = {};
+};
+
+/// What a statement does. Its expressions use the input's loop counters.
+struct Action {
+  enum class Kind : uint8_t {
+    /// Anything. It must run exactly once.
+    General,
+    /// Loads, stores and harmless operations. No address comes from a
+    /// register, so it cannot trap where its original does not.
+    Simple,
+    /// Computes registers, and may read memory or trap.
+    Load,
+    /// Computes registers and cannot trap.
+    Pure,
+    /// Gives a recurrence its first value: an invariant one, or the current
+    /// value of the recurrence of an enclosing loop.
+    Start,
+  };
+  Kind kind = Kind::General;
+  std::vector<Access> accesses = {};
+  /// The number of operations, for the cost model.
+  unsigned size = 1;
+};
+
+enum class Placement : uint8_t {
+  /// Once for each instance that it had.
+  Once,
+  /// In every iteration of the loops below it.
+  Repeated,
+  /// Not in the body: on the way into the loops below it.
+  OnEntry,
+};
+
+/// An action at its place in the loops as they are now.
+struct Statement {
+  unsigned action = 0;
+  /// The input's counters around the action, in terms of today's.
+  std::vector<Expr> counters = {};
+  /// Which iterations of the loops around it run it.
+  Condition domain = {};
+  Placement placement = Placement::Once;
+
+  void substitute(const std::vector<Expr> &loops);
+  /// How many of today's loops make up the input's first `inputDepth`.
+  unsigned depthOf(unsigned inputDepth) const;
+};
+
+struct Node {
+  enum class Kind : uint8_t { Statement, Loop, If };
+
+  Node(Statement statement)
+      : kind(Kind::Statement), statement(std::move(statement)) {}
+  Node(Loop loop, std::vector<Node> children)
+      : kind(Kind::Loop), loop(std::move(loop)), children(std::move(children)) {
+  }
+  Node(Condition condition, std::vector<Node> children)
+      : kind(Kind::If), condition(std::move(condition)),
+        children(std::move(children)) {}
+
+  bool isLoop() const { return kind == Kind::Loop; }
+  /// Whether this loop, or one inside it, has several child loops.
+  bool hasFork() const;
+  /// In the order of the text.
+  void forEachStatement(const std::function<void(Statement &)> &visit);
+  /// Substitutes in all bounds, conditions and statements.
+  void substitute(const std::vector<Expr> &loops);
+
+  Kind kind;
+  Statement statement;
+  Loop loop;
+  Condition condition;
+  std::vector<Node> children;
+};
+
+struct Nest {
+  Loops enclosing;
+  /// What is known of the parameters and the enclosing counters.
+  Condition context;
+  unsigned numParameters = 0;
+  std::vector<Storage> storages;
+  std::vector<Action> actions;
+  /// A loop.
+  Node root = Statement();
+
+  /// 0 for a storage that has no scope.
+  unsigned scopeOf(unsigned storage) const {
+    return storages[storage].scope.value_or(0);
+  }
+  /// Whether `storage` starts afresh in the iterations of some loop of the
+  /// nest, so that its accesses cannot be parted without expanding it.
+  bool isPrivate(unsigned storage) const {
+    return scopeOf(storage) > enclosing.size();
+  }
+};
+
+/// Thrown by a stage that cannot go on. The nest is then declined.
+struct Refusal : std::runtime_error {
+  explicit Refusal(const std::string &reason, const Loop *loop = nullptr)
+      : std::runtime_error(reason) {
+    if (loop && !loop->sources.empty())
+      source = loop->sources.front();
+  }
+  /// The input's loop that is the cause.
+  std::optional<unsigned> source;
+};
+
+} // namespace polyperfect::poly
+
+#endif // POLYPERFECT_POLYHEDRAL_MODEL_SCOP_H

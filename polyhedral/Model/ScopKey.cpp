@@ -1,0 +1,34 @@
+#include "polyhedral/Model/ScopKey.h"
+
+using namespace polyperfect;
+using namespace polyperfect::poly;
+
+Fingerprint &poly::operator<<(Fingerprint &key, const Loop &loop) {
+  return key << loop.lower << loop.upper << loop.step << loop.sources;
+}
+
+Fingerprint &poly::operator<<(Fingerprint &key, const Storage &storage) {
+  return key << int64_t(storage.origin) << storage.isRegister << storage.scope
+             << storage.isExpandable;
+}
+
+Fingerprint &poly::operator<<(Fingerprint &key, const Access &access) {
+  return key << access.storage << access.reads << access.writes
+             << access.subscripts << access.condition;
+}
+
+Fingerprint &poly::operator<<(Fingerprint &key, const Action &action) {
+  return key << int64_t(action.kind) << action.accesses << action.size;
+}
+
+Fingerprint &poly::operator<<(Fingerprint &key, const Node &node) {
+  const Statement &statement = node.statement;
+  return key << int64_t(node.kind) << statement.action << statement.counters
+             << statement.domain << int64_t(statement.placement) << node.loop
+             << node.condition << node.children;
+}
+
+Fingerprint &poly::operator<<(Fingerprint &key, const Nest &nest) {
+  return key << nest.enclosing << nest.context << nest.numParameters
+             << nest.storages << nest.actions << nest.root;
+}

@@ -1,0 +1,161 @@
+#include "polyhedral/Schedule/ScheduleTree.h"
+
+#include "polyhedral/Isl/IslSets.h"
+
+#include <isl/printer.h>
+#include <isl/schedule_node.h>
+
+#include <cstdlib>
+
+using namespace polyperfect;
+using namespace polyperfect::poly;
+
+std::string poly::nameOf(const Statement &statement) {
+  return "S" + std::to_string(statement.action);
+}
+
+/// `{ [i] }` as `{ Sk[i] }`.
+static isl::set named(isl::set set, const Statement &statement,
+                      const IslContext &isl) {
+  return isl.manage(
+      isl_set_set_tuple_name(set.release(), nameOf(statement).c_str()));
+}
+
+/// `[{ Sk[i] -> [i_first] }, ..., { Sk[i] -> [i_(first + count - 1)] }]` for
+/// all statements of `domain`.
+static isl_multi_union_pw_aff *counters(const isl::union_set &domain,
+                                        unsigned first, unsigned count) {
+  isl_union_pw_multi_aff *all =
+      isl_union_pw_multi_aff_empty(isl_union_set_get_space(domain.get()));
+  domain.foreach_set([&](const isl::set &statement) {
+    isl_multi_aff *own = isl_multi_aff_project_out_map(
+        isl_set_get_space(statement.get()), isl_dim_set, first + count,
+        statement.tuple_dim() - first - count);
+    own = isl_multi_aff_drop_dims(own, isl_dim_out, 0, first);
+    own = isl_multi_aff_reset_tuple_id(own, isl_dim_out);
+    all = isl_union_pw_multi_aff_add_pw_multi_aff(
+        all, isl_pw_multi_aff_from_multi_aff(own));
+  });
+  return isl_multi_union_pw_aff_from_union_pw_multi_aff(all);
+}
+
+/// Halving keeps the cost of a long sequence near linear.
+static isl::schedule inSequence(const std::vector<isl::schedule> &parts,
+                                size_t begin, size_t end,
+                                const IslContext &isl) {
+  if (end - begin == 1)
+    return parts[begin];
+  size_t middle = (begin + end) / 2;
+  isl::schedule first = inSequence(parts, begin, middle, isl);
+  isl::schedule second = inSequence(parts, middle, end, isl);
+  return isl.manage(isl_schedule_sequence(first.release(), second.release()));
+}
+
+/// `first` is the first loop that the band of `node` stands for.
+static isl::schedule subtree(const Node &node, Loops &loops, unsigned first,
+                             const Prover &prover) {
+  const IslContext &isl = prover.getIsl();
+  if (!node.isLoop()) {
+    isl::space space =
+        makeSpace(isl, prover.getParameters().size(), loops.size());
+    isl::set instances =
+        toSet(isl, space,
+              prover.withFacts(iterationsOf(loops) & node.statement.domain));
+    return isl::schedule::from_domain(named(instances, node.statement, isl));
+  }
+  loops.push_back(node.loop);
+  std::vector<isl::schedule> parts;
+  parts.reserve(node.children.size());
+  for (const Node &child : node.children)
+    parts.push_back(subtree(child, loops, loops.size(), prover));
+  unsigned count = loops.size() - first;
+  loops.pop_back();
+  isl::schedule body = inSequence(parts, 0, parts.size(), isl);
+  isl::union_set domain = body.domain();
+  if (isl_union_set_n_set(domain.get()) == 0)
+    return body;
+  isl::multi_union_pw_aff band = isl.manage(counters(domain, first, count));
+  return isl.manage(
+      isl_schedule_insert_partial_schedule(body.release(), band.release()));
+}
+
+isl::schedule poly::buildSchedule(const Node &root, const Loops &enclosing,
+                                  const Prover &prover) {
+  Loops loops = enclosing;
+  return subtree(root, loops, 0, prover);
+}
+
+static Condition hullOf(const PerfectNest &perfect, const Prover &prover) {
+  Condition hull =
+      prover.withFacts(iterationsOf(perfect.loops) & perfect.entry);
+  for (const Block &block : perfect.blocks)
+    hull.add(prover.getParameters().factsFor(block.required));
+  return hull;
+}
+
+isl::set poly::buildHull(const PerfectNest &perfect, const Prover &prover) {
+  const IslContext &isl = prover.getIsl();
+  return toSet(
+      isl, makeSpace(isl, prover.getParameters().size(), perfect.loops.size()),
+      hullOf(perfect, prover));
+}
+
+isl::schedule poly::buildSchedule(const PerfectNest &perfect,
+                                  const isl::set &hull, const Prover &prover) {
+  const IslContext &isl = prover.getIsl();
+  isl::space space = hull.space();
+  isl::union_set domain = isl::union_set::empty(isl.get()), universe = domain;
+  isl::union_set_list filters(isl.get(), int(perfect.blocks.size()));
+  auto add = [&](isl::union_set &sets, isl::set set) {
+    sets = isl.manage(isl_union_set_add_set(sets.release(), set.release()));
+  };
+  // Intersecting with `hull` would solve an integer program for each block.
+  Condition iterations = hullOf(perfect, prover);
+  for (const Block &block : perfect.blocks) {
+    const Statement &first = block.statements.front();
+    add(domain, named(block.required.isAlways()
+                          ? hull
+                          : toSet(isl, space, iterations & block.required),
+                      first, isl));
+    isl::set all = named(isl::set::universe(space), first, isl);
+    add(universe, all);
+    filters = isl.manage(isl_union_set_list_add(
+        filters.release(), isl_union_set_from_set(all.release())));
+  }
+  isl::schedule_node node = isl::schedule_node::from_domain(domain).child(0);
+  if (perfect.blocks.empty())
+    return node.schedule();
+  return node.insert_sequence(filters)
+      .insert_partial_schedule(
+          isl.manage(counters(universe, 0, perfect.loops.size())))
+      .schedule();
+}
+
+std::vector<isl::set> poly::readDomains(const isl::schedule &schedule,
+                                        const IslContext &isl) {
+  std::vector<isl::set> domains;
+  isl::schedule_node band = schedule.root().child(0);
+  if (!band.has_children())
+    return domains;
+  isl::union_set all = schedule.domain();
+  isl::schedule_node sequence = band.child(0);
+  for (int k = 0, count = int(sequence.n_children()); k < count; ++k) {
+    isl::set filter =
+        sequence.child(k).as<isl::schedule_node_filter>().filter().as_set();
+    domains.push_back(isl.manage(
+        isl_set_reset_tuple_id(all.extract_set(filter.space()).release())));
+  }
+  return domains;
+}
+
+std::string poly::toYaml(const isl::schedule &schedule) {
+  isl_printer *printer = isl_printer_to_str(schedule.ctx().get());
+  printer = isl_printer_set_yaml_style(printer, ISL_YAML_STYLE_BLOCK);
+  printer = isl_printer_print_schedule(printer, schedule.get());
+  std::unique_ptr<char, decltype(&free)> text(isl_printer_get_str(printer),
+                                              &free);
+  isl_printer_free(printer);
+  if (!text)
+    isl::exception::throw_last_error(schedule.ctx());
+  return text.get();
+}

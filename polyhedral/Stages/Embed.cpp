@@ -1,0 +1,56 @@
+#include "polyhedral/Stages/Embed.h"
+
+using namespace polyperfect;
+using namespace polyperfect::poly;
+
+static Clause isFirst(const Loop &loop, unsigned level) {
+  std::vector<Constraint> cases;
+  cases.reserve(loop.lower.size());
+  for (const Expr &lower : loop.lower)
+    cases.push_back(atMost(Expr::loop(level), lower));
+  return Clause::anyOf(cases);
+}
+
+static Clause isLast(const Loop &loop, unsigned level) {
+  std::vector<Constraint> cases;
+  cases.reserve(loop.upper.size());
+  // Where the trip count is known, the test can name the last value itself.
+  for (const Expr &upper : loop.upper)
+    cases.push_back(atLeast(
+        Expr::loop(level), lastValue(loop, upper).value_or(upper - loop.step)));
+  return Clause::anyOf(cases);
+}
+
+PerfectNest poly::embed(Chain chain, const Nest &nest,
+                        const std::vector<bool> &mayRunAgain) {
+  PerfectNest perfect;
+  for (size_t k = 0; k < chain.statements.size(); ++k) {
+    Link &statement = chain.statements[k];
+    if (statement.placement == Placement::OnEntry) {
+      statement.level = statement.depthOf(statement.counters.size());
+      perfect.starts.push_back(std::move(statement));
+      continue;
+    }
+    bool isPure = nest.actions[statement.action].kind == Action::Kind::Pure;
+    Condition own =
+        isPure && !statement.runsOnce() ? Condition() : statement.domain;
+    Condition required = own;
+    for (unsigned level = statement.level;
+         statement.runsOnce() && level < chain.depth(); ++level)
+      required.add(
+          (statement.isEpilogue ? isLast : isFirst)(chain.loops[level], level));
+    Condition allowed =
+        k < mayRunAgain.size() && mayRunAgain[k] ? own : required;
+
+    if (perfect.blocks.empty() || !(perfect.blocks.back().required == required))
+      perfect.blocks.push_back(
+          {{}, std::move(required), std::move(allowed), {}});
+    else if (Block &block = perfect.blocks.back(); !(block.allowed == allowed))
+      block.allowed = block.required;
+    perfect.blocks.back().statements.push_back(std::move(statement));
+  }
+  perfect.loops = std::move(chain.loops);
+  perfect.numEnclosing = chain.numEnclosing;
+  perfect.entry = std::move(chain.entry);
+  return perfect;
+}

@@ -1,0 +1,16 @@
+#ifndef POLYPERFECT_POLYHEDRAL_STAGES_ONEBOUND_H
+#define POLYPERFECT_POLYHEDRAL_STAGES_ONEBOUND_H
+
+#include "polyhedral/Model/Band.h"
+
+namespace polyperfect::poly {
+
+/// Leaves loop `level` with one bound on `side`. Invariant bounds merge into
+/// a parameter; of what remains the tightest stays, and the others move into
+/// the domains of the statements.
+void keepOneBound(Chain &chain, unsigned level, std::vector<Expr> Loop::*side,
+                  Parameters &parameters);
+
+} // namespace polyperfect::poly
+
+#endif // POLYPERFECT_POLYHEDRAL_STAGES_ONEBOUND_H

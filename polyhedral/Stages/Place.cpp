@@ -1,0 +1,140 @@
+#include "polyhedral/Stages/Place.h"
+
+#include <algorithm>
+
+using namespace polyperfect;
+using namespace polyperfect::poly;
+
+namespace {
+
+class Placer {
+public:
+  Placer(const std::vector<bool> &isExpanded, Dependences &dependences)
+      : nest(dependences.getNest()), isExpanded(isExpanded),
+        dependences(dependences), registers(nest.storages.size()) {}
+
+  void placeBody(Node &loop, Loops &loops) {
+    std::optional<std::vector<Site>> writers;
+    std::vector<bool> goesFirst;
+    ++run;
+    for (Node &child : loop.children) {
+      if (child.isLoop()) {
+        loops.push_back(loop.loop);
+        placeBody(child, loops);
+        loops.pop_back();
+        // The statements that the sites point to have moved.
+        writers.reset();
+        ++run;
+      }
+      goesFirst.push_back(
+          !child.isLoop() &&
+          placeStatement(child.statement, loop, loops, writers));
+    }
+    // At the top they do not come between statements that could share a guard.
+    std::vector<Node> body;
+    for (bool first : {true, false})
+      for (size_t k = 0; k < goesFirst.size(); ++k)
+        if (goesFirst[k] == first)
+          body.push_back(std::move(loop.children[k]));
+    loop.children = std::move(body);
+  }
+
+private:
+  struct Register {
+    /// It has its value throughout the iteration in which it is computed.
+    bool isSteady = false;
+    bool startsOnEntry = false;
+    /// The stretch of statements, between two loops, that computes it once.
+    unsigned runOfWriter = 0;
+  };
+
+  template <typename Test>
+  bool allRegistersRead(const Action &action, Test test) const {
+    return std::all_of(
+        action.accesses.begin(), action.accesses.end(), [&](const Access &use) {
+          return !use.reads || !use.storage ||
+                 !nest.storages[*use.storage].isRegister || test(*use.storage);
+        });
+  }
+
+  bool isCleared(const Statement &load, const Node &loop, Loops loops,
+                 std::optional<std::vector<Site>> &writers) {
+    if (!writers) {
+      writers = collectSites(loop, loops);
+      auto leavesMemory = [&](const Site &site) {
+        const auto &accesses = nest.actions[site.statement->action].accesses;
+        return std::none_of(accesses.begin(), accesses.end(), [&](auto &use) {
+          return use.writes &&
+                 !(use.storage && nest.storages[*use.storage].isRegister);
+        });
+      };
+      writers->erase(
+          std::remove_if(writers->begin(), writers->end(), leavesMemory),
+          writers->end());
+    }
+    loops.push_back(loop.loop);
+    Site site(load, loops, loops.size());
+    return std::none_of(
+        writers->begin(), writers->end(), [&](const Site &other) {
+          return dependences.mayConflict(site, other, loops.size(),
+                                         Hazard::ReadOverwritten);
+        });
+  }
+
+  /// Returns whether the statement can run anywhere in its loop's iteration.
+  bool placeStatement(Statement &statement, const Node &loop,
+                      const Loops &loops,
+                      std::optional<std::vector<Site>> &writers) {
+    const Action &action = nest.actions[statement.action];
+    bool touchesArray = std::any_of(
+        action.accesses.begin(), action.accesses.end(), [&](const Access &use) {
+          return use.storage && isExpanded[*use.storage];
+        });
+    bool hasSteadyOperands = allRegistersRead(
+        action, [&](unsigned read) { return registers[read].isSteady; });
+    // If an operand is computed once anyway, the result is as cheap to carry.
+    auto isFromElsewhere = [&](unsigned read) {
+      return registers[read].runOfWriter != run;
+    };
+    auto isAtHand = [&](unsigned read) {
+      return registers[read].startsOnEntry || !nest.isPrivate(read);
+    };
+
+    if (touchesArray)
+      statement.placement = Placement::Once;
+    else if (action.kind == Action::Kind::Start &&
+             allRegistersRead(action, isAtHand))
+      statement.placement = Placement::OnEntry;
+    else if ((action.kind == Action::Kind::Pure &&
+              allRegistersRead(action, isFromElsewhere)) ||
+             (action.kind == Action::Kind::Load && hasSteadyOperands &&
+              isCleared(statement, loop, loops, writers)))
+      statement.placement = Placement::Repeated;
+
+    bool isSteady =
+        statement.placement == Placement::Repeated && hasSteadyOperands;
+    for (const Access &use : action.accesses) {
+      if (!use.writes || !use.storage)
+        continue;
+      Register &written = registers[*use.storage];
+      written.isSteady = isSteady;
+      written.startsOnEntry |= statement.placement == Placement::OnEntry;
+      written.runOfWriter = statement.placement == Placement::Once ? run : 0;
+    }
+    return isSteady;
+  }
+
+  const Nest &nest;
+  const std::vector<bool> &isExpanded;
+  Dependences &dependences;
+  std::vector<Register> registers;
+  unsigned run = 0;
+};
+
+} // namespace
+
+void poly::place(Node &root, const std::vector<bool> &isExpanded,
+                 Dependences &dependences) {
+  Loops loops = dependences.getNest().enclosing;
+  Placer(isExpanded, dependences).placeBody(root, loops);
+}

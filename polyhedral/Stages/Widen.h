@@ -1,0 +1,33 @@
+#ifndef POLYPERFECT_POLYHEDRAL_STAGES_WIDEN_H
+#define POLYPERFECT_POLYHEDRAL_STAGES_WIDEN_H
+
+#include "polyhedral/Isl/Prover.h"
+#include "polyhedral/Model/Band.h"
+
+namespace polyperfect::poly {
+
+/// Whether loop `level` can be empty where a statement outside it must run.
+bool hasOrphans(const Chain &chain, unsigned level, Prover &prover);
+
+/// Raises upper bounds until no loop has orphans. The statements keep their
+/// instances and their order; the new iterations are idle. Returns the loops
+/// that were widened, as they were.
+Loops widen(Chain &chain, Prover &prover);
+
+/// "First" and "last" of a loop with several bounds are disjunctions, and the
+/// pieces of a domain multiply from level to level. This moves bounds into the
+/// statements until there are few enough. Returns whether it added iterations.
+bool limitDisjunctions(Chain &chain, Parameters &parameters);
+
+/// A stride that starts at the greatest of several bounds is a disjunction too.
+/// If `loops` have several, this fills them in. A guard that is right in all
+/// those iterations is right in the ones that run.
+Loops limitStrides(Loops loops);
+
+/// Sets `usedFrom`. A load is no orphan where nothing that uses it can run.
+void findSuppliers(Chain &chain, const Nest &nest,
+                   const std::vector<bool> &isExpanded);
+
+} // namespace polyperfect::poly
+
+#endif // POLYPERFECT_POLYHEDRAL_STAGES_WIDEN_H

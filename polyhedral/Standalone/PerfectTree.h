@@ -1,0 +1,33 @@
+#ifndef POLYPERFECT_POLYHEDRAL_STANDALONE_PERFECTTREE_H
+#define POLYPERFECT_POLYHEDRAL_STANDALONE_PERFECTTREE_H
+
+#include "polyhedral/Plan.h"
+#include "polyhedral/Schedule/TreeModel.h"
+
+namespace polyperfect::poly {
+
+/// The plan of a model: one perfect nest.
+struct TreePlan {
+  PerfectNest nest;
+  /// For each parameter: nothing for the tree's own, which come first.
+  std::vector<std::optional<Parameters::Derived>> definitions;
+
+  /// The model's loop 0 is left out, unless it is the only one.
+  unsigned getFirstLoop() const { return nest.loops.size() > 1; }
+};
+
+/// Why `options` need more than a tree can tell, if they do.
+std::optional<std::string> findTreeConflict(const PerfectionOptions &options);
+
+/// Siblings are concatenated, which keeps the order. Throws `Refusal`.
+TreePlan planTree(const TreeModel &model, PerfectionOptions options);
+
+/// The domain of `tree` and the context of `model`, over one band node that
+/// maps each instance to its iteration of the plan, over one sequence node.
+/// Derived parameters are written out, so the band may be piecewise.
+isl::schedule buildPerfectTree(const IslContext &isl, const isl::schedule &tree,
+                               const TreeModel &model, const TreePlan &plan);
+
+} // namespace polyperfect::poly
+
+#endif // POLYPERFECT_POLYHEDRAL_STANDALONE_PERFECTTREE_H

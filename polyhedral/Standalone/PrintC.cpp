@@ -1,0 +1,190 @@
+#include "polyhedral/Standalone/PrintC.h"
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+#include <set>
+
+using namespace polyperfect;
+using namespace polyperfect::poly;
+
+/// The names and meanings are those of the code that isl generates.
+static const std::map<std::string, std::string> kMacros = {
+    {"floord", "(a, b) ((a) / (b) - ((a) % (b) < 0))"},
+    {"max", "(a, b) ((a) > (b) ? (a) : (b))"},
+    {"min", "(a, b) ((a) < (b) ? (a) : (b))"}};
+
+static void appendItem(std::string &list, const char *separator,
+                       const std::string &item) {
+  list += list.empty() ? item : separator + item;
+}
+
+namespace {
+
+class CPrinter {
+public:
+  CPrinter(const TreeModel &model, const TreePlan &plan)
+      : model(model), plan(plan), isUsed(plan.definitions.size()) {
+    for (unsigned k = 0; k < model.parameters.getNumInputs(); ++k)
+      parameterNames.emplace_back(
+          isl_set_get_dim_name(model.context.get(), isl_dim_param, k));
+    for (const TreeModel::Leaf &leaf : model.leaves) {
+      const char *name =
+          isl_map_get_tuple_name(leaf.counters.get(), isl_dim_in);
+      if (!name || kMacros.count(name) || std::strchr(name, '\''))
+        throw Refusal("the statement " + nameOfDomain(leaf.counters) +
+                      " needs another name to be printed as C");
+      statementNames.emplace_back(name);
+    }
+  }
+
+  std::string print() {
+    std::string nest, indent = "  ";
+    for (unsigned level = plan.getFirstLoop(); level < plan.nest.loops.size();
+         ++level) {
+      bool isInnermost = level + 1 == plan.nest.loops.size();
+      nest += indent + header(level) + (isInnermost ? " {\n" : "\n");
+      indent += "  ";
+    }
+    nest += print(plan.nest.body, indent) + indent.substr(2) + "}\n";
+
+    // Backwards, since a definition uses earlier parameters.
+    for (unsigned k = isUsed.size(); k-- > parameterNames.size();)
+      if (const auto &[isMaximum, operands] = *plan.definitions[k]; isUsed[k])
+        nest.insert(0, "  const long " + print(Expr::parameter(k)) + " = " +
+                           extremum(isMaximum, operands) + ";\n");
+    std::string text;
+    for (const std::string &name : usedMacros)
+      text += "#ifndef " + name + "\n#define " + name + kMacros.at(name) +
+              "\n#endif\n";
+    return text + "{\n" + nest + "}\n";
+  }
+
+private:
+  std::string unusedName(std::string name) const {
+    auto isIn = [&](const std::vector<std::string> &names) {
+      return std::find(names.begin(), names.end(), name) != names.end();
+    };
+    while (isIn(parameterNames) || isIn(statementNames))
+      name += "_";
+    return name;
+  }
+
+  std::string call(const std::string &macro, const std::string &a,
+                   const std::string &b) {
+    usedMacros.insert(macro);
+    return macro + "(" + a + ", " + b + ")";
+  }
+
+  /// Without its coefficient.
+  std::string print(const Expr::Term &term) {
+    size_t number = term.number;
+    if (term.kind == Expr::Kind::Loop)
+      return number < plan.getFirstLoop()
+                 ? "0"
+                 : unusedName("c" +
+                              std::to_string(number - plan.getFirstLoop()));
+    if (term.kind == Expr::Kind::Parameter) {
+      isUsed[number] = true;
+      return number < parameterNames.size()
+                 ? parameterNames[number]
+                 : unusedName("b" +
+                              std::to_string(number - parameterNames.size()));
+    }
+    const Expr &dividend = *term.dividend;
+    if (term.kind == Expr::Kind::FloorDiv)
+      return call("floord", print(dividend), std::to_string(number));
+    return "(" +
+           print(dividend - dividend.floorDiv(term.number) * term.number) + ")";
+  }
+
+  std::string print(const Expr &expr) {
+    std::string text;
+    auto append = [&](int64_t sign, const std::string &magnitude) {
+      if (sign < 0 && text.empty())
+        text = "-" + magnitude;
+      else
+        appendItem(text, sign < 0 ? " - " : " + ", magnitude);
+    };
+    for (const Expr::Term &term : expr.terms()) {
+      int64_t factor = std::abs(term.coefficient);
+      append(term.coefficient,
+             (factor == 1 ? "" : std::to_string(factor) + " * ") + print(term));
+    }
+    if (expr.constant() != 0 || text.empty())
+      append(expr.constant(), std::to_string(std::abs(expr.constant())));
+    return text;
+  }
+
+  /// The innermost counter goes to the left, with a positive factor.
+  std::string print(const Constraint &constraint) {
+    Expr left;
+    bool isFlipped = false;
+    for (const Expr::Term &term : constraint.expr.terms())
+      if (left.isConstant() || term.kind == Expr::Kind::Loop) {
+        left = Expr(term);
+        isFlipped = term.coefficient < 0;
+      }
+    int64_t sign = isFlipped ? -1 : 1;
+    const char *relation = constraint.isEquality ? " == "
+                           : isFlipped           ? " <= "
+                                                 : " >= ";
+    return print(left * sign) + relation +
+           print((left - constraint.expr) * sign);
+  }
+
+  std::string extremum(bool isMaximum, const std::vector<Expr> &operands) {
+    std::string text = print(operands.front());
+    for (size_t k = 1; k < operands.size(); ++k)
+      text = call(isMaximum ? "max" : "min", text, print(operands[k]));
+    return text;
+  }
+
+  std::string header(unsigned level) {
+    const Loop &loop = plan.nest.loops[level];
+    std::string counter = print(Expr::loop(level));
+    return "for (long " + counter + " = " + extremum(true, loop.lower) + "; " +
+           counter + " < " + extremum(false, loop.upper) + "; " + counter +
+           " += " + std::to_string(loop.step) + ")";
+  }
+
+  std::string print(const Link &link) {
+    std::string arguments;
+    for (const Expr &argument : model.leaves[link.action].arguments)
+      appendItem(arguments, ", ", print(argument.substitute(link.counters)));
+    return statementNames[link.action] + "(" + arguments + ");\n";
+  }
+
+  std::string print(const std::vector<GuardNode> &body,
+                    const std::string &indent) {
+    std::string text;
+    for (const GuardNode &node : body) {
+      if (node.block) {
+        for (const Link &link : plan.nest.blocks[*node.block].statements)
+          text += indent + print(link);
+        continue;
+      }
+      std::string test;
+      for (const Constraint &constraint : node.test)
+        appendItem(test, " && ", print(constraint));
+      text += indent + "if (" + (node.then.empty() ? "!(" + test + ")" : test) +
+              ") {\n" + print(node.then, indent + "  ");
+      if (!node.then.empty() && !node.otherwise.empty())
+        text += indent + "} else {\n";
+      text += print(node.otherwise, indent + "  ") + indent + "}\n";
+    }
+    return text;
+  }
+
+  const TreeModel &model;
+  const TreePlan &plan;
+  std::vector<std::string> parameterNames, statementNames;
+  std::vector<bool> isUsed;
+  std::set<std::string> usedMacros;
+};
+
+} // namespace
+
+std::string poly::printC(const TreeModel &model, const TreePlan &plan) {
+  return CPrinter(model, plan).print();
+}
