@@ -38,11 +38,11 @@ static void addPromises(const Node &loop, Condition &context) {
       addPromises(child, context);
 }
 
-static Condition contextFor(const Nest &nest,
+static Condition contextFor(const Scop &scop,
                             const PerfectionOptions &options) {
-  Condition context = nest.context;
+  Condition context = scop.context;
   if (options.emptyLoops == EmptyLoops::AssumeNone)
-    addPromises(nest.root, context);
+    addPromises(scop.root, context);
   return context;
 }
 
@@ -57,17 +57,17 @@ uint64_t shareOf(const PerfectionOptions &options) {
 /// Runs the stages.
 class Planner {
 public:
-  Planner(const Nest &nest, const PerfectionOptions &options,
+  Planner(const Scop &scop, const PerfectionOptions &options,
           const GuardStrategy &strategy)
-      : nest(nest), options(options), strategy(strategy),
-        prover(contextFor(nest, options), plan.parameters, shareOf(options)),
-        dependences(nest, plan.parameters, shareOf(options)),
-        isExpanded(nest.storages.size()) {
-    plan.parameters = Parameters(nest.numParameters);
+      : scop(scop), options(options), strategy(strategy),
+        prover(contextFor(scop, options), plan.parameters, shareOf(options)),
+        dependences(scop, plan.parameters, shareOf(options)),
+        isExpanded(scop.storages.size()) {
+    plan.parameters = Parameters(scop.numParameters);
   }
 
   Plan run() {
-    Node root = nest.root;
+    Node root = scop.root;
     bool hadIfs = note("absorb-ifs", absorbIfs(root));
     if (wantsSchedules(options))
       plan.scheduleBefore = describe(root);
@@ -83,11 +83,11 @@ public:
     for (Node &tree : resolution.trees) {
       place(tree, isExpanded, dependences);
       bool hadFork = note("concatenate", tree.hasFork());
-      auto [chain, padded] = concatenate(tree, nest.enclosing, prover);
+      auto [band, padded] = concatenate(tree, scop.enclosing, prover);
       if (padded)
         noteWidening(*padded);
-      findSuppliers(chain, nest, isExpanded);
-      for (Chain &part : split(std::move(chain))) {
+      findFirstUses(band, scop, isExpanded);
+      for (Band &part : split(std::move(band))) {
         makeHull(part, !hadIfs && !hadFork && !resolution.isFused);
         sink(std::move(part));
       }
@@ -113,13 +113,13 @@ private:
 
   /// With a budget of its own, so that asking for it changes no plan.
   std::string describe(const Node &root) {
-    Prover printer(nest.context, plan.parameters, options.maxOperations);
+    Prover printer(scop.context, plan.parameters, options.maxOperations);
     return printed(
-        [&] { return buildSchedule(root, nest.enclosing, printer); });
+        [&] { return buildSchedule(root, scop.enclosing, printer); });
   }
 
   std::string describe(const PerfectNest &perfect) {
-    Prover printer(contextFor(nest, options), plan.parameters,
+    Prover printer(contextFor(scop, options), plan.parameters,
                    options.maxOperations);
     return printed([&] {
       return buildSchedule(perfect, buildHull(perfect, printer), printer);
@@ -134,55 +134,55 @@ private:
     }
   }
 
-  std::vector<Chain> split(Chain chain) {
+  std::vector<Band> split(Band band) {
     if (options.emptyLoops != EmptyLoops::Split)
-      return {std::move(chain)};
+      return {std::move(band)};
     try {
-      std::vector<Chain> parts =
-          splitOrphans(chain, dependences, dependences.getProver());
+      std::vector<Band> parts =
+          splitOrphans(band, dependences, dependences.getProver());
       note("split", parts.size() > 1);
       return parts;
     } catch (const isl::exception &) {
-      return {std::move(chain)};
+      return {std::move(band)};
     }
   }
 
   /// `hasOwnLoops`: each loop is the input's, reached in the same iterations.
-  void makeHull(Chain &chain, bool hasOwnLoops) {
+  void makeHull(Band &band, bool hasOwnLoops) {
     if (note("rectangularize", options.bounds != Bounds::Keep)) {
-      rectangularize(chain, options.bounds == Bounds::Normalized, prover);
-      chain.entry = {};
+      rectangularize(band, options.bounds == Bounds::Normalized, prover);
+      band.entry = {};
     }
-    hasOwnLoops &= !limitDisjunctions(chain, plan.parameters);
+    hasOwnLoops &= !limitDisjunctions(band, plan.parameters);
     // A promise that is plainly false is not taken.
     auto neverRuns = [](const Loop &loop) {
       return Condition(runs(loop)).isNever();
     };
     if (options.emptyLoops == EmptyLoops::AssumeNone && hasOwnLoops &&
-        std::none_of(chain.loops.begin(), chain.loops.end(), neverRuns))
+        std::none_of(band.loops.begin(), band.loops.end(), neverRuns))
       return;
-    for (const Loop &loop : widen(chain, prover))
+    for (const Loop &loop : widen(band, prover))
       noteWidening(loop);
   }
 
-  void sink(Chain chain) {
+  void sink(Band band) {
     std::vector<bool> mayRunAgain;
     if (strategy.usesMaySet())
-      mayRunAgain = findHarmlessRuns(chain, dependences);
-    PerfectNest perfect = embed(std::move(chain), nest, mayRunAgain);
+      mayRunAgain = findIdempotent(band, dependences);
+    PerfectNest perfect = embed(std::move(band), scop, mayRunAgain);
     Loops loops = std::exchange(perfect.loops, limitStrides(perfect.loops));
     isl::set hull = buildHull(perfect, prover);
     isl::schedule schedule = buildSchedule(perfect, hull, prover);
     deriveGuards(perfect, schedule, hull, strategy, prover);
     perfect.loops = std::move(loops);
-    perfect.carried = findCarried(perfect, nest, isExpanded);
-    checkRange(perfect, plan.parameters);
+    perfect.carried = findCarried(perfect, scop, isExpanded);
+    checkOverflow(perfect, plan.parameters);
     if (wantsSchedules(options))
       plan.schedulesAfter.push_back(describe(perfect));
     plan.nests.push_back(std::move(perfect));
   }
 
-  const Nest &nest;
+  const Scop &scop;
   const PerfectionOptions &options;
   const GuardStrategy &strategy;
   Plan plan;
@@ -194,25 +194,25 @@ private:
 } // namespace
 
 /// Shortening guards takes most of the budget, and a nest can do without.
-static Plan planWithinBudget(const Nest &nest, const PerfectionOptions &options,
+static Plan planWithinBudget(const Scop &scop, const PerfectionOptions &options,
                              const GuardStrategy &strategy) {
   const GuardStrategy &plain = *findGuardStrategy("plain");
   try {
-    return Planner(nest, options, strategy).run();
+    return Planner(scop, options, strategy).run();
   } catch (const isl::exception &) {
     if (&strategy == &plain)
       throw;
   }
-  Plan plan = Planner(nest, options, plain).run();
+  Plan plan = Planner(scop, options, plain).run();
   plan.stages.emplace_back("plain-guards");
   return plan;
 }
 
-Plan poly::makePlan(const Nest &nest, const PerfectionOptions &options,
+Plan poly::makePlan(const Scop &scop, const PerfectionOptions &options,
                     const GuardStrategy *strategy) {
   Plan declined;
   try {
-    return planWithinBudget(nest, options,
+    return planWithinBudget(scop, options,
                             strategy ? *strategy
                                      : *findGuardStrategy(options.guards));
   } catch (const Refusal &refusal) {
@@ -227,10 +227,10 @@ Plan poly::makePlan(const Nest &nest, const PerfectionOptions &options,
   return declined;
 }
 
-std::shared_ptr<const Plan> PlanCache::get(const Nest &nest,
+std::shared_ptr<const Plan> PlanCache::get(const Scop &scop,
                                            const PerfectionOptions &options) {
   Fingerprint key;
-  key << nest << int64_t(options.emptyLoops) << int64_t(options.siblings)
+  key << scop << int64_t(options.emptyLoops) << int64_t(options.siblings)
       << int64_t(options.statements) << int64_t(options.bounds)
       << int64_t(options.maxOperations) << wantsSchedules(options);
   key.bytes += options.guards;
@@ -239,7 +239,7 @@ std::shared_ptr<const Plan> PlanCache::get(const Nest &nest,
     if (auto known = plans.find(key.bytes); known != plans.end())
       return known->second;
   }
-  auto plan = std::make_shared<const Plan>(makePlan(nest, options));
+  auto plan = std::make_shared<const Plan>(makePlan(scop, options));
   std::scoped_lock lock(mutex);
   if (plans.size() >= kMaxCachedPlans)
     plans.clear();

@@ -27,16 +27,16 @@ struct Plan {
   std::vector<std::string> schedulesAfter;
 };
 
-/// Plans perfect nests that run the statements of `nest` to the same effect.
+/// Plans perfect nests that run the statements of `scop` to the same effect.
 /// `options` must have no conflict. `strategy`, if given, replaces the one that
 /// they name. It does not throw, and the result depends on nothing else.
-Plan makePlan(const Nest &nest, const PerfectionOptions &options,
+Plan makePlan(const Scop &scop, const PerfectionOptions &options,
               const GuardStrategy *strategy = nullptr);
 
 /// Remembers plans, since generated code repeats its nests. Thread-safe.
 class PlanCache {
 public:
-  std::shared_ptr<const Plan> get(const Nest &nest,
+  std::shared_ptr<const Plan> get(const Scop &scop,
                                   const PerfectionOptions &options);
 
 private:

@@ -77,7 +77,7 @@ def AffineLoopPerfection : Pass<"affine-loop-perfection"> {
                "As rectangular, and each loop counts from 0 by 1"))}]>,
     Option<"guards", "guards", "std::string", [{"irredundant"}],
            "The guard strategy: irredundant (no implied constraint), plain (one "
-           "test per inner loop) or relaxed (also allow harmless extra runs)">,
+           "test per inner loop) or relaxed (also allow extra runs that change nothing)">,
     Option<"guardOp", "guard-op", "::polyperfect::GuardOp",
            "::polyperfect::GuardOp::Affine",
            "The operation that guards are written with",

@@ -146,7 +146,7 @@ static bool indexesByOperand(Operation *op) {
          });
 }
 
-bool polyperfect::isHarmless(Operation *op) {
+bool polyperfect::isSafeToSpeculate(Operation *op) {
   return op->getNumRegions() == 0 && isPure(op) && !dividesByOperand(op) &&
          !indexesByOperand(op);
 }

@@ -53,7 +53,7 @@ std::optional<ElementAccess> asElementAccess(mlir::Operation *op);
 /// included. Stricter than `mlir::isPure`, which accepts a division by
 /// what may be zero, an index that may be out of bounds, and a branch on an
 /// undefined condition.
-bool isHarmless(mlir::Operation *op);
+bool isSafeToSpeculate(mlir::Operation *op);
 
 /// Whether `type` is a number or a vector: it refers to no memory, and a memref
 /// can hold it.

@@ -15,10 +15,10 @@ BodyWriter::BodyWriter(OpBuilder &builder, const NestModel &model,
     : builder(builder), model(model), perfect(perfect), invariants(invariants),
       registers(registers), statements(statements), blockStarts{0} {
   for (const poly::Block &block : perfect.blocks) {
-    for (const poly::Link &statement : block.statements) {
+    for (const poly::BandStatement &statement : block.statements) {
       order.push_back(&statement);
       for (const poly::Access &access :
-           model.nest.actions[statement.action].accesses)
+           model.scop.actions[statement.action].accesses)
         if (access.reads && access.storage)
           liveUntil[*access.storage] = order.size();
     }
@@ -46,16 +46,16 @@ void BodyWriter::writeIf(Range range, bool isEntry, Filler then,
   llvm::SetVector<unsigned> written;
   for (size_t k = range.first; k < range.second; ++k)
     for (const poly::Access &access :
-         model.nest.actions[order[k]->action].accesses)
+         model.scop.actions[order[k]->action].accesses)
       if (access.writes && access.storage &&
-          model.nest.storages[*access.storage].isRegister &&
+          model.scop.storages[*access.storage].isRegister &&
           !registers.isExpanded(*access.storage))
         written.insert(*access.storage);
   SmallVector<unsigned> results;
   SmallVector<Value> before;
   for (unsigned storage : written) {
     before.push_back(registers[storage]);
-    if (isEntry ? !model.nest.isPrivate(storage)
+    if (isEntry ? !model.scop.isPrivate(storage)
                 : liveUntil.lookup(storage) > range.second)
       results.push_back(storage);
   }

@@ -38,7 +38,7 @@ private:
   Registers &registers;
   StatementWriter &statements;
   /// The statements of all blocks, and where each block starts and ends.
-  llvm::SmallVector<const poly::Link *> order;
+  llvm::SmallVector<const poly::BandStatement *> order;
   llvm::SmallVector<size_t> blockStarts;
   /// The position after the last read of each register; beyond all if carried.
   llvm::DenseMap<unsigned, size_t> liveUntil;

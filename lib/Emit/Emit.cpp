@@ -62,7 +62,7 @@ private:
   }
 
   AffineForOp writeLoops(unsigned level) {
-    for (const poly::Link &start : perfect.starts)
+    for (const poly::BandStatement &start : perfect.starts)
       if (start.level == level)
         statements.write(start);
     if (level == perfect.loops.size()) {
@@ -85,7 +85,7 @@ private:
 
   void forgetPrivateRegisters() {
     for (unsigned storage = 0; storage < model.storageValues.size(); ++storage)
-      if (model.nest.isPrivate(storage))
+      if (model.scop.isPrivate(storage))
         registers[storage] = nullptr;
   }
 

@@ -30,7 +30,7 @@ public:
         location(model.loops.front()->getLoc()),
         parameterValues(parameters.size()) {}
 
-  /// `value`, which the model found invariant or `Supply::Stack`.
+  /// `value`, which the model found invariant or `Rematerialization::Stack`.
   mlir::Value hoist(mlir::Value value);
   /// `expr`, which uses no loop, as a valid symbol.
   mlir::Value compute(const poly::Expr &expr);

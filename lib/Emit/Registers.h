@@ -17,7 +17,7 @@ public:
   bool isExpanded(unsigned storage) const { return arrays.count(storage); }
   /// Whether `cell` has left its memref, for an array or a register.
   bool holds(unsigned cell) const {
-    return isExpanded(cell) || model.nest.storages[cell].isRegister;
+    return isExpanded(cell) || model.scop.storages[cell].isRegister;
   }
 
   /// The value that a register holds now; null if it is not written yet.

@@ -35,12 +35,13 @@ Value StatementWriter::resolve(Value value, const poly::Statement &statement,
                                IRMapping &local) {
   if (auto held = model.registers.find(value); held != model.registers.end())
     return registers.read(held->second, statement, counters, value.getLoc());
-  auto supply = model.supplies.find(value);
-  if (supply == model.supplies.end())
+  auto rematerialization = model.rematerialized.find(value);
+  if (rematerialization == model.rematerialized.end())
     return value;
-  if (supply->second <= Supply::Stack)
+  if (rematerialization->second <= Rematerialization::Stack)
     return invariants.hoist(value);
-  IRMapping &cache = supply->second == Supply::AtUse ? local : unguarded;
+  IRMapping &cache =
+      rematerialization->second == Rematerialization::AtUse ? local : unguarded;
   if (Value known = cache.lookupOrNull(value))
     return known;
 
@@ -48,7 +49,8 @@ Value StatementWriter::resolve(Value value, const poly::Statement &statement,
   SmallVector<Value> pending = {value};
   while (!pending.empty()) {
     Value next = pending.back();
-    bool isAtUse = model.supplies.lookup(next) == Supply::AtUse;
+    bool isAtUse =
+        model.rematerialized.lookup(next) == Rematerialization::AtUse;
     if (Value known = (isAtUse ? local : unguarded).lookupOrNull(next)) {
       local.map(pending.pop_back_val(), known);
       continue;
@@ -57,7 +59,7 @@ Value StatementWriter::resolve(Value value, const poly::Statement &statement,
       for (Value operand : op->getOperands()) {
         if (local.contains(operand))
           continue;
-        if (model.supplies.lookup(operand) > Supply::Stack)
+        if (model.rematerialized.lookup(operand) > Rematerialization::Stack)
           pending.push_back(operand);
         else
           local.map(operand, resolve(operand, statement, local));

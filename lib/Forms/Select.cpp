@@ -48,8 +48,9 @@ static bool canFlatten(Operation *op) {
       return false;
   auto isMovable = [&](Operation *inner) {
     // A branch that holds a loop is a fork, which other options deal with.
-    bool stays = isa<AffineForOp>(inner) ||
-                 (inner != op && !isHarmless(inner) && !canBeYielded(inner));
+    bool stays =
+        isa<AffineForOp>(inner) ||
+        (inner != op && !isSafeToSpeculate(inner) && !canBeYielded(inner));
     return stays ? WalkResult::interrupt() : WalkResult::advance();
   };
   return !op->walk(isMovable).wasInterrupted();
@@ -99,7 +100,7 @@ private:
   bool vanishes(Operation *branch) {
     return llvm::all_of(branch->getRegions(), [&](Region &side) {
       return llvm::all_of(side.getOps(), [&](Operation &op) {
-        return op.hasTrait<OpTrait::IsTerminator>() || isHarmless(&op) ||
+        return op.hasTrait<OpTrait::IsTerminator>() || isSafeToSpeculate(&op) ||
                speculable.contains(&op) || (isBranch(&op) && vanishes(&op));
       });
     });
@@ -153,7 +154,7 @@ private:
   }
 
   bool canHoist(Operation *op) {
-    return isHarmless(op) &&
+    return isSafeToSpeculate(op) &&
            llvm::all_of(op->getOperands(), [&](Value operand) {
              Operation *source = operand.getDefiningOp();
              return !source || !loop->isAncestor(source) ||
@@ -182,7 +183,7 @@ private:
         for (const Effect &effect : collectEffects(op))
           for (const Access *access : accesses.getOf(effect.op))
             placeStoresBefore(*access);
-        place(op, path, !isHarmless(op));
+        place(op, path, !isSafeToSpeculate(op));
       } else if (const Access &access = *accesses.getOf(op).front();
                  access.writes) {
         delay(access, path);
@@ -376,7 +377,7 @@ private:
   void eraseUnusedAdditions(const DenseSet<Operation *> &spared) {
     for (Operation &op :
          llvm::make_early_inc_range(llvm::reverse(*loop.getBody())))
-      if (op.use_empty() && isHarmless(&op) && &op != end &&
+      if (op.use_empty() && isSafeToSpeculate(&op) && &op != end &&
           !original.contains(&op) && !spared.contains(&op))
         rewriter.eraseOp(&op);
   }

@@ -112,7 +112,7 @@ static LogicalResult recompute(OpBuilder &builder, Value value,
   Operation *op = value.getDefiningOp();
   if (!op || !root->isAncestor(op) || copies.contains(value))
     return success();
-  if (!isHarmless(op) && !getComputedMap(op))
+  if (!isSafeToSpeculate(op) && !getComputedMap(op))
     return failure();
   for (Value operand : op->getOperands())
     if (failed(recompute(builder, operand, root, copies)))

@@ -44,7 +44,8 @@ static bool isAlwaysInBounds(memref::LoadOp load) {
 }
 
 bool legality::mayTrap(Operation *op, function_ref<bool(Value)> isWrong) {
-  if (isHarmless(op) || isBranch(op) || op->hasTrait<OpTrait::IsTerminator>())
+  if (isSafeToSpeculate(op) || isBranch(op) ||
+      op->hasTrait<OpTrait::IsTerminator>())
     return false;
   if (auto load = dyn_cast<memref::LoadOp>(op))
     return isWrong(load.getMemRef()) || !isAlwaysInBounds(load);

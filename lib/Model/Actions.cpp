@@ -10,7 +10,7 @@ using namespace polyperfect;
 using Kind = poly::Action::Kind;
 
 unsigned ActionBuilder::addRegister(Value value, unsigned scope) {
-  model.nest.storages.push_back(
+  model.scop.storages.push_back(
       {poly::Origin::Exclusive, true, scope, isPlainData(value.getType())});
   model.storageValues.push_back(value);
   return model.registers[value] = model.storageValues.size() - 1;
@@ -23,12 +23,12 @@ unsigned ActionBuilder::storageFor(const Buffer &buffer) {
     return known->second;
   poly::Storage storage{buffer.origin};
   if (affine::AffineForOp scope = findScopeOfCell(buffer.root, tree)) {
-    storage.scope = model.nest.enclosing.size();
+    storage.scope = model.scop.enclosing.size();
     for (Operation *op = scope; tree.isMember(op); op = op->getParentOp())
       *storage.scope += isa<affine::AffineForOp>(op);
     storage.isExpandable = true;
   }
-  model.nest.storages.push_back(storage);
+  model.scop.storages.push_back(storage);
   model.storageValues.push_back(buffer.root);
   return known->second;
 }
@@ -37,23 +37,25 @@ Kind ActionBuilder::classify(const Code &code) const {
   if (code.isCandidate) {
     // What is computed at its use must keep its domain, as a load does.
     Operation *op = code.ops.front();
-    return isHarmless(op) &&
+    return isSafeToSpeculate(op) &&
                    llvm::none_of(op->getOperands(),
                                  [&](Value operand) {
-                                   return findSupply(operand, model.supplies,
-                                                     tree) == Supply::AtUse;
+                                   return findRematerialization(
+                                              operand, model.rematerialized,
+                                              tree) == Rematerialization::AtUse;
                                  })
                ? Kind::Pure
                : Kind::Load;
   }
-  auto isSupplied = [&](Value value) {
-    return findSupply(value, model.supplies, tree).has_value();
+  auto isRematerialized = [&](Value value) {
+    return findRematerialization(value, model.rematerialized, tree).has_value();
   };
   auto isSimple = [&](Operation *op) {
     if (std::optional<ElementAccess> access = asElementAccess(op))
-      return isSupplied(access->memref) &&
-             llvm::all_of(access->operands, isSupplied);
-    return isHarmless(op) && llvm::all_of(op->getOperandTypes(), isPlainData);
+      return isRematerialized(access->memref) &&
+             llvm::all_of(access->operands, isRematerialized);
+    return isSafeToSpeculate(op) &&
+           llvm::all_of(op->getOperandTypes(), isPlainData);
   };
   return code.predicates.empty() && llvm::all_of(code.ops, isSimple)
              ? Kind::Simple
@@ -65,7 +67,7 @@ void ActionBuilder::addRead(Value value, poly::Action &action) {
       owner != owners.end() && !model.registers.count(value)) {
     auto [number, depth] = owner->second;
     model.code[number].outputs.push_back(value);
-    model.nest.actions[number].accesses.push_back(
+    model.scop.actions[number].accesses.push_back(
         {addRegister(value, depth), /*reads=*/false, /*writes=*/true});
   }
   if (auto known = model.registers.find(value); known != model.registers.end())
@@ -77,7 +79,8 @@ void ActionBuilder::addUses(Code &code, poly::Action &action) {
   llvm::SmallDenseSet<Value, 8> seen;
   auto use = [&](Value value) {
     bool isInput = owners.count(value.getDefiningOp()) ||
-                   model.supplies.count(value) || model.registers.count(value);
+                   model.rematerialized.count(value) ||
+                   model.registers.count(value);
     if (!isInput || !seen.insert(value).second)
       return;
     code.inputs.push_back(value);
@@ -127,7 +130,7 @@ void ActionBuilder::addEffects(Operation *op, Code &code,
     if (!element)
       continue;
     access.reads = !element->stored;
-    if (model.nest.storages[*access.storage].isExpandable)
+    if (model.scop.storages[*access.storage].isExpandable)
       code.cellAccesses.emplace_back(effect.op, *access.storage);
     // A memref that is computed in the nest may slide over its buffer.
     else if (buffer.origin != poly::Origin::Unknown ||
@@ -151,8 +154,8 @@ unsigned ActionBuilder::add(Code code, unsigned depth, bool isStart) {
   }
   if (isStart)
     for (auto [op, cell] : code.cellAccesses)
-      model.nest.storages[cell].isRegister = true;
-  model.nest.actions.push_back(std::move(action));
+      model.scop.storages[cell].isRegister = true;
+  model.scop.actions.push_back(std::move(action));
   model.code.push_back(std::move(code));
   return number;
 }

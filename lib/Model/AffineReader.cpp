@@ -81,10 +81,11 @@ bool AffineReader::isInvariant(Value value) {
   if (OpFoldResult size = resolveDim(value))
     invariant = isa<Attribute>(size) || isInvariant(cast<Value>(size));
   else // The divisors of an affine map are clamped when it is hoisted.
-    invariant =
-        (isHarmless(op) || getComputedMap(op)) && meansTheSameAt(anchor, op) &&
-        llvm::all_of(op->getOperands(),
-                     [&](Value operand) { return isInvariant(operand); });
+    invariant = (isSafeToSpeculate(op) || getComputedMap(op)) &&
+                meansTheSameAt(anchor, op) &&
+                llvm::all_of(op->getOperands(), [&](Value operand) {
+                  return isInvariant(operand);
+                });
   return invariants[value] = invariant;
 }
 
@@ -263,7 +264,7 @@ static bool computeTheSame(Value a, Value b) {
          OperationEquivalence::isEquivalentTo(
              first, second, OperationEquivalence::exactValueMatch, nullptr,
              OperationEquivalence::IgnoreLocations) &&
-         isHarmless(first);
+         isSafeToSpeculate(first);
 }
 
 Expr AffineReader::parameterFor(Symbol symbol) {

@@ -16,9 +16,9 @@ poly::Loop polyperfect::readRange(affine::AffineForOp loop,
       loop.getStepAsInt()};
 }
 
-SmallVector<Value> polyperfect::readSurroundings(Operation *root,
-                                                 AffineReader &reader,
-                                                 poly::Nest &nest) {
+SmallVector<Value> polyperfect::readEnclosingContext(Operation *root,
+                                                     AffineReader &reader,
+                                                     poly::Scop &scop) {
   SmallVector<Region *> regions;
   for (Operation *op = root; op != reader.getAnchor(); op = op->getParentOp())
     regions.push_back(op->getParentRegion());
@@ -27,7 +27,7 @@ SmallVector<Value> polyperfect::readSurroundings(Operation *root,
   auto add = [&](Value counter, poly::Loop range) {
     reader.bindLoop(counter, counters.size());
     counters.push_back(counter);
-    nest.enclosing.push_back(std::move(range));
+    scop.enclosing.push_back(std::move(range));
   };
   for (Region *region : llvm::reverse(regions)) {
     Operation *op = region->getParentOp();
@@ -41,7 +41,7 @@ SmallVector<Value> polyperfect::readSurroundings(Operation *root,
                                band.getUpperBoundsOperands(), reader),
                       band.getSteps()[k]});
     } else if (std::optional<poly::Clause> test = reader.readBranch(*region)) {
-      nest.context.add(*test);
+      scop.context.add(*test);
     }
   }
   return counters;

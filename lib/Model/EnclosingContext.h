@@ -11,10 +11,11 @@ namespace polyperfect {
 /// The bounds and the step of `loop`. A side that cannot be read is empty.
 poly::Loop readRange(mlir::affine::AffineForOp loop, AffineReader &reader);
 
-/// Adds the affine loops and conditions around `root` to `nest`, as far out as
+/// Adds the affine loops and conditions around `root` to `scop`, as far out as
 /// the anchor of `reader`. Binds the counters of those loops and returns them.
-llvm::SmallVector<mlir::Value>
-readSurroundings(mlir::Operation *root, AffineReader &reader, poly::Nest &nest);
+llvm::SmallVector<mlir::Value> readEnclosingContext(mlir::Operation *root,
+                                                    AffineReader &reader,
+                                                    poly::Scop &scop);
 
 } // namespace polyperfect
 

@@ -30,12 +30,12 @@ public:
 
   NestModel run() {
     AffineForOp root = tree.getRoot();
-    model.enclosingCounters = readSurroundings(root, reader, model.nest);
+    model.enclosingCounters = readEnclosingContext(root, reader, model.scop);
     depth = model.enclosingCounters.size();
     addRecurrences(root);
-    model.nest.root = readLoop(root);
-    model.nest.context.add(reader.getFacts());
-    model.nest.numParameters = reader.getSymbols().size();
+    model.scop.root = readLoop(root);
+    model.scop.context.add(reader.getFacts());
+    model.scop.numParameters = reader.getSymbols().size();
     model.symbols.assign(reader.getSymbols().begin(),
                          reader.getSymbols().end());
     model.anchor = reader.getAnchor();
@@ -98,17 +98,17 @@ private:
   }
 
   void endRun(Piece &run, Operation *consumer, Nodes &nodes) {
-    for (Piece &piece : cutRun(run, consumer))
+    for (Piece &piece : splitIntoStatements(run, consumer))
       addStatement(std::move(piece), nodes);
     run = {run.location};
   }
 
   void addToRun(Operation *op, Piece &run) {
-    std::optional<Supply> supply =
-        chooseSupply(op, model.supplies, tree, reader);
-    if (supply) {
+    std::optional<Rematerialization> rematerialization =
+        chooseRematerialization(op, model.rematerialized, tree, reader);
+    if (rematerialization) {
       for (Value result : op->getResults())
-        model.supplies[result] = *supply;
+        model.rematerialized[result] = *rematerialization;
     } else if (mayYieldStackMemory(op)) {
       throw Obstacle{op->getLoc(),
                      allocatesOnStack(op)
@@ -127,7 +127,8 @@ private:
     for (Transfer first :
          transfers(loop.getRegionIterArgs(), loop.getInits())) {
       bool isAtHand =
-          findSupply(first.source, model.supplies, tree) == Supply::Invariant ||
+          findRematerialization(first.source, model.rematerialized, tree) ==
+              Rematerialization::Invariant ||
           (isa<BlockArgument>(first.source) &&
            model.registers.count(first.source));
       if (isAtHand)
@@ -184,8 +185,9 @@ private:
   bool isPromotedStart(Operation *op) const {
     return promotesCells && startsCell(op, tree) &&
            llvm::all_of(op->getOperands(), [&](Value operand) {
-             return findSupply(operand, model.supplies, tree)
-                        .value_or(Supply::AtUse) <= Supply::Stack;
+             return findRematerialization(operand, model.rematerialized, tree)
+                        .value_or(Rematerialization::AtUse) <=
+                    Rematerialization::Stack;
            });
   }
 
@@ -231,7 +233,7 @@ private:
     Value counter = loop.getInductionVar();
     reader.bindLoop(counter, depth);
     model.levels[counter] = depth++;
-    model.supplies[counter] = Supply::Unguarded;
+    model.rematerialized[counter] = Rematerialization::Unguarded;
 
     Nodes children;
     if (tree.isLeaf(loop))

@@ -41,7 +41,7 @@ struct Code : Piece {
 
 /// A nest as the polyhedral stages see it, and the way back to its IR.
 struct NestModel {
-  poly::Nest nest;
+  poly::Scop scop;
   /// By the numbers in `poly::Loop::sources`; the root is the first.
   llvm::SmallVector<mlir::affine::AffineForOp> loops;
   /// Parameters are computed right before it; see `AffineReader::getAnchor`.
@@ -57,7 +57,7 @@ struct NestModel {
   /// The storage of each value that is in a register. An `iter_arg` shares one
   /// with its loop's result.
   llvm::DenseMap<mlir::Value, unsigned> registers;
-  Supplies supplies;
+  Rematerializations rematerialized;
 
   /// The type of the scalar in `storage`, a register or a cell.
   mlir::Type getScalarType(unsigned storage) const;

@@ -8,18 +8,19 @@
 using namespace mlir;
 using namespace polyperfect;
 
-std::optional<Supply> polyperfect::findSupply(Value value,
-                                              const Supplies &supplies,
-                                              const LoopTree &tree) {
-  if (auto known = supplies.find(value); known != supplies.end())
+std::optional<Rematerialization>
+polyperfect::findRematerialization(Value value,
+                                   const Rematerializations &rematerialized,
+                                   const LoopTree &tree) {
+  if (auto known = rematerialized.find(value); known != rematerialized.end())
     return known->second;
-  return tree.defines(value) ? std::nullopt : std::optional(Supply::Invariant);
+  return tree.defines(value) ? std::nullopt
+                             : std::optional(Rematerialization::Invariant);
 }
 
-std::optional<Supply> polyperfect::chooseSupply(Operation *op,
-                                                const Supplies &supplies,
-                                                const LoopTree &tree,
-                                                AffineReader &reader) {
+std::optional<Rematerialization> polyperfect::chooseRematerialization(
+    Operation *op, const Rematerializations &rematerialized,
+    const LoopTree &tree, AffineReader &reader) {
   if (op->getNumResults() == 0 || op->getNumRegions() > 0)
     return std::nullopt;
   if (allocatesOnStack(op)) {
@@ -28,23 +29,27 @@ std::optional<Supply> polyperfect::chooseSupply(Operation *op,
       return reader.isInvariant(size) &&
              (isa<memref::AllocaOp>(op) || matchPattern(size, m_Constant()));
     });
-    return hasFixedSize ? std::optional(Supply::Stack) : std::nullopt;
+    return hasFixedSize ? std::optional(Rematerialization::Stack)
+                        : std::nullopt;
   }
   // Nothing would ask for a dead operation, and it is not ours to drop.
   if (op->use_empty())
     return std::nullopt;
   if (reader.isInvariant(op->getResult(0)))
-    return Supply::Invariant;
+    return Rematerialization::Invariant;
   if (!isPure(op))
     return std::nullopt;
-  Supply supply = isHarmless(op) ? Supply::Unguarded : Supply::AtUse;
+  Rematerialization rematerialization = isSafeToSpeculate(op)
+                                            ? Rematerialization::Unguarded
+                                            : Rematerialization::AtUse;
   for (Value operand : op->getOperands()) {
-    std::optional<Supply> own = findSupply(operand, supplies, tree);
+    std::optional<Rematerialization> own =
+        findRematerialization(operand, rematerialized, tree);
     if (!own)
       return std::nullopt;
-    supply = std::max(supply, *own);
+    rematerialization = std::max(rematerialization, *own);
   }
-  return supply;
+  return rematerialization;
 }
 
 bool polyperfect::mayYieldStackMemory(Operation *op) {

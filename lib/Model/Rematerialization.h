@@ -9,7 +9,7 @@
 namespace polyperfect {
 
 /// Where a value is computed in the perfect nest, outermost first.
-enum class Supply : uint8_t {
+enum class Rematerialization : uint8_t {
   /// It is defined outside the nest, or is computed before the anchor.
   Invariant,
   /// An `alloca`. One made before the nest serves all iterations.
@@ -20,16 +20,20 @@ enum class Supply : uint8_t {
   AtUse,
 };
 
-using Supplies = llvm::DenseMap<mlir::Value, Supply>;
+using Rematerializations = llvm::DenseMap<mlir::Value, Rematerialization>;
 
 /// Nothing for a value that a statement computes or that a loop carries.
-std::optional<Supply> findSupply(mlir::Value value, const Supplies &supplies,
-                                 const LoopTree &tree);
+std::optional<Rematerialization>
+findRematerialization(mlir::Value value,
+                      const Rematerializations &rematerialized,
+                      const LoopTree &tree);
 
-/// The supply of the results of `op`, given those of the values before it.
-std::optional<Supply> chooseSupply(mlir::Operation *op,
-                                   const Supplies &supplies,
-                                   const LoopTree &tree, AffineReader &reader);
+/// The rematerialization of the results of `op`, given those of the values
+/// before it.
+std::optional<Rematerialization>
+chooseRematerialization(mlir::Operation *op,
+                        const Rematerializations &rematerialized,
+                        const LoopTree &tree, AffineReader &reader);
 
 /// Whether `op` yields stack memory, which ends with its loop's iteration and
 /// so cannot be carried.

@@ -8,13 +8,15 @@ using namespace polyperfect;
 /// Dependence tests are quadratic in the statements.
 static constexpr unsigned kMaxCuts = 8;
 
-/// Whether `op` is harmless on the stand-in that a carried value starts with.
+/// Whether `op` is speculatable on the stand-in that a carried value starts
+/// with.
 static bool toleratesAnyOperands(Operation *op) {
-  return isHarmless(op) && llvm::all_of(op->getOperandTypes(), isPlainData);
+  return isSafeToSpeculate(op) &&
+         llvm::all_of(op->getOperandTypes(), isPlainData);
 }
 
-SmallVector<Piece, 1> polyperfect::cutRun(const Piece &run,
-                                          Operation *consumer) {
+SmallVector<Piece, 1> polyperfect::splitIntoStatements(const Piece &run,
+                                                       Operation *consumer) {
   size_t size = run.ops.size();
   llvm::SmallDenseMap<Operation *, size_t, 16> positions;
   SmallVector<bool> isCandidate(size);
@@ -42,7 +44,7 @@ SmallVector<Piece, 1> polyperfect::cutRun(const Piece &run,
     return found == positions.end() || isPlaced[found->second];
   };
   for (auto [k, op] : llvm::enumerate(run.ops)) {
-    isPlaced[k] = isCandidate[k] && isHarmless(op) &&
+    isPlaced[k] = isCandidate[k] && isSafeToSpeculate(op) &&
                   llvm::all_of(op->getOperands(), isAvailable);
     if (isPlaced[k])
       pieces.push_back({op->getLoc(), {op}, {}, true});

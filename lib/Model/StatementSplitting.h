@@ -15,7 +15,7 @@ struct Piece {
   mlir::Location location;
   llvm::SmallVector<mlir::Operation *> ops = {};
   llvm::SmallVector<Transfer, 1> transfers = {};
-  /// It is one harmless or read-only operation that might be repeated.
+  /// It is one speculatable or read-only operation that might be repeated.
   bool isCandidate = false;
 };
 
@@ -25,7 +25,8 @@ struct Piece {
 /// Pure code and loads whose results leave the run stand alone, so that each
 /// can be repeated instead of carried. The rest is cut where nothing but memory
 /// joins the parts, so that dependences can treat them apart.
-llvm::SmallVector<Piece, 1> cutRun(const Piece &run, mlir::Operation *consumer);
+llvm::SmallVector<Piece, 1> splitIntoStatements(const Piece &run,
+                                                mlir::Operation *consumer);
 
 } // namespace polyperfect
 

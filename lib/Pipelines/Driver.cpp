@@ -67,9 +67,9 @@ void polyperfect::convertGuards(RewriterBase &rewriter,
 
 PerfectionOptions polyperfect::getOptionsOf(AffineForOp root,
                                             const PerfectionOptions &options) {
-  auto collected = collectJobs(root, options);
-  auto *jobs = std::get_if<std::vector<Job>>(&collected);
-  return jobs ? jobs->back().options : options;
+  auto collected = collectWorklist(root, options);
+  auto *worklist = std::get_if<std::vector<WorkItem>>(&collected);
+  return worklist ? worklist->back().options : options;
 }
 
 bool polyperfect::holdsSkippedLoop(Operation *op) {

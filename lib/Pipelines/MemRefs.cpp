@@ -168,7 +168,7 @@ bool polyperfect::hoistInvariant(RewriterBase &rewriter, Operation *op,
                                  AffineForOp root) {
   if (!root->isAncestor(op))
     return true;
-  if (!isHarmless(op))
+  if (!isSafeToSpeculate(op))
     return false;
   for (Value operand : op->getOperands())
     if (!root.isDefinedOutsideOfLoop(operand) &&

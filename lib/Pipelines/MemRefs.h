@@ -13,7 +13,7 @@ void lowerCopiesAndViews(mlir::RewriterBase &rewriter,
                          mlir::affine::AffineForOp root);
 
 /// Moves `op` in front of `root`, after what it needs, if all of that is
-/// harmless and does not vary. Returns whether `op` is now outside.
+/// speculatable and does not vary. Returns whether `op` is now outside.
 bool hoistInvariant(mlir::RewriterBase &rewriter, mlir::Operation *op,
                     mlir::affine::AffineForOp root);
 

@@ -25,7 +25,8 @@ public:
         reached(context & perfect.entry), counters(loops.size()),
         levels(loops.size()) {
     for (const poly::Block &block : perfect.blocks)
-      if (llvm::any_of(block.statements, std::mem_fn(&poly::Link::runsOnce)))
+      if (llvm::any_of(block.statements,
+                       std::mem_fn(&poly::BandStatement::runsOnce)))
         busy.push_back(block.required);
     if (llvm::any_of(busy, std::mem_fn(&Condition::isAlways)))
       busy = {Condition()};

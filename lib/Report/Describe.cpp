@@ -76,7 +76,7 @@ static std::string printSet(const std::string &name, unsigned depth,
 static bool isUnchanged(const poly::PerfectNest &perfect, unsigned level,
                         unsigned inputLevel) {
   for (const poly::Block &block : perfect.blocks)
-    for (const poly::Link &statement : block.statements)
+    for (const poly::BandStatement &statement : block.statements)
       if (statement.level > level &&
           (inputLevel >= statement.counters.size() ||
            statement.counters[inputLevel] != Expr::loop(level)))
@@ -91,12 +91,12 @@ public:
   Describer(const NestModel &model, const poly::Plan &plan,
             const PerfectionOptions &options, ValueNamer nameValue)
       : model(model), plan(plan), options(options), nameValue(nameValue),
-        input(model.nest) {}
+        input(model.scop) {}
 
   Nest run() {
     Nest nest;
     nest.scheduleBefore = plan.refusal ? printSchedule() : plan.scheduleBefore;
-    nest.context = print(model.nest.context);
+    nest.context = print(model.scop.context);
     nest.stages = plan.stages;
     for (unsigned k = 0; k < model.symbols.size() || k < plan.parameters.size();
          ++k)
@@ -123,11 +123,11 @@ private:
 
   /// A plan that is declined holds no tree.
   std::string printSchedule() const {
-    poly::Parameters parameters(model.nest.numParameters);
-    poly::Prover prover(model.nest.context, parameters, kMaxSampleOperations);
+    poly::Parameters parameters(model.scop.numParameters);
+    poly::Prover prover(model.scop.context, parameters, kMaxSampleOperations);
     try {
       return poly::toYaml(
-          poly::buildSchedule(input.root, model.nest.enclosing, prover));
+          poly::buildSchedule(input.root, model.scop.enclosing, prover));
     } catch (const isl::exception &) {
       return "";
     }
@@ -170,7 +170,7 @@ private:
   void addSizing(int64_t wish) {
     try {
       std::map<unsigned, int64_t> sizes = chooseSizes(input, wish);
-      std::vector<int64_t> inputs(model.nest.numParameters, wish);
+      std::vector<int64_t> inputs(model.scop.numParameters, wish);
       for (auto [position, size] : sizes)
         inputs[position] = size;
       sizings.push_back({wish, sizes, plan.parameters.evaluate(inputs)});
@@ -206,7 +206,7 @@ private:
       if (!nest.samples.empty() && nest.samples.back().sizes == sample.sizes)
         continue;
       sample.counts =
-          countIterations(perfect, model.nest.context, sizing.values);
+          countIterations(perfect, model.scop.context, sizing.values);
       nest.samples.push_back(std::move(sample));
     }
     if (isHtml(options.report))
@@ -217,7 +217,7 @@ private:
   static std::vector<PlacedStatement>
   placeStatements(const poly::PerfectNest &perfect) {
     std::vector<PlacedStatement> placed;
-    auto add = [&](const poly::Link &statement, const char *placement,
+    auto add = [&](const poly::BandStatement &statement, const char *placement,
                    unsigned depth, const poly::Condition &required,
                    const poly::Condition &guard) {
       std::string name = poly::nameOf(statement);
@@ -226,10 +226,10 @@ private:
       placed.push_back({name, placement, printSet(name, depth, hull & required),
                         print(guard)});
     };
-    for (const poly::Link &start : perfect.starts)
+    for (const poly::BandStatement &start : perfect.starts)
       add(start, "on-entry", start.level, {}, {});
     for (const poly::Block &block : perfect.blocks)
-      for (const poly::Link &statement : block.statements)
+      for (const poly::BandStatement &statement : block.statements)
         add(statement, statement.runsOnce() ? "once" : "repeated",
             perfect.loops.size(), block.required, block.guard);
     return placed;

@@ -7,12 +7,12 @@
 using namespace polyperfect;
 using namespace polyperfect::report;
 
-InputTree::InputTree(const poly::Nest &nest)
-    : nest(nest), root(nest.root), sites(nest.actions.size()) {
+InputTree::InputTree(const poly::Scop &scop)
+    : scop(scop), root(scop.root), sites(scop.actions.size()) {
   poly::absorbIfs(root);
-  for (const poly::Loop &loop : nest.enclosing)
+  for (const poly::Loop &loop : scop.enclosing)
     loops.push_back(&loop);
-  addLoop(root, nest.enclosing.size(), poly::iterationsOf(nest.enclosing));
+  addLoop(root, scop.enclosing.size(), poly::iterationsOf(scop.enclosing));
 }
 
 void InputTree::addLoop(const poly::Node &loop, unsigned level,

@@ -19,11 +19,11 @@ public:
     poly::Condition domain;
   };
 
-  explicit InputTree(const poly::Nest &nest);
+  explicit InputTree(const poly::Scop &scop);
   InputTree(const InputTree &) = delete;
   InputTree &operator=(const InputTree &) = delete;
 
-  const poly::Nest &nest;
+  const poly::Scop &scop;
   /// `nest.root`, with its conditions moved into the statements.
   poly::Node root;
   /// One for each action.

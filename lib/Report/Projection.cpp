@@ -83,7 +83,7 @@ public:
 
   std::optional<Picture> run(const std::vector<std::string> &labels) {
     isl::set hull = toSet(poly::iterationsOf(perfect.loops) & perfect.entry &
-                              input.nest.context,
+                              input.scop.context,
                           depth);
     if (hull.is_empty())
       return std::nullopt;
@@ -189,7 +189,7 @@ private:
     for (const poly::Block &block : perfect.blocks) {
       isl::set instances = hull.intersect(toSet(block.required, depth));
       std::set<std::pair<Role, const poly::Node *>> drawn;
-      for (const poly::Link &statement : block.statements) {
+      for (const poly::BandStatement &statement : block.statements) {
         if (!statement.runsOnce()) {
           repeated.push_back(poly::nameOf(statement));
           continue;

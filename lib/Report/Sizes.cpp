@@ -22,7 +22,7 @@ static Sizes collectWishes(const InputTree &input, int64_t wish) {
           if (term.kind == Expr::Kind::Parameter)
             sizes[term.number] = side == &poly::Loop::lower ? 0 : wish;
         });
-  forEachParameter(input.nest.context,
+  forEachParameter(input.scop.context,
                    [&](unsigned k) { sizes.emplace(k, wish); });
   return sizes;
 }
@@ -51,7 +51,7 @@ static void moveIntoRange(Sizes &sizes, const InputTree &input) {
       });
     }));
   };
-  isl::set allowed = toSet(input.nest.context);
+  isl::set allowed = toSet(input.scop.context);
   if (allowed.is_empty())
     return;
   for (const InputTree::Site *site : candidates)

@@ -24,37 +24,38 @@ FunctionRecord polyperfect::perfectFunction(FunctionOpInterface function,
                                             poly::PlanCache &plans) {
   FunctionRecord record;
   record.function = function;
-  auto collected = collectJobs(function, options);
+  auto collected = collectWorklist(function, options);
   if (auto *error = std::get_if<Obstacle>(&collected)) {
     record.error = std::move(*error);
     return record;
   }
-  const std::vector<Job> &jobs = std::get<std::vector<Job>>(collected);
-  auto anyJobHas = [&](bool PerfectionOptions::*flag) {
-    return llvm::any_of(jobs,
-                        [&](const Job &job) { return job.options.*flag; });
+  const std::vector<WorkItem> &worklist =
+      std::get<std::vector<WorkItem>>(collected);
+  auto anyItemHas = [&](bool PerfectionOptions::*flag) {
+    return llvm::any_of(
+        worklist, [&](const WorkItem &item) { return item.options.*flag; });
   };
-  bool validates = anyJobHas(&PerfectionOptions::validate);
+  bool validates = anyItemHas(&PerfectionOptions::validate);
   OwningOpRef<FunctionOpInterface> original;
-  if (validates || anyJobHas(&PerfectionOptions::strict))
+  if (validates || anyItemHas(&PerfectionOptions::strict))
     original = cast<FunctionOpInterface>(function->clone());
 
   std::optional<report::Recorder> recorder;
-  if (!options.report.empty() && !jobs.empty())
-    recorder.emplace(function, jobs);
+  if (!options.report.empty() && !worklist.empty())
+    recorder.emplace(function, worklist);
   IRRewriter rewriter(function.getContext(), recorder ? &*recorder : nullptr);
-  for (const Job &job : jobs) {
-    Location location = job.root->getLoc();
-    NestOutcome outcome = recorder ? recorder->perfect(rewriter, job, plans)
-                                   : perfectNest(rewriter, job, plans);
-    record.nests.push_back({std::move(outcome), location, job.options});
+  for (const WorkItem &item : worklist) {
+    Location location = item.root->getLoc();
+    NestOutcome outcome = recorder ? recorder->perfect(rewriter, item, plans)
+                                   : perfectNest(rewriter, item, plans);
+    record.nests.push_back({std::move(outcome), location, item.options});
   }
   if (recorder)
     record.reports = recorder->takeNests();
 
   if (validates && record.hasChanged()) {
     ValidationOptions how;
-    how.distinctArgs = anyJobHas(&PerfectionOptions::distinctArgs);
+    how.distinctArgs = anyItemHas(&PerfectionOptions::distinctArgs);
     record.verdict = validateFunction(*original, function, how);
   }
   if (record.hasFailed())

@@ -16,7 +16,7 @@ struct NestRecord : NestOutcome {
 /// What became of one function.
 struct FunctionRecord {
   mlir::FunctionOpInterface function;
-  /// In the order of the jobs. Their loops may have been replaced since.
+  /// In the order of the worklist. Their loops may have been replaced since.
   std::vector<NestRecord> nests;
   /// A bad attribute, because of which nothing was tried.
   std::optional<Obstacle> error;

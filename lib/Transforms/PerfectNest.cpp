@@ -60,7 +60,7 @@ rewrite(RewriterBase &rewriter, const LoopTree &tree,
   if (auto *obstacle = std::get_if<Obstacle>(&read))
     return std::move(*obstacle);
   const NestModel &model = std::get<NestModel>(read);
-  outcome.plan = plans.get(model.nest, options);
+  outcome.plan = plans.get(model.scop, options);
   if (observe)
     observe(model);
   if (const std::optional<poly::Refusal> &refusal = outcome.plan->refusal)
@@ -72,18 +72,20 @@ rewrite(RewriterBase &rewriter, const LoopTree &tree,
   return std::nullopt;
 }
 
-NestOutcome polyperfect::perfectNest(RewriterBase &rewriter, const Job &job,
+NestOutcome polyperfect::perfectNest(RewriterBase &rewriter,
+                                     const WorkItem &item,
                                      poly::PlanCache &plans,
                                      ModelObserver observe) {
-  const PerfectionOptions &options = job.options;
+  const PerfectionOptions &options = item.options;
   NestOutcome outcome;
-  outcome.nests = {job.root};
-  if (job.isSkipped)
+  outcome.nests = {item.root};
+  if (item.isSkipped)
     return outcome;
-  LoopTree tree(job.root, options.siblings == Siblings::Keep);
+  LoopTree tree(item.root, options.siblings == Siblings::Keep);
   if (options.siblings != Siblings::Keep)
     noteInnerNests(tree, outcome);
-  if (!hasForm(tree, options.bounds) || needsWideningToCarry(job.root, options))
+  if (!hasForm(tree, options.bounds) ||
+      needsWideningToCarry(item.root, options))
     if (std::optional<Obstacle> obstacle =
             rewrite(rewriter, tree, options, plans, observe, outcome)) {
       outcome.obstacles.push_back(std::move(*obstacle));

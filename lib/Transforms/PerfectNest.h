@@ -7,7 +7,7 @@
 
 namespace polyperfect {
 
-/// What became of one job.
+/// What became of one item.
 struct NestOutcome : PerfectionResult {
   /// Null for a nest that was skipped, was perfect, or could not be read.
   std::shared_ptr<const poly::Plan> plan;
@@ -18,7 +18,7 @@ using ModelObserver = llvm::function_ref<void(const NestModel &)>;
 
 /// Takes one nest from IR to model, plan and IR again. It emits no diagnostic,
 /// and a nest that it declines stays as it was.
-NestOutcome perfectNest(mlir::RewriterBase &rewriter, const Job &job,
+NestOutcome perfectNest(mlir::RewriterBase &rewriter, const WorkItem &item,
                         poly::PlanCache &plans,
                         ModelObserver observe = nullptr);
 

@@ -11,21 +11,22 @@ polyperfect::perfectLoopNest(RewriterBase &rewriter, affine::AffineForOp root,
                              const PerfectionOptions &options) {
   if (std::optional<std::string> conflict = findConflict(options))
     return emitError(root.getLoc(), *conflict);
-  auto collected = collectJobs(root, options);
+  auto collected = collectWorklist(root, options);
   if (auto *error = std::get_if<Obstacle>(&collected))
     return emitError(error->location, error->reason);
-  const std::vector<Job> &jobs = std::get<std::vector<Job>>(collected);
-  for (const Job &job : jobs)
-    if (job.options.validate || !job.options.report.empty())
-      return emitError(job.root->getLoc(),
+  const std::vector<WorkItem> &worklist =
+      std::get<std::vector<WorkItem>>(collected);
+  for (const WorkItem &item : worklist)
+    if (item.options.validate || !item.options.report.empty())
+      return emitError(item.root->getLoc(),
                        "options 'validate' and 'report' need a whole function");
 
   PerfectionResult result;
   poly::PlanCache plans;
-  for (const Job &job : jobs) {
-    Location location = job.root->getLoc();
-    NestOutcome outcome = perfectNest(rewriter, job, plans);
-    dumpSchedules(outcome, location, job.options);
+  for (const WorkItem &item : worklist) {
+    Location location = item.root->getLoc();
+    NestOutcome outcome = perfectNest(rewriter, item, plans);
+    dumpSchedules(outcome, location, item.options);
     result.nests = outcome.nests;
     result.obstacles.append(outcome.obstacles);
     result.changed |= outcome.changed;

@@ -25,11 +25,12 @@ static void append(std::string &code, Operation *op, AsmState &names) {
   stream << "\n";
 }
 
-static void decide(const Job &job, const NestOutcome &outcome, Nest &nest) {
+static void decide(const WorkItem &item, const NestOutcome &outcome,
+                   Nest &nest) {
   nest.changed = outcome.changed;
   for (const Obstacle &obstacle : outcome.obstacles)
     nest.obstacles.push_back({toPlace(obstacle.location), obstacle.reason});
-  if (job.isSkipped) {
+  if (item.isSkipped) {
     nest.decision = "skipped";
     nest.reason = "the loop has the attribute polyperfect.skip";
   } else if (outcome.plan && !outcome.plan->refusal) {
@@ -43,16 +44,16 @@ static void decide(const Job &job, const NestOutcome &outcome, Nest &nest) {
     nest.perfectNests.clear();
   } else {
     nest.decision = "already-perfect";
-    nest.reason = job.options.siblings == Siblings::Keep
+    nest.reason = item.options.siblings == Siblings::Keep
                       ? "the band is perfect, and siblings=keep keeps any fork"
                       : "each loop but the innermost holds only a loop";
   }
 }
 
-Recorder::Recorder(FunctionOpInterface function, ArrayRef<Job> jobs)
+Recorder::Recorder(FunctionOpInterface function, ArrayRef<WorkItem> worklist)
     : function(function), inputNames(function, getPrintingFlags()) {
-  for (const Job &job : jobs)
-    roots[job.root] = 0;
+  for (const WorkItem &item : worklist)
+    roots[item.root] = 0;
   addNests(function, std::nullopt);
 }
 
@@ -71,18 +72,18 @@ void Recorder::addNests(Operation *op, std::optional<unsigned> inside) {
       addNests(&child, inside);
 }
 
-NestOutcome Recorder::perfect(RewriterBase &rewriter, const Job &job,
+NestOutcome Recorder::perfect(RewriterBase &rewriter, const WorkItem &item,
                               poly::PlanCache &plans) {
-  current = roots.at(job.root);
+  current = roots.at(item.root);
   Nest nest;
   auto describeModel = [&](const NestModel &model) {
-    nest = describe(model, *plans.get(model.nest, job.options), job.options,
+    nest = describe(model, *plans.get(model.scop, item.options), item.options,
                     [&](Value value) { return nameValue(value); });
   };
   // The pass itself does not read a perfect nest.
-  LoopTree tree(job.root, job.options.siblings == Siblings::Keep);
-  if (!job.isSkipped && tree.isPerfect() && nestings[current] < kMaxNesting) {
-    auto read = buildModel(tree, job.options.distinctArgs);
+  LoopTree tree(item.root, item.options.siblings == Siblings::Keep);
+  if (!item.isSkipped && tree.isPerfect() && nestings[current] < kMaxNesting) {
+    auto read = buildModel(tree, item.options.distinctArgs);
     if (auto *model = std::get_if<NestModel>(&read))
       describeModel(*model);
     // Such a plan is not that of the nest as it stands.
@@ -90,8 +91,8 @@ NestOutcome Recorder::perfect(RewriterBase &rewriter, const Job &job,
       nest.perfectNests.clear();
     nest.stages.clear();
   }
-  NestOutcome outcome = perfectNest(rewriter, job, plans, describeModel);
-  decide(job, outcome, nest);
+  NestOutcome outcome = perfectNest(rewriter, item, plans, describeModel);
+  decide(item, outcome, nest);
   nest.place = std::move(nests[current].place);
   nest.inside = nests[current].inside;
   nest.codeBefore = std::move(nests[current].codeBefore);

@@ -10,20 +10,21 @@
 
 namespace polyperfect::report {
 
-/// Watches the jobs of one function, and describes their nests. It must be the
-/// listener of the rewriter that they use.
+/// Watches the worklist of one function, and describes their nests. It must be
+/// the listener of the rewriter that they use.
 ///
 /// Naming the values of a function takes time in its size. So that is done just
-/// twice, before the first job and after the last.
+/// twice, before the first item and after the last.
 class Recorder : public mlir::RewriterBase::Listener {
 public:
-  Recorder(mlir::FunctionOpInterface function, llvm::ArrayRef<Job> jobs);
+  Recorder(mlir::FunctionOpInterface function,
+           llvm::ArrayRef<WorkItem> worklist);
 
-  /// `perfectNest`, for one of the jobs.
-  NestOutcome perfect(mlir::RewriterBase &rewriter, const Job &job,
+  /// `perfectNest`, for one of the worklist.
+  NestOutcome perfect(mlir::RewriterBase &rewriter, const WorkItem &item,
                       poly::PlanCache &plans);
 
-  /// Call it once, after the last job.
+  /// Call it once, after the last item.
   std::vector<Nest> takeNests();
 
 private:
@@ -42,7 +43,7 @@ private:
   /// For each nest, the number of nests around it.
   std::vector<unsigned> nestings;
   /// The input's outermost loops that are still there, and the operations that
-  /// jobs have made, each with its nest.
+  /// worklist have made, each with its nest.
   llvm::DenseMap<mlir::Operation *, unsigned> roots, made;
   unsigned current = 0;
 };

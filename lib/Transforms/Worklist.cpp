@@ -32,10 +32,11 @@ static std::optional<Obstacle> applyAttributes(ArrayRef<AffineForOp> loops,
   return std::nullopt;
 }
 
-static std::optional<Obstacle>
-addJobs(AffineForOp root, PerfectionOptions options, std::vector<Job> &jobs) {
+static std::optional<Obstacle> addItems(AffineForOp root,
+                                        PerfectionOptions options,
+                                        std::vector<WorkItem> &worklist) {
   if (isSkipped(root)) {
-    jobs.push_back({root, std::move(options), /*isSkipped=*/true});
+    worklist.push_back({root, std::move(options), /*isSkipped=*/true});
     return std::nullopt;
   }
   LoopTree tree(root, /*isBand=*/true);
@@ -55,17 +56,17 @@ addJobs(AffineForOp root, PerfectionOptions options, std::vector<Job> &jobs) {
       return error;
   }
   for (AffineForOp inner : tree.findInnerRoots())
-    if (auto error = addJobs(inner, options, jobs))
+    if (auto error = addItems(inner, options, worklist))
       return error;
-  jobs.push_back({root, std::move(own)});
+  worklist.push_back({root, std::move(own)});
   return std::nullopt;
 }
 
-std::variant<std::vector<Job>, Obstacle>
-polyperfect::collectJobs(Operation *op, const PerfectionOptions &options) {
-  std::vector<Job> jobs;
+std::variant<std::vector<WorkItem>, Obstacle>
+polyperfect::collectWorklist(Operation *op, const PerfectionOptions &options) {
+  std::vector<WorkItem> worklist;
   for (AffineForOp root : findRoots(op))
-    if (std::optional<Obstacle> error = addJobs(root, options, jobs))
+    if (std::optional<Obstacle> error = addItems(root, options, worklist))
       return std::move(*error);
-  return jobs;
+  return worklist;
 }

@@ -8,7 +8,7 @@
 namespace polyperfect {
 
 /// One nest to perfect.
-struct Job {
+struct WorkItem {
   mlir::affine::AffineForOp root;
   /// With the overrides on its loops and on the nests around it.
   PerfectionOptions options;
@@ -16,10 +16,10 @@ struct Job {
 };
 
 /// The nests in `op`, or from `op` on if it is a loop. A nest comes after those
-/// inside it, so no job replaces the root of a later one. The alternative is
+/// inside it, so no item replaces the root of a later one. The alternative is
 /// the first fault in a `polyperfect.options` attribute.
-std::variant<std::vector<Job>, Obstacle>
-collectJobs(mlir::Operation *op, const PerfectionOptions &options);
+std::variant<std::vector<WorkItem>, Obstacle>
+collectWorklist(mlir::Operation *op, const PerfectionOptions &options);
 
 } // namespace polyperfect
 

@@ -187,7 +187,7 @@ void Program::liftOperation(Operation *op, const Site &site) {
     return;
   if (op->getNumRegions() == 0 && op != &op->getBlock()->back() &&
       isMemoryEffectFree(op)) {
-    if (!isHarmless(op))
+    if (!isSafeToSpeculate(op))
       addStatement(Kind::Partial, op, site);
     return;
   }

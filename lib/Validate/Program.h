@@ -91,7 +91,7 @@ public:
   const Site &getSite(mlir::Operation *op) const {
     return getSite(op->getBlock());
   }
-  /// Null if `op` is harmless or only steers control.
+  /// Null if `op` is speculatable or only steers control.
   const Statement *findStatement(mlir::Operation *op) const {
     return statementOfOp.lookup(op);
   }

@@ -34,10 +34,10 @@ bool Dependences::mayOverlap(const Access &a, const Access &b,
       (hazard == Hazard::ReadOverwritten && !a.reads))
     return false;
   if (a.storage && a.storage == b.storage)
-    return hazard != Hazard::Shared || !nest.isPrivate(*a.storage);
+    return hazard != Hazard::Shared || !scop.isPrivate(*a.storage);
   Storage anything{Origin::Unknown};
-  const Storage &first = a.storage ? nest.storages[*a.storage] : anything;
-  const Storage &other = b.storage ? nest.storages[*b.storage] : anything;
+  const Storage &first = a.storage ? scop.storages[*a.storage] : anything;
+  const Storage &other = b.storage ? scop.storages[*b.storage] : anything;
   return !first.scope && !other.scope &&
          poly::mayOverlap(first.origin, other.origin);
 }
@@ -76,9 +76,9 @@ bool Dependences::mayMeet(const Site &a, const Access &first, const Site &b,
 bool Dependences::mayConflict(const Site &a, const Site &b, unsigned numShared,
                               Hazard hazard, const Condition &relation) {
   const std::vector<Access> &firsts =
-      nest.actions[a.statement->action].accesses;
+      scop.actions[a.statement->action].accesses;
   const std::vector<Access> &others =
-      nest.actions[b.statement->action].accesses;
+      scop.actions[b.statement->action].accesses;
   numPairsSeen += 1 + firsts.size() * others.size();
   if (numPairsSeen > kMaxPairsSeen)
     return true;
@@ -102,7 +102,7 @@ bool Dependences::mayConflict(const Site &a, const Site &b, unsigned numShared,
 
 bool Dependences::mayPrecede(const Site &a, const Site &b, unsigned numCommon,
                              bool isFirstInText) {
-  for (unsigned level = nest.enclosing.size(); level < numCommon; ++level)
+  for (unsigned level = scop.enclosing.size(); level < numCommon; ++level)
     if (mayConflict(a, b, level, Hazard::Shared,
                     below(Expr::loop(level), second(level))))
       return true;

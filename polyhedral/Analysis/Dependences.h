@@ -24,7 +24,7 @@ std::vector<Site> collectSites(const Node &node, Loops loops);
 enum class Hazard : uint8_t {
   /// Either one writes.
   Any,
-  /// Either one writes, and the storage is not private (`Nest::isPrivate`).
+  /// Either one writes, and the storage is not private (`Scop::isPrivate`).
   Shared,
   /// The second one writes.
   SecondWrites,
@@ -37,8 +37,8 @@ enum class Hazard : uint8_t {
 /// isl fails, every answer is "they may".
 class Dependences {
 public:
-  Dependences(const Nest &nest, Parameters &parameters, uint64_t maxOperations)
-      : nest(nest), prover(nest.context, parameters, maxOperations) {}
+  Dependences(const Scop &scop, Parameters &parameters, uint64_t maxOperations)
+      : scop(scop), prover(scop.context, parameters, maxOperations) {}
 
   /// In a relation, `Expr::loop(level)` is a counter of the first instance, and
   /// this is one of the second.
@@ -54,7 +54,7 @@ public:
   bool mayPrecede(const Site &a, const Site &b, unsigned numCommon,
                   bool isFirstInText);
 
-  const Nest &getNest() const { return nest; }
+  const Scop &getScop() const { return scop; }
   /// For the other questions of a stage that is allowed to give up.
   Prover &getProver() { return prover; }
 
@@ -64,7 +64,7 @@ private:
                const Access &other, unsigned numShared,
                const Condition &relation);
 
-  const Nest &nest;
+  const Scop &scop;
   Prover prover;
   unsigned numPairsTested = 0;
   uint64_t numPairsSeen = 0;

@@ -64,8 +64,8 @@ static void checkFits(const Expr &expr, const Loops &loops,
   }
 }
 
-void poly::checkRange(const PerfectNest &perfect,
-                      const Parameters &parameters) {
+void poly::checkOverflow(const PerfectNest &perfect,
+                         const Parameters &parameters) {
   std::vector<Expr> exprs;
   for (const Loop &loop : perfect.loops) {
     exprs.insert(exprs.end(), loop.lower.begin(), loop.lower.end());

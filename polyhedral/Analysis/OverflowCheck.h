@@ -9,7 +9,7 @@ namespace polyperfect::poly {
 /// Throws `Overflow` if `perfect` has a constant near the limits of 64 bits,
 /// and a bound, a guard or a derived parameter might then leave that range.
 /// Input parameters are taken to stay within 2^62.
-void checkRange(const PerfectNest &perfect, const Parameters &parameters);
+void checkOverflow(const PerfectNest &perfect, const Parameters &parameters);
 
 } // namespace polyperfect::poly
 

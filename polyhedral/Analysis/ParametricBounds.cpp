@@ -119,11 +119,12 @@ void poly::dropSlackBounds(std::vector<Expr> &bounds, bool forMaximum,
   }
 }
 
-Expr poly::cover(const Expr &shape, const std::vector<Need> &needs,
-                 const Condition &known, Prover &prover) {
+Expr poly::parametricUpperBound(const Expr &shape,
+                                const std::vector<BoundRequirement> &needs,
+                                const Condition &known, Prover &prover) {
   Expr varying = shapeOf(shape);
   std::vector<Expr> pads;
-  for (const Need &need : needs) {
+  for (const BoundRequirement &need : needs) {
     std::vector<Expr> limits;
     for (const Expr &value : need.values)
       for (Expr &limit : upperLimits(value - varying, *need.loops))
@@ -138,10 +139,11 @@ Expr poly::cover(const Expr &shape, const std::vector<Need> &needs,
   return varying + prover.getParameters().maximum(std::move(pads));
 }
 
-Expr poly::coverFromBelow(const Expr &shape, std::vector<Need> needs,
-                          const Condition &known, Prover &prover) {
-  for (Need &need : needs)
+Expr poly::parametricLowerBound(const Expr &shape,
+                                std::vector<BoundRequirement> needs,
+                                const Condition &known, Prover &prover) {
+  for (BoundRequirement &need : needs)
     for (Expr &value : need.values)
       value = -value;
-  return -cover(-shape, needs, known, prover);
+  return -parametricUpperBound(-shape, needs, known, prover);
 }

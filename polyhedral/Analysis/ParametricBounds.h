@@ -19,7 +19,7 @@ std::vector<Expr> upperLimits(const Expr &expr, const Loops &loops);
 bool staysWithin(const Expr &expr, const Loops &loops, int64_t limit);
 
 /// A bound must reach the least of `values` in all iterations of `loops`.
-struct Need {
+struct BoundRequirement {
   std::vector<Expr> values;
   const Loops *loops;
 };
@@ -30,12 +30,14 @@ Expr shapeOf(const Expr &expr);
 /// `shapeOf(shape)` plus a function of the parameters, such that all `needs`
 /// are met. `known` holds wherever the result is used. Throws a `Refusal` if
 /// a need has no limit.
-Expr cover(const Expr &shape, const std::vector<Need> &needs,
-           const Condition &known, Prover &prover);
+Expr parametricUpperBound(const Expr &shape,
+                          const std::vector<BoundRequirement> &needs,
+                          const Condition &known, Prover &prover);
 
 /// Like `cover`, for a lower bound: at most the greatest of each need's values.
-Expr coverFromBelow(const Expr &shape, std::vector<Need> needs,
-                    const Condition &known, Prover &prover);
+Expr parametricLowerBound(const Expr &shape,
+                          std::vector<BoundRequirement> needs,
+                          const Condition &known, Prover &prover);
 
 /// Drops each of `bounds` that is never the least (or greatest) where `known`
 /// holds.

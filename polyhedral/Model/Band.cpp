@@ -2,30 +2,30 @@
 
 using namespace polyperfect::poly;
 
-void Chain::restrict(unsigned level, const Condition &condition) {
-  for (Link &statement : statements)
+void Band::restrict(unsigned level, const Condition &condition) {
+  for (BandStatement &statement : statements)
     if (statement.level > level)
       statement.domain.add(condition);
 }
 
-void Chain::enlarge(unsigned level, Loop larger) {
+void Band::enlarge(unsigned level, Loop larger) {
   restrict(level, selectWithin(loops[level], larger, level));
   loops[level] = std::move(larger);
 }
 
 /// Substitutes in the loops from `level` on, and in the statements inside.
-static void substituteFrom(Chain &chain, unsigned level,
+static void substituteFrom(Band &band, unsigned level,
                            const std::vector<Expr> &counters) {
-  for (unsigned inner = level; inner < chain.depth(); ++inner)
-    for (auto *bounds : {&chain.loops[inner].lower, &chain.loops[inner].upper})
+  for (unsigned inner = level; inner < band.depth(); ++inner)
+    for (auto *bounds : {&band.loops[inner].lower, &band.loops[inner].upper})
       for (Expr &bound : *bounds)
         bound = bound.substitute(counters);
-  for (Link &statement : chain.statements)
+  for (BandStatement &statement : band.statements)
     if (statement.level > level)
       statement.substitute(counters);
 }
 
-void Chain::rebase(unsigned level, const Expr &start) {
+void Band::rebase(unsigned level, const Expr &start) {
   Loop &loop = loops[level];
   Expr lower = loop.lower.front();
   if (loop.step == 1 && lower == start)
@@ -39,7 +39,7 @@ void Chain::rebase(unsigned level, const Expr &start) {
   loop.step = 1;
 }
 
-void Chain::insertUnitLoops(unsigned level, unsigned count) {
+void Band::insertUnitLoops(unsigned level, unsigned count) {
   if (count == 0)
     return;
   std::vector<Expr> counters = loopCounters(level);
@@ -47,7 +47,7 @@ void Chain::insertUnitLoops(unsigned level, unsigned count) {
     counters.push_back(Expr::loop(inner + count));
   substituteFrom(*this, level, counters);
   loops.insert(loops.begin() + level, count, Loop{{0}, {1}});
-  for (Link &statement : statements)
+  for (BandStatement &statement : statements)
     if (statement.level > level)
       statement.level += count;
 }

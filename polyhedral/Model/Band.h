@@ -6,8 +6,8 @@
 
 namespace polyperfect::poly {
 
-/// A statement of a chain.
-struct Link : Statement {
+/// A statement of a band.
+struct BandStatement : Statement {
   /// The number of loops around it.
   unsigned level = 0;
   /// Whether it comes after the next inner loop, if there is one.
@@ -21,14 +21,14 @@ struct Link : Statement {
 
 /// A band: loops that are each inside the one before, with a prologue and an
 /// epilogue at every level.
-struct Chain {
+struct Band {
   /// From the outermost enclosing loop on.
   Loops loops;
   /// How many of `loops` enclose the nest.
   unsigned numEnclosing = 0;
   /// Statements that run in one iteration do so in this order.
-  std::vector<Link> statements;
-  /// Tested once, around the whole chain.
+  std::vector<BandStatement> statements;
+  /// Tested once, around the whole band.
   Condition entry;
 
   unsigned depth() const { return loops.size(); }

@@ -8,7 +8,7 @@ namespace polyperfect::poly {
 /// Neighbouring statements that run in the same iterations. A block is one
 /// statement of the schedule tree, and has one guard.
 struct Block {
-  std::vector<Link> statements;
+  std::vector<BandStatement> statements;
   /// The iterations of the hull that must run it, one test for each loop.
   Condition required;
   /// Those that may, since a further run there changes nothing.
@@ -38,7 +38,7 @@ struct PerfectNest {
   /// Tested once, around the whole nest.
   Condition entry;
   /// Each runs right before the loop whose position is its `level`.
-  std::vector<Link> starts;
+  std::vector<BandStatement> starts;
   std::vector<Block> blocks;
   std::vector<Carried> carried;
   /// The innermost body: the blocks in order, without those that never run.

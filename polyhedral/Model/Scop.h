@@ -71,7 +71,7 @@ struct Action {
   enum class Kind : uint8_t {
     /// Anything. It must run exactly once.
     General,
-    /// Loads, stores and harmless operations. No address comes from a
+    /// Loads, stores and speculatable operations. No address comes from a
     /// register, so it cannot trap where its original does not.
     Simple,
     /// Computes registers, and may read memory or trap.
@@ -138,7 +138,7 @@ struct Node {
   std::vector<Node> children;
 };
 
-struct Nest {
+struct Scop {
   Loops enclosing;
   /// What is known of the parameters and the enclosing counters.
   Condition context;

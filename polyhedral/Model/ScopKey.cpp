@@ -28,7 +28,7 @@ Fingerprint &poly::operator<<(Fingerprint &key, const Node &node) {
              << node.condition << node.children;
 }
 
-Fingerprint &poly::operator<<(Fingerprint &key, const Nest &nest) {
-  return key << nest.enclosing << nest.context << nest.numParameters
-             << nest.storages << nest.actions << nest.root;
+Fingerprint &poly::operator<<(Fingerprint &key, const Scop &scop) {
+  return key << scop.enclosing << scop.context << scop.numParameters
+             << scop.storages << scop.actions << scop.root;
 }

@@ -13,7 +13,7 @@ Fingerprint &operator<<(Fingerprint &key, const Storage &storage);
 Fingerprint &operator<<(Fingerprint &key, const Access &access);
 Fingerprint &operator<<(Fingerprint &key, const Action &action);
 Fingerprint &operator<<(Fingerprint &key, const Node &node);
-Fingerprint &operator<<(Fingerprint &key, const Nest &nest);
+Fingerprint &operator<<(Fingerprint &key, const Scop &scop);
 
 } // namespace polyperfect::poly
 

@@ -99,7 +99,7 @@ class TreeReader {
 public:
   TreeReader(const IslContext &isl, TreeModel &model, uint64_t maxOperations)
       : isl(isl), model(model),
-        prover(model.nest.context, model.parameters, maxOperations) {}
+        prover(model.scop.context, model.parameters, maxOperations) {}
 
   Node readRoot(const isl::schedule &tree) {
     isl::union_set instances = tree.domain().intersect_params(model.context);
@@ -279,7 +279,7 @@ private:
       if (!(loop.*side).empty())
         continue;
       // The pieces share no bound, as in `i < n or i < m`.
-      std::vector<Need> needs;
+      std::vector<BoundRequirement> needs;
       pieces.foreach_basic_set([&](const isl::basic_set &piece) {
         if (piece.is_empty())
           return;
@@ -290,8 +290,9 @@ private:
                         " has no " + (isLower ? "lower" : "upper") + " bound");
       });
       Expr shape = needs.front().values.front();
-      loop.*side = {isLower ? coverFromBelow(shape, needs, known, prover)
-                            : cover(shape, needs, known, prover)};
+      loop.*side = {isLower
+                        ? parametricLowerBound(shape, needs, known, prover)
+                        : parametricUpperBound(shape, needs, known, prover)};
     }
     return loop;
   }
@@ -397,15 +398,15 @@ TreeModel poly::modelTree(const IslContext &isl, const isl::schedule &tree,
   model.context = contextOf(tree);
   model.parameters =
       Parameters(isl_set_dim(model.context.get(), isl_dim_param));
-  Nest &nest = model.nest;
-  nest.context = toCondition(isl, model.context);
-  nest.root = TreeReader(isl, model, maxOperations).readRoot(tree);
-  nest.numParameters = model.parameters.size();
-  for (unsigned k = model.parameters.getNumInputs(); k < nest.numParameters;
+  Scop &scop = model.scop;
+  scop.context = toCondition(isl, model.context);
+  scop.root = TreeReader(isl, model, maxOperations).readRoot(tree);
+  scop.numParameters = model.parameters.size();
+  for (unsigned k = model.parameters.getNumInputs(); k < scop.numParameters;
        ++k)
-    nest.context.add(model.parameters.factsFor(atLeast(Expr::parameter(k), 0)));
+    scop.context.add(model.parameters.factsFor(atLeast(Expr::parameter(k), 0)));
   // A tree says nothing of what its statements touch.
-  nest.actions.assign(model.leaves.size(),
+  scop.actions.assign(model.leaves.size(),
                       {Action::Kind::General, {Access{std::nullopt}}});
   return model;
 }

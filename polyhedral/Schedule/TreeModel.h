@@ -29,10 +29,10 @@ struct TreeModel {
   /// The tree's parameters, in the order of their numbers, and what its
   /// outermost context nodes say of them.
   isl::set context;
-  /// The tree's, and those that the bounds need. All are inputs of `nest`.
+  /// The tree's, and those that the bounds need. All are inputs of `scop`.
   Parameters parameters;
-  Nest nest;
-  /// One for each action of `nest`.
+  Scop scop;
+  /// One for each action of `scop`.
   std::vector<Leaf> leaves;
 };
 

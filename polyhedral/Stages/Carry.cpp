@@ -35,16 +35,16 @@ static bool isFreshAtEachRead(const Uses &uses, const PerfectNest &perfect) {
 }
 
 std::vector<Carried> poly::findCarried(const PerfectNest &perfect,
-                                       const Nest &nest,
+                                       const Scop &scop,
                                        const std::vector<bool> &isExpanded) {
   std::map<unsigned, Uses> registers;
-  auto note = [&](const Link &statement, size_t block) {
-    for (const Access &access : nest.actions[statement.action].accesses) {
-      if (!access.storage || !nest.storages[*access.storage].isRegister ||
+  auto note = [&](const BandStatement &statement, size_t block) {
+    for (const Access &access : scop.actions[statement.action].accesses) {
+      if (!access.storage || !scop.storages[*access.storage].isRegister ||
           isExpanded[*access.storage])
         continue;
       Uses &uses = registers[*access.storage];
-      uses.level = statement.depthOf(nest.scopeOf(*access.storage));
+      uses.level = statement.depthOf(scop.scopeOf(*access.storage));
       uses.isRepeated |=
           access.writes && statement.placement == Placement::Repeated;
       if (access.reads)
@@ -55,16 +55,16 @@ std::vector<Carried> poly::findCarried(const PerfectNest &perfect,
         uses.writers.push_back(block);
     }
   };
-  for (const Link &start : perfect.starts)
+  for (const BandStatement &start : perfect.starts)
     note(start, 0);
   for (size_t k = 0; k < perfect.blocks.size(); ++k)
-    for (const Link &statement : perfect.blocks[k].statements)
+    for (const BandStatement &statement : perfect.blocks[k].statements)
       note(statement, k);
 
   std::vector<Carried> carried;
   for (const auto &[storage, uses] : registers)
     if (!uses.writers.empty() && uses.level < perfect.loops.size() &&
-        (!nest.isPrivate(storage) || !isFreshAtEachRead(uses, perfect)))
+        (!scop.isPrivate(storage) || !isFreshAtEachRead(uses, perfect)))
       carried.push_back({storage, uses.level});
   return carried;
 }

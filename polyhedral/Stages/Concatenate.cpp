@@ -17,10 +17,10 @@ static constexpr double kGainOfSecondBound = 1.1;
 
 namespace {
 
-/// A child loop of a fork, already a chain, and the statements right before it.
+/// A child loop of a fork, already a band, and the statements right before it.
 struct Sibling {
-  std::vector<Link> before;
-  Chain chain;
+  std::vector<BandStatement> before;
+  Band band;
 };
 
 /// Joins the siblings of one fork, whose own loops are at `level`.
@@ -34,7 +34,7 @@ public:
       : siblings(siblings), shared(outer), level(outer.size()), prover(prover),
         parameters(prover.getParameters()) {
     for (const Sibling &sibling : siblings)
-      depth = std::max(depth, sibling.chain.depth());
+      depth = std::max(depth, sibling.band.depth());
   }
 
   /// Returns the shared loops; the siblings' statements are then inside them.
@@ -44,18 +44,18 @@ public:
     for (unsigned inner = level + 1; inner < depth; ++inner)
       overlay(inner);
     for (Sibling &sibling : siblings)
-      for (unsigned inner = level; inner < sibling.chain.depth(); ++inner)
-        sibling.chain.enlarge(inner, shared[inner]);
+      for (unsigned inner = level; inner < sibling.band.depth(); ++inner)
+        sibling.band.enlarge(inner, shared[inner]);
     return shared;
   }
 
 private:
   /// The mean trip count of each of the sibling's own loops.
-  std::vector<double> meanTrips(const Chain &chain) const {
+  std::vector<double> meanTrips(const Band &band) const {
     std::vector<double> trips;
-    double outer = estimateIterations(chain.outermost(level), parameters);
-    for (unsigned count = level + 1; count <= chain.depth(); ++count) {
-      double all = estimateIterations(chain.outermost(count), parameters);
+    double outer = estimateIterations(band.outermost(level), parameters);
+    for (unsigned count = level + 1; count <= band.depth(); ++count) {
+      double all = estimateIterations(band.outermost(count), parameters);
       trips.push_back(all / outer);
       outer = all;
     }
@@ -64,20 +64,20 @@ private:
 
   /// Moves each shallower sibling down to where it adds the fewest iterations.
   void align() {
-    std::vector<Chain *> chains;
+    std::vector<Band *> bands;
     for (unsigned deepest = depth; deepest > level; --deepest)
       for (Sibling &sibling : siblings)
-        if (sibling.chain.depth() == deepest)
-          chains.push_back(&sibling.chain);
-    if (chains.back()->depth() == depth)
+        if (sibling.band.depth() == deepest)
+          bands.push_back(&sibling.band);
+    if (bands.back()->depth() == depth)
       return;
     std::vector<double> box(depth - level, 1);
     box[0] = 0;
-    for (Chain *chain : chains) {
-      std::vector<double> trips = meanTrips(*chain), bestBox;
+    for (Band *band : bands) {
+      std::vector<double> trips = meanTrips(*band), bestBox;
       unsigned bestShift = 0;
       double bestVolume = 0;
-      for (unsigned shift = 0; shift + chain->depth() <= depth; ++shift) {
+      for (unsigned shift = 0; shift + band->depth() <= depth; ++shift) {
         std::vector<double> grown = box;
         grown[0] += shift == 0 ? trips[0] : 1;
         for (unsigned k = shift == 0; k < trips.size(); ++k)
@@ -90,7 +90,7 @@ private:
               std::tie(shift, volume, grown);
       }
       box = bestBox;
-      chain->insertUnitLoops(level, bestShift);
+      band->insertUnitLoops(level, bestShift);
     }
   }
 
@@ -100,15 +100,16 @@ private:
     trips.reserve(loop.upper.size());
     for (const Expr &upper : loop.upper)
       trips.push_back(upper - loop.lower.front());
-    std::vector<Need> needs = {{trips, &shared}, {{least}, &shared}};
+    std::vector<BoundRequirement> needs = {{trips, &shared},
+                                           {{least}, &shared}};
     for (const Expr &trip : trips)
       if (staysWithin(-trip, shared, -least) ||
           prover.implies(known, atLeast(trip, least)))
         extents.push_back(trip);
       else
-        extents.push_back(cover(trip, needs, known, prover));
+        extents.push_back(parametricUpperBound(trip, needs, known, prover));
     if (extents != trips)
-      extents.push_back(cover(0, needs, known, prover));
+      extents.push_back(parametricUpperBound(0, needs, known, prover));
     Loops loops = shared;
     loops.push_back({{0}, {}});
     return cheapestBound(loops, extents, &Loop::upper, parameters);
@@ -120,18 +121,18 @@ private:
     Loop joined;
     Expr counter = Expr::loop(level), start;
     for (Sibling &sibling : siblings) {
-      Chain &chain = sibling.chain;
-      keepOneBound(chain, level, &Loop::lower, parameters);
-      Loop &loop = chain.loops[level];
+      Band &band = sibling.band;
+      keepOneBound(band, level, &Loop::lower, parameters);
+      Loop &loop = band.loops[level];
       if (joined.lower.empty()) {
         start = loop.step == 1 ? loop.lower.front() : 0;
         joined.lower = {start};
       }
-      chain.rebase(level, start);
+      band.rebase(level, start);
 
       // What stands between two siblings runs where the second one starts.
       bool needsIteration = false;
-      for (Link &statement : sibling.before) {
+      for (BandStatement &statement : sibling.before) {
         if (&sibling == &siblings.front() || !statement.runsOnce())
           continue;
         needsIteration = true;
@@ -151,41 +152,41 @@ private:
 
   /// Makes one loop at `inner` that has room for each sibling's loop there.
   void overlay(unsigned inner) {
-    std::vector<Chain *> chains;
+    std::vector<Band *> bands;
     std::vector<unsigned> sources;
     for (Sibling &sibling : siblings)
-      if (sibling.chain.depth() > inner) {
-        chains.push_back(&sibling.chain);
-        const Loop &loop = sibling.chain.loops[inner];
+      if (sibling.band.depth() > inner) {
+        bands.push_back(&sibling.band);
+        const Loop &loop = sibling.band.loops[inner];
         sources.insert(sources.end(), loop.sources.begin(), loop.sources.end());
       }
-    Loop loop = chains.front()->loops[inner];
-    bool isCommon = std::all_of(chains.begin(), chains.end(), [&](Chain *one) {
+    Loop loop = bands.front()->loops[inner];
+    bool isCommon = std::all_of(bands.begin(), bands.end(), [&](Band *one) {
       return one->loops[inner].hasSameRange(loop);
     });
     // A bound that varies may grow large in the range of a shallower sibling.
     bool isInvariant = Condition(runs(loop)).depth() <= level;
-    if (!isCommon || !(isInvariant || chains.size() == siblings.size()))
-      loop = makeRoom(chains, inner);
+    if (!isCommon || !(isInvariant || bands.size() == siblings.size()))
+      loop = makeRoom(bands, inner);
     loop.sources = std::move(sources);
     shared.push_back(std::move(loop));
   }
 
-  Loop makeRoom(const std::vector<Chain *> &chains, unsigned inner) {
-    for (Chain *chain : chains)
-      keepOneBound(*chain, inner, &Loop::lower, parameters);
-    Expr start = chains.front()->loops[inner].lower.front();
-    for (Chain *chain : chains)
-      if (const Loop &own = chain->loops[inner];
+  Loop makeRoom(const std::vector<Band *> &bands, unsigned inner) {
+    for (Band *band : bands)
+      keepOneBound(*band, inner, &Loop::lower, parameters);
+    Expr start = bands.front()->loops[inner].lower.front();
+    for (Band *band : bands)
+      if (const Loop &own = band->loops[inner];
           own.step != 1 || own.lower.front() != start)
         start = 0;
 
-    std::vector<Need> needs;
+    std::vector<BoundRequirement> needs;
     std::vector<Expr> shapes = {shapeOf(start)};
-    for (Chain *chain : chains) {
-      chain->rebase(inner, start);
-      needs.push_back({chain->loops[inner].upper, &chain->loops});
-      for (const Expr &upper : chain->loops[inner].upper)
+    for (Band *band : bands) {
+      band->rebase(inner, start);
+      needs.push_back({band->loops[inner].upper, &band->loops});
+      for (const Expr &upper : band->loops[inner].upper)
         if (Expr shape = shapeOf(upper);
             shapes.size() < kMaxShapes &&
             std::find(shapes.begin(), shapes.end(), shape) == shapes.end())
@@ -195,7 +196,7 @@ private:
     std::vector<Expr> bounds;
     bounds.reserve(shapes.size());
     for (const Expr &shape : shapes)
-      bounds.push_back(cover(shape, needs, known, prover));
+      bounds.push_back(parametricUpperBound(shape, needs, known, prover));
     return tightestLoop(start, bounds);
   }
 
@@ -226,39 +227,39 @@ private:
 
 } // namespace
 
-static Chain toChain(const Node &loop, Loops loops, Prover &prover,
-                     std::optional<Loop> &padded) {
+static Band toBand(const Node &loop, Loops loops, Prover &prover,
+                   std::optional<Loop> &padded) {
   loops.push_back(loop.loop);
   std::vector<Sibling> siblings;
-  std::vector<Link> pending;
+  std::vector<BandStatement> pending;
   for (const Node &child : loop.children) {
     if (child.isLoop())
       siblings.push_back(
-          {std::exchange(pending, {}), toChain(child, loops, prover, padded)});
+          {std::exchange(pending, {}), toBand(child, loops, prover, padded)});
     else
       pending.push_back({child.statement, unsigned(loops.size())});
   }
 
-  Chain chain;
+  Band band;
   if (siblings.size() > 1)
-    chain.loops = Junction(siblings, loops, prover).join(padded);
+    band.loops = Junction(siblings, loops, prover).join(padded);
   else
-    chain.loops = siblings.empty() ? loops : siblings.front().chain.loops;
+    band.loops = siblings.empty() ? loops : siblings.front().band.loops;
   for (Sibling &sibling : siblings)
-    for (auto *part : {&sibling.before, &sibling.chain.statements})
+    for (auto *part : {&sibling.before, &sibling.band.statements})
       std::move(part->begin(), part->end(),
-                std::back_inserter(chain.statements));
-  for (Link &statement : pending) {
+                std::back_inserter(band.statements));
+  for (BandStatement &statement : pending) {
     statement.isEpilogue = !siblings.empty();
-    chain.statements.push_back(std::move(statement));
+    band.statements.push_back(std::move(statement));
   }
-  return chain;
+  return band;
 }
 
 Concatenation poly::concatenate(const Node &root, const Loops &enclosing,
                                 Prover &prover) {
   Concatenation result;
-  result.chain = toChain(root, enclosing, prover, result.padded);
-  result.chain.numEnclosing = enclosing.size();
+  result.band = toBand(root, enclosing, prover, result.padded);
+  result.band.numEnclosing = enclosing.size();
   return result;
 }

@@ -27,8 +27,8 @@ class Distributor {
 public:
   Distributor(const Node &root, DistributeOptions options,
               Dependences &dependences, const Parameters &parameters)
-      : nest(dependences.getNest()), options(options), dependences(dependences),
-        parameters(parameters), sites(collectSites(root, nest.enclosing)) {
+      : scop(dependences.getScop()), options(options), dependences(dependences),
+        parameters(parameters), sites(collectSites(root, scop.enclosing)) {
     Path path;
     collectPaths(root, path);
   }
@@ -39,8 +39,8 @@ public:
   std::vector<Vertices> partition() {
     for (size_t k = 0; k < size(); ++k)
       for (const Access &access :
-           nest.actions[sites[k].statement->action].accesses)
-        if (access.storage && nest.isPrivate(*access.storage))
+           scop.actions[sites[k].statement->action].accesses)
+        if (access.storage && scop.isPrivate(*access.storage))
           users[*access.storage].set(k);
 
     // Edges that cost nothing come first: they make many tests needless.
@@ -89,26 +89,26 @@ private:
   unsigned commonDepth(size_t a, size_t b) const {
     auto [end, unused] = std::mismatch(paths[a].begin(), paths[a].end(),
                                        paths[b].begin(), paths[b].end());
-    return nest.enclosing.size() + (end - paths[a].begin());
+    return scop.enclosing.size() + (end - paths[a].begin());
   }
 
   Loops scopeOf(unsigned storage) const {
     size_t user = 0;
     while (!users.at(storage)[user])
       ++user;
-    Loops loops = nest.enclosing;
+    Loops loops = scop.enclosing;
     for (const Node *node : paths[user])
-      if (loops.size() < nest.storages[storage].scope)
+      if (loops.size() < scop.storages[storage].scope)
         loops.push_back(node->loop);
     return loops;
   }
 
   bool canExpand(unsigned storage) const {
-    if (!nest.storages[storage].isExpandable)
+    if (!scop.storages[storage].isExpandable)
       return false;
     Loops loops = scopeOf(storage);
     double elements = 1;
-    for (size_t level = nest.enclosing.size(); level < loops.size(); ++level) {
+    for (size_t level = scop.enclosing.size(); level < loops.size(); ++level) {
       Loop box = loops[level];
       box.upper = upperLimits(Expr::loop(level) + 1, loops);
       box.lower = upperLimits(-Expr::loop(level), loops);
@@ -138,7 +138,7 @@ private:
             continue;
           graph[a].set(b);
           // A loop within the scope carries the value backwards.
-          if (isTied || commonDepth(a, b) > nest.storages[storage].scope)
+          if (isTied || commonDepth(a, b) > scop.storages[storage].scope)
             graph[b].set(a);
         }
     }
@@ -220,7 +220,7 @@ private:
     return groups;
   }
 
-  const Nest &nest;
+  const Scop &scop;
   DistributeOptions options;
   Dependences &dependences;
   const Parameters &parameters;
@@ -252,8 +252,8 @@ static Expansion expand(unsigned storage, const Loops &loops,
   Expansion expansion{storage, {}};
   for (unsigned level = numEnclosing; level < loops.size(); ++level) {
     const Loop &loop = loops[level];
-    Expr origin = coverFromBelow(0, {{loop.lower, &loops}}, {}, prover);
-    Expr end = cover(0, {{loop.upper, &loops}}, {}, prover);
+    Expr origin = parametricLowerBound(0, {{loop.lower, &loops}}, {}, prover);
+    Expr end = parametricUpperBound(0, {{loop.upper, &loops}}, {}, prover);
     Expr size =
         prover.getParameters().maximum({(end - origin).ceilDiv(loop.step), 0});
     expansion.dimensions.push_back({origin, loop.step, size});
@@ -276,6 +276,6 @@ Distribution poly::distribute(const Node &root, DistributeOptions options,
   }
   for (const auto &[storage, loops] : distributor.tornScalars(groups))
     result.expansions.push_back(
-        expand(storage, loops, dependences.getNest().enclosing.size(), prover));
+        expand(storage, loops, dependences.getScop().enclosing.size(), prover));
   return result;
 }

@@ -21,24 +21,24 @@ static Clause isLast(const Loop &loop, unsigned level) {
   return Clause::anyOf(cases);
 }
 
-PerfectNest poly::embed(Chain chain, const Nest &nest,
+PerfectNest poly::embed(Band band, const Scop &scop,
                         const std::vector<bool> &mayRunAgain) {
   PerfectNest perfect;
-  for (size_t k = 0; k < chain.statements.size(); ++k) {
-    Link &statement = chain.statements[k];
+  for (size_t k = 0; k < band.statements.size(); ++k) {
+    BandStatement &statement = band.statements[k];
     if (statement.placement == Placement::OnEntry) {
       statement.level = statement.depthOf(statement.counters.size());
       perfect.starts.push_back(std::move(statement));
       continue;
     }
-    bool isPure = nest.actions[statement.action].kind == Action::Kind::Pure;
+    bool isPure = scop.actions[statement.action].kind == Action::Kind::Pure;
     Condition own =
         isPure && !statement.runsOnce() ? Condition() : statement.domain;
     Condition required = own;
     for (unsigned level = statement.level;
-         statement.runsOnce() && level < chain.depth(); ++level)
+         statement.runsOnce() && level < band.depth(); ++level)
       required.add(
-          (statement.isEpilogue ? isLast : isFirst)(chain.loops[level], level));
+          (statement.isEpilogue ? isLast : isFirst)(band.loops[level], level));
     Condition allowed =
         k < mayRunAgain.size() && mayRunAgain[k] ? own : required;
 
@@ -49,8 +49,8 @@ PerfectNest poly::embed(Chain chain, const Nest &nest,
       block.allowed = block.required;
     perfect.blocks.back().statements.push_back(std::move(statement));
   }
-  perfect.loops = std::move(chain.loops);
-  perfect.numEnclosing = chain.numEnclosing;
-  perfect.entry = std::move(chain.entry);
+  perfect.loops = std::move(band.loops);
+  perfect.numEnclosing = band.numEnclosing;
+  perfect.entry = std::move(band.entry);
   return perfect;
 }

@@ -17,7 +17,7 @@ namespace {
 class Chooser {
 public:
   Chooser(const PerfectionOptions &options, Dependences &dependences)
-      : options(options), nest(dependences.getNest()), dependences(dependences),
+      : options(options), scop(dependences.getScop()), dependences(dependences),
         prover(dependences.getProver()) {}
 
   Resolution choose(const Node &root) {
@@ -51,14 +51,14 @@ public:
 
 private:
   double costOf(const Node &tree) {
-    Chain chain = concatenate(tree, nest.enclosing, prover).chain;
+    Band band = concatenate(tree, scop.enclosing, prover).band;
     double operations = 1;
-    for (const Link &statement : chain.statements)
-      operations += nest.actions[statement.action].size;
+    for (const BandStatement &statement : band.statements)
+      operations += scop.actions[statement.action].size;
     const Parameters &parameters = prover.getParameters();
     return kLaunchCost + operations *
-                             estimateIterations(chain.loops, parameters) /
-                             estimateIterations(nest.enclosing, parameters);
+                             estimateIterations(band.loops, parameters) /
+                             estimateIterations(scop.enclosing, parameters);
   }
 
   double costOf(const Resolution &resolution) {
@@ -80,7 +80,7 @@ private:
         options.siblings != Siblings::Fuse)
       return resolution;
     for (Node &tree : resolution.trees) {
-      Loops loops = nest.enclosing;
+      Loops loops = scop.enclosing;
       numWeighed = 0;
       resolution.isFused |= fuseForks(tree, tree, loops);
     }
@@ -114,7 +114,7 @@ private:
   }
 
   const PerfectionOptions &options;
-  const Nest &nest;
+  const Scop &scop;
   Dependences &dependences;
   Prover &prover;
   unsigned numWeighed = 0;

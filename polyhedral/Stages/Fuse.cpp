@@ -62,13 +62,13 @@ private:
 
   /// Whether a scalar of the two loops would have to hold two values at once.
   bool shareScalar(const Sites &earlier, const Sites &later) const {
-    const Nest &nest = dependences.getNest();
-    std::vector<bool> isWritten(nest.storages.size());
+    const Scop &scop = dependences.getScop();
+    std::vector<bool> isWritten(scop.storages.size());
     for (const Sites *side : {&earlier, &later})
       for (const Site &site : *side)
         for (const Access &access :
-             nest.actions[site.statement->action].accesses) {
-          if (!access.storage || !nest.storages[*access.storage].scope)
+             scop.actions[site.statement->action].accesses) {
+          if (!access.storage || !scop.storages[*access.storage].scope)
             continue;
           if (side == &later && isWritten[*access.storage])
             return true;
@@ -130,13 +130,13 @@ private:
     Condition known = iterationsOf(loops);
     const Loop &a = first.loop, &b = next.loop;
     if (a.lower != b.lower && a.step == 1)
-      both.lower = {coverFromBelow(a.lower.front(),
-                                   {{a.lower, &loops}, {b.lower, &loops}},
-                                   known, prover)};
+      both.lower = {parametricLowerBound(a.lower.front(),
+                                         {{a.lower, &loops}, {b.lower, &loops}},
+                                         known, prover)};
     if (a.upper != b.upper)
-      both.upper = {cover(a.upper.front(),
-                          {{a.upper, &loops}, {b.upper, &loops}}, known,
-                          prover)};
+      both.upper = {parametricUpperBound(a.upper.front(),
+                                         {{a.upper, &loops}, {b.upper, &loops}},
+                                         known, prover)};
     both.sources.insert(both.sources.end(), b.sources.begin(), b.sources.end());
     for (Node *part : {&first, &next}) {
       Condition own = selectWithin(part->loop, both, level);

@@ -5,25 +5,25 @@
 using namespace polyperfect;
 using namespace polyperfect::poly;
 
-void poly::keepOneBound(Chain &chain, unsigned level,
+void poly::keepOneBound(Band &band, unsigned level,
                         std::vector<Expr> Loop::*side, Parameters &parameters) {
-  if ((chain.loops[level].*side).size() == 1)
+  if ((band.loops[level].*side).size() == 1)
     return;
   bool isLower = side == &Loop::lower;
   std::vector<Expr> bounds, invariant;
-  for (const Expr &bound : chain.loops[level].*side)
+  for (const Expr &bound : band.loops[level].*side)
     (bound.depth() == 0 ? invariant : bounds).push_back(bound);
   if (!invariant.empty())
     bounds.push_back(isLower ? parameters.maximum(invariant)
                              : parameters.minimum(invariant));
-  chain.loops[level].*side = bounds;
+  band.loops[level].*side = bounds;
   if (bounds.size() == 1)
     return;
-  Loop larger = chain.loops[level];
+  Loop larger = band.loops[level];
   larger.*side = {
-      cheapestBound(chain.outermost(level + 1), bounds, side, parameters)};
+      cheapestBound(band.outermost(level + 1), bounds, side, parameters)};
   // The stride would start at another place.
   if (isLower)
     larger.step = 1;
-  chain.enlarge(level, std::move(larger));
+  band.enlarge(level, std::move(larger));
 }

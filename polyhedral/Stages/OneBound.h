@@ -8,7 +8,7 @@ namespace polyperfect::poly {
 /// Leaves loop `level` with one bound on `side`. Invariant bounds merge into
 /// a parameter; of what remains the tightest stays, and the others move into
 /// the domains of the statements.
-void keepOneBound(Chain &chain, unsigned level, std::vector<Expr> Loop::*side,
+void keepOneBound(Band &band, unsigned level, std::vector<Expr> Loop::*side,
                   Parameters &parameters);
 
 } // namespace polyperfect::poly

@@ -10,8 +10,8 @@ namespace {
 class Placer {
 public:
   Placer(const std::vector<bool> &isExpanded, Dependences &dependences)
-      : nest(dependences.getNest()), isExpanded(isExpanded),
-        dependences(dependences), registers(nest.storages.size()) {}
+      : scop(dependences.getScop()), isExpanded(isExpanded),
+        dependences(dependences), registers(scop.storages.size()) {}
 
   void placeBody(Node &loop, Loops &loops) {
     std::optional<std::vector<Site>> writers;
@@ -53,7 +53,7 @@ private:
     return std::all_of(
         action.accesses.begin(), action.accesses.end(), [&](const Access &use) {
           return !use.reads || !use.storage ||
-                 !nest.storages[*use.storage].isRegister || test(*use.storage);
+                 !scop.storages[*use.storage].isRegister || test(*use.storage);
         });
   }
 
@@ -62,10 +62,10 @@ private:
     if (!writers) {
       writers = collectSites(loop, loops);
       auto leavesMemory = [&](const Site &site) {
-        const auto &accesses = nest.actions[site.statement->action].accesses;
+        const auto &accesses = scop.actions[site.statement->action].accesses;
         return std::none_of(accesses.begin(), accesses.end(), [&](auto &use) {
           return use.writes &&
-                 !(use.storage && nest.storages[*use.storage].isRegister);
+                 !(use.storage && scop.storages[*use.storage].isRegister);
         });
       };
       writers->erase(
@@ -85,7 +85,7 @@ private:
   bool placeStatement(Statement &statement, const Node &loop,
                       const Loops &loops,
                       std::optional<std::vector<Site>> &writers) {
-    const Action &action = nest.actions[statement.action];
+    const Action &action = scop.actions[statement.action];
     bool touchesArray = std::any_of(
         action.accesses.begin(), action.accesses.end(), [&](const Access &use) {
           return use.storage && isExpanded[*use.storage];
@@ -97,7 +97,7 @@ private:
       return registers[read].runOfWriter != run;
     };
     auto isAtHand = [&](unsigned read) {
-      return registers[read].startsOnEntry || !nest.isPrivate(read);
+      return registers[read].startsOnEntry || !scop.isPrivate(read);
     };
 
     if (touchesArray)
@@ -124,7 +124,7 @@ private:
     return isSteady;
   }
 
-  const Nest &nest;
+  const Scop &scop;
   const std::vector<bool> &isExpanded;
   Dependences &dependences;
   std::vector<Register> registers;
@@ -135,6 +135,6 @@ private:
 
 void poly::place(Node &root, const std::vector<bool> &isExpanded,
                  Dependences &dependences) {
-  Loops loops = dependences.getNest().enclosing;
+  Loops loops = dependences.getScop().enclosing;
   Placer(isExpanded, dependences).placeBody(root, loops);
 }

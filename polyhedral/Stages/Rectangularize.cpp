@@ -10,11 +10,13 @@ using namespace polyperfect;
 using namespace polyperfect::poly;
 
 /// The bounding box of loop `level`, whose stride must not move.
-static Loop boxOf(const Chain &chain, unsigned level, Prover &prover) {
-  Loop box = chain.loops[level];
-  Condition known = iterationsOf(chain.loops, chain.numEnclosing);
-  box.lower = {coverFromBelow(0, {{box.lower, &chain.loops}}, known, prover)};
-  box.upper = {cover(0, {{box.upper, &chain.loops}}, known, prover)};
+static Loop boxOf(const Band &band, unsigned level, Prover &prover) {
+  Loop box = band.loops[level];
+  Condition known = iterationsOf(band.loops, band.numEnclosing);
+  box.lower = {
+      parametricLowerBound(0, {{box.lower, &band.loops}}, known, prover)};
+  box.upper = {
+      parametricUpperBound(0, {{box.upper, &band.loops}}, known, prover)};
   return box;
 }
 
@@ -24,25 +26,25 @@ static bool anyVaries(const std::vector<Expr> &bounds) {
 }
 
 /// Innermost first, so that each box is taken over the exact outer loops.
-void poly::rectangularize(Chain &chain, bool normalize, Prover &prover) {
+void poly::rectangularize(Band &band, bool normalize, Prover &prover) {
   Parameters &parameters = prover.getParameters();
-  for (unsigned level = chain.depth(); level-- > chain.numEnclosing;) {
+  for (unsigned level = band.depth(); level-- > band.numEnclosing;) {
     for (auto side : {&Loop::lower, &Loop::upper})
-      if (!anyVaries(chain.loops[level].*side))
-        keepOneBound(chain, level, side, parameters);
+      if (!anyVaries(band.loops[level].*side))
+        keepOneBound(band, level, side, parameters);
 
     // A window that slides, such as a tile, is best counted from its start.
-    if (anyVaries(chain.loops[level].lower)) {
-      Chain shifted = chain;
+    if (anyVaries(band.loops[level].lower)) {
+      Band shifted = band;
       keepOneBound(shifted, level, &Loop::lower, parameters);
       shifted.rebase(level, 0);
-      if (chain.loops[level].step != 1 ||
+      if (band.loops[level].step != 1 ||
           estimateIterations({boxOf(shifted, level, prover)}, parameters) <
-              estimateIterations({boxOf(chain, level, prover)}, parameters))
-        chain = std::move(shifted);
+              estimateIterations({boxOf(band, level, prover)}, parameters))
+        band = std::move(shifted);
     }
-    chain.enlarge(level, boxOf(chain, level, prover));
+    band.enlarge(level, boxOf(band, level, prover));
     if (normalize)
-      chain.rebase(level, 0);
+      band.rebase(level, 0);
   }
 }

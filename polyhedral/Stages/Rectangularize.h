@@ -9,7 +9,7 @@ namespace polyperfect::poly {
 /// Leaves each loop of the nest with one lower and one upper bound, neither of
 /// which uses a loop; if `normalize`, it also counts from 0 by 1. The
 /// statements keep their instances and their order.
-void rectangularize(Chain &chain, bool normalize, Prover &prover);
+void rectangularize(Band &band, bool normalize, Prover &prover);
 
 } // namespace polyperfect::poly
 

@@ -3,18 +3,18 @@
 using namespace polyperfect;
 using namespace polyperfect::poly;
 
-static bool isHarmless(const Chain &chain, const std::vector<Site> &sites,
-                       size_t position, Dependences &dependences) {
-  const Link &statement = chain.statements[position];
+static bool isIdempotent(const Band &band, const std::vector<Site> &sites,
+                         size_t position, Dependences &dependences) {
+  const BandStatement &statement = band.statements[position];
   const Site &own = sites[position];
-  Action::Kind kind = dependences.getNest().actions[statement.action].kind;
-  if (!statement.runsOnce() || statement.level == chain.depth() ||
+  Action::Kind kind = dependences.getScop().actions[statement.action].kind;
+  if (!statement.runsOnce() || statement.level == band.depth() ||
       kind == Action::Kind::General || kind == Action::Kind::Load ||
       dependences.mayConflict(own, own, statement.level,
                               Hazard::ReadOverwritten))
     return false;
   for (size_t k = 0; k < sites.size(); ++k) {
-    const Link &other = chain.statements[k];
+    const BandStatement &other = band.statements[k];
     if (k == position || other.level < statement.level)
       continue;
     bool isEpilogueAlongside =
@@ -31,14 +31,14 @@ static bool isHarmless(const Chain &chain, const std::vector<Site> &sites,
   return true;
 }
 
-std::vector<bool> poly::findHarmlessRuns(const Chain &chain,
-                                         Dependences &dependences) {
+std::vector<bool> poly::findIdempotent(const Band &band,
+                                       Dependences &dependences) {
   std::vector<Site> sites;
-  sites.reserve(chain.statements.size());
-  for (const Link &statement : chain.statements)
-    sites.emplace_back(statement, chain.loops, statement.level);
-  std::vector<bool> harmless(sites.size());
+  sites.reserve(band.statements.size());
+  for (const BandStatement &statement : band.statements)
+    sites.emplace_back(statement, band.loops, statement.level);
+  std::vector<bool> idempotent(sites.size());
   for (size_t k = 0; k < sites.size(); ++k)
-    harmless[k] = isHarmless(chain, sites, k, dependences);
-  return harmless;
+    idempotent[k] = isIdempotent(band, sites, k, dependences);
+  return idempotent;
 }

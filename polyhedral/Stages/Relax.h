@@ -6,15 +6,14 @@
 
 namespace polyperfect::poly {
 
-/// For each statement of `chain`, whether it is harmless to run it in every
+/// For each statement of `band`, whether it changes nothing to run it in every
 /// iteration of the loops below it, besides the one in which it must run.
 ///
 /// A prologue may run again if nothing after it writes what it reads or writes:
 /// it then stores what is there already. An epilogue may run early if nothing
 /// before it reads what it writes: its last run overwrites the others. Neither
 /// may read what it writes itself, or be able to trap on other data.
-std::vector<bool> findHarmlessRuns(const Chain &chain,
-                                   Dependences &dependences);
+std::vector<bool> findIdempotent(const Band &band, Dependences &dependences);
 
 } // namespace polyperfect::poly
 

@@ -6,13 +6,13 @@
 
 namespace polyperfect::poly {
 
-/// Gives the orphans of `chain` chains of their own, which end above the loop
-/// that is empty for them. Returns the chains in the order in which they run.
+/// Gives the orphans of `band` bands of their own, which end above the loop
+/// that is empty for them. Returns the bands in the order in which they run.
 ///
 /// A part goes wholly before or wholly after the rest, and only if no
 /// dependence points the other way. Orphans that cannot move stay, for `widen`.
-std::vector<Chain> splitOrphans(Chain chain, Dependences &dependences,
-                                Prover &prover);
+std::vector<Band> splitOrphans(Band band, Dependences &dependences,
+                               Prover &prover);
 
 } // namespace polyperfect::poly
 

@@ -13,28 +13,27 @@ static constexpr double kMaxPieces = 48;
 static constexpr int64_t kSmallPad = 3;
 
 /// The convex pieces of "first" (or "last") for the outermost statement.
-static double countPieces(const Chain &chain, std::vector<Expr> Loop::*side) {
-  unsigned outermost = chain.depth();
-  for (const Link &statement : chain.statements)
+static double countPieces(const Band &band, std::vector<Expr> Loop::*side) {
+  unsigned outermost = band.depth();
+  for (const BandStatement &statement : band.statements)
     if (statement.runsOnce())
       outermost = std::min(outermost, statement.level);
   double pieces = 1;
-  for (unsigned level = outermost; level < chain.depth(); ++level)
-    pieces *= double((chain.loops[level].*side).size());
+  for (unsigned level = outermost; level < band.depth(); ++level)
+    pieces *= double((band.loops[level].*side).size());
   return pieces;
 }
 
-bool poly::limitDisjunctions(Chain &chain, Parameters &parameters) {
+bool poly::limitDisjunctions(Band &band, Parameters &parameters) {
   bool changed = false;
   for (auto side : {&Loop::lower, &Loop::upper})
     // Moving the start of a stride makes a disjunction of its own.
     for (bool movesStrides : {false, true})
-      for (unsigned level = chain.depth();
-           level-- > chain.numEnclosing &&
-           countPieces(chain, side) > kMaxPieces;)
-        if (movesStrides || chain.loops[level].step == 1 ||
+      for (unsigned level = band.depth();
+           level-- > band.numEnclosing && countPieces(band, side) > kMaxPieces;)
+        if (movesStrides || band.loops[level].step == 1 ||
             side == &Loop::upper) {
-          keepOneBound(chain, level, side, parameters);
+          keepOneBound(band, level, side, parameters);
           changed = true;
         }
   return changed;
@@ -60,66 +59,67 @@ static bool alwaysExceeds(const Expr &upper, const Loops &loops, unsigned level,
   });
 }
 
-void poly::findSuppliers(Chain &chain, const Nest &nest,
+void poly::findFirstUses(Band &band, const Scop &scop,
                          const std::vector<bool> &isExpanded) {
   std::vector<unsigned> usedFrom;
   usedFrom.reserve(isExpanded.size());
   for (bool isArray : isExpanded) // Another nest may read an array.
     usedFrom.push_back(isArray ? 0 : kMaxDepth);
-  for (auto link = chain.statements.rbegin(); link != chain.statements.rend();
-       ++link) {
-    const Action &action = nest.actions[link->action];
-    bool onlySupplies =
+  for (auto placed = band.statements.rbegin(); placed != band.statements.rend();
+       ++placed) {
+    const Action &action = scop.actions[placed->action];
+    bool onlyComputes =
         action.kind == Action::Kind::Load || action.kind == Action::Kind::Pure;
-    link->usedFrom = onlySupplies ? kMaxDepth : link->level;
+    placed->usedFrom = onlyComputes ? kMaxDepth : placed->level;
     for (const Access &access : action.accesses)
-      if (onlySupplies && access.writes)
-        link->usedFrom = std::min(link->usedFrom, usedFrom[*access.storage]);
+      if (onlyComputes && access.writes)
+        placed->usedFrom =
+            std::min(placed->usedFrom, usedFrom[*access.storage]);
     for (const Access &access : action.accesses)
       if (access.reads && access.storage)
         usedFrom[*access.storage] =
-            std::min(usedFrom[*access.storage], link->usedFrom);
+            std::min(usedFrom[*access.storage], placed->usedFrom);
   }
 }
 
-bool poly::hasOrphans(const Chain &chain, unsigned level, Prover &prover) {
-  const Loop &loop = chain.loops[level];
+bool poly::hasOrphans(const Band &band, unsigned level, Prover &prover) {
+  const Loop &loop = band.loops[level];
   unsigned decided = Condition(runs(loop)).depth();
-  auto isUnusedIfEmpty = [&](const Link &statement) {
+  auto isUnusedIfEmpty = [&](const BandStatement &statement) {
     return statement.usedFrom > level &&
            statement.depthOf(statement.counters.size()) >= decided;
   };
   std::vector<const Condition *> domains;
-  for (const Link &statement : chain.statements)
+  for (const BandStatement &statement : band.statements)
     if (statement.runsOnce() && statement.level <= level &&
         !isUnusedIfEmpty(statement) &&
         (domains.empty() || !(*domains.back() == statement.domain)))
       domains.push_back(&statement.domain);
   if (domains.empty() ||
       std::all_of(loop.upper.begin(), loop.upper.end(), [&](const Expr &upper) {
-        return alwaysExceeds(upper, chain.loops, level, prover);
+        return alwaysExceeds(upper, band.loops, level, prover);
       }))
     return false;
-  Condition outer = iterationsOf(chain.loops, level);
+  Condition outer = iterationsOf(band.loops, level);
   return std::any_of(domains.begin(), domains.end(), [&](const auto *domain) {
     return domain->isAlways() || !prover.implies(outer & *domain, runs(loop));
   });
 }
 
-static Loop widened(const Chain &chain, unsigned level, Prover &prover) {
-  const Loop &loop = chain.loops[level];
-  Condition known = iterationsOf(chain.loops, level);
+static Loop widened(const Band &band, unsigned level, Prover &prover) {
+  const Loop &loop = band.loops[level];
+  Condition known = iterationsOf(band.loops, level);
   auto padded = [&](const Expr &shape, const std::vector<Expr> &uppers) {
-    std::vector<Need> needs = {{uppers, &chain.loops}};
+    std::vector<BoundRequirement> needs = {{uppers, &band.loops}};
     for (const Expr &lower : loop.lower)
-      needs.push_back({{lower + 1}, &chain.loops});
-    return cover(shape, needs, known, prover);
+      needs.push_back({{lower + 1}, &band.loops});
+    return parametricUpperBound(shape, needs, known, prover);
   };
 
   Loop wide = loop;
   bool isWasteful = false;
   for (Expr &upper : wide.upper) {
-    if (alwaysExceeds(upper, chain.loops, level, prover))
+    if (alwaysExceeds(upper, band.loops, level, prover))
       continue;
     Expr raised = padded(upper, {upper});
     Expr pad = raised - upper;
@@ -128,7 +128,7 @@ static Loop widened(const Chain &chain, unsigned level, Prover &prover) {
     upper = raised;
   }
   // An upper bound cannot be a maximum, so cap the pad at the longest trip.
-  if (isWasteful && 2 * countPieces(chain, &Loop::upper) <= kMaxPieces)
+  if (isWasteful && 2 * countPieces(band, &Loop::upper) <= kMaxPieces)
     wide.upper.push_back(padded(loop.lower.front(), loop.upper));
   dropSlackBounds(wide.upper, /*forMaximum=*/false, known, prover);
   return wide;
@@ -136,14 +136,13 @@ static Loop widened(const Chain &chain, unsigned level, Prover &prover) {
 
 /// Outermost first, since the iterations added to one loop can leave a loop
 /// inside it empty.
-Loops poly::widen(Chain &chain, Prover &prover) {
+Loops poly::widen(Band &band, Prover &prover) {
   Loops narrow;
-  for (unsigned level = chain.numEnclosing + 1; level < chain.depth();
-       ++level) {
-    if (!hasOrphans(chain, level, prover))
+  for (unsigned level = band.numEnclosing + 1; level < band.depth(); ++level) {
+    if (!hasOrphans(band, level, prover))
       continue;
-    narrow.push_back(chain.loops[level]);
-    chain.enlarge(level, widened(chain, level, prover));
+    narrow.push_back(band.loops[level]);
+    band.enlarge(level, widened(band, level, prover));
   }
   return narrow;
 }

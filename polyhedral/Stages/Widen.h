@@ -7,17 +7,17 @@
 namespace polyperfect::poly {
 
 /// Whether loop `level` can be empty where a statement outside it must run.
-bool hasOrphans(const Chain &chain, unsigned level, Prover &prover);
+bool hasOrphans(const Band &band, unsigned level, Prover &prover);
 
 /// Raises upper bounds until no loop has orphans. The statements keep their
 /// instances and their order; the new iterations are idle. Returns the loops
 /// that were widened, as they were.
-Loops widen(Chain &chain, Prover &prover);
+Loops widen(Band &band, Prover &prover);
 
 /// "First" and "last" of a loop with several bounds are disjunctions, and the
 /// pieces of a domain multiply from level to level. This moves bounds into the
 /// statements until there are few enough. Returns whether it added iterations.
-bool limitDisjunctions(Chain &chain, Parameters &parameters);
+bool limitDisjunctions(Band &band, Parameters &parameters);
 
 /// A stride that starts at the greatest of several bounds is a disjunction too.
 /// If `loops` have several, this fills them in. A guard that is right in all
@@ -25,7 +25,7 @@ bool limitDisjunctions(Chain &chain, Parameters &parameters);
 Loops limitStrides(Loops loops);
 
 /// Sets `usedFrom`. A load is no orphan where nothing that uses it can run.
-void findSuppliers(Chain &chain, const Nest &nest,
+void findFirstUses(Band &band, const Scop &scop,
                    const std::vector<bool> &isExpanded);
 
 } // namespace polyperfect::poly

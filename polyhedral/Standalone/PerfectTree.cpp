@@ -23,7 +23,7 @@ poly::findTreeConflict(const PerfectionOptions &options) {
 TreePlan poly::planTree(const TreeModel &model, PerfectionOptions options) {
   options.siblings = Siblings::Concatenate;
   options.statements = Statements::Sink;
-  Plan plan = makePlan(model.nest, options);
+  Plan plan = makePlan(model.scop, options);
   if (plan.refusal && plan.refusal->source)
     throw Refusal(
         "around " +
@@ -52,23 +52,24 @@ namespace {
 class Placer {
 public:
   Placer(const IslContext &isl, const TreeModel &model, const TreePlan &plan,
-         const Link &link)
-      : isl(isl), model(model), plan(plan), link(link),
-        instances(model.leaves[link.action].counters.domain()),
+         const BandStatement &placed)
+      : isl(isl), model(model), plan(plan), placed(placed),
+        instances(model.leaves[placed.action].counters.domain()),
         parameters(plan.definitions.size()) {}
 
   /// One function for each loop.
   std::vector<isl::pw_aff> place() {
     isl::pw_multi_aff input =
-        model.leaves[link.action].counters.as_pw_multi_aff().gist(instances);
+        model.leaves[placed.action].counters.as_pw_multi_aff().gist(instances);
     size_t next = 0;
     for (unsigned level = 0; level < plan.nest.loops.size(); ++level) {
       // Steps are 1, so a counter of the model is one of the plan, shifted.
-      bool isOwn = next < link.counters.size() &&
-                   link.counters[next].depth() == level + 1;
-      isl::pw_aff value = isOwn ? input.at(int(next)).sub(evaluate(
-                                      link.counters[next] - Expr::loop(level)))
-                                : onlyValue(level);
+      bool isOwn = next < placed.counters.size() &&
+                   placed.counters[next].depth() == level + 1;
+      isl::pw_aff value =
+          isOwn ? input.at(int(next)).sub(
+                      evaluate(placed.counters[next] - Expr::loop(level)))
+                : onlyValue(level);
       counters.push_back(tidy(value));
       next += isOwn;
     }
@@ -79,10 +80,10 @@ private:
   /// The counter of a loop in which the statement has a single iteration.
   isl::pw_aff onlyValue(unsigned level) {
     const Loop &loop = plan.nest.loops[level];
-    if (level >= link.level && link.isEpilogue)
+    if (level >= placed.level && placed.isEpilogue)
       return extremum(/*isMaximum=*/false, loop.upper).add_constant(-1);
     std::vector<Expr> lower =
-        boundsIn(iterationsOf(loop, level) & link.domain, level).lower;
+        boundsIn(iterationsOf(loop, level) & placed.domain, level).lower;
     dropDominated(lower, /*forMaximum=*/true);
     return extremum(/*isMaximum=*/true, lower);
   }
@@ -133,7 +134,7 @@ private:
   const IslContext &isl;
   const TreeModel &model;
   const TreePlan &plan;
-  const Link &link;
+  const BandStatement &placed;
   isl::set instances;
   std::vector<isl::pw_aff> parameters, counters;
 };
@@ -166,14 +167,15 @@ isl::schedule poly::buildPerfectTree(const IslContext &isl,
       isl.manage(isl_union_pw_aff_empty(model.context.space().release())));
   isl::union_set_list filters(isl.get(), int(model.leaves.size()));
   for (const Block &block : plan.nest.blocks)
-    for (const Link &link : block.statements) {
-      isl::set own = model.leaves[link.action].counters.domain();
+    for (const BandStatement &placed : block.statements) {
+      isl::set own = model.leaves[placed.action].counters.domain();
       isl::set all =
           domain.extract_set(own.space()).intersect_params(model.context);
       isl::set filter =
           all.is_subset(own) ? isl::set::universe(own.space()) : own.gist(all);
       filters = filters.add(filter);
-      std::vector<isl::pw_aff> values = Placer(isl, model, plan, link).place();
+      std::vector<isl::pw_aff> values =
+          Placer(isl, model, plan, placed).place();
       for (unsigned k = 0; k < depth; ++k)
         members[k] = isl.manage(isl_union_pw_aff_union_add(
             members[k].release(),

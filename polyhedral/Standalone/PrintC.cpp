@@ -148,11 +148,11 @@ private:
            " += " + std::to_string(loop.step) + ")";
   }
 
-  std::string print(const Link &link) {
+  std::string print(const BandStatement &placed) {
     std::string arguments;
-    for (const Expr &argument : model.leaves[link.action].arguments)
-      appendItem(arguments, ", ", print(argument.substitute(link.counters)));
-    return statementNames[link.action] + "(" + arguments + ");\n";
+    for (const Expr &argument : model.leaves[placed.action].arguments)
+      appendItem(arguments, ", ", print(argument.substitute(placed.counters)));
+    return statementNames[placed.action] + "(" + arguments + ");\n";
   }
 
   std::string print(const std::vector<GuardNode> &body,
@@ -160,8 +160,9 @@ private:
     std::string text;
     for (const GuardNode &node : body) {
       if (node.block) {
-        for (const Link &link : plan.nest.blocks[*node.block].statements)
-          text += indent + print(link);
+        for (const BandStatement &placed :
+             plan.nest.blocks[*node.block].statements)
+          text += indent + print(placed);
         continue;
       }
       std::string test;

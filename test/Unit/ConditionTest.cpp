@@ -172,8 +172,8 @@ TEST(Cover, ReachesTheNeedInEveryIteration) {
     Prover prover({}, parameters, 0);
     Loops loops = {random.loop(0), random.loop(1)};
     Expr need = random.expr(2), shape = random.expr(2);
-    Expr above = cover(shape, {{{need}, &loops}}, {}, prover);
-    Expr under = coverFromBelow(shape, {{{need}, &loops}}, {}, prover);
+    Expr above = parametricUpperBound(shape, {{{need}, &loops}}, {}, prover);
+    Expr under = parametricLowerBound(shape, {{{need}, &loops}}, {}, prover);
     EXPECT_EQ(shapeOf(above), shapeOf(shape));
     for (const Point &sizes : sizesWithin({})) {
       Point values = parameters.evaluate(sizes);

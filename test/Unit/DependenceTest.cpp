@@ -22,14 +22,14 @@ constexpr Features kTrees = {true, true, true}, kBands = {false, true, true};
 
 /// The pairs of actions of which the first has an instance that runs before one
 /// of the second, and touches a cell with it that either writes.
-std::set<std::pair<unsigned, unsigned>> findDependences(const Nest &nest,
+std::set<std::pair<unsigned, unsigned>> findDependences(const Scop &scop,
                                                         const Point &sizes) {
   std::set<std::pair<unsigned, unsigned>> pairs;
   std::map<Point, std::set<std::pair<unsigned, bool>>> users;
-  for (const auto &[action, counters] : instancesOf(nest, sizes)) {
+  for (const auto &[action, counters] : instancesOf(scop, sizes)) {
     std::vector<std::pair<Point, bool>> cells;
-    for (const Access &access : nest.actions[action].accesses) {
-      Point cell(counters.begin(), counters.begin() + nest.enclosing.size());
+    for (const Access &access : scop.actions[action].accesses) {
+      Point cell(counters.begin(), counters.begin() + scop.enclosing.size());
       cell.push_back(*access.storage);
       for (const std::optional<Expr> &subscript : access.subscripts)
         cell.push_back(subscript->evaluate(counters, sizes));
@@ -45,17 +45,17 @@ std::set<std::pair<unsigned, unsigned>> findDependences(const Nest &nest,
 }
 
 TEST(Dependences, AreExactForAffineAccesses) {
-  forRandomNests(40, {false, true, false}, [](Nest nest, Random &) {
-    nest.context = Condition(equal(n, 3)) & equal(m, 2);
-    for (Storage &storage : nest.storages)
+  forRandomNests(40, {false, true, false}, [](Scop scop, Random &) {
+    scop.context = Condition(equal(n, 3)) & equal(m, 2);
+    for (Storage &storage : scop.storages)
       storage.origin = Origin::Exclusive;
-    for (Action &action : nest.actions)
+    for (Action &action : scop.actions)
       if (!action.accesses.back().storage)
         action.accesses.pop_back();
-    auto expected = findDependences(nest, {3, 2});
-    Analyses analyses(nest);
-    Node tree = treeOf(nest);
-    std::vector<Site> sites = collectSites(tree, nest.enclosing);
+    auto expected = findDependences(scop, {3, 2});
+    Analyses analyses(scop);
+    Node tree = treeOf(scop);
+    std::vector<Site> sites = collectSites(tree, scop.enclosing);
     for (unsigned a = 0; a < sites.size(); ++a)
       for (unsigned b = 0; b < sites.size(); ++b)
         EXPECT_EQ(analyses.dependences.mayPrecede(
@@ -73,10 +73,10 @@ bool conflict(const Access &first, const Access &second, Hazard hazard,
   for (Origin origin : {Origin::Exclusive, Origin::Argument, Origin::Argument})
     b.buffer(origin);
   b.value(1);
-  Nest nest =
+  Scop scop =
       b.finish(loop(0, n, {b.statement({first}), b.statement({second})}));
-  std::vector<Site> sites = collectSites(nest.root, {});
-  return Analyses(nest, budget)
+  std::vector<Site> sites = collectSites(scop.root, {});
+  return Analyses(scop, budget)
       .dependences.mayConflict(sites[0], sites[1], 1, hazard);
 }
 
@@ -103,7 +103,7 @@ TEST(Dependences, AssumeTheWorstOfWhatIsUnknown) {
 }
 
 /// Two siblings: the first writes `[i][j]`, the second reads `[row][column]`.
-Nest producerAndConsumer(const Expr &row, const Expr &column) {
+Scop producerAndConsumer(const Expr &row, const Expr &column) {
   NestBuilder b;
   unsigned array = b.buffer(), result = b.buffer();
   return b.finish(loop(0, n,
@@ -113,21 +113,21 @@ Nest producerAndConsumer(const Expr &row, const Expr &column) {
                                            writes(result, {i, j})})})}));
 }
 
-Distribution distributed(const Nest &nest, DistributeOptions options = {}) {
-  Analyses analyses(nest);
+Distribution distributed(const Scop &scop, DistributeOptions options = {}) {
+  Analyses analyses(scop);
   Distribution result =
-      distribute(treeOf(nest), options, analyses.dependences, analyses.prover);
+      distribute(treeOf(scop), options, analyses.dependences, analyses.prover);
   EXPECT_TRUE(keepsResult(
-      nest, {result.trees, analyses.parameters, result.expansions}));
+      scop, {result.trees, analyses.parameters, result.expansions}));
   return result;
 }
 
 TEST(Distribute, KeepsTheResult) {
   unsigned numParted = 0, numExpanded = 0;
-  forRandomNests(60, kTrees, [&](const Nest &nest, Random &random) {
+  forRandomNests(60, kTrees, [&](const Scop &scop, Random &random) {
     DistributeOptions options{!random.oneIn(4), random.oneIn(2),
                               !random.oneIn(4)};
-    Distribution result = distributed(nest, options);
+    Distribution result = distributed(scop, options);
     EXPECT_TRUE(options.mayExpand || result.expansions.empty());
     numParted += result.trees.size() > 1;
     numExpanded += !result.expansions.empty();
@@ -149,32 +149,32 @@ TEST(Distribute, LeavesACycleTogether) {
 TEST(Distribute, ExpandsAScalarThatStandsInTheWay) {
   NestBuilder b;
   unsigned sum = b.value(1);
-  Nest nest =
+  Scop scop =
       b.finish(loop(2, n,
                     {b.statement({writes(sum)}, Kind::Start),
                      loop(0, m, {b.statement({reads(sum), writes(sum)})}),
                      loop(0, m, {b.statement({reads(sum)})})}));
-  Distribution result = distributed(nest);
+  Distribution result = distributed(scop);
   EXPECT_EQ(result.trees.size(), 2U);
   EXPECT_EQ(result.expansions.at(0).dimensions.at(0).origin, 2);
-  nest.storages[sum].isExpandable = false;
-  EXPECT_EQ(distributed(nest).trees.size(), 1U);
+  scop.storages[sum].isExpandable = false;
+  EXPECT_EQ(distributed(scop).trees.size(), 1U);
 }
 
 /// The tree after fusion, if there is any.
-std::optional<Node> fused(const Nest &nest) {
-  Analyses analyses(nest);
-  Node tree = treeOf(nest);
+std::optional<Node> fused(const Scop &scop) {
+  Analyses analyses(scop);
+  Node tree = treeOf(scop);
   bool isFused =
-      fuseChildren(tree, nest.enclosing, analyses.dependences, analyses.prover);
-  EXPECT_TRUE(keepsResult(nest, {tree, analyses.parameters}));
+      fuseChildren(tree, scop.enclosing, analyses.dependences, analyses.prover);
+  EXPECT_TRUE(keepsResult(scop, {tree, analyses.parameters}));
   return isFused ? std::optional(tree) : std::nullopt;
 }
 
 TEST(Fuse, KeepsTheResult) {
   unsigned numFused = 0;
-  forRandomNests(100, kTrees, [&](const Nest &nest, Random &) {
-    numFused += fused(nest).has_value();
+  forRandomNests(100, kTrees, [&](const Scop &scop, Random &) {
+    numFused += fused(scop).has_value();
   });
   EXPECT_GT(numFused, 5U);
 }
@@ -190,67 +190,66 @@ TEST(Fuse, ShiftsByTheLeastThatIsLegal) {
   EXPECT_FALSE(fused(producerAndConsumer(i, m - j)));
 }
 
-Resolution resolved(const Nest &nest, Siblings siblings,
+Resolution resolved(const Scop &scop, Siblings siblings,
                     uint64_t budget = kDefaultMaxOperations) {
-  Analyses analyses(nest, budget);
+  Analyses analyses(scop, budget);
   PerfectionOptions options;
   options.siblings = siblings;
-  Resolution result = resolveForks(treeOf(nest), options, analyses.dependences);
+  Resolution result = resolveForks(treeOf(scop), options, analyses.dependences);
   EXPECT_TRUE(keepsResult(
-      nest, {result.trees, analyses.parameters, result.expansions}));
+      scop, {result.trees, analyses.parameters, result.expansions}));
   return result;
 }
 
 TEST(Forks, KeepTheResultOnAnyBudget) {
-  forRandomNests(50, kTrees, [](const Nest &nest, Random &random) {
+  forRandomNests(50, kTrees, [](const Scop &scop, Random &random) {
     auto siblings = Siblings(random.between(0, 3));
-    resolved(nest, siblings, uint64_t(1) << random.between(6, 20));
+    resolved(scop, siblings, uint64_t(1) << random.between(6, 20));
   });
 }
 
 TEST(Forks, DoOnlyWhatTheOptionsAsk) {
-  Nest nest = producerAndConsumer(i, j);
-  EXPECT_EQ(resolved(nest, Siblings::Distribute).trees.size(), 2U);
-  EXPECT_TRUE(resolved(nest, Siblings::Fuse).isFused);
-  for (const Resolution &untouched : {resolved(nest, Siblings::Concatenate),
-                                      resolved(nest, Siblings::Fuse, 2)}) {
+  Scop scop = producerAndConsumer(i, j);
+  EXPECT_EQ(resolved(scop, Siblings::Distribute).trees.size(), 2U);
+  EXPECT_TRUE(resolved(scop, Siblings::Fuse).isFused);
+  for (const Resolution &untouched : {resolved(scop, Siblings::Concatenate),
+                                      resolved(scop, Siblings::Fuse, 2)}) {
     EXPECT_EQ(untouched.trees.size(), 1U);
     EXPECT_TRUE(untouched.trees[0].hasFork());
   }
 }
 
 TEST(Forks, AutoPrefersAnyLegalChoiceToConcatenation) {
-  for (const Nest &nest :
+  for (const Scop &scop :
        {producerAndConsumer(i, m - j), producerAndConsumer(n - i, j)})
-    for (const Node &tree : resolved(nest, Siblings::Auto).trees)
+    for (const Node &tree : resolved(scop, Siblings::Auto).trees)
       EXPECT_FALSE(tree.hasFork());
 }
 
-std::vector<Chain> split(const Nest &nest, Analyses &analyses) {
-  Chain chain =
-      concatenate(treeOf(nest), nest.enclosing, analyses.prover).chain;
-  std::vector<Chain> parts =
-      splitOrphans(chain, analyses.dependences, analyses.prover);
-  EXPECT_TRUE(keepsResult(nest, {parts, analyses.parameters}));
+std::vector<Band> split(const Scop &scop, Analyses &analyses) {
+  Band band = concatenate(treeOf(scop), scop.enclosing, analyses.prover).band;
+  std::vector<Band> parts =
+      splitOrphans(band, analyses.dependences, analyses.prover);
+  EXPECT_TRUE(keepsResult(scop, {parts, analyses.parameters}));
   return parts;
 }
 
 TEST(Split, KeepsTheResult) {
   unsigned numSplit = 0;
   for (Features features : {kBands, kTrees})
-    forRandomNests(40, features, [&](const Nest &nest, Random &) {
-      Analyses analyses(nest);
-      numSplit += split(nest, analyses).size() > 1;
+    forRandomNests(40, features, [&](const Scop &scop, Random &) {
+      Analyses analyses(scop);
+      numSplit += split(scop, analyses).size() > 1;
     });
   EXPECT_GT(numSplit, 10U);
 }
 
 TEST(Split, LeavesNoOrphanOfATriangle) {
   NestBuilder b;
-  Nest nest =
+  Scop scop =
       b.finish(loop(0, n, {b.statement(), loop(0, i, {b.statement()})}));
-  Analyses analyses(nest);
-  std::vector<Chain> parts = split(nest, analyses);
+  Analyses analyses(scop);
+  std::vector<Band> parts = split(scop, analyses);
   ASSERT_EQ(parts.size(), 2U);
   EXPECT_EQ(parts[0].depth(), 1U);
   EXPECT_FALSE(hasOrphans(parts[1], 1, analyses.prover));
@@ -259,15 +258,15 @@ TEST(Split, LeavesNoOrphanOfATriangle) {
 TEST(Split, LeavesOrphansThatCannotMove) {
   NestBuilder b;
   unsigned cell = b.buffer();
-  Nest nest = b.finish(loop(0, n,
+  Scop scop = b.finish(loop(0, n,
                             {b.statement({reads(cell), writes(cell)}),
                              loop(0, i.mod(2), {b.statement()})}));
-  Analyses analyses(nest);
-  EXPECT_EQ(split(nest, analyses).size(), 1U);
+  Analyses analyses(scop);
+  EXPECT_EQ(split(scop, analyses).size(), 1U);
 }
 
 /// A load, a product and a sum over a loop that writes `[written]`.
-Nest scaledSum(const Expr &written) {
+Scop scaledSum(const Expr &written) {
   NestBuilder b;
   unsigned array = b.buffer(), result = b.buffer();
   unsigned loaded = b.value(1), scaled = b.value(1), sum = b.value(1);
@@ -282,13 +281,13 @@ Nest scaledSum(const Expr &written) {
             b.statement({reads(sum), writes(result, {i})}, Kind::Simple)}));
 }
 
-std::vector<Placement> placements(const Nest &nest, bool isExpanded = false) {
-  Analyses analyses(nest);
-  Node tree = treeOf(nest);
-  place(tree, std::vector<bool>(nest.storages.size(), isExpanded),
+std::vector<Placement> placements(const Scop &scop, bool isExpanded = false) {
+  Analyses analyses(scop);
+  Node tree = treeOf(scop);
+  place(tree, std::vector<bool>(scop.storages.size(), isExpanded),
         analyses.dependences);
-  EXPECT_TRUE(keepsResult(nest, {tree, analyses.parameters}));
-  std::vector<Placement> result(nest.actions.size());
+  EXPECT_TRUE(keepsResult(scop, {tree, analyses.parameters}));
+  std::vector<Placement> result(scop.actions.size());
   tree.forEachStatement([&](const Statement &statement) {
     result[statement.action] = statement.placement;
   });
@@ -307,17 +306,17 @@ TEST(Place, RepeatsALoadUnlessItsCellIsOverwritten) {
 }
 
 TEST(Place, RepeatsNothingThatMustRunOnce) {
-  forRandomNests(60, kTrees, [](const Nest &nest, Random &) {
-    std::vector<Placement> placed = placements(nest);
+  forRandomNests(60, kTrees, [](const Scop &scop, Random &) {
+    std::vector<Placement> placed = placements(scop);
     for (size_t action = 0; action < placed.size(); ++action)
       EXPECT_TRUE(placed[action] == Placement::Once ||
-                  nest.actions[action].kind > Kind::Simple);
+                  scop.actions[action].kind > Kind::Simple);
   });
 }
 
-std::vector<std::pair<unsigned, unsigned>> carried(const Nest &nest) {
-  Plan plan = makePlan(nest, {});
-  EXPECT_TRUE(keepsResult(nest, plan));
+std::vector<std::pair<unsigned, unsigned>> carried(const Scop &scop) {
+  Plan plan = makePlan(scop, {});
+  EXPECT_TRUE(keepsResult(scop, plan));
   std::vector<std::pair<unsigned, unsigned>> registers;
   for (auto [storage, level] : plan.nests.at(0).carried)
     registers.emplace_back(storage, level);
@@ -331,36 +330,36 @@ TEST(Carry, HoldsOnlyWhatALaterIterationReads) {
 }
 
 /// Whether a prologue or an epilogue may run in each iteration of `inner`.
-bool isHarmless(bool isEpilogue, std::vector<Access> outer,
-                std::vector<Access> inner, Kind kind = Kind::Simple) {
+bool isIdempotent(bool isEpilogue, std::vector<Access> outer,
+                  std::vector<Access> inner, Kind kind = Kind::Simple) {
   NestBuilder b;
   b.buffer();
   b.buffer();
   std::vector<Node> body = {b.statement(std::move(outer), kind),
                             loop(0, 4, {b.statement(std::move(inner))})};
   std::swap(body[0], body[isEpilogue]);
-  Nest nest = b.finish(loop(0, n, body));
+  Scop scop = b.finish(loop(0, n, body));
   PerfectionOptions options;
   options.guards = "relaxed";
-  EXPECT_TRUE(keepsResult(nest, makePlan(nest, options)));
-  Analyses analyses(nest);
-  return findHarmlessRuns(concatenate(nest.root, {}, analyses.prover).chain,
-                          analyses.dependences)[isEpilogue];
+  EXPECT_TRUE(keepsResult(scop, makePlan(scop, options)));
+  Analyses analyses(scop);
+  return findIdempotent(concatenate(scop.root, {}, analyses.prover).band,
+                        analyses.dependences)[isEpilogue];
 }
 
 TEST(Relax, RepeatsAPrologueIfNothingAfterItWrites) {
   std::vector<Access> copy = {reads(0, {i}), writes(1, {i})};
-  EXPECT_TRUE(isHarmless(false, copy, {reads(0, {i}), reads(1, {i})}));
-  EXPECT_FALSE(isHarmless(false, copy, {writes(0, {j})}));
-  EXPECT_FALSE(isHarmless(false, copy, {writes(1, {j})}));
-  EXPECT_FALSE(isHarmless(false, copy, {}, Kind::General));
+  EXPECT_TRUE(isIdempotent(false, copy, {reads(0, {i}), reads(1, {i})}));
+  EXPECT_FALSE(isIdempotent(false, copy, {writes(0, {j})}));
+  EXPECT_FALSE(isIdempotent(false, copy, {writes(1, {j})}));
+  EXPECT_FALSE(isIdempotent(false, copy, {}, Kind::General));
 }
 
 TEST(Relax, RunsAnEpilogueEarlyIfNothingBeforeItReads) {
   std::vector<Access> copy = {reads(0, {i}), writes(1, {i})};
-  EXPECT_TRUE(isHarmless(true, copy, {writes(0, {i}), writes(1, {i})}));
-  EXPECT_FALSE(isHarmless(true, copy, {reads(1, {j})}));
-  EXPECT_FALSE(isHarmless(true, {reads(1, {i}), writes(1, {i})}, {}));
+  EXPECT_TRUE(isIdempotent(true, copy, {writes(0, {i}), writes(1, {i})}));
+  EXPECT_FALSE(isIdempotent(true, copy, {reads(1, {j})}));
+  EXPECT_FALSE(isIdempotent(true, {reads(1, {i}), writes(1, {i})}, {}));
 }
 
 } // namespace

@@ -43,22 +43,22 @@ namespace {
 
 class Machine {
 public:
-  Machine(const Nest &nest, const Program &program, const Point &sizes)
-      : nest(nest), parameters(program.parameters.evaluate(sizes)),
-        registers(nest.storages.size()), expansions(nest.storages.size()) {
+  Machine(const Scop &scop, const Program &program, const Point &sizes)
+      : scop(scop), parameters(program.parameters.evaluate(sizes)),
+        registers(scop.storages.size()), expansions(scop.storages.size()) {
     for (const Expansion &expansion : program.expansions)
       expansions[expansion.storage] = &expansion;
-    forEachIteration(nest.enclosing, parameters, [&](const Point &outer) {
+    forEachIteration(scop.enclosing, parameters, [&](const Point &outer) {
       counters = outer;
       for (const Program::Part &part : program.parts) {
         for (unsigned storage = 0; storage < registers.size(); ++storage)
-          if (nest.isPrivate(storage))
+          if (scop.isPrivate(storage))
             registers[storage] = kLost;
         std::visit([&](const auto &one) { run(one); }, part);
       }
       elements.clear();
       for (unsigned storage = 0; storage < registers.size(); ++storage)
-        if (!nest.isPrivate(storage))
+        if (!scop.isPrivate(storage))
           results.push_back(registers[storage]);
     });
   }
@@ -92,18 +92,18 @@ private:
       execute(node.statement);
   }
 
-  void run(const Chain &chain) {
+  void run(const Band &band) {
     unsigned level = counters.size();
-    if (level == chain.numEnclosing && !holds(chain.entry))
+    if (level == band.numEnclosing && !holds(band.entry))
       return;
     for (bool isEpilogue : {false, true}) {
-      if (isEpilogue && level < chain.depth())
-        iterate(chain.loops[level], counters, parameters, [&] { run(chain); });
-      for (const Link &link : chain.statements)
-        if (link.level == level &&
-            (link.isEpilogue && level < chain.depth()) == isEpilogue &&
-            holds(link.domain))
-          execute(link);
+      if (isEpilogue && level < band.depth())
+        iterate(band.loops[level], counters, parameters, [&] { run(band); });
+      for (const BandStatement &placed : band.statements)
+        if (placed.level == level &&
+            (placed.isEpilogue && level < band.depth()) == isEpilogue &&
+            holds(placed.domain))
+          execute(placed);
     }
   }
 
@@ -112,8 +112,8 @@ private:
     if (level == perfect.numEnclosing) {
       keptFrom.clear();
       for (const Block &block : perfect.blocks)
-        for (const Link &link : block.statements)
-          for (const Access &access : nest.actions[link.action].accesses)
+        for (const BandStatement &placed : block.statements)
+          for (const Access &access : scop.actions[placed.action].accesses)
             if (access.writes && access.storage)
               keptFrom[*access.storage] = perfect.loops.size();
       for (const Carried &carried : perfect.carried)
@@ -122,10 +122,10 @@ private:
         return;
     } else {
       for (auto [storage, first] : keptFrom)
-        if (first == level && nest.storages[storage].isRegister)
+        if (first == level && scop.storages[storage].isRegister)
           registers[storage] = kLost;
     }
-    for (const Link &start : perfect.starts)
+    for (const BandStatement &start : perfect.starts)
       if (start.level == level)
         execute(start);
     if (level == perfect.loops.size())
@@ -147,15 +147,16 @@ private:
                 : node.otherwise,
             perfect);
       else
-        for (const Link &link : perfect.blocks[*node.block].statements)
-          execute(link);
+        for (const BandStatement &placed :
+             perfect.blocks[*node.block].statements)
+          execute(placed);
   }
 
   uint64_t &scalar(unsigned storage, const Point &own) {
     if (!expansions[storage])
       return registers[storage];
     uint64_t address = mix(0, storage);
-    size_t level = nest.enclosing.size();
+    size_t level = scop.enclosing.size();
     for (const auto &[origin, step, size] : expansions[storage]->dimensions) {
       int64_t index =
           (Expr(own[level++]) - origin).floorDiv(step).evaluate({}, parameters);
@@ -167,7 +168,7 @@ private:
 
   /// Arguments overlap, each shifted by its number. An unknown subscript is 1.
   uint64_t &element(unsigned storage, const Access &access, const Point &own) {
-    bool overlaps = nest.storages[storage].origin == Origin::Argument;
+    bool overlaps = scop.storages[storage].origin == Origin::Argument;
     uint64_t address = mix(0, overlaps ? 0 : storage + 1);
     for (size_t k = 0; k < 2; ++k) {
       bool isKnown = k < access.subscripts.size() && access.subscripts[k];
@@ -179,7 +180,7 @@ private:
   }
 
   void execute(const Statement &statement) {
-    const Action &action = nest.actions[statement.action];
+    const Action &action = scop.actions[statement.action];
     uint64_t hash = mix(0, statement.action);
     Point own;
     for (const Expr &counter : statement.counters) {
@@ -196,13 +197,13 @@ private:
     for (const Access &access : action.accesses) {
       if (!access.condition.holdsAt(own, parameters))
         continue;
-      if (access.storage && nest.storages[*access.storage].scope)
+      if (access.storage && scop.storages[*access.storage].scope)
         touch(access, scalar(*access.storage, own));
       else if (access.storage)
         touch(access, element(*access.storage, access, own));
       else
         for (unsigned storage = 0; storage < registers.size(); ++storage)
-          if (!nest.storages[storage].scope)
+          if (!scop.storages[storage].scope)
             touch(access, element(storage, access, own));
     }
     for (uint64_t *target : targets)
@@ -212,7 +213,7 @@ private:
     trace.emplace_back(statement.action, std::move(own));
   }
 
-  const Nest &nest;
+  const Scop &scop;
   Point parameters, counters;
   std::vector<uint64_t> registers;
   std::vector<const Expansion *> expansions;
@@ -223,12 +224,12 @@ private:
 
 } // namespace
 
-static Machine runInput(const Nest &nest, const Point &sizes) {
-  return {nest, {nest.root, Parameters(nest.numParameters)}, sizes};
+static Machine runInput(const Scop &scop, const Point &sizes) {
+  return {scop, {scop.root, Parameters(scop.numParameters)}, sizes};
 }
 
-std::vector<Instance> instancesOf(const Nest &nest, const Point &sizes) {
-  return runInput(nest, sizes).trace;
+std::vector<Instance> instancesOf(const Scop &scop, const Point &sizes) {
+  return runInput(scop, sizes).trace;
 }
 
 std::vector<Instance> instancesOf(const isl::schedule &schedule,
@@ -268,15 +269,15 @@ static std::string describe(const PerfectNest &perfect) {
   std::string text = "if " + perfect.entry.str() + "\n";
   for (const Loop &loop : perfect.loops)
     text += "for " + describe(loop) + "\n";
-  for (const Link &start : perfect.starts)
+  for (const BandStatement &start : perfect.starts)
     text += "  starts S" + std::to_string(start.action) + "\n";
   for (const Carried &carried : perfect.carried)
     text += "  carries value" + std::to_string(carried.storage) + " from i" +
             std::to_string(carried.level) + "\n";
   for (const Block &block : perfect.blocks) {
     text += "  if " + block.guard.str() + ":";
-    for (const Link &link : block.statements)
-      text += " S" + std::to_string(link.action);
+    for (const BandStatement &placed : block.statements)
+      text += " S" + std::to_string(placed.action);
     text += "\n";
   }
   return text;
@@ -293,10 +294,10 @@ static testing::AssertionResult failureAt(const Point &sizes,
   return failure << "at sizes " << testing::PrintToString(sizes) << ", ";
 }
 
-testing::AssertionResult keepsOrder(const Nest &nest, const Program &program) {
-  for (const Point &sizes : sizesWithin(nest.context)) {
-    std::vector<Instance> before = instancesOf(nest, sizes);
-    std::vector<Instance> after = Machine(nest, program, sizes).trace;
+testing::AssertionResult keepsOrder(const Scop &scop, const Program &program) {
+  for (const Point &sizes : sizesWithin(scop.context)) {
+    std::vector<Instance> before = instancesOf(scop, sizes);
+    std::vector<Instance> after = Machine(scop, program, sizes).trace;
     auto [expected, found] =
         std::mismatch(before.begin(), before.end(), after.begin(), after.end());
     if (before != after)
@@ -310,9 +311,9 @@ testing::AssertionResult keepsOrder(const Nest &nest, const Program &program) {
   return testing::AssertionSuccess();
 }
 
-testing::AssertionResult keepsResult(const Nest &nest, const Program &program) {
-  for (const Point &sizes : sizesWithin(nest.context)) {
-    Machine before = runInput(nest, sizes), after(nest, program, sizes);
+testing::AssertionResult keepsResult(const Scop &scop, const Program &program) {
+  for (const Point &sizes : sizesWithin(scop.context)) {
+    Machine before = runInput(scop, sizes), after(scop, program, sizes);
     if (after.leftAnExpansion)
       return failureAt(sizes, program) << "an expanded scalar is out of bounds";
     if (before.effects != after.effects)

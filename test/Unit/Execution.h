@@ -18,7 +18,7 @@ using Point = std::vector<int64_t>;
 /// Parts that run one after the other, in each iteration of the enclosing
 /// loops.
 struct Program {
-  using Part = std::variant<Node, Chain, PerfectNest>;
+  using Part = std::variant<Node, Band, PerfectNest>;
 
   Program(Part part, Parameters parameters)
       : parts{std::move(part)}, parameters(std::move(parameters)) {}
@@ -38,8 +38,8 @@ struct Program {
 /// An action, with the input's counters.
 using Instance = std::pair<unsigned, Point>;
 
-/// The instances that `nest` runs, in order.
-std::vector<Instance> instancesOf(const Nest &nest, const Point &sizes);
+/// The instances that `scop` runs, in order.
+std::vector<Instance> instancesOf(const Scop &scop, const Point &sizes);
 /// Those of a tree whose statements are `S0`, `S1`..., by isl's timestamps.
 std::vector<Instance> instancesOf(const isl::schedule &schedule,
                                   const Point &sizes);
@@ -52,13 +52,13 @@ std::vector<Point> sizesWithin(const Condition &context);
 void forEachIteration(const Loops &loops, const Point &parameters,
                       const std::function<void(const Point &)> &visit);
 
-/// Whether `program` runs the instances of `nest` in the same order.
-testing::AssertionResult keepsOrder(const Nest &nest, const Program &program);
+/// Whether `program` runs the instances of `scop` in the same order.
+testing::AssertionResult keepsOrder(const Scop &scop, const Program &program);
 
-/// Whether `program` leaves the same memory as `nest`, runs each general action
+/// Whether `program` leaves the same memory as `scop`, runs each general action
 /// as often and on the same values, and touches no other cell. A perfect nest
 /// loses each register that it does not carry.
-testing::AssertionResult keepsResult(const Nest &nest, const Program &program);
+testing::AssertionResult keepsResult(const Scop &scop, const Program &program);
 
 } // namespace polyperfect::poly::test
 

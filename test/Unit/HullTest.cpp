@@ -20,13 +20,13 @@ namespace {
 
 /// A nest on its way through the stages.
 struct Staged : Analyses {
-  explicit Staged(const Nest &nest)
-      : Analyses(nest), nest(nest),
-        chain(concatenate(treeOf(nest), nest.enclosing, prover).chain) {}
+  explicit Staged(const Scop &scop)
+      : Analyses(scop), scop(scop),
+        band(concatenate(treeOf(scop), scop.enclosing, prover).band) {}
 
   PerfectNest embedded() {
-    widen(chain, prover);
-    return embed(chain, nest, {});
+    widen(band, prover);
+    return embed(band, scop, {});
   }
 
   PerfectNest guarded(const char *strategy) {
@@ -38,18 +38,18 @@ struct Staged : Analyses {
   }
 
   testing::AssertionResult isInOrder(Program::Part part) const {
-    return keepsOrder(nest, {std::move(part), parameters});
+    return keepsOrder(scop, {std::move(part), parameters});
   }
 
   unsigned countIterations(const Point &sizes) const {
     unsigned count = 0;
-    forEachIteration(chain.loops, parameters.evaluate(sizes),
+    forEachIteration(band.loops, parameters.evaluate(sizes),
                      [&](const Point &) { ++count; });
     return count;
   }
 
-  const Nest &nest;
-  Chain chain;
+  const Scop &scop;
+  Band band;
 };
 
 bool hasIf(const Node &node) {
@@ -58,57 +58,57 @@ bool hasIf(const Node &node) {
 }
 
 TEST(AbsorbIfs, LeavesNoConditionAndKeepsTheOrder) {
-  forRandomNests(30, {}, [](const Nest &nest, Random &) {
-    Node tree = nest.root;
-    EXPECT_EQ(absorbIfs(tree), hasIf(nest.root));
+  forRandomNests(30, {}, [](const Scop &scop, Random &) {
+    Node tree = scop.root;
+    EXPECT_EQ(absorbIfs(tree), hasIf(scop.root));
     EXPECT_FALSE(hasIf(tree));
-    EXPECT_TRUE(keepsOrder(nest, {tree, Parameters(2)}));
+    EXPECT_TRUE(keepsOrder(scop, {tree, Parameters(2)}));
   });
 }
 
 TEST(Concatenate, KeepsTheOrder) {
-  forRandomNests(80, {}, [](const Nest &nest, Random &) {
-    Staged staged(nest);
-    EXPECT_TRUE(staged.isInOrder(staged.chain));
+  forRandomNests(80, {}, [](const Scop &scop, Random &) {
+    Staged staged(scop);
+    EXPECT_TRUE(staged.isInOrder(staged.band));
   });
 }
 
 TEST(Concatenate, GivesSiblingsConsecutiveRanges) {
   NestBuilder b;
-  Nest nest = b.finish(
+  Scop scop = b.finish(
       loop(0, n, {loop(0, 4, {b.statement()}), loop(2, 8, {b.statement()})}));
-  EXPECT_EQ(describe(Staged(nest).chain.loops.at(1)), "0 to 10");
+  EXPECT_EQ(describe(Staged(scop).band.loops.at(1)), "0 to 10");
 }
 
 TEST(Concatenate, LinesUpAShallowSiblingWithTheInnerLoop) {
   NestBuilder b;
-  Nest nest = b.finish(loop(0, 1,
+  Scop scop = b.finish(loop(0, 1,
                             {loop(0, 20, {b.statement()}),
                              loop(0, 8, {loop(0, 20, {b.statement()})})}));
-  EXPECT_EQ(Staged(nest).countIterations({0, 0}), 9U * 20);
+  EXPECT_EQ(Staged(scop).countIterations({0, 0}), 9U * 20);
 }
 
 TEST(Concatenate, PadsALoopToMakeRoomForAStatement) {
   NestBuilder b;
-  Nest nest = b.finish(loop(0, n,
+  Scop scop = b.finish(loop(0, n,
                             {loop(0, 2, {b.statement()}), b.statement(),
                              loop(0, m, {b.statement()})}));
-  Analyses analyses(nest);
-  auto [chain, padded] = concatenate(nest.root, {}, analyses.prover);
+  Analyses analyses(scop);
+  auto [band, padded] = concatenate(scop.root, {}, analyses.prover);
   ASSERT_TRUE(padded);
   EXPECT_EQ(padded->sources, std::vector<unsigned>{2});
-  EXPECT_TRUE(keepsOrder(nest, {chain, analyses.parameters}));
+  EXPECT_TRUE(keepsOrder(scop, {band, analyses.parameters}));
 }
 
 TEST(Rectangularize, LeavesInvariantBoundsAndKeepsTheOrder) {
-  forRandomNests(60, {}, [](const Nest &nest, Random &random) {
-    Staged staged(nest);
+  forRandomNests(60, {}, [](const Scop &scop, Random &random) {
+    Staged staged(scop);
     bool normalize = random.oneIn(2);
-    rectangularize(staged.chain, normalize, staged.prover);
-    EXPECT_TRUE(staged.isInOrder(staged.chain));
-    for (unsigned level = nest.enclosing.size(); level < staged.chain.depth();
+    rectangularize(staged.band, normalize, staged.prover);
+    EXPECT_TRUE(staged.isInOrder(staged.band));
+    for (unsigned level = scop.enclosing.size(); level < staged.band.depth();
          ++level) {
-      const Loop &box = staged.chain.loops[level];
+      const Loop &box = staged.band.loops[level];
       ASSERT_EQ(box.lower.size() * box.upper.size(), 1U);
       EXPECT_EQ(box.lower[0].depth() + box.upper[0].depth(), 0U);
       EXPECT_TRUE(!normalize || (box.lower[0] == 0 && box.step == 1));
@@ -118,25 +118,25 @@ TEST(Rectangularize, LeavesInvariantBoundsAndKeepsTheOrder) {
 
 TEST(Rectangularize, CountsATileFromItsStart) {
   NestBuilder b;
-  Nest nest = b.finish({Loop{{0}, {64}, 8}, {loop(i, i + 8, {b.statement()})}});
-  Staged staged(nest);
-  rectangularize(staged.chain, /*normalize=*/false, staged.prover);
+  Scop scop = b.finish({Loop{{0}, {64}, 8}, {loop(i, i + 8, {b.statement()})}});
+  Staged staged(scop);
+  rectangularize(staged.band, /*normalize=*/false, staged.prover);
   EXPECT_EQ(staged.countIterations({0, 0}), 64U);
 }
 
 TEST(Widen, LeavesNoOrphanAndKeepsTheOrder) {
-  forRandomNests(60, {}, [](const Nest &nest, Random &) {
-    Staged staged(nest);
-    widen(staged.chain, staged.prover);
-    EXPECT_TRUE(staged.isInOrder(staged.chain));
-    const Chain &chain = staged.chain;
-    for (const Point &sizes : sizesWithin(nest.context)) {
+  forRandomNests(60, {}, [](const Scop &scop, Random &) {
+    Staged staged(scop);
+    widen(staged.band, staged.prover);
+    EXPECT_TRUE(staged.isInOrder(staged.band));
+    const Band &band = staged.band;
+    for (const Point &sizes : sizesWithin(scop.context)) {
       Point values = staged.parameters.evaluate(sizes);
-      for (const Link &link : chain.statements)
-        for (unsigned level = link.level; level < chain.depth(); ++level) {
-          Condition isOrphan = link.domain & !runs(chain.loops[level]);
-          forEachIteration(chain.outermost(level), values, [&](auto &point) {
-            ASSERT_FALSE(isOrphan.holdsAt(point, values)) << link.action;
+      for (const BandStatement &placed : band.statements)
+        for (unsigned level = placed.level; level < band.depth(); ++level) {
+          Condition isOrphan = placed.domain & !runs(band.loops[level]);
+          forEachIteration(band.outermost(level), values, [&](auto &point) {
+            ASSERT_FALSE(isOrphan.holdsAt(point, values)) << placed.action;
           });
         }
     }
@@ -145,18 +145,18 @@ TEST(Widen, LeavesNoOrphanAndKeepsTheOrder) {
 
 TEST(Widen, LeavesALoopThatIsNeverEmpty) {
   NestBuilder b;
-  Nest nest =
+  Scop scop =
       b.finish(loop(0, n, {b.statement(), loop(i, n, {b.statement()})}));
-  Staged staged(nest);
-  EXPECT_TRUE(widen(staged.chain, staged.prover).empty());
+  Staged staged(scop);
+  EXPECT_TRUE(widen(staged.band, staged.prover).empty());
 }
 
 TEST(Widen, CapsThePadAtTheLongestTrip) {
   NestBuilder b;
-  Nest nest =
+  Scop scop =
       b.finish(loop(0, 1000, {b.statement(), loop(i, 8, {b.statement()})}));
-  Staged staged(nest);
-  EXPECT_EQ(widen(staged.chain, staged.prover).size(), 1U);
+  Staged staged(scop);
+  EXPECT_EQ(widen(staged.band, staged.prover).size(), 1U);
   EXPECT_EQ(staged.countIterations({0, 0}), 7972U);
 }
 
@@ -167,16 +167,16 @@ TEST(Widen, LimitsDisjunctionsAndKeepsTheOrder) {
     Expr outer = Expr::loop(level - 1);
     inner = {Loop{{0, outer - 1, m - 3}, {outer + 2, n, 3}}, {inner}};
   }
-  Nest nest = b.finish(loop(0, n, {b.statement(), inner}));
-  Staged staged(nest);
-  EXPECT_TRUE(limitDisjunctions(staged.chain, staged.parameters));
-  EXPECT_EQ(staged.chain.loops.back().lower.size(), 1U);
-  EXPECT_TRUE(staged.isInOrder(staged.chain));
+  Scop scop = b.finish(loop(0, n, {b.statement(), inner}));
+  Staged staged(scop);
+  EXPECT_TRUE(limitDisjunctions(staged.band, staged.parameters));
+  EXPECT_EQ(staged.band.loops.back().lower.size(), 1U);
+  EXPECT_TRUE(staged.isInOrder(staged.band));
 }
 
 TEST(Embed, KeepsTheOrder) {
-  forRandomNests(60, {}, [](const Nest &nest, Random &) {
-    Staged staged(nest);
+  forRandomNests(60, {}, [](const Scop &scop, Random &) {
+    Staged staged(scop);
     PerfectNest perfect = staged.embedded();
     for (Block &block : perfect.blocks)
       block.guard = block.required;
@@ -187,27 +187,27 @@ TEST(Embed, KeepsTheOrder) {
 
 TEST(Embed, FindsTheLastIterationWhereTheStepDoesNotDivide) {
   NestBuilder b;
-  Nest nest = b.finish(loop(
+  Scop scop = b.finish(loop(
       0, n,
       {{Loop{{1}, {9}, 3}, {b.statement()}}, b.statement(), b.statement()}));
-  PerfectNest perfect = Staged(nest).embedded();
+  PerfectNest perfect = Staged(scop).embedded();
   ASSERT_EQ(perfect.blocks.size(), 2U);
   EXPECT_EQ(perfect.blocks[1].required, atLeast(j, 7));
 }
 
 TEST(ScheduleTree, OfATreeHasItsOrder) {
-  forRandomNests(20, {}, [](const Nest &nest, Random &) {
-    Analyses analyses(nest);
+  forRandomNests(20, {}, [](const Scop &scop, Random &) {
+    Analyses analyses(scop);
     isl::schedule schedule =
-        buildSchedule(treeOf(nest), nest.enclosing, analyses.prover);
+        buildSchedule(treeOf(scop), scop.enclosing, analyses.prover);
     isl::schedule reread(schedule.ctx(), toYaml(schedule));
-    EXPECT_EQ(instancesOf(reread, {3, 2}), instancesOf(nest, {3, 2}));
+    EXPECT_EQ(instancesOf(reread, {3, 2}), instancesOf(scop, {3, 2}));
   });
 }
 
 TEST(ScheduleTree, OfAPerfectNestIsOneBandOverOneSequence) {
-  forRandomNests(20, {}, [](const Nest &nest, Random &) {
-    Staged staged(nest);
+  forRandomNests(20, {}, [](const Scop &scop, Random &) {
+    Staged staged(scop);
     PerfectNest perfect = staged.embedded();
     const IslContext &isl = staged.prover.getIsl();
     isl::set hull = buildHull(perfect, staged.prover);
@@ -267,8 +267,8 @@ TEST(Simplify, AgreesInTheHullAndLeavesNothingImplied) {
 }
 
 TEST(Guards, KeepTheOrderAndIrredundantIsNeverLonger) {
-  forRandomNests(40, {}, [](const Nest &nest, Random &) {
-    Staged staged(nest);
+  forRandomNests(40, {}, [](const Scop &scop, Random &) {
+    Staged staged(scop);
     PerfectNest plain = staged.guarded("plain");
     PerfectNest lean = staged.guarded("irredundant");
     EXPECT_TRUE(staged.isInOrder(plain));
@@ -281,9 +281,9 @@ TEST(Guards, KeepTheOrderAndIrredundantIsNeverLonger) {
 
 TEST(GuardTree, PutsAComplementIntoTheElse) {
   NestBuilder b;
-  Nest nest = b.finish(
+  Scop scop = b.finish(
       loop(0, n, {loop(0, 4, {b.statement()}), loop(0, 4, {b.statement()})}));
-  std::vector<GuardNode> body = Staged(nest).guarded("irredundant").body;
+  std::vector<GuardNode> body = Staged(scop).guarded("irredundant").body;
   ASSERT_EQ(body.size(), 1U);
   EXPECT_EQ(countConstraints(body), 1U);
   EXPECT_EQ(body[0].otherwise.size(), 1U);
@@ -308,15 +308,15 @@ TEST(GuardTree, RunsEachBlockWhereItsGuardHolds) {
       perfect.blocks.push_back({{{statement.statement}}, guard, guard, guard});
       body.push_back(Node(guard, {statement}));
     }
-    Nest nest = b.finish(loop(0, n, {loop(-1, 4, body)}));
-    perfect.loops = {nest.root.loop, nest.root.children[0].loop};
-    Analyses analyses(nest);
+    Scop scop = b.finish(loop(0, n, {loop(-1, 4, body)}));
+    perfect.loops = {scop.root.loop, scop.root.children[0].loop};
+    Analyses analyses(scop);
     perfect.body = arrangeShared(perfect.blocks, iterationsOf(perfect.loops),
                                  perfect.loops, analyses.prover);
-    EXPECT_TRUE(keepsOrder(nest, {perfect, analyses.parameters}));
+    EXPECT_TRUE(keepsOrder(scop, {perfect, analyses.parameters}));
     EXPECT_LE(countConstraints(perfect.body),
               countConstraints(arrangeApart(perfect.blocks)))
-        << describe(nest);
+        << describe(scop);
   }
 }
 

@@ -11,18 +11,18 @@ namespace polyperfect::poly::test {
 using Kind = Action::Kind;
 
 unsigned NestBuilder::buffer(Origin origin) {
-  nest.storages.push_back({origin});
-  return nest.storages.size() - 1;
+  scop.storages.push_back({origin});
+  return scop.storages.size() - 1;
 }
 
 unsigned NestBuilder::value(unsigned scope, bool isExpandable) {
-  nest.storages.push_back({Origin::Exclusive, true, scope, isExpandable});
-  return nest.storages.size() - 1;
+  scop.storages.push_back({Origin::Exclusive, true, scope, isExpandable});
+  return scop.storages.size() - 1;
 }
 
 Node NestBuilder::statement(std::vector<Access> accesses, Kind kind) {
-  nest.actions.push_back({kind, std::move(accesses)});
-  return Statement{unsigned(nest.actions.size() - 1)};
+  scop.actions.push_back({kind, std::move(accesses)});
+  return Statement{unsigned(scop.actions.size() - 1)};
 }
 
 static void number(Node &node, unsigned depth, unsigned &numLoops) {
@@ -34,14 +34,14 @@ static void number(Node &node, unsigned depth, unsigned &numLoops) {
     number(child, depth + node.isLoop(), numLoops);
 }
 
-Nest NestBuilder::finish(Node root, Condition context, Loops enclosing) {
+Scop NestBuilder::finish(Node root, Condition context, Loops enclosing) {
   unsigned numLoops = 0;
   number(root, enclosing.size(), numLoops);
-  nest.enclosing = std::move(enclosing);
-  nest.context = std::move(context);
-  nest.numParameters = 2;
-  nest.root = std::move(root);
-  return nest;
+  scop.enclosing = std::move(enclosing);
+  scop.context = std::move(context);
+  scop.numParameters = 2;
+  scop.root = std::move(root);
+  return scop;
 }
 
 Expr Random::variable(unsigned depth) {
@@ -95,7 +95,7 @@ public:
   Generator(unsigned seed, Features features)
       : random(seed), features(features) {}
 
-  Nest generate() {
+  Scop generate() {
     bool overlap = random.oneIn(6);
     for (unsigned count = 0; count < kNumBuffers; ++count)
       builder.buffer(overlap && count < 2 ? Origin::Argument
@@ -237,25 +237,25 @@ private:
 
 } // namespace
 
-Nest randomNest(unsigned seed, Features features) {
+Scop randomNest(unsigned seed, Features features) {
   return Generator(seed, features).generate();
 }
 
 void forRandomNests(unsigned count, Features features,
-                    const std::function<void(const Nest &, Random &)> &check) {
+                    const std::function<void(const Scop &, Random &)> &check) {
   if (const char *factor = std::getenv("POLYPERFECT_SEED_FACTOR"))
     count *= std::stoi(factor);
   for (unsigned seed = 0; seed < count && !testing::Test::HasFailure();
        ++seed) {
-    Nest nest = randomNest(seed, features);
-    SCOPED_TRACE("seed " + std::to_string(seed) + "\n" + describe(nest));
+    Scop scop = randomNest(seed, features);
+    SCOPED_TRACE("seed " + std::to_string(seed) + "\n" + describe(scop));
     Random random(~seed);
-    EXPECT_NO_THROW(check(nest, random));
+    EXPECT_NO_THROW(check(scop, random));
   }
 }
 
-Node treeOf(const Nest &nest) {
-  Node tree = nest.root;
+Node treeOf(const Scop &scop) {
+  Node tree = scop.root;
   absorbIfs(tree);
   return tree;
 }
@@ -271,10 +271,10 @@ std::string describe(const Loop &loop) {
          (loop.step == 1 ? "" : " step " + std::to_string(loop.step));
 }
 
-static std::string describe(const Access &access, const Nest &nest) {
+static std::string describe(const Access &access, const Scop &scop) {
   if (!access.storage)
     return " anything";
-  const Storage &storage = nest.storages[*access.storage];
+  const Storage &storage = scop.storages[*access.storage];
   std::string text = access.writes ? " writes " : " reads ";
   text += storage.isRegister                   ? "value"
           : storage.origin == Origin::Argument ? "argument"
@@ -285,7 +285,7 @@ static std::string describe(const Access &access, const Nest &nest) {
   return text;
 }
 
-static std::string describe(const Node &node, const Nest &nest, unsigned depth,
+static std::string describe(const Node &node, const Scop &scop, unsigned depth,
                             const std::string &indent) {
   static const char *const kinds[] = {"general", "simple", "load", "pure",
                                       "start"};
@@ -295,23 +295,23 @@ static std::string describe(const Node &node, const Nest &nest, unsigned depth,
   } else if (node.kind == Node::Kind::If) {
     text += "if " + node.condition.str();
   } else {
-    const Action &action = nest.actions[node.statement.action];
+    const Action &action = scop.actions[node.statement.action];
     text += "S" + std::to_string(node.statement.action) + " " +
             kinds[int(action.kind)];
     for (const Access &access : action.accesses)
-      text += describe(access, nest);
+      text += describe(access, scop);
   }
   text += "\n";
   for (const Node &child : node.children)
-    text += describe(child, nest, depth, indent + "  ");
+    text += describe(child, scop, depth, indent + "  ");
   return text;
 }
 
-std::string describe(const Nest &nest) {
-  std::string text = "given " + nest.context.str() + "\n";
-  for (const Loop &outer : nest.enclosing)
+std::string describe(const Scop &scop) {
+  std::string text = "given " + scop.context.str() + "\n";
+  for (const Loop &outer : scop.enclosing)
     text += "inside " + describe(outer) + "\n";
-  return text + describe(nest.root, nest, nest.enclosing.size(), "");
+  return text + describe(scop.root, scop, scop.enclosing.size(), "");
 }
 
 } // namespace polyperfect::poly::test

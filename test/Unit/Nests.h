@@ -33,10 +33,10 @@ public:
   unsigned value(unsigned scope, bool isExpandable = true);
   Node statement(std::vector<Access> accesses = {},
                  Action::Kind kind = Action::Kind::General);
-  Nest finish(Node root, Condition context = {}, Loops enclosing = {});
+  Scop finish(Node root, Condition context = {}, Loops enclosing = {});
 
 private:
-  Nest nest;
+  Scop scop;
 };
 
 /// The same seed gives the same choices with every standard library.
@@ -66,30 +66,30 @@ struct Features {
   bool registers = false;
 };
 
-Nest randomNest(unsigned seed, Features features = {});
+Scop randomNest(unsigned seed, Features features = {});
 
 /// Calls `check` on `count` random nests, up to the first failure. Setting
 /// POLYPERFECT_SEED_FACTOR multiplies the count.
 void forRandomNests(unsigned count, Features features,
-                    const std::function<void(const Nest &, Random &)> &check);
+                    const std::function<void(const Scop &, Random &)> &check);
 
 /// What the stages need besides the tree.
 struct Analyses {
-  explicit Analyses(const Nest &nest, uint64_t budget = kDefaultMaxOperations)
-      : parameters(nest.numParameters),
-        prover(nest.context, parameters, kDefaultMaxOperations),
-        dependences(nest, parameters, budget) {}
+  explicit Analyses(const Scop &scop, uint64_t budget = kDefaultMaxOperations)
+      : parameters(scop.numParameters),
+        prover(scop.context, parameters, kDefaultMaxOperations),
+        dependences(scop, parameters, budget) {}
 
   Parameters parameters;
   Prover prover;
   Dependences dependences;
 };
 
-/// The tree of `nest`, with its conditions absorbed.
-Node treeOf(const Nest &nest);
+/// The tree of `scop`, with its conditions absorbed.
+Node treeOf(const Scop &scop);
 
 std::string describe(const Loop &loop);
-std::string describe(const Nest &nest);
+std::string describe(const Scop &scop);
 
 } // namespace polyperfect::poly::test
 

@@ -9,11 +9,11 @@
 namespace polyperfect::poly::test {
 namespace {
 
-Plan planWith(const Nest &nest, const std::string &settings,
+Plan planWith(const Scop &scop, const std::string &settings,
               const GuardStrategy *strategy = nullptr) {
   PerfectionOptions options;
   EXPECT_EQ(applySettings(settings, options), std::nullopt);
-  return makePlan(nest, options, strategy);
+  return makePlan(scop, options, strategy);
 }
 
 std::string reasonOf(const Plan &plan) {
@@ -32,18 +32,18 @@ std::string randomSettings(Random &random) {
 }
 
 /// A prologue and an epilogue around a loop that is empty at first.
-Nest triangle() {
+Scop triangle() {
   NestBuilder b;
   return b.finish(
       loop(0, n, {b.statement(), loop(0, i, {b.statement()}), b.statement()}));
 }
 
 TEST(Plan, ConcatenationKeepsTheOrder) {
-  forRandomNests(40, {}, [](const Nest &nest, Random &) {
-    Plan plan = planWith(nest, "siblings=concatenate");
+  forRandomNests(40, {}, [](const Scop &scop, Random &) {
+    Plan plan = planWith(scop, "siblings=concatenate");
     ASSERT_EQ(reasonOf(plan), "");
     EXPECT_EQ(plan.nests.size(), 1U);
-    EXPECT_TRUE(keepsOrder(nest, plan));
+    EXPECT_TRUE(keepsOrder(scop, plan));
   });
 }
 
@@ -51,12 +51,12 @@ TEST(Plan, AllOptionsKeepTheResult) {
   std::set<std::string> stages;
   for (bool forks : {false, true})
     forRandomNests(80, {forks, true, true},
-                   [&](const Nest &nest, Random &dice) {
+                   [&](const Scop &scop, Random &dice) {
                      std::string settings = randomSettings(dice);
                      SCOPED_TRACE(settings);
-                     Plan plan = planWith(nest, settings);
+                     Plan plan = planWith(scop, settings);
                      ASSERT_EQ(reasonOf(plan), "");
-                     EXPECT_TRUE(keepsResult(nest, plan));
+                     EXPECT_TRUE(keepsResult(scop, plan));
                      stages.insert(plan.stages.begin(), plan.stages.end());
                    });
   EXPECT_EQ(stages, (std::set<std::string>{
@@ -73,23 +73,23 @@ TEST(Plan, KeepDeclinesWhatNeedsWidening) {
 
 TEST(Plan, AssumeNoneKeepsTheBounds) {
   NestBuilder b;
-  Nest nest =
+  Scop scop =
       b.finish(loop(0, n, {b.statement(), loop(0, m, {b.statement()})}));
-  Plan plan = planWith(nest, "empty-loops=assume-none");
+  Plan plan = planWith(scop, "empty-loops=assume-none");
   EXPECT_EQ(describe(plan.nests.at(0).loops[1]), "0 to p1");
-  nest.context = atLeast(m, 1);
-  EXPECT_TRUE(keepsOrder(nest, plan));
+  scop.context = atLeast(m, 1);
+  EXPECT_TRUE(keepsOrder(scop, plan));
 }
 
 TEST(Plan, EveryBudgetGivesARightPlanOrARefusal) {
   unsigned numDeclined = 0, numPlanned = 0;
-  forRandomNests(6, {true, true, true}, [&](const Nest &nest, Random &random) {
+  forRandomNests(6, {true, true, true}, [&](const Scop &scop, Random &random) {
     std::string settings = randomSettings(random) + "dump-schedule ";
     for (unsigned budget = 1; budget < 200'000; budget += 2 * budget + 1) {
       std::string number = std::to_string(budget);
-      Plan plan = planWith(nest, settings + "max-operations=" + number);
+      Plan plan = planWith(scop, settings + "max-operations=" + number);
       if (!plan.refusal) {
-        EXPECT_TRUE(keepsResult(nest, plan)) << settings << budget;
+        EXPECT_TRUE(keepsResult(scop, plan)) << settings << budget;
         ++numPlanned;
         return;
       }
@@ -107,7 +107,7 @@ TEST(Plan, ABadStrategyCannotMiscompile) {
     Condition answer;
     Condition choose(const GuardProblem &) const override { return answer; }
   } strategy;
-  Nest nest = triangle();
+  Scop scop = triangle();
   for (const Condition &answer :
        std::vector<Condition>{{},
                               Condition::never(),
@@ -116,9 +116,9 @@ TEST(Plan, ABadStrategyCannotMiscompile) {
                               atMost(j, Expr::parameter(7)),
                               atLeast(j * INT64_MAX + i, 0)}) {
     strategy.answer = answer;
-    Plan plan = planWith(nest, "", &strategy);
+    Plan plan = planWith(scop, "", &strategy);
     EXPECT_EQ(reasonOf(plan), "");
-    EXPECT_TRUE(keepsOrder(nest, plan)) << answer.str();
+    EXPECT_TRUE(keepsOrder(scop, plan)) << answer.str();
   }
 }
 
@@ -131,12 +131,12 @@ TEST(Plan, TakesTheStrategyOfTheManual) {
       return guard;
     }
   } strategy;
-  forRandomNests(15, {false}, [&](const Nest &nest, Random &) {
-    Plan plan = planWith(nest, "", &strategy);
+  forRandomNests(15, {false}, [&](const Scop &scop, Random &) {
+    Plan plan = planWith(scop, "", &strategy);
     // A gist of strided unions can spend the budget.
     if (reasonOf(plan).find("budget") != std::string::npos)
       return;
-    EXPECT_TRUE(keepsOrder(nest, plan));
+    EXPECT_TRUE(keepsOrder(scop, plan));
   });
   Plan plan = planWith(triangle(), "", &strategy);
   EXPECT_EQ(plan.nests.at(0).blocks.at(0).guard, equal(j, 0));
@@ -144,9 +144,9 @@ TEST(Plan, TakesTheStrategyOfTheManual) {
 
 TEST(Plan, DeclinesACounterThatWouldOverflow) {
   NestBuilder b;
-  Nest nest = b.finish(loop(
+  Scop scop = b.finish(loop(
       0, 2, {b.statement(), {Loop{{0}, {INT64_MAX}, 4}, {b.statement()}}}));
-  EXPECT_NE(reasonOf(planWith(nest, "")).find("64 bits"), std::string::npos);
+  EXPECT_NE(reasonOf(planWith(scop, "")).find("64 bits"), std::string::npos);
 }
 
 TEST(Plan, PrintsSchedulesOnlyOnRequest) {
@@ -161,13 +161,13 @@ TEST(Plan, PrintsSchedulesOnlyOnRequest) {
 TEST(PlanCache, TellsNestsAndOptionsApart) {
   PlanCache cache;
   PerfectionOptions options;
-  Nest nest = triangle();
-  auto first = cache.get(nest, options);
+  Scop scop = triangle();
+  auto first = cache.get(scop, options);
   EXPECT_EQ(cache.get(triangle(), options), first);
-  nest.root.children[1].loop.step = 2;
-  EXPECT_TRUE(keepsOrder(nest, *cache.get(nest, options)));
+  scop.root.children[1].loop.step = 2;
+  EXPECT_TRUE(keepsOrder(scop, *cache.get(scop, options)));
   options.emptyLoops = EmptyLoops::Keep;
-  EXPECT_TRUE(cache.get(nest, options)->refusal);
+  EXPECT_TRUE(cache.get(scop, options)->refusal);
 }
 
 } // namespace

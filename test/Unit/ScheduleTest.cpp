@@ -27,12 +27,12 @@ TEST(FromIsl, InvertsIslSets) {
   }
 }
 
-void checkPerfectTree(const Nest &nest, Bounds bounds) {
-  Analyses analyses(nest);
+void checkPerfectTree(const Scop &scop, Bounds bounds) {
+  Analyses analyses(scop);
   IslContext isl(kDefaultMaxOperations);
   isl::schedule tree = parseTree(
       isl,
-      toYaml(buildSchedule(treeOf(nest), nest.enclosing, analyses.prover)));
+      toYaml(buildSchedule(treeOf(scop), scop.enclosing, analyses.prover)));
   TreeModel model = modelTree(isl, tree, kDefaultMaxOperations);
   PerfectionOptions options;
   options.bounds = bounds;
@@ -43,17 +43,17 @@ void checkPerfectTree(const Nest &nest, Bounds bounds) {
   perfect = parseTree(isl, toYaml(perfect));
   for (const Point &sizes : {Point{1, 0}, Point{3, 4}}) {
     isl.renewQuota();
-    EXPECT_EQ(instancesOf(perfect, sizes), instancesOf(nest, sizes));
+    EXPECT_EQ(instancesOf(perfect, sizes), instancesOf(scop, sizes));
   }
 }
 
 TEST(PerfectTree, HasTheOrderOfTheInput) {
   unsigned numTrees = 0, numDeclined = 0;
-  forRandomNests(15, {}, [&](const Nest &nest, Random &random) {
+  forRandomNests(15, {}, [&](const Scop &scop, Random &random) {
     ++numTrees;
     // Unions of strided sets can spend the budget.
     try {
-      checkPerfectTree(nest, Bounds(random.between(0, 2)));
+      checkPerfectTree(scop, Bounds(random.between(0, 2)));
     } catch (const Refusal &) {
       ++numDeclined;
     } catch (const isl::exception_quota &) {

@@ -61,7 +61,7 @@ public:
     tallies.push_back({{"gist", &gist}});
   }
 
-  void measure(const Job &job) {
+  void measure(const WorkItem &job) {
     LoopTree tree(job.root, job.options.siblings == Siblings::Keep);
     if (job.isSkipped || tree.isPerfect())
       return;
@@ -70,12 +70,12 @@ public:
     for (Tally &tally : tallies) {
       Plan plan;
       if (model)
-        plan = makePlan(model->nest, job.options, tally.named.strategy);
+        plan = makePlan(model->scop, job.options, tally.named.strategy);
       tally.declined += !model || plan.refusal;
       for (const PerfectNest &perfect : plan.nests) {
         tally.shared += countConstraints(perfect.body);
         for (const poly::Block &block : perfect.blocks)
-          record(tally, block, perfect, plan, model->nest, job.root->getLoc());
+          record(tally, block, perfect, plan, model->scop, job.root->getLoc());
       }
     }
   }
@@ -108,7 +108,7 @@ private:
   };
 
   void record(Tally &tally, const poly::Block &block,
-              const PerfectNest &perfect, const Plan &plan, const Nest &nest,
+              const PerfectNest &perfect, const Plan &plan, const Scop &nest,
               Location location) {
     if (block.required.isAlways())
       return;
@@ -193,13 +193,13 @@ int main(int argc, char **argv) {
     hasBadFile |= !module;
     if (!module)
       continue;
-    auto jobs = collectJobs(*module, options);
+    auto jobs = collectWorklist(*module, options);
     if (const auto *error = std::get_if<Obstacle>(&jobs)) {
       emitError(error->location, error->reason);
       hasBadFile = true;
       continue;
     }
-    for (const Job &job : std::get<std::vector<Job>>(jobs))
+    for (const WorkItem &job : std::get<std::vector<WorkItem>>(jobs))
       benchmark.measure(job);
   }
   benchmark.print();

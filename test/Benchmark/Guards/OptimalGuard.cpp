@@ -87,7 +87,7 @@ public:
     for (;;) {
       std::vector<Candidate> chosen;
       Mask all = ~Mask() >> (kMaxPoints - rejectedPoints.size());
-      if (!cover(findCandidates(), all, count, chosen))
+      if (!parametricUpperBound(findCandidates(), all, count, chosen))
         return std::nullopt;
       std::vector<Constraint> constraints;
       bool holds = true;
@@ -218,8 +218,9 @@ private:
     return best;
   }
 
-  bool cover(const std::vector<Candidate> &candidates, const Mask &open,
-             unsigned count, std::vector<Candidate> &chosen) {
+  bool parametricUpperBound(const std::vector<Candidate> &candidates,
+                            const Mask &open, unsigned count,
+                            std::vector<Candidate> &chosen) {
     if (open.none() || count == 0)
       return open.none();
     size_t point = kMaxPoints - 1;
@@ -229,7 +230,8 @@ private:
       if (++numCoverSteps > kMaxCoverSteps)
         throw TooLarge();
       if (candidate.rejects[point] &&
-          cover(candidates, open & ~candidate.rejects, count - 1, chosen)) {
+          parametricUpperBound(candidates, open & ~candidate.rejects, count - 1,
+                               chosen)) {
         chosen.push_back(candidate);
         return true;
       }
