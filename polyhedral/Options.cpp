@@ -10,6 +10,8 @@
 using namespace polyperfect;
 using Error = std::optional<std::string>;
 
+static constexpr int64_t kMaxTileSize = 1 << 20;
+
 static std::string unknownValue(const std::string &key,
                                 const std::string &value,
                                 const std::string &expected) {
@@ -31,6 +33,26 @@ static Error choose(const std::string &key, const std::string &value,
     expected += std::string(position++ ? ", " : "") + name;
   }
   return unknownValue(key, value, expected);
+}
+
+template <typename Number>
+static Error parseNumber(const std::string &key, const std::string &value,
+                         Number &target) {
+  const char *end = value.data() + value.size();
+  auto parsed = std::from_chars(value.data(), end, target);
+  if (parsed.ec != std::errc() || parsed.ptr != end)
+    return "option '" + key + "' takes a number, not '" + value + "'";
+  return std::nullopt;
+}
+
+static Error parseList(const std::string &key, const std::string &value,
+                       std::vector<int64_t> &target) {
+  target.clear();
+  std::istringstream items(value);
+  for (std::string item; std::getline(items, item, ',');)
+    if (Error error = parseNumber(key, item, target.emplace_back()))
+      return error;
+  return std::nullopt;
 }
 
 static Error applySetting(const std::string &setting,
@@ -68,17 +90,33 @@ static Error applySetting(const std::string &setting,
     return flag(options.strict);
   if (key == "dump-schedule")
     return flag(options.dumpSchedule);
-  if (key == "guards" || key == "report") {
-    (key == "guards" ? options.guards : options.report) = value;
-    return std::nullopt;
-  }
-  if (key == "max-operations") {
-    const char *end = value.data() + value.size();
-    auto parsed = std::from_chars(value.data(), end, options.maxOperations);
-    if (parsed.ec != std::errc() || parsed.ptr != end)
-      return "option 'max-operations' takes a number, not '" + value + "'";
-    return std::nullopt;
-  }
+  if (key == "profitable")
+    return flag(options.profitable);
+  if (key == "flatten")
+    return flag(options.flatten);
+  if (key == "loops")
+    return choose(key, value, {"affine", "all"}, options.loops);
+  if (key == "tile-sizes")
+    return parseList(key, value, options.tileSizes);
+  for (auto [name, number] :
+       {std::pair("max-operations", &options.maxOperations),
+        std::pair("launch-cycles", &options.launchCycles),
+        std::pair("operations-per-cycle", &options.operationsPerCycle),
+        std::pair("max-scratch-bytes", &options.maxScratchBytes)})
+    if (key == name)
+      return parseNumber(key, value, *number);
+  for (auto [name, text] :
+       {std::pair("guards", &options.guards),
+        std::pair("report", &options.report),
+        std::pair("schedule", &options.schedule),
+        std::pair("export-guards", &options.exportGuards),
+        std::pair("name-attribute", &options.nameAttribute),
+        std::pair("unroll-attribute", &options.unrollAttribute),
+        std::pair("pipeline-attribute", &options.pipelineAttribute)})
+    if (key == name) {
+      *text = value;
+      return std::nullopt;
+    }
   return "unknown option '" + key + "'";
 }
 
@@ -114,6 +152,16 @@ Error polyperfect::findConflict(const PerfectionOptions &options) {
   }
   if (options.maxOperations == 0)
     return "option 'max-operations' must be positive";
+  if (options.operationsPerCycle == 0)
+    return "option 'operations-per-cycle' must be positive";
+  if (options.schedule != "original" && options.schedule != "isl" &&
+      options.schedule != "pipeline" && !endsWith(options.schedule, ".json"))
+    return unknownValue("schedule", options.schedule,
+                        "original, isl, pipeline, FILE.json");
+  for (int64_t size : options.tileSizes)
+    if (size < 1 || size > kMaxTileSize)
+      return "option 'tile-sizes' takes sizes from 1 to " +
+             std::to_string(kMaxTileSize) + ", not " + std::to_string(size);
   if (!options.report.empty() && !endsWith(options.report, ".json") &&
       !endsWith(options.report, ".html"))
     return "the name of the report, '" + options.report +

@@ -60,10 +60,11 @@ def describe_options(options: list[Record], defaults: dict[str, str]) -> list[st
     shared, changed, lines = [], [], []
     for option in options:
         name, default = option["argument"], name_default(option)
-        if name not in defaults:
-            defaults[name] = default
+        key = option["cppName"]
+        if key not in defaults:
+            defaults[key] = default
             lines += describe_option(option)
-        elif default == defaults[name]:
+        elif default == defaults[key]:
             shared.append(f"`{name}`")
         else:
             changed.append(f"`{name}={default}`")

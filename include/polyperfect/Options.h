@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace polyperfect {
 
@@ -15,8 +16,13 @@ enum class Siblings : uint8_t { Auto, Concatenate, Distribute, Fuse, Keep };
 enum class Statements : uint8_t { Sink, Distribute };
 enum class Bounds : uint8_t { Keep, Rectangular, Normalized };
 enum class GuardOp : uint8_t { Affine, Scf, Select };
+enum class LoopKinds : uint8_t { Affine, All };
+enum class MemoryHazards : uint8_t { Remove, Warn };
 
 inline constexpr uint64_t kDefaultMaxOperations = 2'000'000;
+inline constexpr uint64_t kDefaultLaunchCycles = 16;
+inline constexpr uint64_t kDefaultOperationsPerCycle = 5;
+inline constexpr uint64_t kDefaultMaxScratchBytes = 268'435'456;
 
 /// The options of `--affine-loop-perfection`; `Passes.td` explains each.
 /// Later releases may add members, so set them by name.
@@ -26,7 +32,7 @@ struct PerfectionOptions {
   Siblings siblings = Siblings::Auto;
   Statements statements = Statements::Sink;
   Bounds bounds = Bounds::Keep;
-  /// The name of a guard strategy.
+  /// The name of a guard strategy, or the path of a `.json` file of answers.
   std::string guards = "irredundant";
   GuardOp guardOp = GuardOp::Affine;
   bool distinctArgs = false;
@@ -35,6 +41,21 @@ struct PerfectionOptions {
   uint64_t maxOperations = kDefaultMaxOperations;
   bool dumpSchedule = false;
   std::string report;
+  /// `original`, `isl`, `pipeline`, or the path of a `.json` file of scops.
+  std::string schedule = "original";
+  std::vector<int64_t> tileSizes = {};
+  bool profitable = false;
+  LoopKinds loops = LoopKinds::Affine;
+  bool flatten = false;
+  uint64_t launchCycles = kDefaultLaunchCycles;
+  uint64_t operationsPerCycle = kDefaultOperationsPerCycle;
+  uint64_t maxScratchBytes = kDefaultMaxScratchBytes;
+  std::string nameAttribute = "loop_name";
+  std::string unrollAttribute = "unroll";
+  std::string pipelineAttribute = "pipeline_ii";
+  std::string exportGuards = {};
+  /// Set by `--perfect-for-cgra` alone: other targets order memory themselves.
+  std::optional<MemoryHazards> memoryHazards = std::nullopt;
 };
 
 /// Applies settings such as "siblings=keep carry=cell" to `options`. If one is

@@ -3,22 +3,13 @@
 
 include "mlir/Pass/PassBase.td"
 
-def AffineLoopPerfection : Pass<"affine-loop-perfection"> {
-  let summary = "Turn trees of affine.for into perfect nests";
-  let description = [{
-    Rewrites each tree of `affine.for` into perfect nests that compute the same
-    thing: every loop but the innermost holds one loop and nothing else. A nest
-    that cannot be perfected stays as it was, with a remark that names the cause.
+// The options of a perfection, by the release that added them. Programs may fill
+// a generated struct by position, so a pass lists newer options last.
+class OptionGroup<list<Option> members> {
+  list<Option> options = members;
+}
 
-    The pass runs on a function-like operation, or on all of those inside the
-    operation that it is given.
-  }];
-  let dependentDialects = [
-    "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
-    "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
-    "::mlir::ub::UBDialect"
-  ];
-  let options = [
+def Release1 : OptionGroup<[
     Option<"emptyLoops", "empty-loops", "::polyperfect::EmptyLoops",
            "::polyperfect::EmptyLoops::Widen",
            "What to do where an inner loop can be empty",
@@ -101,7 +92,62 @@ def AffineLoopPerfection : Pass<"affine-loop-perfection"> {
            "Print each nest's schedule trees, before and after, to standard error">,
     Option<"report", "report", "std::string", "",
            "Write a report to this file, whose name ends in .json or .html">
+]>;
+
+def Release2 : OptionGroup<[
+    Option<"schedule", "schedule", "std::string", [{"original"}],
+           "The order of the statements: original, isl (isl's scheduler), "
+           "pipeline (the cheapest by the cost model) or a .json file of scops">,
+    ListOption<"tileSizes", "tile-sizes", "int64_t",
+               "Tile each permutable band: one size, or one for each loop">,
+    Option<"profitable", "profitable", "bool", "false",
+           "Leave a nest, or its outer loops, where perfection would be slower">,
+    Option<"loops", "loops", "::polyperfect::LoopKinds",
+           "::polyperfect::LoopKinds::Affine",
+           "The loops that are levels of a nest",
+           [{::llvm::cl::values(
+             clEnumValN(::polyperfect::LoopKinds::Affine, "affine",
+               "affine.for"),
+             clEnumValN(::polyperfect::LoopKinds::All, "all",
+               "Also scf.for, affine.parallel, scf.parallel and scf.forall"))}]>,
+    Option<"flatten", "flatten", "bool", "false",
+           "Turn each tree into one loop that steps its counters">,
+    Option<"launchCycles", "launch-cycles", "uint64_t",
+           "::polyperfect::kDefaultLaunchCycles",
+           "For the cost model: the cycles that each entry into a nest takes">,
+    Option<"operationsPerCycle", "operations-per-cycle", "uint64_t",
+           "::polyperfect::kDefaultOperationsPerCycle",
+           "For the cost model: the operations that can start in one cycle">,
+    Option<"maxScratchBytes", "max-scratch-bytes", "uint64_t",
+           "::polyperfect::kDefaultMaxScratchBytes",
+           "The most scratch memory that one nest may allocate">,
+    Option<"nameAttribute", "name-attribute", "std::string", [{"loop_name"}],
+           "The attribute by which an HLS tool addresses a loop">,
+    Option<"unrollAttribute", "unroll-attribute", "std::string", [{"unroll"}],
+           "The attribute of a loop that will be unrolled, and so is a statement">,
+    Option<"pipelineAttribute", "pipeline-attribute", "std::string",
+           [{"pipeline_ii"}],
+           "The attribute of a loop that is pipelined, and so stays innermost">,
+    Option<"exportGuards", "export-guards", "std::string", "",
+           "Write each guard problem, with its answer, to this .json file">
+]>;
+
+def AffineLoopPerfection : Pass<"affine-loop-perfection"> {
+  let summary = "Turn trees of affine.for into perfect nests";
+  let description = [{
+    Rewrites each tree of `affine.for` into perfect nests that compute the same
+    thing: every loop but the innermost holds one loop and nothing else. A nest
+    that cannot be perfected stays as it was, with a remark that names the cause.
+
+    The pass runs on a function-like operation, or on all of those inside the
+    operation that it is given.
+  }];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
+    "::mlir::ub::UBDialect"
   ];
+  let options = Release1.options # Release2.options;
 }
 
 def AffinePerfectionLegality : Pass<"affine-perfection-legality"> {
@@ -115,7 +161,10 @@ def AffinePerfectionLegality : Pass<"affine-perfection-legality"> {
   let dependentDialects = AffineLoopPerfection.dependentDialects;
   let options = !filter(option, AffineLoopPerfection.options,
                         !or(!eq(option.argument, "distinct-args"),
-                            !eq(option.argument, "max-operations")));
+                            !eq(option.argument, "max-operations"))) # [
+    Option<"scheduleFile", "schedule", "std::string", "",
+           "A .json file of scops: say for which sizes its schedules are legal">
+  ];
 }
 
 // An option of AffineLoopPerfection, with another default.
@@ -136,10 +185,21 @@ def PerfectForCgra : Pass<"perfect-for-cgra"> {
         WithDefault<option, "::polyperfect::Carry::Innermost">,
     !eq(option.argument, "bounds") :
         WithDefault<option, "::polyperfect::Bounds::Rectangular">,
+    !eq(option.argument, "schedule") : WithDefault<option, [{"pipeline"}]>,
     !eq(option.argument, "guard-op") :
         WithDefault<option, "::polyperfect::GuardOp::Select">,
     !eq(option.argument, "distinct-args") : WithDefault<option, "true">,
-    true : option));
+    true : option)) # [
+    Option<"memoryHazards", "memory-hazards", "::polyperfect::MemoryHazards",
+           "::polyperfect::MemoryHazards::Remove",
+           "What to do with a dependence through memory that is shorter than "
+           "the pipeline",
+           [{::llvm::cl::values(
+             clEnumValN(::polyperfect::MemoryHazards::Remove, "remove",
+               "Choose a form that has none"),
+             clEnumValN(::polyperfect::MemoryHazards::Warn, "warn",
+               "Keep the form, and name each one"))}]>
+  ];
 }
 
 def PerfectForTiling : Pass<"perfect-for-tiling"> {
@@ -150,7 +210,7 @@ def PerfectForTiling : Pass<"perfect-for-tiling"> {
     miscompiling them. Takes the options of `--affine-loop-perfection`.
   }];
   let dependentDialects = AffineLoopPerfection.dependentDialects;
-  let options = !foreach(option, AffineLoopPerfection.options, !cond(
+  let options = !foreach(option, Release1.options, !cond(
     !eq(option.argument, "carry") :
         WithDefault<option, "::polyperfect::Carry::Array">,
     !eq(option.argument, "statements") :
@@ -162,7 +222,7 @@ def PerfectForTiling : Pass<"perfect-for-tiling"> {
     Option<"fence", "fence", "bool", "true",
            "Hide a nest that may not be tiled in an scf.execute_region; if "
            "false, only warn of it">
-  ];
+  ] # Release2.options;
 }
 
 #endif // POLYPERFECT_PASSES_TD

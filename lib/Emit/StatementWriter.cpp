@@ -23,6 +23,7 @@ void StatementWriter::recompute(Value value, const poly::Statement &statement,
   } else {
     auto [map, operands] = invariants.bind(
         statement.counters[model.levels.lookup(value)], counters);
+    boundCounters[value] = statement.counters[model.levels.lookup(value)];
     if (map.getNumDims() != 1 || !map.isIdentity())
       copy = create<AffineApplyOp>(rewriter, value.getLoc(), map, operands);
     cache.map(value, copy ? copy->getResult(0) : operands.front());
@@ -75,7 +76,26 @@ Value StatementWriter::resolve(Value value, const poly::Statement &statement,
   return cache.lookup(value);
 }
 
+void StatementWriter::forgetOtherCounters(const poly::Statement &statement) {
+  Operation *place = model.code[statement.action].ops.empty()
+                         ? nullptr
+                         : model.code[statement.action].ops.front();
+  auto differs = [&](const auto &bound) {
+    unsigned level = model.levels.lookup(bound.first);
+    return level < statement.counters.size() &&
+           statement.counters[level] != bound.second &&
+           (!place || Value(bound.first)
+                          .getParentRegion()
+                          ->isAncestor(place->getParentRegion()));
+  };
+  if (llvm::none_of(boundCounters, differs))
+    return;
+  unguarded.clear();
+  boundCounters.clear();
+}
+
 Value StatementWriter::getValue(Value value, const poly::Statement &statement) {
+  forgetOtherCounters(statement);
   IRMapping local;
   return resolve(value, statement, local);
 }
@@ -107,6 +127,7 @@ void StatementWriter::write(const poly::Statement &statement) {
              registers.holds(access.second);
     });
   };
+  forgetOtherCounters(statement);
   IRMapping local;
   for (Value input : code.inputs)
     if (!isReplacedCell(input))

@@ -32,6 +32,7 @@ public:
 private:
   mlir::Value resolve(mlir::Value value, const poly::Statement &statement,
                       mlir::IRMapping &local);
+  void forgetOtherCounters(const poly::Statement &statement);
   void recompute(mlir::Value value, const poly::Statement &statement,
                  mlir::IRMapping &local, mlir::IRMapping &cache);
   void redirectCells(const poly::Statement &statement, mlir::IRMapping &local);
@@ -44,6 +45,9 @@ private:
   mlir::Block *body = nullptr;
   /// What stands directly in `body`, and so serves all later statements.
   mlir::IRMapping unguarded;
+  /// The expression that `unguarded` was computed with, for each counter of the
+  /// input. A new schedule can give each statement another.
+  llvm::DenseMap<mlir::Value, poly::Expr> boundCounters;
   llvm::SmallVector<mlir::affine::AffineApplyOp> applies;
 };
 

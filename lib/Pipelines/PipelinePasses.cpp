@@ -20,11 +20,11 @@ template <typename Base>
 struct PipelinePass : PerfectionPassBase<Base> {
   using PerfectionPassBase<Base>::PerfectionPassBase;
 
-  void runSteps(llvm::function_ref<void(FunctionOpInterface)> prepare,
+  void runSteps(const PerfectionOptions &options,
+                llvm::function_ref<void(FunctionOpInterface)> prepare,
                 llvm::function_ref<LogicalResult(FunctionOpInterface)> finish) {
-    if (failed(runPipeline(this->getOperation(), this->getOptions(),
-                           *this->plans, this->reportFile.get(), prepare,
-                           finish)))
+    if (failed(runPipeline(this->getOperation(), options, *this->plans,
+                           this->reportFile.get(), prepare, finish)))
       this->signalPassFailure();
   }
 };
@@ -34,8 +34,10 @@ struct CgraPass
   using PipelinePass::PipelinePass;
 
   void runOnOperation() override {
-    runSteps(prepareForCgra, [&](FunctionOpInterface function) {
-      return finishForCgra(function, getOptions());
+    PerfectionOptions options = getOptions();
+    options.memoryHazards = memoryHazards;
+    runSteps(options, prepareForCgra, [&](FunctionOpInterface function) {
+      return finishForCgra(function, options);
     });
   }
 };
@@ -45,10 +47,11 @@ struct TilingPass
   using PipelinePass::PipelinePass;
 
   void runOnOperation() override {
-    runSteps(/*prepare=*/nullptr, [&](FunctionOpInterface function) {
-      finishForTiling(function, getOptions(), fence);
-      return mlir::success();
-    });
+    runSteps(getOptions(), /*prepare=*/nullptr,
+             [&](FunctionOpInterface function) {
+               finishForTiling(function, getOptions(), fence);
+               return mlir::success();
+             });
   }
 };
 

@@ -29,11 +29,33 @@ public:
 
 protected:
   PerfectionOptions getOptions() const {
-    return {this->emptyLoops, this->carry,         this->siblings,
-            this->statements, this->bounds,        this->guards,
-            this->guardOp,    this->distinctArgs,  this->validate,
-            this->strict,     this->maxOperations, this->dumpSchedule,
-            this->report};
+    PerfectionOptions options;
+    options.emptyLoops = this->emptyLoops;
+    options.carry = this->carry;
+    options.siblings = this->siblings;
+    options.statements = this->statements;
+    options.bounds = this->bounds;
+    options.guards = this->guards;
+    options.guardOp = this->guardOp;
+    options.distinctArgs = this->distinctArgs;
+    options.validate = this->validate;
+    options.strict = this->strict;
+    options.maxOperations = this->maxOperations;
+    options.dumpSchedule = this->dumpSchedule;
+    options.report = this->report;
+    options.schedule = this->schedule;
+    options.profitable = this->profitable;
+    options.loops = this->loops;
+    options.flatten = this->flatten;
+    options.launchCycles = this->launchCycles;
+    options.operationsPerCycle = this->operationsPerCycle;
+    options.maxScratchBytes = this->maxScratchBytes;
+    options.nameAttribute = this->nameAttribute;
+    options.unrollAttribute = this->unrollAttribute;
+    options.pipelineAttribute = this->pipelineAttribute;
+    options.exportGuards = this->exportGuards;
+    options.tileSizes.assign(this->tileSizes.begin(), this->tileSizes.end());
+    return options;
   }
 
   /// The copies of the pass, one for each thread, share these.

@@ -26,6 +26,17 @@ void IslContext::renewQuota() {
   charged = 0;
 }
 
+bool IslContext::withinBudget(const std::function<void()> &work) const {
+  try {
+    work();
+    return true;
+  } catch (const isl::exception &error) {
+    if (!isQuotaSpent())
+      throw InternalError(std::string("isl failed: ") + error.what());
+    return false;
+  }
+}
+
 bool IslContext::isOvercharged() const {
   uint64_t quota = isl_ctx_get_max_operations(context);
   return quota != 0 && charged > quota;

@@ -4,8 +4,16 @@
 #include <isl/cpp.h>
 
 #include <cstdint>
+#include <functional>
+#include <stdexcept>
 
 namespace polyperfect::poly {
+
+/// A bug of ours. Only the code that owns a whole nest catches it, to leave the
+/// nest as it was and say so.
+struct InternalError : std::logic_error {
+  using logic_error::logic_error;
+};
 
 /// Owns an isl context with a quota of operations. Once the quota is spent,
 /// every isl call throws an `isl::exception`, until `renewQuota`.
@@ -24,6 +32,10 @@ public:
   isl::ctx get() const { return context; }
   bool isQuotaSpent() const;
   void renewQuota();
+
+  /// Runs `work`, and returns false if that spent the quota. Any other error of
+  /// isl becomes an `InternalError`. Use this in place of a `catch`.
+  bool withinBudget(const std::function<void()> &work) const;
 
   /// isl counts a pivot as one operation whatever the size of its tableau, and
   /// does not see our own work. So sizes are charged to a second quota of the
