@@ -28,3 +28,10 @@ void poly::deriveGuards(PerfectNest &perfect, const isl::schedule &schedule,
                                                         perfect.loops, prover)
                                         : arrangeApart(perfect.blocks);
 }
+
+void poly::deriveGuards(PerfectNest &perfect, const GuardStrategy &strategy,
+                        uint64_t, Prover &prover) {
+  isl::set hull = buildHull(perfect, prover);
+  deriveGuards(perfect, buildSchedule(perfect, hull, prover), hull, strategy,
+               prover);
+}

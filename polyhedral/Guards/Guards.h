@@ -13,6 +13,13 @@ void deriveGuards(PerfectNest &perfect, const isl::schedule &schedule,
                   const isl::set &hull, const GuardStrategy &strategy,
                   Prover &prover);
 
+/// Sets the guard of each block of `perfect`, and then the body. Every guard
+/// is checked against the block's domain, whatever `strategy` returned. A
+/// search or a strategy from outside gets a budget of its own, out of
+/// `maxOperations`.
+void deriveGuards(PerfectNest &perfect, const GuardStrategy &strategy,
+                  uint64_t maxOperations, Prover &prover);
+
 } // namespace polyperfect::poly
 
 #endif // POLYPERFECT_POLYHEDRAL_GUARDS_GUARDS_H
