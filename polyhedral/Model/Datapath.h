@@ -1,0 +1,33 @@
+#ifndef POLYPERFECT_POLYHEDRAL_MODEL_DATAPATH_H
+#define POLYPERFECT_POLYHEDRAL_MODEL_DATAPATH_H
+
+#include "polyhedral/Affine/Fingerprint.h"
+
+namespace polyperfect::poly {
+
+/// The data-flow graph of an action, which is all that the cost model knows of
+/// its operations. It steers cost, never legality.
+struct Datapath {
+  struct Step {
+    /// The operations that it stands for, which run one after the other. The
+    /// access of a register takes none.
+    unsigned operations = 1;
+    /// Its position in `Action::accesses`, if it reads or writes a storage.
+    std::optional<unsigned> access = std::nullopt;
+    /// The earlier steps whose results it needs.
+    std::vector<unsigned> inputs = {};
+  };
+  /// Empty if the operations were not read; `Action::size` then stands in.
+  std::vector<Step> steps;
+};
+
+inline Fingerprint &operator<<(Fingerprint &key, const Datapath &datapath) {
+  key << int64_t(datapath.steps.size());
+  for (const Datapath::Step &step : datapath.steps)
+    key << step.operations << step.access << step.inputs;
+  return key;
+}
+
+} // namespace polyperfect::poly
+
+#endif // POLYPERFECT_POLYHEDRAL_MODEL_DATAPATH_H
