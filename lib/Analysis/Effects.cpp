@@ -1,10 +1,11 @@
 #include "Analysis/Effects.h"
 
+#include "Analysis/Threads.h"
+
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/IR/Matchers.h"
-#include "mlir/IR/TypeUtilities.h"
+#include "mlir/Interfaces/DataLayoutInterfaces.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
 
@@ -15,6 +16,8 @@ using Instances = SmallVector<MemoryEffects::EffectInstance, 4>;
 
 /// The effects that `op` declares; nothing if it may do anything.
 static std::optional<Instances> declaredEffects(Operation *op) {
+  if (synchronizes(op))
+    return std::nullopt;
   Instances instances;
   if (auto interface = dyn_cast<MemoryEffectOpInterface>(op))
     interface.getEffects(instances);
@@ -72,6 +75,15 @@ SmallVector<Effect, 2> polyperfect::collectEffects(Operation *op) {
   return effects;
 }
 
+bool polyperfect::hasOpaqueEffect(Operation *op) {
+  std::optional<Instances> instances = declaredEffects(op);
+  return !instances ||
+         llvm::any_of(*instances, [](MemoryEffects::EffectInstance &instance) {
+           return isa<MemoryEffects::Write>(instance.getEffect()) &&
+                  !instance.getValue();
+         });
+}
+
 std::optional<ElementAccess> polyperfect::asElementAccess(Operation *op) {
   auto plain = [&](Value memref, ValueRange indices, Value stored) {
     return ElementAccess{
@@ -112,43 +124,9 @@ AffineMap polyperfect::getComputedMap(Operation *op) {
   return op->getAttrOfType<AffineMapAttr>("map").getValue();
 }
 
-/// Upstream calls these operations pure, though they divide by an operand.
-static bool dividesByOperand(Operation *op) {
-  if (AffineMap map = getComputedMap(op))
-    return llvm::any_of(map.getResults(), mayDivideByZero);
-  if (isa<affine::AffineDelinearizeIndexOp>(op))
-    return op->getNumOperands() > 1;
-  // No interface tells: `arith.remui`, `llvm.sdiv` and `spirv.SMod` are pure.
-  StringRef name = op->getName().stripDialect();
-  APInt divisor;
-  return op->getNumOperands() == 2 &&
-         getElementTypeOrSelf(op->getOperand(1)).isIntOrIndex() &&
-         (name.contains_insensitive("div") ||
-          name.contains_insensitive("rem") ||
-          name.contains_insensitive("mod")) &&
-         !(matchPattern(op->getOperand(1), m_ConstantInt(&divisor)) &&
-           divisor.isStrictlyPositive());
-}
-
-/// It calls these pure too: `tensor.extract`, say, or `memref.subview`.
-static bool indexesByOperand(Operation *op) {
-  // Even a constant index may lie beyond the end of a tensor.
-  bool knowsSizes = isa<ShapedDimOpInterface>(op) ||
-                    llvm::none_of(op->getOperandTypes(), [](Type type) {
-                      return isa<TensorType>(type) &&
-                             !cast<TensorType>(type).hasStaticShape();
-                    });
-  return llvm::any_of(op->getOperandTypes(),
-                      llvm::IsaPred<TensorType, BaseMemRefType>) &&
-         llvm::any_of(op->getOperands(), [&](Value operand) {
-           return operand.getType().isIndex() &&
-                  !(knowsSizes && getConstantIntValue(operand));
-         });
-}
-
-bool polyperfect::isSafeToSpeculate(Operation *op) {
-  return op->getNumRegions() == 0 && isPure(op) && !dividesByOperand(op) &&
-         !indexesByOperand(op);
+unsigned polyperfect::getIndexWidth(Operation *op) {
+  return DataLayout::closest(op).getTypeSizeInBits(
+      IndexType::get(op->getContext()));
 }
 
 bool polyperfect::isPlainData(Type type) {

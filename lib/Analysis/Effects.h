@@ -2,6 +2,7 @@
 #ifndef POLYPERFECT_LIB_ANALYSIS_EFFECTS_H
 #define POLYPERFECT_LIB_ANALYSIS_EFFECTS_H
 
+#include "Analysis/Speculation.h"
 #include "polyhedral/Model/Aliasing.h"
 
 #include "mlir/IR/AffineMap.h"
@@ -35,8 +36,12 @@ struct Effect {
   bool writes;
 };
 
-/// The effects of `op` and of all operations in its regions.
+/// The effects of `op` and of all operations in its regions. One that
+/// declares none, or synchronizes threads, may write anything.
 llvm::SmallVector<Effect, 2> collectEffects(mlir::Operation *op);
+
+/// Whether `op` itself may write something that it does not name.
+bool hasOpaqueEffect(mlir::Operation *op);
 
 /// A load or a store of exactly one element.
 struct ElementAccess {
@@ -48,12 +53,6 @@ struct ElementAccess {
 };
 
 std::optional<ElementAccess> asElementAccess(mlir::Operation *op);
-
-/// Whether `op` has no effect and cannot trap, whatever its operands, poison
-/// included. Stricter than `mlir::isPure`, which accepts a division by
-/// what may be zero, an index that may be out of bounds, and a branch on an
-/// undefined condition.
-bool isSafeToSpeculate(mlir::Operation *op);
 
 /// Whether `type` is a number or a vector: it refers to no memory, and a memref
 /// can hold it.
@@ -73,6 +72,9 @@ bool mayDivideByZero(mlir::AffineExpr expr);
 
 /// The map of an `affine.apply`, `affine.min` or `affine.max`; else null.
 mlir::AffineMap getComputedMap(mlir::Operation *op);
+
+/// The bits of `index` at `op`, by the data layout.
+unsigned getIndexWidth(mlir::Operation *op);
 
 } // namespace polyperfect
 

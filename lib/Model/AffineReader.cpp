@@ -56,18 +56,6 @@ OpFoldResult polyperfect::resolveDim(Value value) {
   return nullptr;
 }
 
-/// A pure operation such as `gpu.thread_id` may read the operation around it.
-static bool meansTheSameAt(Operation *anchor, Operation *op) {
-  if (op->getNumOperands() > 0 || op->hasTrait<OpTrait::ConstantLike>())
-    return true;
-  while (op != anchor) {
-    op = op->getParentOp();
-    if (!isSequentialControl(op) && !isa<affine::AffineParallelOp>(op))
-      return false;
-  }
-  return true;
-}
-
 bool AffineReader::isInvariant(Value value) {
   if (!anchor->isAncestor(value.getParentRegion()->getParentOp()))
     return true;
@@ -82,7 +70,7 @@ bool AffineReader::isInvariant(Value value) {
     invariant = isa<Attribute>(size) || isInvariant(cast<Value>(size));
   else // The divisors of an affine map are clamped when it is hoisted.
     invariant = (isSafeToSpeculate(op) || getComputedMap(op)) &&
-                meansTheSameAt(anchor, op) &&
+                !dependsOnPosition(op, anchor) &&
                 llvm::all_of(op->getOperands(), [&](Value operand) {
                   return isInvariant(operand);
                 });

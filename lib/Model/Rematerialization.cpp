@@ -37,7 +37,7 @@ std::optional<Rematerialization> polyperfect::chooseRematerialization(
     return std::nullopt;
   if (reader.isInvariant(op->getResult(0)))
     return Rematerialization::Invariant;
-  if (!isPure(op))
+  if (!isSafeToRepeat(op))
     return std::nullopt;
   Rematerialization rematerialization = isSafeToSpeculate(op)
                                             ? Rematerialization::Unguarded

@@ -1,0 +1,59 @@
+// The one rule for where an operation may run. MLIR's `Pure` covers divisions,
+// slices, gathers and `gpu.shuffle`, so it is not enough: an operation may run
+// at new points only if it is on a list of those known to be total. Every other
+// operation keeps its domain.
+#ifndef POLYPERFECT_LIB_ANALYSIS_SPECULATION_H
+#define POLYPERFECT_LIB_ANALYSIS_SPECULATION_H
+
+#include "mlir/IR/Operation.h"
+
+namespace polyperfect {
+
+/// Whether `op` is known to be total: it has no effect and cannot trap,
+/// whatever its operands, poison included. It may then run in any iteration and
+/// under any guard. Never true of a terminator or of an operation with regions.
+/// To take it out of a region, ask `isSafeToHoist`.
+bool isSafeToSpeculate(mlir::Operation *op);
+
+/// Whether `op`, like `gpu.thread_id` or `linalg.index`, may give another
+/// result before `ancestor` than where it stands.
+bool dependsOnPosition(mlir::Operation *op, mlir::Operation *ancestor);
+
+/// Whether `op` may move in front of `ancestor`, if its operands are there.
+inline bool isSafeToHoist(mlir::Operation *op, mlir::Operation *ancestor) {
+  return isSafeToSpeculate(op) && !dependsOnPosition(op, ancestor);
+}
+
+/// Whether `op` may run again on the same operands, and gives the same results
+/// then. Unless it is total, it must still keep its domain.
+bool isSafeToRepeat(mlir::Operation *op);
+
+/// Whether the total operation `op` may make poison of operands that are not.
+/// Poison may be computed at new points, but must not reach a bound, a branch
+/// or an address there.
+bool mayYieldPoison(mlir::Operation *op);
+
+/// Whether `value` is computed, by total operations alone, from one that may
+/// yield poison. Arguments and loaded values are taken not to be poison.
+bool mayBePoison(mlir::Value value);
+
+/// Whether `op`, or an operation in it, may be undefined for some operands: a
+/// division, say, or an access that may be out of bounds.
+bool mayTrap(mlir::Operation *op);
+
+/// Whether `op`, or an operation in it, may end the program or run for ever.
+/// What may trap or may not return must not move across it.
+bool mayNotReturn(mlir::Operation *op);
+
+/// Gives `added`, a new load or store, the alignment of `original`, an access
+/// that runs at the same addresses. No alignment means that of the type, which
+/// may be more.
+void copyAlignment(mlir::Operation *added, mlir::Operation *original);
+
+/// Leaves `merged`, a load or store that now also stands for `other`, only the
+/// promises that both made: the lesser alignment, and the attributes in common.
+void intersectAttributes(mlir::Operation *merged, mlir::Operation *other);
+
+} // namespace polyperfect
+
+#endif // POLYPERFECT_LIB_ANALYSIS_SPECULATION_H
