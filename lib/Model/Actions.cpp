@@ -119,6 +119,7 @@ static poly::Condition conditionOf(Operation *op, Operation *top,
 void ActionBuilder::addEffects(Operation *op, Code &code,
                                poly::Action &action) {
   for (const Effect &effect : collectEffects(op)) {
+    code.accessors.emplace_back(effect.op, action.accesses.size());
     poly::Access &access = action.accesses.emplace_back();
     access.writes = effect.writes;
     access.condition = conditionOf(effect.op, op, reader);

@@ -35,6 +35,8 @@ struct Code : Piece {
   /// Its loads and stores of cells that may leave their memref, with their
   /// storages.
   llvm::SmallVector<std::pair<mlir::Operation *, unsigned>, 0> cellAccesses;
+  /// Its operations with effects, each with a position in `Action::accesses`.
+  llvm::SmallVector<std::pair<mlir::Operation *, unsigned>, 4> accessors;
   /// Results of `memref.dim` that would be no symbols if the memref is carried.
   llvm::SmallVector<mlir::Value, 0> invariantSizes;
 };

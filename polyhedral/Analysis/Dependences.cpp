@@ -100,6 +100,24 @@ bool Dependences::mayConflict(const Site &a, const Site &b, unsigned numShared,
   }
 }
 
+bool Dependences::mayTouchSameCell(const Site &a, const Access &first,
+                                   const Site &b, const Access &other,
+                                   unsigned numShared,
+                                   const Condition &relation) {
+  if (!mayOverlap(first, Access{other.storage}, Hazard::Any))
+    return false;
+  spent |= ++numPairsTested > kMaxPairsTested;
+  bool meets = true;
+  try {
+    spent = spent || !prover.getIsl().withinBudget([&] {
+      meets = mayMeet(a, first, b, other, numShared, relation);
+    });
+  } catch (const Overflow &) {
+    return true;
+  }
+  return meets;
+}
+
 bool Dependences::mayPrecede(const Site &a, const Site &b, unsigned numCommon,
                              bool isFirstInText) {
   for (unsigned level = scop.enclosing.size(); level < numCommon; ++level)

@@ -49,11 +49,18 @@ public:
   bool mayConflict(const Site &a, const Site &b, unsigned numShared,
                    Hazard hazard, const Condition &relation = {});
 
+  /// The same for one access of each statement, whatever they do to the cell.
+  bool mayTouchSameCell(const Site &a, const Access &first, const Site &b,
+                        const Access &other, unsigned numShared,
+                        const Condition &relation = {});
+
   /// Whether an instance of `a` runs before one of `b` with which it has a
   /// `Shared` hazard. They have `numCommon` loops in common.
   bool mayPrecede(const Site &a, const Site &b, unsigned numCommon,
                   bool isFirstInText);
 
+  /// Whether the budget is gone, so that "they may" says nothing.
+  bool isSpent() const { return spent; }
   const Scop &getScop() const { return scop; }
   /// For the other questions of a stage that is allowed to give up.
   Prover &getProver() { return prover; }
