@@ -2,6 +2,7 @@
 #define POLYPERFECT_POLYHEDRAL_MODEL_PERFECTNEST_H
 
 #include "polyhedral/Model/Band.h"
+#include "polyhedral/Model/GuardLog.h"
 
 namespace polyperfect::poly {
 
@@ -43,6 +44,7 @@ struct PerfectNest {
   std::vector<Carried> carried;
   /// The innermost body: the blocks in order, without those that never run.
   std::vector<GuardNode> body;
+  GuardLog guardLog = {};
 };
 
 /// The constraints in all tests of `body`.
