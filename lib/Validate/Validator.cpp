@@ -1,7 +1,7 @@
 #include "Validate/Validator.h"
 
-#include "Validate/Proof.h"
-#include "Validate/Refutation.h"
+#include "Validate/Interpret/Refutation.h"
+#include "Validate/Prove/Proof.h"
 
 using namespace mlir;
 using namespace polyperfect;

@@ -1,8 +1,8 @@
 // Pairs the effects of the two sides, and checks that their order is kept.
-#ifndef POLYPERFECT_LIB_VALIDATE_PAIRING_H
-#define POLYPERFECT_LIB_VALIDATE_PAIRING_H
+#ifndef POLYPERFECT_LIB_VALIDATE_PROVE_PAIRING_H
+#define POLYPERFECT_LIB_VALIDATE_PROVE_PAIRING_H
 
-#include "Validate/ValueEquality.h"
+#include "Validate/Prove/ValueEquality.h"
 
 namespace polyperfect::validate {
 
@@ -59,4 +59,4 @@ private:
 
 } // namespace polyperfect::validate
 
-#endif // POLYPERFECT_LIB_VALIDATE_PAIRING_H
+#endif // POLYPERFECT_LIB_VALIDATE_PROVE_PAIRING_H

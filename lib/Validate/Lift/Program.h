@@ -4,12 +4,12 @@
 // An instance of an operation is a point `[i0, ..., in]` of the induction
 // variables around it. All tuples are anonymous; comments name them by the
 // operation whose instances they hold.
-#ifndef POLYPERFECT_LIB_VALIDATE_PROGRAM_H
-#define POLYPERFECT_LIB_VALIDATE_PROGRAM_H
+#ifndef POLYPERFECT_LIB_VALIDATE_LIFT_PROGRAM_H
+#define POLYPERFECT_LIB_VALIDATE_LIFT_PROGRAM_H
 
 #include "Analysis/Effects.h"
-#include "Validate/Budget.h"
-#include "Validate/IndexReader.h"
+#include "Validate/Lift/Budget.h"
+#include "Validate/Lift/IndexReader.h"
 
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
@@ -151,4 +151,4 @@ isl::map combine(const poly::IslContext &context,
 
 } // namespace polyperfect::validate
 
-#endif // POLYPERFECT_LIB_VALIDATE_PROGRAM_H
+#endif // POLYPERFECT_LIB_VALIDATE_LIFT_PROGRAM_H

@@ -1,4 +1,4 @@
-#include "Validate/IndexReader.h"
+#include "Validate/Lift/IndexReader.h"
 
 #include "Analysis/Effects.h"
 

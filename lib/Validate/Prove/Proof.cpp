@@ -3,10 +3,10 @@
 // that are overwritten unseen. Effects that
 // conflict keep their order, and each read keeps its place among the writes
 // that it conflicts with, so it sees the same memory. Nothing new can trap.
-#include "Validate/Proof.h"
+#include "Validate/Prove/Proof.h"
 
-#include "Validate/RedundantStores.h"
-#include "Validate/Safety.h"
+#include "Validate/Prove/RedundantStores.h"
+#include "Validate/Prove/Safety.h"
 
 using namespace mlir;
 using namespace polyperfect;

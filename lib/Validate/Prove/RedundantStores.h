@@ -1,9 +1,9 @@
 // Takes from the domains of stores the instances that make no difference, so
 // that what is left can be paired one to one. What each read sees is unchanged.
-#ifndef POLYPERFECT_LIB_VALIDATE_REDUNDANTSTORES_H
-#define POLYPERFECT_LIB_VALIDATE_REDUNDANTSTORES_H
+#ifndef POLYPERFECT_LIB_VALIDATE_PROVE_REDUNDANTSTORES_H
+#define POLYPERFECT_LIB_VALIDATE_PROVE_REDUNDANTSTORES_H
 
-#include "Validate/Program.h"
+#include "Validate/Lift/Program.h"
 
 namespace polyperfect::validate {
 
@@ -22,4 +22,4 @@ isl::set findSeen(const Program &program, const Runs &store,
 
 } // namespace polyperfect::validate
 
-#endif // POLYPERFECT_LIB_VALIDATE_REDUNDANTSTORES_H
+#endif // POLYPERFECT_LIB_VALIDATE_PROVE_REDUNDANTSTORES_H

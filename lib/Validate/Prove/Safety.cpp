@@ -2,7 +2,7 @@
 // operation on the same operands, or if its subscripts are known to be in
 // bounds. A call may free memory or never return, so neither argument is
 // carried across one.
-#include "Validate/Safety.h"
+#include "Validate/Prove/Safety.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 

@@ -1,6 +1,6 @@
-#include "Validate/RedundantStores.h"
+#include "Validate/Prove/RedundantStores.h"
 
-#include "Validate/Dataflow.h"
+#include "Validate/Lift/Dataflow.h"
 
 #include "llvm/ADT/SetVector.h"
 

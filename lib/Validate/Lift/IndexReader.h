@@ -1,8 +1,8 @@
 // Reads indices and conditions as isl objects over the induction variables.
-#ifndef POLYPERFECT_LIB_VALIDATE_INDEXREADER_H
-#define POLYPERFECT_LIB_VALIDATE_INDEXREADER_H
+#ifndef POLYPERFECT_LIB_VALIDATE_LIFT_INDEXREADER_H
+#define POLYPERFECT_LIB_VALIDATE_LIFT_INDEXREADER_H
 
-#include "Validate/Obstacle.h"
+#include "Validate/Lift/Obstacle.h"
 #include "polyhedral/Isl/IslContext.h"
 
 #include "mlir/IR/AffineMap.h"
@@ -114,4 +114,4 @@ private:
 
 } // namespace polyperfect::validate
 
-#endif // POLYPERFECT_LIB_VALIDATE_INDEXREADER_H
+#endif // POLYPERFECT_LIB_VALIDATE_LIFT_INDEXREADER_H

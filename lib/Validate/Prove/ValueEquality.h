@@ -6,11 +6,11 @@
 // operands. That is sound, since operands are computed earlier. An assumption
 // about two reads or two effects holds only on further conditions, which the
 // caller checks once all effects are paired.
-#ifndef POLYPERFECT_LIB_VALIDATE_VALUEEQUALITY_H
-#define POLYPERFECT_LIB_VALIDATE_VALUEEQUALITY_H
+#ifndef POLYPERFECT_LIB_VALIDATE_PROVE_VALUEEQUALITY_H
+#define POLYPERFECT_LIB_VALIDATE_PROVE_VALUEEQUALITY_H
 
-#include "Validate/Dataflow.h"
-#include "Validate/InstanceGuess.h"
+#include "Validate/Lift/Dataflow.h"
+#include "Validate/Prove/InstanceGuess.h"
 
 #include "llvm/ADT/MapVector.h"
 
@@ -105,4 +105,4 @@ private:
 
 } // namespace polyperfect::validate
 
-#endif // POLYPERFECT_LIB_VALIDATE_VALUEEQUALITY_H
+#endif // POLYPERFECT_LIB_VALIDATE_PROVE_VALUEEQUALITY_H

@@ -1,4 +1,4 @@
-#include "Validate/ValueEquality.h"
+#include "Validate/Prove/ValueEquality.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

@@ -1,6 +1,6 @@
-#include "Validate/Interpreter.h"
+#include "Validate/Interpret/Interpreter.h"
 
-#include "Validate/Memory.h"
+#include "Validate/Interpret/Memory.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

@@ -1,6 +1,6 @@
 // The interpreter's numbers, and the operations of arith and math on them.
-#ifndef POLYPERFECT_LIB_VALIDATE_SCALAR_H
-#define POLYPERFECT_LIB_VALIDATE_SCALAR_H
+#ifndef POLYPERFECT_LIB_VALIDATE_INTERPRET_SCALAR_H
+#define POLYPERFECT_LIB_VALIDATE_INTERPRET_SCALAR_H
 
 #include "mlir/IR/Operation.h"
 
@@ -49,4 +49,4 @@ std::optional<Scalar> evaluate(mlir::Operation *op,
 
 } // namespace polyperfect::validate
 
-#endif // POLYPERFECT_LIB_VALIDATE_SCALAR_H
+#endif // POLYPERFECT_LIB_VALIDATE_INTERPRET_SCALAR_H

@@ -1,5 +1,5 @@
-#ifndef POLYPERFECT_LIB_VALIDATE_OBSTACLE_H
-#define POLYPERFECT_LIB_VALIDATE_OBSTACLE_H
+#ifndef POLYPERFECT_LIB_VALIDATE_LIFT_OBSTACLE_H
+#define POLYPERFECT_LIB_VALIDATE_LIFT_OBSTACLE_H
 
 #include "mlir/IR/Operation.h"
 
@@ -34,4 +34,4 @@ inline std::string quoteName(mlir::Operation *op) {
 
 } // namespace polyperfect::validate
 
-#endif // POLYPERFECT_LIB_VALIDATE_OBSTACLE_H
+#endif // POLYPERFECT_LIB_VALIDATE_LIFT_OBSTACLE_H

@@ -1,4 +1,4 @@
-#include "Validate/Scalar.h"
+#include "Validate/Interpret/Scalar.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "llvm/ADT/APInt.h"

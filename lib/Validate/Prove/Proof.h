@@ -1,5 +1,5 @@
-#ifndef POLYPERFECT_LIB_VALIDATE_PROOF_H
-#define POLYPERFECT_LIB_VALIDATE_PROOF_H
+#ifndef POLYPERFECT_LIB_VALIDATE_PROVE_PROOF_H
+#define POLYPERFECT_LIB_VALIDATE_PROVE_PROOF_H
 
 #include "Validate/Validator.h"
 
@@ -21,4 +21,4 @@ ProofResult prove(mlir::FunctionOpInterface before,
 
 } // namespace polyperfect::validate
 
-#endif // POLYPERFECT_LIB_VALIDATE_PROOF_H
+#endif // POLYPERFECT_LIB_VALIDATE_PROVE_PROOF_H

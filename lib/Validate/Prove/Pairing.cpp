@@ -1,4 +1,4 @@
-#include "Validate/Pairing.h"
+#include "Validate/Prove/Pairing.h"
 
 #include "mlir/IR/BuiltinTypes.h"
 

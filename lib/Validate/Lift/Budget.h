@@ -1,7 +1,7 @@
 // Keeps the time of a proof in step with its budget. isl counts a pivot as one
 // operation whatever the size of its tableau, so large problems get fewer.
-#ifndef POLYPERFECT_LIB_VALIDATE_BUDGET_H
-#define POLYPERFECT_LIB_VALIDATE_BUDGET_H
+#ifndef POLYPERFECT_LIB_VALIDATE_LIFT_BUDGET_H
+#define POLYPERFECT_LIB_VALIDATE_LIFT_BUDGET_H
 
 #include "polyhedral/Isl/IslContext.h"
 
@@ -27,4 +27,4 @@ private:
 
 } // namespace polyperfect::validate
 
-#endif // POLYPERFECT_LIB_VALIDATE_BUDGET_H
+#endif // POLYPERFECT_LIB_VALIDATE_LIFT_BUDGET_H

@@ -1,4 +1,4 @@
-#include "Validate/Budget.h"
+#include "Validate/Lift/Budget.h"
 
 #include <isl/constraint.h>
 

@@ -1,4 +1,4 @@
-#include "Validate/Program.h"
+#include "Validate/Lift/Program.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

@@ -1,9 +1,9 @@
 // Sees through copies: `iter_args`, results of loops and branches, selects on
 // affine conditions, and scratch. What remains is where a value was computed.
-#ifndef POLYPERFECT_LIB_VALIDATE_DATAFLOW_H
-#define POLYPERFECT_LIB_VALIDATE_DATAFLOW_H
+#ifndef POLYPERFECT_LIB_VALIDATE_LIFT_DATAFLOW_H
+#define POLYPERFECT_LIB_VALIDATE_LIFT_DATAFLOW_H
 
-#include "Validate/Program.h"
+#include "Validate/Lift/Program.h"
 
 #include <unordered_map>
 
@@ -70,4 +70,4 @@ private:
 
 } // namespace polyperfect::validate
 
-#endif // POLYPERFECT_LIB_VALIDATE_DATAFLOW_H
+#endif // POLYPERFECT_LIB_VALIDATE_LIFT_DATAFLOW_H

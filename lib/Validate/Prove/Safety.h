@@ -1,7 +1,7 @@
-#ifndef POLYPERFECT_LIB_VALIDATE_SAFETY_H
-#define POLYPERFECT_LIB_VALIDATE_SAFETY_H
+#ifndef POLYPERFECT_LIB_VALIDATE_PROVE_SAFETY_H
+#define POLYPERFECT_LIB_VALIDATE_PROVE_SAFETY_H
 
-#include "Validate/Pairing.h"
+#include "Validate/Prove/Pairing.h"
 
 namespace polyperfect::validate {
 
@@ -13,4 +13,4 @@ void checkSafety(Program &before, Program &after, llvm::ArrayRef<Pair> effects,
 
 } // namespace polyperfect::validate
 
-#endif // POLYPERFECT_LIB_VALIDATE_SAFETY_H
+#endif // POLYPERFECT_LIB_VALIDATE_PROVE_SAFETY_H

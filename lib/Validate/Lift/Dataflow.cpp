@@ -1,4 +1,4 @@
-#include "Validate/Dataflow.h"
+#include "Validate/Lift/Dataflow.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"

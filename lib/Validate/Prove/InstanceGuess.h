@@ -1,9 +1,9 @@
 // Guesses which instance of one side corresponds to which of the other. No
 // guess is trusted: a wrong one only makes the proof fail.
-#ifndef POLYPERFECT_LIB_VALIDATE_INSTANCEGUESS_H
-#define POLYPERFECT_LIB_VALIDATE_INSTANCEGUESS_H
+#ifndef POLYPERFECT_LIB_VALIDATE_PROVE_INSTANCEGUESS_H
+#define POLYPERFECT_LIB_VALIDATE_PROVE_INSTANCEGUESS_H
 
-#include "Validate/IndexReader.h"
+#include "Validate/Lift/IndexReader.h"
 
 #include <array>
 
@@ -48,4 +48,4 @@ private:
 
 } // namespace polyperfect::validate
 
-#endif // POLYPERFECT_LIB_VALIDATE_INSTANCEGUESS_H
+#endif // POLYPERFECT_LIB_VALIDATE_PROVE_INSTANCEGUESS_H

@@ -1,4 +1,4 @@
-#include "Validate/Memory.h"
+#include "Validate/Interpret/Memory.h"
 
 #include "mlir/IR/BuiltinTypes.h"
 #include "llvm/ADT/SmallBitVector.h"

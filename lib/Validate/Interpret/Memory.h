@@ -1,8 +1,8 @@
 // The interpreter's memory: buffers, views of them, and checked accesses.
-#ifndef POLYPERFECT_LIB_VALIDATE_MEMORY_H
-#define POLYPERFECT_LIB_VALIDATE_MEMORY_H
+#ifndef POLYPERFECT_LIB_VALIDATE_INTERPRET_MEMORY_H
+#define POLYPERFECT_LIB_VALIDATE_INTERPRET_MEMORY_H
 
-#include "Validate/Interpreter.h"
+#include "Validate/Interpret/Interpreter.h"
 
 #include <exception>
 
@@ -76,4 +76,4 @@ private:
 
 } // namespace polyperfect::validate
 
-#endif // POLYPERFECT_LIB_VALIDATE_MEMORY_H
+#endif // POLYPERFECT_LIB_VALIDATE_INTERPRET_MEMORY_H

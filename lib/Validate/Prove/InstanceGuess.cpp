@@ -1,6 +1,6 @@
-#include "Validate/InstanceGuess.h"
+#include "Validate/Prove/InstanceGuess.h"
 
-#include "Validate/Program.h"
+#include "Validate/Lift/Program.h"
 
 using namespace polyperfect::validate;
 

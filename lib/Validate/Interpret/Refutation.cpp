@@ -1,4 +1,4 @@
-#include "Validate/Refutation.h"
+#include "Validate/Interpret/Refutation.h"
 
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/Interfaces/CallInterfaces.h"
