@@ -1,6 +1,6 @@
 #include "Validate/Lift/IndexReader.h"
 
-#include "Analysis/Effects.h"
+#include "Validate/Lift/Behaviour.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -25,15 +25,6 @@ static constexpr unsigned kMaxChain = 256;
 
 static bool isModest(int64_t value) {
   return -kMaxConstant <= value && value <= kMaxConstant;
-}
-
-std::optional<unsigned>
-polyperfect::validate::getArgumentPosition(Value value) {
-  auto argument = dyn_cast<BlockArgument>(value);
-  if (!argument ||
-      !isa<FunctionOpInterface>(argument.getOwner()->getParentOp()))
-    return nullopt;
-  return argument.getArgNumber();
 }
 
 isl::set IndexReader::getUniverse(unsigned depth) const {
@@ -68,7 +59,7 @@ void IndexReader::declareInductionVariable(Value value, unsigned position) {
 }
 
 void IndexReader::declareOutsideLoops(Operation *op) {
-  if (op->getNumRegions() == 0 && isMemoryEffectFree(op))
+  if (getPurity(op) != Purity::Impure)
     return;
   for (Value result : op->getResults()) {
     if (result.use_empty())
@@ -100,7 +91,7 @@ std::optional<unsigned> IndexReader::spellTerm(Value value) {
     return terms.intern({{type, name}, {found->second}});
   }
   // Poison is no number, and a guard on it is undefined.
-  if (op->getNumRegions() != 0 || !isMemoryEffectFree(op) ||
+  if (getPurity(op) == Purity::Impure ||
       op->getName().getStringRef().ends_with(".poison") ||
       op->getName().getStringRef().ends_with(".undef"))
     return nullopt;
@@ -298,7 +289,7 @@ MaybeIndex IndexReader::readDefinition(Operation *op, unsigned depth) {
       return nullopt;
     return getConstant(type.getDimSize(position), depth);
   }
-  AffineMap map = getComputedMap(op);
+  AffineMap map = getAppliedMap(op);
   if (!map) {
     MaybeIndex result = readArithmetic(op, depth);
     return result && hasSmallFactors(*result) ? result : nullopt;

@@ -2,6 +2,7 @@
 #ifndef POLYPERFECT_LIB_VALIDATE_LIFT_INDEXREADER_H
 #define POLYPERFECT_LIB_VALIDATE_LIFT_INDEXREADER_H
 
+#include "Validate/Lift/Buffers.h"
 #include "Validate/Lift/Obstacle.h"
 #include "polyhedral/Isl/IslContext.h"
 
@@ -44,9 +45,6 @@ struct OpaqueTerm {
   mlir::Value value;
   unsigned ordinal;
 };
-
-/// The position of `value` among the arguments of its function, if it is one.
-std::optional<unsigned> getArgumentPosition(mlir::Value value);
 
 /// All results live in `{ [i0, ..., i(depth - 1)] }` and are defined on all of
 /// it. Nothing is returned for what is not quasi-affine.

@@ -185,29 +185,21 @@ void Program::liftOperation(Operation *op, const Site &site) {
   }
   if (isLifted(op) || isa<scf::IfOp>(op))
     return;
-  if (op->getNumRegions() == 0 && op != &op->getBlock()->back() &&
-      isMemoryEffectFree(op)) {
-    if (!isSafeToSpeculate(op))
+  if (Purity purity = getPurity(op); purity != Purity::Impure) {
+    if (purity == Purity::Partial)
       addStatement(Kind::Partial, op, site);
     return;
   }
+  Footprint footprint = getFootprint(op);
   Statement &statement =
-      addStatement(onlyReads(op) ? Kind::Read : Kind::Effect, op, site);
-  for (const Effect &effect : collectEffects(op)) {
-    statement.accesses.push_back({std::nullopt, effect.writes, std::nullopt});
-    if (effect.memref)
-      statement.accesses.back().buffer =
-          findBuffer(effect.memref, distinctArgs);
-    else
-      statement.isBarrier |= effect.writes;
+      addStatement(footprint.isRead ? Kind::Read : Kind::Effect, op, site);
+  for (auto [memref, writes] : footprint.uses) {
+    statement.accesses.push_back({std::nullopt, writes, std::nullopt});
+    if (memref)
+      statement.accesses.back().buffer = traceBuffer(memref, distinctArgs);
   }
-  statement.isBarrier |= hasEffect<MemoryEffects::Free>(op);
-  // A region may trap or loop, so it has to keep its place among the calls.
-  if (op->getNumRegions() != 0) {
-    statement.isBarrier = true;
-    statement.accesses.push_back({std::nullopt, false, std::nullopt});
-  }
-  statement.element = asElementAccess(op);
+  statement.isBarrier = footprint.isBarrier;
+  statement.element = asElement(op);
   if (statement.element)
     liftElement(statement);
 }
@@ -237,7 +229,7 @@ static std::optional<Indices> undoView(Operation *op, Indices subscripts,
 
 void Program::liftElement(Statement &statement) {
   unsigned depth = statement.site->getDepth();
-  const ElementAccess &element = *statement.element;
+  const Element &element = *statement.element;
   std::optional<Indices> indices =
       reader.read(element.map, element.operands, depth);
   if (!indices)
@@ -255,7 +247,7 @@ void Program::liftElement(Statement &statement) {
   // Other layouts may give two subscripts one cell, and so may a memref of
   // unknown origin that changes from one iteration to the next.
   if (indices && cast<MemRefType>(memref.getType()).getLayout().isIdentity() &&
-      (access.buffer->origin != poly::Origin::Unknown ||
+      (access.buffer->kind != Buffer::Kind::Unknown ||
        getSite(memref).loops.empty()))
     access.cells = memref == element.memref ? *statement.subscripts
                                             : combine(context, *indices, depth);
@@ -337,7 +329,7 @@ std::optional<isl::map> Program::findOverlap(const Statement &first,
   for (const Access &a : first.accesses) {
     for (const Access &b : second.accesses) {
       if ((writesOnly && !a.writes && !b.writes) ||
-          (a.buffer && b.buffer && !mayAlias(*a.buffer, *b.buffer)))
+          (a.buffer && b.buffer && !mayShareStorage(*a.buffer, *b.buffer)))
         continue;
       // Only a statement with a single access has cells.
       if (a.cells && b.cells && a.buffer->identity == b.buffer->identity)

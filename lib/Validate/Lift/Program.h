@@ -7,7 +7,7 @@
 #ifndef POLYPERFECT_LIB_VALIDATE_LIFT_PROGRAM_H
 #define POLYPERFECT_LIB_VALIDATE_LIFT_PROGRAM_H
 
-#include "Analysis/Effects.h"
+#include "Validate/Lift/Behaviour.h"
 #include "Validate/Lift/Budget.h"
 #include "Validate/Lift/IndexReader.h"
 
@@ -59,7 +59,7 @@ struct Statement {
   /// The site's domain, less the instances of a store that change nothing.
   isl::set domain;
   llvm::SmallVector<Access, 1> accesses = {};
-  std::optional<ElementAccess> element = std::nullopt;
+  std::optional<Element> element = std::nullopt;
   /// { Statement -> Subscripts }, for an element with affine subscripts.
   std::optional<isl::map> subscripts = std::nullopt;
   /// Whether it may free memory or never return.

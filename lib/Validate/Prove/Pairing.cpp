@@ -1,6 +1,6 @@
 #include "Validate/Prove/Pairing.h"
 
-#include "mlir/IR/BuiltinTypes.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
 using namespace polyperfect;
@@ -113,10 +113,10 @@ bool EffectPairer::tryHoisting(Runs &old, const Statement &now) {
 bool EffectPairer::tryCandidate(Runs &old, const Runs &now) {
   const Statement &statement = *old.statement;
   // Further in, it would not live as long.
-  if (allocatesOnStack(now.statement->op) &&
+  if (isa<memref::AllocaOp>(now.statement->op) &&
       now.statement->site->getDepth() > statement.site->getDepth())
     return false;
-  if (allocatesOnStack(now.statement->op) &&
+  if (isa<memref::AllocaOp>(now.statement->op) &&
       now.statement->site->predicates.empty())
     return tryHoisting(old, *now.statement);
   for (bool mustCover : {true, false})
@@ -188,7 +188,7 @@ Pairing EffectPairer::finish() {
   for (const Runs &old : unpaired) {
     if (old.statement->isStore())
       result.lostStores.push_back(old);
-    else if (!allocatesOnStack(old.statement->op))
+    else if (!isa<memref::AllocaOp>(old.statement->op))
       throw describeLoss(old);
   }
   return result;
@@ -274,7 +274,7 @@ static bool mayConflict(const Statement &first, const Statement &second) {
   for (const Access &a : first.accesses)
     for (const Access &b : second.accesses)
       if ((a.writes || b.writes) &&
-          (!a.buffer || !b.buffer || mayAlias(*a.buffer, *b.buffer)))
+          (!a.buffer || !b.buffer || mayShareStorage(*a.buffer, *b.buffer)))
         return true;
   return false;
 }

@@ -72,7 +72,7 @@ static void proveEffects(Program &before, Program &after) {
 static unsigned countExtremes(Operation *function) {
   unsigned count = 0;
   function->walk([&](Operation *op) {
-    AffineMap map = getComputedMap(op);
+    AffineMap map = getAppliedMap(op);
     count += map && map.getNumResults() > 1;
   });
   return count;

@@ -83,7 +83,7 @@ static unsigned countVaryingLoops(const Program &program, Value value) {
   cone.insert(value);
   for (size_t next = 0; next < cone.size(); ++next) {
     Operation *op = cone[next].getDefiningOp();
-    if (op && isSafeToSpeculate(op))
+    if (op && getPurity(op) == Purity::Total)
       cone.insert(op->operand_begin(), op->operand_end());
     else
       count = std::max(count, program.getSite(cone[next]).getDepth());

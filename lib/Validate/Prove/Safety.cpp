@@ -148,7 +148,7 @@ isl::set SafetyChecker::getProvenSubscripts(unsigned argument, unsigned dim) {
 isl::set SafetyChecker::findOutOfBounds(const Statement &now,
                                         const isl::set &instances) {
   if (!now.subscripts || !now.accesses.front().cells ||
-      now.accesses.front().buffer->origin == poly::Origin::Unknown)
+      now.accesses.front().buffer->kind == Buffer::Kind::Unknown)
     return instances;
   const Access &access = now.accesses.front();
   isl::set outside = isl::set::empty(instances.space());
@@ -257,7 +257,7 @@ void SafetyChecker::check(const Statement &statement) {
 }
 
 bool allocatesInLoop(const Statement &statement) {
-  return !statement.site->loops.empty() && allocatesOnStack(statement.op);
+  return !statement.site->loops.empty() && isa<memref::AllocaOp>(statement.op);
 }
 
 /// Whether each run of `now` has runs of `old` of its own, of the same size.

@@ -1,0 +1,69 @@
+// What the validator knows about operations. These rules are deliberately not
+// those of the pass, so that a mistake there is not repeated here. They list
+// what is understood; any other operation may do anything.
+#ifndef POLYPERFECT_LIB_VALIDATE_LIFT_BEHAVIOUR_H
+#define POLYPERFECT_LIB_VALIDATE_LIFT_BEHAVIOUR_H
+
+#include "mlir/IR/AffineMap.h"
+#include "mlir/IR/Operation.h"
+
+#include <optional>
+
+namespace polyperfect::validate {
+
+enum class Purity : uint8_t {
+  /// Its results are a function of its operands, and it never traps.
+  Total,
+  /// Its results are a function of its operands, but it may trap.
+  Partial,
+  /// It has effects or regions, or is not understood.
+  Impure,
+};
+
+Purity getPurity(mlir::Operation *op);
+
+/// Whether an operation that is not impure may turn operands that are not
+/// poison into a result that is.
+bool mayCreatePoison(mlir::Operation *op);
+
+/// Whether an operation of `arith` has a flag that makes a promise, such as
+/// `exact` or `nuw`. `nsw` does not count.
+bool hasFlagsBesidesNsw(mlir::Operation *op);
+bool hasNsw(mlir::Operation *op);
+
+struct MemoryUse {
+  /// Null if any memory may be touched.
+  mlir::Value memref;
+  bool writes;
+};
+
+/// What an impure operation, with all in its regions, may do.
+struct Footprint {
+  llvm::SmallVector<MemoryUse, 2> uses;
+  /// It may free memory or never return.
+  bool isBarrier = false;
+  /// It only reads, so it may run any number of times.
+  bool isRead = false;
+};
+
+Footprint getFootprint(mlir::Operation *op);
+
+/// A load or a store of exactly one element.
+struct Element {
+  mlir::Value memref;
+  mlir::AffineMap map;
+  mlir::ValueRange operands;
+  /// Null for a load.
+  mlir::Value stored;
+  /// All attributes but the map, such as the alignment.
+  mlir::DictionaryAttr attributes;
+};
+
+std::optional<Element> asElement(mlir::Operation *op);
+
+/// The map of an `affine.apply`, `affine.min` or `affine.max`; else null.
+mlir::AffineMap getAppliedMap(mlir::Operation *op);
+
+} // namespace polyperfect::validate
+
+#endif // POLYPERFECT_LIB_VALIDATE_LIFT_BEHAVIOUR_H
