@@ -59,13 +59,20 @@ Clause poly::runs(const Loop &loop) {
 }
 
 void Statement::substitute(const std::vector<Expr> &loops) {
-  for (Expr &counter : counters)
-    counter = counter.substitute(loops);
+  for (std::vector<Expr> *exprs : {&counters, &scopeCounters})
+    for (Expr &counter : *exprs)
+      counter = counter.substitute(loops);
   domain = domain.substitute(loops);
 }
 
-unsigned Statement::depthOf(unsigned inputDepth) const {
-  return inputDepth == 0 ? 0 : counters[inputDepth - 1].depth();
+unsigned Statement::depthOf(unsigned scope) const {
+  const std::vector<Expr> &own =
+      scopeCounters.empty() ? counters : scopeCounters;
+  return scope == 0 ? 0 : own[scope - 1].depth();
+}
+
+unsigned Statement::ownDepth() const {
+  return depthOf((scopeCounters.empty() ? counters : scopeCounters).size());
 }
 
 bool Node::hasFork() const {

@@ -1,4 +1,5 @@
-// The input of a plan: a tree of loops, conditions and statements.
+// A static control part: statements, each with a domain and accesses, in a
+// schedule tree of loops and conditions.
 //
 // Loops are numbered by depth. The loops that enclose the nest come first;
 // they can be referred to, but no stage changes them.
@@ -7,6 +8,7 @@
 
 #include "polyhedral/Affine/Condition.h"
 #include "polyhedral/Model/Aliasing.h"
+#include "polyhedral/Model/Datapath.h"
 
 #include <optional>
 
@@ -54,6 +56,8 @@ struct Storage {
   std::optional<unsigned> scope = std::nullopt;
   /// Whether it may be replaced by an array over the loops of its scope.
   bool isExpandable = false;
+  /// Of one element of that array.
+  unsigned bytes = 8;
 };
 
 struct Access {
@@ -86,6 +90,7 @@ struct Action {
   std::vector<Access> accesses = {};
   /// The number of operations, for the cost model.
   unsigned size = 1;
+  Datapath datapath = {};
 };
 
 enum class Placement : uint8_t {
@@ -100,15 +105,21 @@ enum class Placement : uint8_t {
 /// An action at its place in the loops as they are now.
 struct Statement {
   unsigned action = 0;
-  /// The input's counters around the action, in terms of today's.
+  /// The statement's original induction variables, as expressions of the
+  /// current loops.
   std::vector<Expr> counters = {};
   /// Which iterations of the loops around it run it.
   Condition domain = {};
   Placement placement = Placement::Once;
+  /// The loops that `Storage::scope` counts, as expressions of the current
+  /// loops. Empty if those are the input's; `reorder` makes them others.
+  std::vector<Expr> scopeCounters = {};
 
   void substitute(const std::vector<Expr> &loops);
-  /// How many of today's loops make up the input's first `inputDepth`.
-  unsigned depthOf(unsigned inputDepth) const;
+  /// How many of the current loops make up a scope of `scope` loops.
+  unsigned depthOf(unsigned scope) const;
+  /// The same for all the loops that were around the statement in the scop.
+  unsigned ownDepth() const;
 };
 
 struct Node {

@@ -9,7 +9,7 @@ Fingerprint &poly::operator<<(Fingerprint &key, const Loop &loop) {
 
 Fingerprint &poly::operator<<(Fingerprint &key, const Storage &storage) {
   return key << int64_t(storage.origin) << storage.isRegister << storage.scope
-             << storage.isExpandable;
+             << storage.isExpandable << storage.bytes;
 }
 
 Fingerprint &poly::operator<<(Fingerprint &key, const Access &access) {
@@ -18,14 +18,16 @@ Fingerprint &poly::operator<<(Fingerprint &key, const Access &access) {
 }
 
 Fingerprint &poly::operator<<(Fingerprint &key, const Action &action) {
-  return key << int64_t(action.kind) << action.accesses << action.size;
+  return key << int64_t(action.kind) << action.accesses << action.size
+             << action.datapath;
 }
 
 Fingerprint &poly::operator<<(Fingerprint &key, const Node &node) {
   const Statement &statement = node.statement;
   return key << int64_t(node.kind) << statement.action << statement.counters
-             << statement.domain << int64_t(statement.placement) << node.loop
-             << node.condition << node.children;
+             << statement.scopeCounters << statement.domain
+             << int64_t(statement.placement) << node.loop << node.condition
+             << node.children;
 }
 
 Fingerprint &poly::operator<<(Fingerprint &key, const Scop &scop) {

@@ -27,7 +27,7 @@ PerfectNest poly::embed(Band band, const Scop &scop,
   for (size_t k = 0; k < band.statements.size(); ++k) {
     BandStatement &statement = band.statements[k];
     if (statement.placement == Placement::OnEntry) {
-      statement.level = statement.depthOf(statement.counters.size());
+      statement.level = statement.ownDepth();
       perfect.starts.push_back(std::move(statement));
       continue;
     }

@@ -98,9 +98,12 @@ private:
   /// Whether nothing in `first` depends on something in `second`, both being
   /// parts of `whole`.
   bool canRunBefore(const Band &first, const Band &second, const Band &whole) {
-    std::map<unsigned, size_t> order;
-    for (const BandStatement &statement : whole.statements)
-      order.emplace(statement.action, order.size());
+    // An action may stand in several places: its first and its last.
+    std::map<unsigned, size_t> earliest, latest;
+    for (size_t k = 0; k < whole.statements.size(); ++k) {
+      earliest.emplace(whole.statements[k].action, k);
+      latest[whole.statements[k].action] = k;
+    }
     std::vector<Site> moved;
     moved.reserve(first.statements.size());
     for (const BandStatement &statement : first.statements)
@@ -110,7 +113,7 @@ private:
       for (const Site &sink : moved)
         if (dependences.mayPrecede(
                 source, sink, std::min(source.depth, sink.depth),
-                order[statement.action] < order[sink.statement->action]))
+                earliest[statement.action] < latest[sink.statement->action]))
           return false;
     }
     return true;

@@ -86,8 +86,7 @@ bool poly::hasOrphans(const Band &band, unsigned level, Prover &prover) {
   const Loop &loop = band.loops[level];
   unsigned decided = Condition(runs(loop)).depth();
   auto isUnusedIfEmpty = [&](const BandStatement &statement) {
-    return statement.usedFrom > level &&
-           statement.depthOf(statement.counters.size()) >= decided;
+    return statement.usedFrom > level && statement.ownDepth() >= decided;
   };
   std::vector<const Condition *> domains;
   for (const BandStatement &statement : band.statements)
