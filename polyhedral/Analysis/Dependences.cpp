@@ -42,35 +42,74 @@ bool Dependences::mayOverlap(const Access &a, const Access &b,
          poly::mayOverlap(first.origin, other.origin);
 }
 
+namespace {
+
+/// An instance of each of two sites, in the same iteration of some loops.
+class SitePair {
+public:
+  SitePair(const Site &a, const Site &b, unsigned numShared)
+      : a(a), b(b), renamed(loopCounters(numShared)) {
+    for (unsigned level = numShared; level < b.depth; ++level)
+      renamed.push_back(Dependences::second(level));
+    counters.reserve(b.statement->counters.size());
+    for (const Expr &counter : b.statement->counters)
+      counters.push_back(counter.substitute(renamed));
+  }
+
+  Condition nameOneCell(const Access &first, const Access &other) const {
+    Condition same;
+    size_t rank =
+        first.storage == other.storage
+            ? std::min(first.subscripts.size(), other.subscripts.size())
+            : 0;
+    for (size_t k = 0; k < rank; ++k) {
+      const std::optional<Expr> &mine = first.subscripts[k];
+      const std::optional<Expr> &theirs = other.subscripts[k];
+      if (mine && theirs)
+        same.add(equal(mine->substitute(a.statement->counters),
+                       theirs->substitute(counters)));
+    }
+    return same;
+  }
+
+  Condition bothHappen(const Access &first, const Access &other) const {
+    return a.instances & first.condition.substitute(a.statement->counters) &
+           b.instances.substitute(renamed) &
+           other.condition.substitute(counters);
+  }
+
+private:
+  const Site &a, &b;
+  std::vector<Expr> renamed, counters;
+};
+
+} // namespace
+
 bool Dependences::mayMeet(const Site &a, const Access &first, const Site &b,
                           const Access &other, unsigned numShared,
                           const Condition &relation) {
-  std::vector<Expr> renamed = loopCounters(numShared), counters;
-  for (unsigned level = numShared; level < b.depth; ++level)
-    renamed.push_back(second(level));
-  counters.reserve(b.statement->counters.size());
-  for (const Expr &counter : b.statement->counters)
-    counters.push_back(counter.substitute(renamed));
-
-  Condition meeting = relation;
-  size_t rank = first.storage == other.storage
-                    ? std::min(first.subscripts.size(), other.subscripts.size())
-                    : 0;
-  for (size_t k = 0; k < rank; ++k) {
-    const std::optional<Expr> &mine = first.subscripts[k];
-    const std::optional<Expr> &theirs = other.subscripts[k];
-    if (mine && theirs)
-      meeting.add(equal(mine->substitute(a.statement->counters),
-                        theirs->substitute(counters)));
-  }
+  SitePair pair(a, b, numShared);
+  Condition meeting = relation & pair.nameOneCell(first, other);
   // Most pairs are settled by their subscripts alone.
-  if (prover.isEmpty(meeting))
-    return false;
-  meeting.add(a.instances);
-  meeting.add(first.condition.substitute(a.statement->counters));
-  meeting.add(b.instances.substitute(renamed));
-  meeting.add(other.condition.substitute(counters));
-  return !prover.isEmpty(meeting);
+  return !prover.isEmpty(meeting) &&
+         !prover.isEmpty(meeting & pair.bothHappen(first, other));
+}
+
+std::vector<Dependences::Conflict>
+Dependences::listConflicts(const Site &a, const Site &b,
+                           unsigned numShared) const {
+  SitePair pair(a, b, numShared);
+  std::vector<Conflict> conflicts;
+  for (const Access &first : scop.actions[a.statement->action].accesses)
+    for (const Access &other : scop.actions[b.statement->action].accesses) {
+      prover.getIsl().charge(1);
+      if (!mayOverlap(first, other, Hazard::Any))
+        continue;
+      if (Condition same = pair.nameOneCell(first, other); !same.isNever())
+        conflicts.push_back(
+            {&first, &other, same & pair.bothHappen(first, other)});
+    }
+  return conflicts;
 }
 
 bool Dependences::mayConflict(const Site &a, const Site &b, unsigned numShared,

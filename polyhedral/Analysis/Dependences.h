@@ -61,6 +61,18 @@ public:
 
   /// Whether the budget is gone, so that "they may" says nothing.
   bool isSpent() const { return spent; }
+
+  /// Two accesses, of which one writes, and the pairs of instances in which
+  /// they touch one cell: a relation as above.
+  struct Conflict {
+    const Access *first, *second;
+    Condition pairs;
+  };
+  /// All that `mayConflict` tests, for an `Any` hazard. It asks isl nothing, so
+  /// some may be empty.
+  std::vector<Conflict> listConflicts(const Site &a, const Site &b,
+                                      unsigned numShared) const;
+
   const Scop &getScop() const { return scop; }
   /// For the other questions of a stage that is allowed to give up.
   Prover &getProver() { return prover; }
