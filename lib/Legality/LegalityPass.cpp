@@ -5,7 +5,7 @@
 
 #include "Legality/Hazards.h"
 #include "Legality/Sizes.h"
-#include "Validate/Refutation.h"
+#include "Validate/Interpret/Refutation.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

@@ -3,7 +3,7 @@
 #define POLYPERFECT_LIB_LEGALITY_SIZES_H
 
 #include "Forms/BandDomains.h"
-#include "Validate/Interpreter.h"
+#include "Validate/Interpret/Interpreter.h"
 
 namespace polyperfect::legality {
 

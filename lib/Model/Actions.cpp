@@ -105,15 +105,19 @@ void ActionBuilder::addUses(Code &code, poly::Action &action) {
   }
 }
 
-/// What the `affine.if`s from `top` down to `op` test.
-static poly::Condition conditionOf(Operation *op, Operation *top,
-                                   AffineReader &reader) {
-  poly::Condition condition;
-  for (; op != top; op = op->getParentOp())
-    if (std::optional<poly::Clause> test =
-            reader.readBranch(*op->getParentRegion()))
+/// Adds what the `affine.if`s from `top` down to `op` test, and returns whether
+/// nothing else decides if `op` runs.
+static bool addTests(Operation *op, Operation *top, AffineReader &reader,
+                     poly::Condition &condition) {
+  bool isExact = true;
+  for (; op != top; op = op->getParentOp()) {
+    std::optional<poly::Clause> test =
+        reader.readBranch(*op->getParentRegion());
+    if (test)
       condition.add(*test);
-  return condition;
+    isExact &= test.has_value();
+  }
+  return isExact;
 }
 
 void ActionBuilder::addEffects(Operation *op, Code &code,
@@ -122,7 +126,8 @@ void ActionBuilder::addEffects(Operation *op, Code &code,
     code.accessors.emplace_back(effect.op, action.accesses.size());
     poly::Access &access = action.accesses.emplace_back();
     access.writes = effect.writes;
-    access.condition = conditionOf(effect.op, op, reader);
+    if (!addTests(effect.op, op, reader, access.condition))
+      code.uncertainAccessors.push_back(effect.op);
     if (!effect.memref)
       continue;
     Buffer buffer = findBuffer(effect.memref, distinctArgs);

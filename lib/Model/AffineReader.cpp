@@ -24,7 +24,8 @@ static constexpr unsigned kMaxValuesBounded = 8;
 AffineReader::AffineReader(Operation *place) : anchor(place) {
   while (anchor->getParentOp() &&
          !anchor->getParentOp()->hasTrait<OpTrait::AffineScope>() &&
-         !anchor->getParentOp()->hasTrait<OpTrait::IsIsolatedFromAbove>())
+         !anchor->getParentOp()->hasTrait<OpTrait::IsIsolatedFromAbove>() &&
+         !anchor->getParentOp()->getDiscardableAttr("polyperfect.scope"))
     anchor = anchor->getParentOp();
 }
 

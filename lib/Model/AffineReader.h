@@ -32,7 +32,8 @@ public:
   explicit AffineReader(mlir::Operation *place);
 
   /// The ancestor of the place that stands directly in its affine scope. Any
-  /// index value that is computed right before it is a valid symbol.
+  /// index value that is computed right before it is a valid symbol. An
+  /// operation with the attribute `polyperfect.scope` counts as such a scope.
   mlir::Operation *getAnchor() const { return anchor; }
 
   void bindLoop(mlir::Value counter, unsigned position);

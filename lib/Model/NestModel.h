@@ -37,6 +37,9 @@ struct Code : Piece {
   llvm::SmallVector<std::pair<mlir::Operation *, unsigned>, 0> cellAccesses;
   /// Its operations with effects, each with a position in `Action::accesses`.
   llvm::SmallVector<std::pair<mlir::Operation *, unsigned>, 4> accessors;
+  /// The accessors that may run in fewer or more instances than their
+  /// `Access::condition` says: those in a loop, or under a test of data.
+  llvm::SmallVector<mlir::Operation *, 0> uncertainAccessors;
   /// Results of `memref.dim` that would be no symbols if the memref is carried.
   llvm::SmallVector<mlir::Value, 0> invariantSizes;
 };

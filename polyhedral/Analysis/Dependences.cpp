@@ -87,12 +87,20 @@ private:
 
 bool Dependences::mayMeet(const Site &a, const Access &first, const Site &b,
                           const Access &other, unsigned numShared,
-                          const Condition &relation) {
-  SitePair pair(a, b, numShared);
-  Condition meeting = relation & pair.nameOneCell(first, other);
-  // Most pairs are settled by their subscripts alone.
-  return !prover.isEmpty(meeting) &&
-         !prover.isEmpty(meeting & pair.bothHappen(first, other));
+                          const Condition &relation) try {
+  bool meets = true;
+  auto test = [&] {
+    SitePair pair(a, b, numShared);
+    Condition meeting = relation & pair.nameOneCell(first, other);
+    // Most pairs are settled by their subscripts alone.
+    meets = !prover.isEmpty(meeting) &&
+            !prover.isEmpty(meeting & pair.bothHappen(first, other));
+  };
+  spent = spent || ++numPairsTested > kMaxPairsTested ||
+          !prover.getIsl().withinBudget(std::ref(test));
+  return meets;
+} catch (const Overflow &) {
+  return true;
 }
 
 std::vector<Dependences::Conflict>
@@ -121,40 +129,20 @@ bool Dependences::mayConflict(const Site &a, const Site &b, unsigned numShared,
   numPairsSeen += 1 + firsts.size() * others.size();
   if (numPairsSeen > kMaxPairsSeen)
     return true;
-  try {
-    for (const Access &first : firsts)
-      for (const Access &other : others) {
-        if (!mayOverlap(first, other, hazard))
-          continue;
-        spent |= ++numPairsTested > kMaxPairsTested;
-        if (spent || mayMeet(a, first, b, other, numShared, relation))
-          return true;
-      }
-    return false;
-  } catch (const isl::exception &) {
-    spent = true;
-    return true;
-  } catch (const Overflow &) {
-    return true;
-  }
+  for (const Access &first : firsts)
+    for (const Access &other : others)
+      if (mayOverlap(first, other, hazard) &&
+          mayMeet(a, first, b, other, numShared, relation))
+        return true;
+  return false;
 }
 
 bool Dependences::mayTouchSameCell(const Site &a, const Access &first,
                                    const Site &b, const Access &other,
                                    unsigned numShared,
                                    const Condition &relation) {
-  if (!mayOverlap(first, Access{other.storage}, Hazard::Any))
-    return false;
-  spent |= ++numPairsTested > kMaxPairsTested;
-  bool meets = true;
-  try {
-    spent = spent || !prover.getIsl().withinBudget([&] {
-      meets = mayMeet(a, first, b, other, numShared, relation);
-    });
-  } catch (const Overflow &) {
-    return true;
-  }
-  return meets;
+  return mayOverlap(first, Access{other.storage}, Hazard::Any) &&
+         mayMeet(a, first, b, other, numShared, relation);
 }
 
 bool Dependences::mayPrecede(const Site &a, const Site &b, unsigned numCommon,

@@ -33,8 +33,8 @@ enum class Hazard : uint8_t {
 };
 
 /// Answers whether instances of two statements touch the same cell. It is exact
-/// for affine accesses. It has a budget of its own; once that is spent, or if
-/// isl fails, every answer is "they may".
+/// for affine accesses. It has a budget of its own; once that is spent,
+/// every answer is "they may".
 class Dependences {
 public:
   Dependences(const Scop &scop, Parameters &parameters, uint64_t maxOperations)

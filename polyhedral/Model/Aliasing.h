@@ -16,10 +16,15 @@ enum class Origin : uint8_t {
   Global,
   /// An allocation, or an argument that is marked `llvm.noalias`.
   Exclusive,
+  /// No memory, but the fact that the program goes on. What may not return
+  /// writes it and what may trap reads it, which keeps them in order.
+  Progress,
 };
 
 /// Whether two different buffers may overlap.
 inline bool mayOverlap(Origin a, Origin b) {
+  if (a == Origin::Progress || b == Origin::Progress)
+    return false;
   if (a == Origin::Unknown || b == Origin::Unknown)
     return true;
   if (a == Origin::Exclusive || b == Origin::Exclusive)
