@@ -6,6 +6,35 @@ using namespace mlir;
 using namespace polyperfect;
 using affine::AffineForOp;
 
+bool polyperfect::isParallelLoop(Operation *op) {
+  return isa<affine::AffineParallelOp, scf::ParallelOp, scf::ForallOp>(op);
+}
+
+bool polyperfect::isOfKind(Operation *op, LoopKinds kinds) {
+  return isa<AffineForOp>(op) || (kinds == LoopKinds::All &&
+                                  (isa<scf::ForOp>(op) || isParallelLoop(op)));
+}
+
+/// Null if `loop` lacks the attribute, or sets it to `false`.
+static Attribute getDirective(Operation *loop, StringRef name) {
+  Attribute directive = loop->getDiscardableAttr(name);
+  auto flag = dyn_cast_if_present<BoolAttr>(directive);
+  return flag && !flag.getValue() ? nullptr : directive;
+}
+
+bool polyperfect::isUnrolled(Operation *loop,
+                             const PerfectionOptions &options) {
+  Attribute directive = getDirective(loop, options.unrollAttribute);
+  auto factor = dyn_cast_if_present<IntegerAttr>(directive);
+  return directive &&
+         (!factor || isa<BoolAttr>(factor) || !factor.getValue().isOne());
+}
+
+bool polyperfect::isPipelined(Operation *loop,
+                              const PerfectionOptions &options) {
+  return getDirective(loop, options.pipelineAttribute) != nullptr;
+}
+
 SmallVector<AffineForOp> polyperfect::findRoots(Operation *op) {
   SmallVector<AffineForOp> roots;
   op->walk<WalkOrder::PreOrder>([&](AffineForOp loop) {
@@ -15,72 +44,138 @@ SmallVector<AffineForOp> polyperfect::findRoots(Operation *op) {
   return roots;
 }
 
+static void addOutermostLoops(Operation *op,
+                              SmallVectorImpl<Operation *> &loops) {
+  if (isLoop(op)) {
+    loops.push_back(op);
+    return;
+  }
+  for (Region &region : op->getRegions())
+    for (Operation &child : region.getOps())
+      addOutermostLoops(&child, loops);
+}
+
+SmallVector<Operation *> polyperfect::findChildLoops(Operation *op) {
+  SmallVector<Operation *> loops;
+  for (Region &region : op->getRegions())
+    for (Operation &child : region.getOps())
+      addOutermostLoops(&child, loops);
+  return loops;
+}
+
+static bool holdsLevel(Operation *op, const PerfectionOptions &options) {
+  auto visit = [&](Operation *inner) {
+    if (!isOfKind(inner, options.loops))
+      return WalkResult::advance();
+    return isUnrolled(inner, options) ? WalkResult::skip()
+                                      : WalkResult::interrupt();
+  };
+  return op->getNumRegions() > 0 &&
+         op->walk<WalkOrder::PreOrder>(visit).wasInterrupted();
+}
+
 /// The next loop of the band, or null if `loop` is a leaf or a fork.
-static AffineForOp findOnlyChild(AffineForOp loop) {
+static Operation *findOnlyChild(Operation *loop,
+                                const PerfectionOptions &options) {
+  if (isPipelined(loop, options))
+    return nullptr;
   Operation *only = nullptr;
-  for (Operation &op : *loop.getBody()) {
-    if (op.getNumRegions() == 0 || findRoots(&op).empty())
+  for (Operation &op : getLoopBody(loop)) {
+    if (!holdsLevel(&op, options))
       continue;
     if (only)
       return nullptr;
     only = &op;
   }
-  return only && !isSkipped(only) ? dyn_cast<AffineForOp>(only) : nullptr;
+  return only && isOfKind(only, options.loops) && !isSkipped(only) ? only
+                                                                   : nullptr;
 }
 
-LoopTree::LoopTree(AffineForOp root, bool isBand) {
+const PerfectionOptions &LoopTree::getDefaultOptions() {
+  static const PerfectionOptions defaults;
+  return defaults;
+}
+
+LoopTree::LoopTree(Operation *root, bool isBand,
+                   const PerfectionOptions &options) {
   if (!isBand) {
-    addTree(root, /*takesScfIf=*/true);
-    if (llvm::any_of(members, llvm::IsaPred<scf::IfOp>) &&
-        !llvm::all_of(findInnerRoots(), isSkipped)) {
-      loops.clear();
-      members.clear();
-      leaves.clear();
-      addTree(root, /*takesScfIf=*/false);
+    addTree(root, /*takesScfIf=*/true, options);
+    auto blocksPerfection = [&](Operation *inner) {
+      return !isExempt(inner, options) && holdsLevel(inner, options);
+    };
+    if (llvm::any_of(innerLoops, blocksPerfection) &&
+        llvm::any_of(members, llvm::IsaPred<scf::IfOp>)) {
+      *this = LoopTree(ArrayRef<AffineForOp>());
+      addTree(root, /*takesScfIf=*/false, options);
     }
     return;
   }
-  for (AffineForOp loop = root; loop; loop = findOnlyChild(loop)) {
-    loops.push_back(loop);
-    members.insert(loop);
+  for (Operation *loop = root, *next = nullptr; loop; loop = next) {
+    addLevel(loop);
+    next = findOnlyChild(loop, options);
+    if (!isPipelined(loop, options))
+      for (Operation &op : getLoopBody(loop))
+        if (&op != next)
+          addOutermostLoops(&op, innerLoops);
   }
-  leaves.insert(loops.back());
+  leaves.insert(levels.back());
 }
 
-/// Returns whether `op` is a member.
-bool LoopTree::addTree(Operation *op, bool takesScfIf) {
-  auto loop = dyn_cast<AffineForOp>(op);
-  if (loop)
-    loops.push_back(loop);
+LoopTree::LoopTree(ArrayRef<AffineForOp> band) {
+  for (AffineForOp loop : band)
+    addLevel(loop);
+  if (!band.empty())
+    leaves.insert(levels.back());
+}
+
+void LoopTree::addLevel(Operation *loop) {
+  levels.push_back(loop);
+  members.insert(loop);
+  if (auto affineLoop = dyn_cast<AffineForOp>(loop))
+    loops.push_back(affineLoop);
+}
+
+/// Returns whether `op`, a level or a branch, is a member.
+bool LoopTree::addTree(Operation *op, bool takesScfIf,
+                       const PerfectionOptions &options) {
+  bool isLevel = !isa<affine::AffineIfOp, scf::IfOp>(op);
+  if (isLevel)
+    addLevel(op);
+  auto mayBeMember = [&](Operation *child) {
+    if (isOfKind(child, options.loops))
+      return !isExempt(child, options);
+    return isa<affine::AffineIfOp>(child) ||
+           (takesScfIf && isa<scf::IfOp>(child));
+  };
   bool hasMembers = false;
-  for (Region &region : op->getRegions())
-    for (Operation &child : region.getOps())
-      if (isa<AffineForOp>(child) ? !isSkipped(&child)
-                                  : isa<affine::AffineIfOp>(child) ||
-                                        (takesScfIf && isa<scf::IfOp>(child)))
-        hasMembers |= addTree(&child, takesScfIf);
-  if (loop && !hasMembers)
+  if (!isLevel || !isPipelined(op, options))
+    for (Region &region : op->getRegions())
+      for (Operation &child : region.getOps()) {
+        if (child.getNumRegions() == 0)
+          continue;
+        if (mayBeMember(&child))
+          hasMembers |= addTree(&child, takesScfIf, options);
+        else
+          addOutermostLoops(&child, innerLoops);
+      }
+  if (isLevel && !hasMembers)
     leaves.insert(op);
-  if (loop || hasMembers)
+  if (hasMembers)
     members.insert(op);
-  return loop || hasMembers;
+  return isLevel || hasMembers;
 }
 
 bool LoopTree::isPerfect() const {
-  return members.size() == loops.size() &&
-         llvm::all_of(loops, [&](AffineForOp loop) {
-           return isLeaf(loop) ||
-                  llvm::hasSingleElement(loop.getBody()->without_terminator());
+  return members.size() == levels.size() &&
+         llvm::all_of(levels, [&](Operation *loop) {
+           return isLeaf(loop) || llvm::hasSingleElement(
+                                      getLoopBody(loop).without_terminator());
          });
 }
 
 SmallVector<AffineForOp> LoopTree::findInnerRoots() const {
   SmallVector<AffineForOp> roots;
-  getRoot()->walk<WalkOrder::PreOrder>([&](AffineForOp loop) {
-    if (isMember(loop))
-      return WalkResult::advance();
-    roots.push_back(loop);
-    return WalkResult::skip();
-  });
+  for (Operation *inner : innerLoops)
+    llvm::append_range(roots, findRoots(inner));
   return roots;
 }

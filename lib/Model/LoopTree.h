@@ -1,49 +1,96 @@
 #ifndef POLYPERFECT_LIB_MODEL_LOOPTREE_H
 #define POLYPERFECT_LIB_MODEL_LOOPTREE_H
 
+#include "polyperfect/Options.h"
+
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "llvm/ADT/SmallPtrSet.h"
 
 namespace polyperfect {
 
+/// Whether `op` is a loop of any dialect.
+inline bool isLoop(mlir::Operation *op) {
+  return op->getNumRegions() > 0 && mlir::isa<mlir::LoopLikeOpInterface>(op);
+}
+
+/// Whether `op` is an `affine.parallel`, an `scf.parallel` or an `scf.forall`.
+bool isParallelLoop(mlir::Operation *op);
+
+/// Whether `kinds` includes the operation `op`.
+bool isOfKind(mlir::Operation *op, LoopKinds kinds);
+
 inline bool isSkipped(mlir::Operation *loop) {
   return loop->getDiscardableAttr("polyperfect.skip") != nullptr;
 }
 
-/// The members of one nest: its loops, and each `affine.if` or `scf.if` between
-/// two of them. All other operations are statements, whatever they hold.
+/// Whether an HLS tool will unroll `loop`. A factor of 1 asks it not to.
+bool isUnrolled(mlir::Operation *loop, const PerfectionOptions &options);
+
+/// Whether an HLS tool will pipeline `loop`, and so unroll all loops in it.
+bool isPipelined(mlir::Operation *loop, const PerfectionOptions &options);
+
+/// Whether the user wants `loop` to be a statement: it is skipped or unrolled.
+inline bool isExempt(mlir::Operation *loop, const PerfectionOptions &options) {
+  return isSkipped(loop) || isUnrolled(loop, options);
+}
+
+/// The members of one nest: its levels, which are loops, and each `affine.if`
+/// or `scf.if` between two of them. All other operations are statements,
+/// whatever they hold. A pipelined loop is a leaf.
 ///
 /// The loops under an `scf.if` that is a member run even where it is false. So
 /// it is none if some other statement keeps the nest from becoming perfect.
 class LoopTree {
 public:
-  /// With `isBand`, the nest ends at the first fork.
-  LoopTree(mlir::affine::AffineForOp root, bool isBand);
+  /// With `isBand`, the nest ends at the first fork. `options` give the kinds
+  /// of loops that are levels, and the names of the directives.
+  LoopTree(mlir::Operation *root, bool isBand,
+           const PerfectionOptions &options = getDefaultOptions());
+  /// Just the perfectly nested loops of `band`, whatever their attributes.
+  explicit LoopTree(llvm::ArrayRef<mlir::affine::AffineForOp> band);
 
-  mlir::affine::AffineForOp getRoot() const { return loops.front(); }
   /// In the order of the text.
+  llvm::ArrayRef<mlir::Operation *> getLevels() const { return levels; }
+  /// Whether every level is an `affine.for`. Only such a tree has a model.
+  bool isAffine() const { return loops.size() == levels.size(); }
+  /// The levels of an affine tree.
   llvm::ArrayRef<mlir::affine::AffineForOp> getLoops() const { return loops; }
+  mlir::affine::AffineForOp getRoot() const { return loops.front(); }
+
   bool isMember(mlir::Operation *op) const { return members.contains(op); }
-  bool isLeaf(mlir::affine::AffineForOp loop) const {
-    return leaves.contains(loop);
-  }
+  bool isLeaf(mlir::Operation *loop) const { return leaves.contains(loop); }
   /// Whether `value` is defined in the nest, at any depth.
   bool defines(mlir::Value value) const {
-    return getRoot()->isAncestor(value.getParentRegion()->getParentOp());
+    return levels.front()->isAncestor(value.getParentRegion()->getParentOp());
   }
   bool isPerfect() const;
-  /// The outermost loops in the statements, which are nests of their own.
+  /// The outermost loops of any kind in the statements, except in those of a
+  /// pipelined loop.
+  llvm::ArrayRef<mlir::Operation *> getInnerLoops() const { return innerLoops; }
+  /// The outermost `affine.for`s in the statements.
   llvm::SmallVector<mlir::affine::AffineForOp> findInnerRoots() const;
 
 private:
-  bool addTree(mlir::Operation *op, bool takesScfIf);
+  static const PerfectionOptions &getDefaultOptions();
+  void addLevel(mlir::Operation *loop);
+  bool addTree(mlir::Operation *op, bool takesScfIf,
+               const PerfectionOptions &options);
 
+  llvm::SmallVector<mlir::Operation *> levels, innerLoops;
   llvm::SmallVector<mlir::affine::AffineForOp> loops;
   llvm::SmallPtrSet<mlir::Operation *, 8> members, leaves;
 };
 
-/// The outermost loops in `op`, or `op` itself if it is one.
+/// The outermost `affine.for`s in `op`, or `op` itself if it is one.
 llvm::SmallVector<mlir::affine::AffineForOp> findRoots(mlir::Operation *op);
+
+/// The outermost loops of any kind in the regions of `op`.
+llvm::SmallVector<mlir::Operation *> findChildLoops(mlir::Operation *op);
+
+/// The block that `loop` runs in each iteration.
+inline mlir::Block &getLoopBody(mlir::Operation *loop) {
+  return loop->getRegions().back().front();
+}
 
 } // namespace polyperfect
 

@@ -1,5 +1,7 @@
 #include "Transforms/PerfectFunction.h"
 
+#include "Loops/Imperfections.h"
+#include "Transforms/OptionsAttribute.h"
 #include "Transforms/Recorder.h"
 
 #include "mlir/IR/OwningOpRef.h"
@@ -45,9 +47,11 @@ FunctionRecord polyperfect::perfectFunction(FunctionOpInterface function,
     recorder.emplace(function, worklist);
   IRRewriter rewriter(function.getContext(), recorder ? &*recorder : nullptr);
   for (const WorkItem &item : worklist) {
-    Location location = item.root->getLoc();
-    NestOutcome outcome = recorder ? recorder->perfect(rewriter, item, plans)
-                                   : perfectNest(rewriter, item, plans);
+    Location location = item.loop->getLoc();
+    ItemOutcome outcome =
+        recorder && item.root
+            ? ItemOutcome{recorder->perfect(rewriter, item, plans)}
+            : perfectItem(rewriter, item, plans);
     record.nests.push_back({std::move(outcome), location, item.options});
   }
   if (recorder)
@@ -60,5 +64,26 @@ FunctionRecord polyperfect::perfectFunction(FunctionOpInterface function,
   }
   if (record.hasFailed())
     function.getFunctionBody().takeBody(original->getFunctionBody());
+  return record;
+}
+
+FunctionRecord
+polyperfect::explainLoopsOutsideFunctions(Operation *op,
+                                          const PerfectionOptions &options) {
+  FunctionRecord record;
+  op->walk<WalkOrder::PreOrder>([&](Operation *loop) {
+    if (!isLoop(loop))
+      return isa<FunctionOpInterface>(loop) ? WalkResult::skip()
+                                            : WalkResult::advance();
+    NestRecord nest{{}, loop->getLoc(), options};
+    if ((record.error = applyAttributes(loop, nest.options)))
+      return WalkResult::interrupt();
+    if (!isExempt(loop, nest.options) && !hasFinalShape(loop, nest.options)) {
+      nest.obstacles.push_back(
+          {nest.location, "it is in no function; move it into one"});
+      record.nests.push_back(std::move(nest));
+    }
+    return WalkResult::skip();
+  });
   return record;
 }

@@ -2,19 +2,20 @@
 #define POLYPERFECT_LIB_TRANSFORMS_PERFECTFUNCTION_H
 
 #include "Report/Report.h"
-#include "Transforms/PerfectNest.h"
+#include "Transforms/PerfectItem.h"
 #include "Validate/Validator.h"
 
 namespace polyperfect {
 
 /// A nest's outcome, with what is still needed once its loops are gone.
-struct NestRecord : NestOutcome {
+struct NestRecord : ItemOutcome {
   mlir::Location location;
   PerfectionOptions options;
 };
 
 /// What became of one function.
 struct FunctionRecord {
+  /// Null for the loops that are in no function.
   mlir::FunctionOpInterface function;
   /// In the order of the worklist. Their loops may have been replaced since.
   std::vector<NestRecord> nests;
@@ -35,6 +36,11 @@ struct FunctionRecord {
 FunctionRecord perfectFunction(mlir::FunctionOpInterface function,
                                const PerfectionOptions &options,
                                poly::PlanCache &plans);
+
+/// Gives an obstacle to each nest in `op` that is in no function and lacks the
+/// shape that the options ask for. Changes no IR.
+FunctionRecord explainLoopsOutsideFunctions(mlir::Operation *op,
+                                            const PerfectionOptions &options);
 
 } // namespace polyperfect
 

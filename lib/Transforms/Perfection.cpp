@@ -18,14 +18,14 @@ polyperfect::perfectLoopNest(RewriterBase &rewriter, affine::AffineForOp root,
       std::get<std::vector<WorkItem>>(collected);
   for (const WorkItem &item : worklist)
     if (item.options.validate || !item.options.report.empty())
-      return emitError(item.root->getLoc(),
+      return emitError(item.loop->getLoc(),
                        "options 'validate' and 'report' need a whole function");
 
   PerfectionResult result;
   poly::PlanCache plans;
   for (const WorkItem &item : worklist) {
-    Location location = item.root->getLoc();
-    NestOutcome outcome = perfectNest(rewriter, item, plans);
+    Location location = item.loop->getLoc();
+    ItemOutcome outcome = perfectItem(rewriter, item, plans);
     dumpSchedules(outcome, location, item.options);
     result.nests = outcome.nests;
     result.obstacles.append(outcome.obstacles);

@@ -1,72 +1,97 @@
 #include "Transforms/Worklist.h"
 
 #include "Model/LoopTree.h"
+#include "Transforms/OptionsAttribute.h"
 
 using namespace mlir;
 using namespace polyperfect;
-using affine::AffineForOp;
 
-static constexpr StringLiteral kOptionsAttribute = "polyperfect.options";
+namespace {
 
-/// Applies the attributes of all `loops` together, so that two that disagree
-/// are an error.
-static std::optional<Obstacle> applyAttributes(ArrayRef<AffineForOp> loops,
-                                               PerfectionOptions &options) {
-  std::string settings;
-  for (AffineForOp loop : loops) {
-    Attribute attribute = loop->getDiscardableAttr(kOptionsAttribute);
-    if (!attribute)
-      continue;
-    auto text = dyn_cast<StringAttr>(attribute);
-    std::string report = options.report;
-    std::optional<std::string> error = "expected a string";
-    if (text)
-      error = applySettings(settings += " " + text.str(), options);
+/// Finds the nests, and the options of each. A step that fails sets `error`.
+class WorklistBuilder {
+public:
+  /// `isExplained`: an item around `loop` answers for it, if it is no level.
+  void addLoop(Operation *loop, PerfectionOptions options, bool isExplained) {
+    if (isSkipped(loop)) {
+      if (isOfKind(loop, options.loops))
+        addItem(loop, std::move(options)).isSkipped = true;
+      return;
+    }
+    if (!apply(loop, options))
+      return;
+    bool isStatement = isUnrolled(loop, options);
+    if (!isStatement && isOfKind(loop, options.loops))
+      return addNest(loop, std::move(options));
+    if (isPipelined(loop, options))
+      return;
+    SmallVector<Operation *> children = findChildLoops(loop);
+    for (Operation *child : children)
+      addLoop(child, options, /*isExplained=*/!isStatement);
+    if (!isStatement && !isExplained && !children.empty())
+      addItem(loop, std::move(options));
+  }
+
+  std::vector<WorkItem> worklist;
+  std::optional<Obstacle> error;
+
+private:
+  bool apply(ArrayRef<Operation *> loops, PerfectionOptions &options) {
     if (!error)
-      error = options.report == report
-                  ? findConflict(options)
-                  : "option 'report' covers the whole module, not one loop";
-    if (error)
-      return Obstacle{loop.getLoc(), kOptionsAttribute.str() + ": " + *error};
+      error = applyAttributes(loops, options);
+    return !error;
   }
-  return std::nullopt;
-}
 
-static std::optional<Obstacle> addItems(AffineForOp root,
-                                        PerfectionOptions options,
-                                        std::vector<WorkItem> &worklist) {
-  if (isSkipped(root)) {
-    worklist.push_back({root, std::move(options), /*isSkipped=*/true});
-    return std::nullopt;
+  WorkItem &addItem(Operation *loop, PerfectionOptions options) {
+    worklist.push_back({dyn_cast<affine::AffineForOp>(loop), std::move(options),
+                        /*isSkipped=*/false, loop});
+    return worklist.back();
   }
-  LoopTree tree(root, /*isBand=*/true);
-  if (auto error = applyAttributes(tree.getLoops(), options))
-    return error;
-  PerfectionOptions own = options;
-  if (options.siblings != Siblings::Keep) {
-    LoopTree whole(root, /*isBand=*/false);
-    // A loop below a fork that asks for `siblings=keep` keeps that fork too.
-    bool isKept = llvm::any_of(whole.getLoops(), [&](AffineForOp loop) {
-      PerfectionOptions alone;
-      return !applyAttributes(loop, alone) && alone.siblings == Siblings::Keep;
+
+  /// The options of the band at the root also hold for the nests inside.
+  void addNest(Operation *root, PerfectionOptions options) {
+    LoopTree tree(root, /*isBand=*/true, options);
+    if (!apply(tree.getLevels(), options))
+      return;
+    PerfectionOptions own = options;
+    if (options.siblings != Siblings::Keep) {
+      LoopTree whole(root, /*isBand=*/false, options);
+      // A loop below a fork that asks for `siblings=keep` keeps that fork too.
+      bool isKept = llvm::any_of(whole.getLevels(), [&](Operation *loop) {
+        if (loop->getDiscardableAttrDictionary().empty())
+          return false;
+        PerfectionOptions alone;
+        return !applyAttributes(loop, alone) &&
+               alone.siblings == Siblings::Keep;
+      });
+      if (isKept && !options.flatten)
+        own.siblings = Siblings::Keep;
+      else if (!apply((tree = std::move(whole)).getLevels(), own))
+        return;
+    }
+    // What makes a loop a level cannot change from level to level.
+    own.loops = options.loops;
+    for (Operation *inner : tree.getInnerLoops())
+      addLoop(inner, options, /*isExplained=*/true);
+    bool hasAttributes = llvm::any_of(tree.getLevels(), [](Operation *loop) {
+      return !loop->getDiscardableAttrDictionary().empty();
     });
-    if (isKept)
-      own.siblings = Siblings::Keep;
-    else if (auto error = applyAttributes((tree = whole).getLoops(), own))
-      return error;
+    bool isPlain =
+        tree.isAffine() && tree.getInnerLoops().empty() && !hasAttributes;
+    if (!isPlain)
+      applyDenials(root, own);
+    addItem(root, std::move(own)).isPlain = isPlain;
   }
-  for (AffineForOp inner : tree.findInnerRoots())
-    if (auto error = addItems(inner, options, worklist))
-      return error;
-  worklist.push_back({root, std::move(own)});
-  return std::nullopt;
-}
+};
+
+} // namespace
 
 std::variant<std::vector<WorkItem>, Obstacle>
 polyperfect::collectWorklist(Operation *op, const PerfectionOptions &options) {
-  std::vector<WorkItem> worklist;
-  for (AffineForOp root : findRoots(op))
-    if (std::optional<Obstacle> error = addItems(root, options, worklist))
-      return std::move(*error);
-  return worklist;
+  WorklistBuilder builder;
+  for (Operation *loop : isLoop(op) ? SmallVector{op} : findChildLoops(op))
+    builder.addLoop(loop, options, /*isExplained=*/false);
+  if (builder.error)
+    return std::move(*builder.error);
+  return std::move(builder.worklist);
 }

@@ -1,0 +1,112 @@
+#include "Loops/Imperfections.h"
+
+#include "Model/LoopTree.h"
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+using namespace mlir;
+using namespace polyperfect;
+
+/// The child loops of `loop` that count against its shape.
+static SmallVector<Operation *>
+findCountedChildren(Operation *loop, const PerfectionOptions &options) {
+  if (isPipelined(loop, options))
+    return {};
+  SmallVector<Operation *> children = findChildLoops(loop);
+  llvm::erase_if(children,
+                 [&](Operation *child) { return isExempt(child, options); });
+  return children;
+}
+
+/// Whether `loop` may hold `children` as it does.
+static bool isInOrder(Operation *loop, ArrayRef<Operation *> children,
+                      const PerfectionOptions &options) {
+  if (children.empty())
+    return true;
+  if (options.flatten)
+    return false;
+  Block &body = getLoopBody(loop);
+  if (children.size() > 1 || children.front()->getBlock() != &body)
+    return options.siblings == Siblings::Keep;
+  return llvm::hasSingleElement(body.without_terminator());
+}
+
+bool polyperfect::hasFinalShape(Operation *root,
+                                const PerfectionOptions &options) {
+  SmallVector<Operation *> children = findCountedChildren(root, options);
+  return isInOrder(root, children, options) &&
+         llvm::all_of(children, [&](Operation *child) {
+           return hasFinalShape(child, options);
+         });
+}
+
+static std::string quoteName(Operation *op) {
+  return "'" + op->getName().getStringRef().str() + "'";
+}
+
+/// Names `loops=all` if it makes levels of `op` and of all loops in it.
+static std::string suggestAllLoops(Operation *op, PerfectionOptions options) {
+  if (options.loops == LoopKinds::All || !isOfKind(op, LoopKinds::All))
+    return "";
+  options.loops = LoopKinds::All;
+  LoopTree tree(op, /*isBand=*/false, options);
+  bool helps = llvm::all_of(tree.getInnerLoops(), [&](Operation *inner) {
+    return isExempt(inner, options);
+  });
+  return helps ? "; try loops=all" : "";
+}
+
+/// Adds one obstacle at most, for the first loop from `loop` down that is no
+/// level and is not in order. Levels are nests of their own.
+static bool explainLoop(Operation *loop, const PerfectionOptions &options,
+                        SmallVectorImpl<Obstacle> &obstacles) {
+  if (isOfKind(loop, options.loops))
+    return false;
+  SmallVector<Operation *> children = findCountedChildren(loop, options);
+  if (isInOrder(loop, children, options))
+    return llvm::any_of(children, [&](Operation *child) {
+      return explainLoop(child, options, obstacles);
+    });
+  obstacles.push_back(
+      {loop->getLoc(),
+       "this " + quoteName(loop) +
+           " is no level of a nest, so the loops inside it cannot join it" +
+           suggestAllLoops(loop, options)});
+  return true;
+}
+
+SmallVector<Obstacle, 0>
+polyperfect::explainOtherLoops(Operation *root,
+                               const PerfectionOptions &options) {
+  SmallVector<Obstacle, 0> obstacles;
+  if (!isOfKind(root, options.loops)) {
+    explainLoop(root, options, obstacles);
+    return obstacles;
+  }
+  LoopTree tree(root, options.siblings == Siblings::Keep, options);
+  Operation *previous = nullptr;
+  for (Operation *inner : tree.getInnerLoops()) {
+    if (isExempt(inner, options))
+      continue;
+    // The outermost operation that parts `inner` from its level.
+    Operation *holder = isOfKind(inner, options.loops) ? nullptr : inner;
+    Operation *level = inner->getParentOp();
+    for (; !isLoop(level); level = level->getParentOp())
+      if (!isa<affine::AffineIfOp, scf::IfOp>(level))
+        holder = level;
+    if (!holder || holder == previous)
+      continue;
+    if (isInOrder(level, findCountedChildren(level, options), options)) {
+      explainLoop(inner, options, obstacles);
+      continue;
+    }
+    previous = holder;
+    bool holdsLoops = !findChildLoops(holder).empty();
+    obstacles.push_back(
+        {holder->getLoc(), (holdsLoops ? "the loops inside this " : "this ") +
+                               quoteName(holder) +
+                               " cannot join the nest around it" +
+                               suggestAllLoops(holder, options)});
+  }
+  return obstacles;
+}
