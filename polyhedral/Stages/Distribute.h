@@ -2,27 +2,11 @@
 #define POLYPERFECT_POLYHEDRAL_STAGES_DISTRIBUTE_H
 
 #include "polyhedral/Analysis/Dependences.h"
+#include "polyhedral/Model/Schedule.h"
 
 namespace polyperfect::poly {
 
-/// A scalar that becomes an array, with one dimension for each loop of the nest
-/// in its scope. The subscript is `floor((counter - origin) / step)`.
-struct Expansion {
-  struct Dimension {
-    Expr origin;
-    int64_t step;
-    /// Never negative.
-    Expr size;
-  };
-  unsigned storage;
-  std::vector<Dimension> dimensions;
-};
-
-struct Distribution {
-  /// Loops that run one after the other.
-  std::vector<Node> trees;
-  std::vector<Expansion> expansions;
-};
+using Distribution = Schedule;
 
 struct DistributeOptions {
   /// Whether sibling loops may part.
