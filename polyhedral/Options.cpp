@@ -143,6 +143,24 @@ static bool endsWith(const std::string &text, std::string_view end) {
          text.compare(text.size() - end.size(), end.size(), end) == 0;
 }
 
+/// The first of `options` that asks for several loops or for memory.
+static const char *
+findContradictionOfFlatten(const PerfectionOptions &options) {
+  for (auto [isSet, setting] :
+       {std::pair(options.siblings == Siblings::Keep, "siblings=keep"),
+        std::pair(options.siblings == Siblings::Distribute,
+                  "siblings=distribute"),
+        std::pair(options.siblings == Siblings::Fuse, "siblings=fuse"),
+        std::pair(options.statements == Statements::Distribute,
+                  "statements=distribute"),
+        std::pair(options.emptyLoops == EmptyLoops::Split, "empty-loops=split"),
+        std::pair(options.carry == Carry::Cell, "carry=cell"),
+        std::pair(options.carry == Carry::Array, "carry=array")})
+    if (isSet)
+      return setting;
+  return nullptr;
+}
+
 Error polyperfect::findConflict(const PerfectionOptions &options) {
   if (!poly::findGuardStrategy(options.guards)) {
     std::string expected;
@@ -152,6 +170,9 @@ Error polyperfect::findConflict(const PerfectionOptions &options) {
   }
   if (options.maxOperations == 0)
     return "option 'max-operations' must be positive";
+  if (const char *setting =
+          options.flatten ? findContradictionOfFlatten(options) : nullptr)
+    return std::string("option 'flatten' contradicts ") + setting;
   if (options.operationsPerCycle == 0)
     return "option 'operations-per-cycle' must be positive";
   if (options.schedule != "original" && options.schedule != "isl" &&

@@ -58,6 +58,8 @@ struct Storage {
   bool isExpandable = false;
   /// Of one element of that array.
   unsigned bytes = 8;
+  /// Whether a memref can hold a value of this register.
+  bool fitsInMemory = false;
 };
 
 struct Access {
@@ -91,6 +93,9 @@ struct Action {
   /// The number of operations, for the cost model.
   unsigned size = 1;
   Datapath datapath = {};
+  /// All threads must reach it together, so it keeps its loops and gets no
+  /// guard.
+  bool isConvergent = false;
 };
 
 enum class Placement : uint8_t {
@@ -158,6 +163,8 @@ struct Scop {
   std::vector<Action> actions;
   /// A loop.
   Node root = Statement();
+  /// The bits of a counter, from the data layout.
+  unsigned indexWidth = 64;
 
   /// 0 for a storage that has no scope.
   unsigned scopeOf(unsigned storage) const {

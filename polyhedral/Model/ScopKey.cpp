@@ -9,7 +9,7 @@ Fingerprint &poly::operator<<(Fingerprint &key, const Loop &loop) {
 
 Fingerprint &poly::operator<<(Fingerprint &key, const Storage &storage) {
   return key << int64_t(storage.origin) << storage.isRegister << storage.scope
-             << storage.isExpandable << storage.bytes;
+             << storage.isExpandable << storage.bytes << storage.fitsInMemory;
 }
 
 Fingerprint &poly::operator<<(Fingerprint &key, const Access &access) {
@@ -19,7 +19,7 @@ Fingerprint &poly::operator<<(Fingerprint &key, const Access &access) {
 
 Fingerprint &poly::operator<<(Fingerprint &key, const Action &action) {
   return key << int64_t(action.kind) << action.accesses << action.size
-             << action.datapath;
+             << action.datapath << action.isConvergent;
 }
 
 Fingerprint &poly::operator<<(Fingerprint &key, const Node &node) {
@@ -32,5 +32,5 @@ Fingerprint &poly::operator<<(Fingerprint &key, const Node &node) {
 
 Fingerprint &poly::operator<<(Fingerprint &key, const Scop &scop) {
   return key << scop.enclosing << scop.context << scop.numParameters
-             << scop.storages << scop.actions << scop.root;
+             << scop.storages << scop.actions << scop.root << scop.indexWidth;
 }
