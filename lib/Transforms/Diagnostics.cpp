@@ -71,20 +71,23 @@ void polyperfect::diagnose(const FunctionRecord &record) {
   if (record.error)
     emitError(record.error->location, record.error->reason);
   FunctionOpInterface function = record.function;
+  StringRef name = function ? function.getName() : "";
   bool wasKept = !record.hasFailed();
   for (const NestRecord &nest : record.nests) {
     dumpSchedules(nest, nest.location, nest.options);
     if (wasKept && nest.plan && !nest.plan->refusal)
-      remarkOnPlan(nest, function.getName());
+      remarkOnPlan(nest, name);
+    else if (wasKept && !nest.summary.empty())
+      sendRemark(RemarkKind::Passed, nest.location, "Perfected", name,
+                 nest.summary);
     for (const Obstacle &obstacle : nest.obstacles) {
       std::string message = "nest left imperfect: " + obstacle.reason;
       if (nest.options.strict)
         emitError(obstacle.location, message);
       else
-        remarkOnMiss(obstacle.location, "Imperfect", function.getName(),
-                     message);
+        remarkOnMiss(obstacle.location, "Imperfect", name, message);
     }
   }
   if (record.verdict)
-    diagnoseVerdict(*record.verdict, function.getLoc(), function.getName());
+    diagnoseVerdict(*record.verdict, function.getLoc(), name);
 }

@@ -52,7 +52,9 @@ LogicalResult polyperfect::perfectModule(Operation *op,
   });
   size_t batchSize = areIsolated ? kFunctionsPerBatch : 1;
 
-  bool hasFailed = false;
+  FunctionRecord outside = explainLoopsOutsideFunctions(op, options);
+  diagnose(outside);
+  bool hasFailed = outside.hasFailed();
   std::vector<report::Function> reports;
   for (size_t first = 0; first < functions.size(); first += batchSize) {
     std::vector<FunctionRecord> records(

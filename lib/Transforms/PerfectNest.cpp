@@ -1,7 +1,6 @@
 #include "Transforms/PerfectNest.h"
 
 #include "Emit/Emit.h"
-#include "Forms/Branches.h"
 #include "Forms/Forms.h"
 #include "polyhedral/Guards/GuardStrategy.h"
 
@@ -28,25 +27,6 @@ static bool hasForm(const LoopTree &tree, Bounds bounds) {
   };
   return tree.isPerfect() &&
          (bounds == Bounds::Keep || llvm::all_of(tree.getLoops(), conforms));
-}
-
-/// One obstacle for each statement of `tree` that holds a loop.
-static void noteInnerNests(const LoopTree &tree, NestOutcome &outcome) {
-  Operation *previous = nullptr;
-  for (AffineForOp inner : tree.findInnerRoots()) {
-    Operation *holder = nullptr;
-    for (Operation *op = inner->getParentOp(); !tree.isMember(op);
-         op = op->getParentOp())
-      if (!isBranch(op))
-        holder = op;
-    if (isSkipped(inner) || !holder || holder == previous)
-      continue;
-    previous = holder;
-    outcome.obstacles.push_back(
-        {holder->getLoc(), "the loops inside this '" +
-                               holder->getName().getStringRef().str() +
-                               "' cannot join the nest around it"});
-  }
 }
 
 /// Returns the obstacle that leaves the nest as it was, if there is one.
@@ -81,9 +61,7 @@ NestOutcome polyperfect::perfectNest(RewriterBase &rewriter,
   outcome.nests = {item.root};
   if (item.isSkipped)
     return outcome;
-  LoopTree tree(item.root, options.siblings == Siblings::Keep);
-  if (options.siblings != Siblings::Keep)
-    noteInnerNests(tree, outcome);
+  LoopTree tree(item.root, options.siblings == Siblings::Keep, options);
   if (!hasForm(tree, options.bounds) ||
       needsWideningToCarry(item.root, options))
     if (std::optional<Obstacle> obstacle =
