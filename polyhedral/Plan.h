@@ -1,11 +1,13 @@
 #ifndef POLYPERFECT_POLYHEDRAL_PLAN_H
 #define POLYPERFECT_POLYHEDRAL_PLAN_H
 
+#include "polyhedral/Analysis/Cost.h"
 #include "polyhedral/Model/PerfectNest.h"
-#include "polyhedral/Stages/Distribute.h"
+#include "polyhedral/Model/Schedule.h"
 #include "polyperfect/Options.h"
 
 #include <mutex>
+#include <unordered_map>
 
 namespace polyperfect::poly {
 
@@ -25,11 +27,14 @@ struct Plan {
   /// tree, and one for each of `nests`.
   std::string scheduleBefore;
   std::vector<std::string> schedulesAfter;
+  /// What was asked for and not done, as whole sentences.
+  std::vector<std::string> notes;
+  Estimates estimates;
 };
 
 /// Plans perfect nests that run the statements of `scop` to the same effect.
-/// `options` must have no conflict. `strategy`, if given, replaces the one that
-/// they name. It does not throw, and the result depends on nothing else.
+/// `options` must have no conflict. The result depends on nothing else. It
+/// throws nothing but an `InternalError`.
 Plan makePlan(const Scop &scop, const PerfectionOptions &options,
               const GuardStrategy *strategy = nullptr);
 

@@ -1,5 +1,7 @@
 #include "polyhedral/Isl/IslContext.h"
 
+#include "polyhedral/Isl/Deadline.h"
+
 #include <isl/options.h>
 #include <isl/val.h>
 
@@ -8,9 +10,13 @@ using namespace polyperfect::poly;
 IslContext::IslContext(uint64_t maxOperations) : context(isl_ctx_alloc()) {
   isl_options_set_on_error(context, ISL_ON_ERROR_CONTINUE);
   isl_ctx_set_max_operations(context, maxOperations);
+  Deadline::watch(context);
 }
 
-IslContext::~IslContext() { isl_ctx_free(context); }
+IslContext::~IslContext() {
+  Deadline::release(context);
+  isl_ctx_free(context);
+}
 
 // The last error does not tell: a spent quota often causes a second error.
 bool IslContext::isQuotaSpent() const {
@@ -30,6 +36,8 @@ bool IslContext::withinBudget(const std::function<void()> &work) const {
   try {
     work();
     return true;
+  } catch (const QuotaSpent &) {
+    return false;
   } catch (const isl::exception &error) {
     if (!isQuotaSpent())
       throw InternalError(std::string("isl failed: ") + error.what());
@@ -44,8 +52,8 @@ bool IslContext::isOvercharged() const {
 
 void IslContext::charge(uint64_t work) const {
   charged += work;
-  if (isOvercharged())
-    throw isl::exception("quota exceeded");
+  if (isOvercharged() || isl_ctx_aborted(context))
+    throw QuotaSpent();
 }
 
 void IslContext::chargeSolving(uint64_t numConstraints) const {

@@ -15,6 +15,12 @@ struct InternalError : std::logic_error {
   using logic_error::logic_error;
 };
 
+/// What `charge` throws once the quota is spent. isl's own exceptions do not
+/// tell, since a spent quota often causes a second error.
+struct QuotaSpent : isl::exception {
+  QuotaSpent() : isl::exception("quota exceeded") {}
+};
+
 /// Owns an isl context with a quota of operations. Once the quota is spent,
 /// every isl call throws an `isl::exception`, until `renewQuota`.
 ///
@@ -33,8 +39,9 @@ public:
   bool isQuotaSpent() const;
   void renewQuota();
 
-  /// Runs `work`, and returns false if that spent the quota. Any other error of
-  /// isl becomes an `InternalError`. Use this in place of a `catch`.
+  /// Runs `work`, and returns false if that spent the quota, or that of another
+  /// context by `charge`. Any other error of isl becomes an `InternalError`.
+  /// Use this in place of a `catch`.
   bool withinBudget(const std::function<void()> &work) const;
 
   /// isl counts a pivot as one operation whatever the size of its tableau, and

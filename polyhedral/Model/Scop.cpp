@@ -50,12 +50,55 @@ std::optional<Expr> poly::lastValue(const Loop &loop, const Expr &upper) {
   return upper - 1 - (upper - 1 - loop.lower.front()).mod(loop.step);
 }
 
+Loop poly::boundsIn(const Condition &condition, unsigned level) {
+  Loop loop;
+  auto add = [&](const Expr &expr) {
+    for (const Expr::Term &term : expr.terms()) {
+      if (term.kind != Expr::Kind::Loop || term.number != level)
+        continue;
+      Expr rest = expr - Expr(term);
+      if (rest.depth() > level)
+        continue;
+      if (term.coefficient > 0)
+        loop.lower.push_back((-rest).ceilDiv(term.coefficient));
+      else
+        loop.upper.push_back(rest.floorDiv(-term.coefficient) + 1);
+    }
+  };
+  for (const Clause &clause : condition.clauses()) {
+    if (clause.isNegated)
+      continue;
+    add(clause.constraints.front().expr);
+    if (clause.constraints.front().isEquality)
+      add(-clause.constraints.front().expr);
+  }
+  return loop;
+}
+
 Clause poly::runs(const Loop &loop) {
   Clause clause({}, false);
   for (const Expr &lower : loop.lower)
     for (const Expr &upper : loop.upper)
       clause.constraints.push_back(below(lower, upper));
   return clause;
+}
+
+Clause poly::isFirstIteration(const Loop &loop, unsigned level) {
+  std::vector<Constraint> cases;
+  cases.reserve(loop.lower.size());
+  for (const Expr &lower : loop.lower)
+    cases.push_back(atMost(Expr::loop(level), lower));
+  return Clause::anyOf(cases);
+}
+
+Clause poly::isLastIteration(const Loop &loop, unsigned level) {
+  std::vector<Constraint> cases;
+  cases.reserve(loop.upper.size());
+  // Where the trip count is known, the test can name the last value itself.
+  for (const Expr &upper : loop.upper)
+    cases.push_back(atLeast(
+        Expr::loop(level), lastValue(loop, upper).value_or(upper - loop.step)));
+  return Clause::anyOf(cases);
 }
 
 void Statement::substitute(const std::vector<Expr> &loops) {

@@ -44,8 +44,15 @@ Condition selectWithin(const Loop &loop, const Loop &larger, unsigned level);
 /// The last value of the counter below `upper`, if that is a constant number of
 /// steps from the start.
 std::optional<Expr> lastValue(const Loop &loop, const Expr &upper);
+/// The bounds that single constraints of `condition` put on loop `level`, in
+/// terms of the loops around it.
+Loop boundsIn(const Condition &condition, unsigned level);
 /// Where `loop` has an iteration.
 Clause runs(const Loop &loop);
+/// Among the iterations of `loop`, as loop number `level`, the least and the
+/// greatest: the closed forms of `lexmin` and `lexmax`.
+Clause isFirstIteration(const Loop &loop, unsigned level);
+Clause isLastIteration(const Loop &loop, unsigned level);
 
 /// A buffer, or a register: an SSA value that goes from statement to statement.
 struct Storage {

@@ -1,9 +1,13 @@
 #include "polyhedral/Schedule/ParseTree.h"
 
+#include "polyhedral/Affine/Expr.h"
+
 #include <isl/options.h>
+#include <isl/schedule_node.h>
 #include <isl/stream.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cstdio>
 #include <functional>
 
@@ -33,6 +37,45 @@ static void checkCharacters(std::string_view text) {
                         " brackets are open",
                     lineBefore(text, k + 1));
   }
+}
+
+/// isl computes a number while it parses, whatever its size.
+static void checkNumbers(std::string_view text) {
+  constexpr size_t kMaxDigits = 64, kMaxExponentDigits = 2;
+  bool isExponent = false;
+  size_t numDigits = 0;
+  for (size_t k = 0; k < text.size(); ++k) {
+    auto next = static_cast<unsigned char>(text[k]);
+    if (next == '#') {
+      k = std::min(text.find('\n', k), text.size());
+    } else if (!std::isdigit(next)) {
+      numDigits = 0;
+      isExponent = next == '^' || (isExponent && std::isspace(next));
+    } else if (++numDigits > (isExponent ? kMaxExponentDigits : kMaxDigits)) {
+      throw Overflow();
+    }
+  }
+}
+
+/// Whether `text` has a filter right below a filter, which isl reads as one.
+static bool hasMergedFilters(std::string_view text, const isl::schedule &tree) {
+  size_t numWritten = 0, numRead = 0;
+  for (size_t k = 0; k < text.size(); ++k)
+    if (text[k] == '#' || text[k] == '"')
+      k = std::min(text.find(text[k] == '#' ? '\n' : '"', k + 1), text.size());
+    else
+      numWritten += text.substr(k, 6) == "filter";
+  // This also stops at a list with no child, which `checkTree` reports.
+  isl_schedule_foreach_schedule_node_top_down(
+      tree.get(),
+      [](isl_schedule_node *node, void *count) {
+        *static_cast<size_t *>(count) +=
+            isl_schedule_node_get_type(node) == isl_schedule_node_filter;
+        return isl_bool_true;
+      },
+      &numRead);
+  return numWritten > numRead &&
+         isl_ctx_last_error(tree.ctx().get()) == isl_error_none;
 }
 
 /// Whether isl has met an error since its quota was renewed. Throws if that is
@@ -96,13 +139,30 @@ static void checkValues(IslContext &isl, std::string_view text) {
   }
 }
 
-isl::schedule poly::parseTree(IslContext &isl, std::string text) {
+static void prepareText(std::string &text) {
   if (std::string_view mark = "\xEF\xBB\xBF"; text.rfind(mark, 0) == 0)
     text.erase(0, mark.size());
   if (text.find_first_not_of(" \t\r\n") == std::string::npos)
     throw BadTree("the input is empty");
   checkCharacters(text);
+  checkNumbers(text);
+}
 
+isl::union_map poly::parseMap(IslContext &isl, std::string text) {
+  prepareText(text);
+  isl.renewQuota();
+  isl_stream *stream = isl_stream_new_str(isl.get().get(), text.c_str());
+  isl_union_map *parsed = stream ? isl_stream_read_union_map(stream) : nullptr;
+  isl::union_map map = parsed ? isl::manage(parsed) : isl::union_map();
+  bool isAtEnd = parsed && isl_stream_is_empty(stream);
+  isl_stream_free(stream);
+  if (hasFailed(isl) || !isAtEnd)
+    throw BadTree("isl cannot read this as a union map");
+  return map;
+}
+
+isl::schedule poly::parseTree(IslContext &isl, std::string text) {
+  prepareText(text);
   isl::schedule tree;
   bool isAtEnd = true;
   size_t numRead = 0;
@@ -128,6 +188,13 @@ isl::schedule poly::parseTree(IslContext &isl, std::string text) {
     repeatAloud(isl, read);
     throw BadTree("this is not a schedule tree in isl's YAML form",
                   lineBefore(text, numRead));
+  }
+  // The instances that the lower filter rejects would seem to be forgotten by
+  // the sequence above.
+  if (hasMergedFilters(text, tree)) {
+    isl::union_set scheduled = tree.map().domain();
+    tree = isl.manage(
+        isl_schedule_intersect_domain(tree.release(), scheduled.release()));
   }
   return tree;
 }

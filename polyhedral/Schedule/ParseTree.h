@@ -22,6 +22,9 @@ struct BadTree : std::runtime_error {
 /// error to standard error.
 isl::schedule parseTree(IslContext &isl, std::string text);
 
+/// Reads one union map.
+isl::union_map parseMap(IslContext &isl, std::string text);
+
 } // namespace polyperfect::poly
 
 #endif // POLYPERFECT_POLYHEDRAL_SCHEDULE_PARSETREE_H

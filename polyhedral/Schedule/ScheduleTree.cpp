@@ -6,6 +6,7 @@
 #include <isl/schedule_node.h>
 
 #include <cstdlib>
+#include <map>
 
 using namespace polyperfect;
 using namespace polyperfect::poly;
@@ -40,37 +41,43 @@ static isl_multi_union_pw_aff *counters(const isl::union_set &domain,
 }
 
 /// Halving keeps the cost of a long sequence near linear.
-static isl::schedule inSequence(const std::vector<isl::schedule> &parts,
+static isl::schedule joinHalves(const std::vector<isl::schedule> &parts,
                                 size_t begin, size_t end,
                                 const IslContext &isl) {
   if (end - begin == 1)
     return parts[begin];
   size_t middle = (begin + end) / 2;
-  isl::schedule first = inSequence(parts, begin, middle, isl);
-  isl::schedule second = inSequence(parts, middle, end, isl);
+  isl::schedule first = joinHalves(parts, begin, middle, isl);
+  isl::schedule second = joinHalves(parts, middle, end, isl);
   return isl.manage(isl_schedule_sequence(first.release(), second.release()));
 }
 
+isl::schedule poly::inSequence(const IslContext &isl,
+                               const std::vector<isl::schedule> &parts) {
+  return joinHalves(parts, 0, parts.size(), isl);
+}
+
 /// `first` is the first loop that the band of `node` stands for.
-static isl::schedule subtree(const Node &node, Loops &loops, unsigned first,
-                             const Prover &prover) {
-  const IslContext &isl = prover.getIsl();
+static isl::schedule subtree(const IslContext &isl, const Node &node,
+                             Loops &loops, unsigned first,
+                             const Condition &context,
+                             const Parameters &parameters) {
   if (!node.isLoop()) {
-    isl::space space =
-        makeSpace(isl, prover.getParameters().size(), loops.size());
+    Condition domain = iterationsOf(loops) & node.statement.domain;
     isl::set instances =
-        toSet(isl, space,
-              prover.withFacts(iterationsOf(loops) & node.statement.domain));
+        toSet(isl, makeSpace(isl, parameters.size(), loops.size()),
+              domain & context & parameters.factsFor(domain));
     return isl::schedule::from_domain(named(instances, node.statement, isl));
   }
   loops.push_back(node.loop);
   std::vector<isl::schedule> parts;
   parts.reserve(node.children.size());
   for (const Node &child : node.children)
-    parts.push_back(subtree(child, loops, loops.size(), prover));
+    parts.push_back(
+        subtree(isl, child, loops, loops.size(), context, parameters));
   unsigned count = loops.size() - first;
   loops.pop_back();
-  isl::schedule body = inSequence(parts, 0, parts.size(), isl);
+  isl::schedule body = inSequence(isl, parts);
   isl::union_set domain = body.domain();
   if (isl_union_set_n_set(domain.get()) == 0)
     return body;
@@ -81,8 +88,16 @@ static isl::schedule subtree(const Node &node, Loops &loops, unsigned first,
 
 isl::schedule poly::buildSchedule(const Node &root, const Loops &enclosing,
                                   const Prover &prover) {
+  return buildSchedule(prover.getIsl(), root, enclosing, prover.withFacts({}),
+                       prover.getParameters());
+}
+
+isl::schedule poly::buildSchedule(const IslContext &isl, const Node &root,
+                                  const Loops &enclosing,
+                                  const Condition &context,
+                                  const Parameters &parameters) {
   Loops loops = enclosing;
-  return subtree(root, loops, 0, prover);
+  return subtree(isl, root, loops, 0, context, parameters);
 }
 
 static Condition hullOf(const PerfectNest &perfect, const Prover &prover) {
@@ -129,6 +144,69 @@ isl::schedule poly::buildSchedule(const PerfectNest &perfect,
       .insert_partial_schedule(
           isl.manage(counters(universe, 0, perfect.loops.size())))
       .schedule();
+}
+
+isl::schedule poly::buildSchedule(const PerfectNest &perfect,
+                                  const Annotations &annotations,
+                                  const Prover &prover) {
+  const IslContext &isl = prover.getIsl();
+  isl::space space =
+      makeSpace(isl, prover.getParameters().size(), perfect.loops.size());
+  Condition hull = hullOf(perfect, prover);
+  isl::union_set domain = isl::union_set::empty(isl.get()), universe = domain;
+  isl::union_set_list filters(isl.get(), 0);
+  std::vector<unsigned> actions;
+  std::map<unsigned, unsigned> numPlaces;
+  auto add = [&](const Statement &statement, const isl::set &iterations) {
+    std::string name = nameOf(statement);
+    if (unsigned earlier = numPlaces[statement.action]++)
+      name += "_" + std::to_string(earlier);
+    isl::set own =
+        isl.manage(isl_set_set_tuple_name(iterations.copy(), name.c_str()));
+    isl::set all = isl::set::universe(own.space());
+    domain = isl.manage(isl_union_set_add_set(domain.release(), own.release()));
+    universe =
+        isl.manage(isl_union_set_add_set(universe.release(), all.copy()));
+    filters = isl.manage(isl_union_set_list_add(
+        filters.release(), isl_union_set_from_set(all.release())));
+    actions.push_back(statement.action);
+  };
+  for (const BandStatement &start : perfect.starts) {
+    Condition first = hull;
+    for (unsigned level = start.level; level < perfect.loops.size(); ++level)
+      first.add(isFirstIteration(perfect.loops[level], level));
+    add(start, toSet(isl, space, first));
+  }
+  for (const Block &block : perfect.blocks) {
+    isl::set iterations = toSet(isl, space, hull & block.required);
+    for (const BandStatement &statement : block.statements)
+      add(statement, iterations);
+  }
+  isl::schedule_node node = isl::schedule_node::from_domain(domain).child(0);
+  if (actions.empty())
+    return node.schedule();
+  node = node.insert_sequence(filters);
+  for (size_t k = 0; k < actions.size(); ++k)
+    if (actions[k] < annotations.marks.size())
+      node = insertMarks(isl, node.child(int(k)).child(0),
+                         annotations.marks[actions[k]])
+                 .ancestor(2);
+  auto band = node.insert_partial_schedule(
+                      isl.manage(counters(universe, 0, perfect.loops.size())))
+                  .as<isl::schedule_node_band>()
+                  .set_permutable(annotations.isPermutable);
+  for (size_t k = 0; k < annotations.isCoincident.size(); ++k)
+    band = band.member_set_coincident(int(k), annotations.isCoincident[k]);
+  return band.schedule();
+}
+
+isl::schedule_node poly::insertMarks(const IslContext &isl,
+                                     isl::schedule_node node,
+                                     const std::vector<std::string> &marks) {
+  for (auto name = marks.rbegin(); name != marks.rend(); ++name)
+    node = node.insert_mark(
+        isl.manage(isl_id_alloc(isl.get().get(), name->c_str(), nullptr)));
+  return node;
 }
 
 std::vector<isl::set> poly::readDomains(const isl::schedule &schedule,

@@ -1,5 +1,5 @@
-// Nests as isl schedule trees. The statement of action `k` is named `Sk`, and a
-// block takes the name of its first statement.
+// Closed forms as isl's schedule trees. The statement of action `k` is named
+// `Sk`, and its coordinates are the counters of the loops around it.
 #ifndef POLYPERFECT_POLYHEDRAL_SCHEDULE_SCHEDULETREE_H
 #define POLYPERFECT_POLYHEDRAL_SCHEDULE_SCHEDULETREE_H
 
@@ -12,8 +12,37 @@ std::string nameOf(const Statement &statement);
 
 /// The tree of the loop `root`, which has no conditions left: a band node for
 /// each loop and a sequence node for each body.
+isl::schedule buildSchedule(const IslContext &isl, const Node &root,
+                            const Loops &enclosing, const Condition &context,
+                            const Parameters &parameters);
+/// The same, in the context of `prover`.
 isl::schedule buildSchedule(const Node &root, const Loops &enclosing,
                             const Prover &prover);
+
+/// What a tree can say beyond the order.
+struct Annotations {
+  /// Of the band.
+  bool isPermutable = false;
+  std::vector<bool> isCoincident;
+  /// For each action, the mark nodes above it, outermost first.
+  std::vector<std::vector<std::string>> marks;
+};
+
+/// One band node over one sequence node, which has a filter for each statement
+/// of `perfect`. A statement's domain is the part of the hull in which it must
+/// run; that of an initial operand is the first iteration of its loops. Where
+/// an action stands in several places, the later ones are `Sk_1`, `Sk_2`...
+isl::schedule buildSchedule(const PerfectNest &perfect,
+                            const Annotations &annotations,
+                            const Prover &prover);
+
+/// Puts mark nodes above `node`, and returns the outermost.
+isl::schedule_node insertMarks(const IslContext &isl, isl::schedule_node node,
+                               const std::vector<std::string> &marks);
+
+/// `parts`, of which there must be one, below a sequence node.
+isl::schedule inSequence(const IslContext &isl,
+                         const std::vector<isl::schedule> &parts);
 
 /// `{ [i0, ...] }`: the iterations of `perfect`, under what is known of the
 /// parameters.

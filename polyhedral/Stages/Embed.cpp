@@ -3,24 +3,6 @@
 using namespace polyperfect;
 using namespace polyperfect::poly;
 
-static Clause isFirst(const Loop &loop, unsigned level) {
-  std::vector<Constraint> cases;
-  cases.reserve(loop.lower.size());
-  for (const Expr &lower : loop.lower)
-    cases.push_back(atMost(Expr::loop(level), lower));
-  return Clause::anyOf(cases);
-}
-
-static Clause isLast(const Loop &loop, unsigned level) {
-  std::vector<Constraint> cases;
-  cases.reserve(loop.upper.size());
-  // Where the trip count is known, the test can name the last value itself.
-  for (const Expr &upper : loop.upper)
-    cases.push_back(atLeast(
-        Expr::loop(level), lastValue(loop, upper).value_or(upper - loop.step)));
-  return Clause::anyOf(cases);
-}
-
 PerfectNest poly::embed(Band band, const Scop &scop,
                         const std::vector<bool> &mayRunAgain) {
   PerfectNest perfect;
@@ -37,8 +19,8 @@ PerfectNest poly::embed(Band band, const Scop &scop,
     Condition required = own;
     for (unsigned level = statement.level;
          statement.runsOnce() && level < band.depth(); ++level)
-      required.add(
-          (statement.isEpilogue ? isLast : isFirst)(band.loops[level], level));
+      required.add((statement.isEpilogue ? isLastIteration : isFirstIteration)(
+          band.loops[level], level));
     Condition allowed =
         k < mayRunAgain.size() && mayRunAgain[k] ? own : required;
 

@@ -148,7 +148,7 @@ isl::schedule poly::buildPerfectTree(const IslContext &isl,
   // A filter node outside a sequence drops instances.
   isl::union_set domain = tree.domain();
   isl::union_set scheduled = isl::union_set::empty(isl.get());
-  for (const TreeModel::Leaf &leaf : model.leaves)
+  for (const TreeLeaf &leaf : model.leaves)
     scheduled = isl.manage(isl_union_set_add_set(
         scheduled.release(), leaf.counters.domain().release()));
   if (!domain.intersect_params(model.context).is_subset(scheduled))

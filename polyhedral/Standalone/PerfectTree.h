@@ -2,7 +2,7 @@
 #define POLYPERFECT_POLYHEDRAL_STANDALONE_PERFECTTREE_H
 
 #include "polyhedral/Plan.h"
-#include "polyhedral/Schedule/TreeModel.h"
+#include "polyhedral/Standalone/TreeModel.h"
 
 namespace polyperfect::poly {
 

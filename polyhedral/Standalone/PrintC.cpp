@@ -28,7 +28,7 @@ public:
     for (unsigned k = 0; k < model.parameters.getNumInputs(); ++k)
       parameterNames.emplace_back(
           isl_set_get_dim_name(model.context.get(), isl_dim_param, k));
-    for (const TreeModel::Leaf &leaf : model.leaves) {
+    for (const TreeLeaf &leaf : model.leaves) {
       const char *name =
           isl_map_get_tuple_name(leaf.counters.get(), isl_dim_in);
       if (!name || kMacros.count(name) || std::strchr(name, '\''))

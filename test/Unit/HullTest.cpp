@@ -31,9 +31,8 @@ struct Staged : Analyses {
 
   PerfectNest guarded(const char *strategy) {
     PerfectNest perfect = embedded();
-    isl::set hull = buildHull(perfect, prover);
-    deriveGuards(perfect, buildSchedule(perfect, hull, prover), hull,
-                 *findGuardStrategy(strategy), prover);
+    deriveGuards(perfect, *findGuardStrategy(strategy), kDefaultMaxOperations,
+                 prover);
     return perfect;
   }
 

@@ -1,4 +1,4 @@
-#include "polyhedral/Schedule/TreeModel.h"
+#include "polyhedral/Schedule/TreeReader.h"
 
 #include "polyhedral/Analysis/ParametricBounds.h"
 #include "polyhedral/Isl/FromIsl.h"
@@ -66,48 +66,19 @@ static std::string pathTo(isl::schedule_node node) {
   return path.empty() ? "the root" : path.substr(1);
 }
 
-Loop poly::boundsIn(const Condition &condition, unsigned level) {
-  Loop loop;
-  auto add = [&](const Expr &expr) {
-    for (const Expr::Term &term : expr.terms()) {
-      if (term.kind != Expr::Kind::Loop || term.number != level)
-        continue;
-      Expr rest = expr - Expr(term);
-      if (rest.depth() > level)
-        continue;
-      if (term.coefficient > 0)
-        loop.lower.push_back((-rest).ceilDiv(term.coefficient));
-      else
-        loop.upper.push_back(rest.floorDiv(-term.coefficient) + 1);
-    }
-  };
-  for (const Clause &clause : condition.clauses()) {
-    if (clause.isNegated)
-      continue;
-    add(clause.constraints.front().expr);
-    if (clause.constraints.front().isEquality)
-      add(-clause.constraints.front().expr);
-  }
-  return loop;
-}
-
 namespace {
 
 /// In each function, `counters` is `{ Statement[i] -> [i0, ...] }`: the
 /// instances that reach a node, with their iterations of `loops`.
 class TreeReader {
 public:
-  TreeReader(const IslContext &isl, TreeModel &model, uint64_t maxOperations)
-      : isl(isl), model(model),
-        prover(model.scop.context, model.parameters, maxOperations) {}
+  TreeReader(const IslContext &isl, const isl::set &context, Loops outer,
+             Prover &prover)
+      : isl(isl), context(context), prover(prover), loops(std::move(outer)) {}
 
-  Node readRoot(const isl::schedule &tree) {
-    isl::union_set instances = tree.domain().intersect_params(model.context);
-    isl::set origin = toSet(isl, makeSpace(1), equal(Expr::loop(0), 0));
-    loops = {{{0}, {1}}};
-    Nodes body = read(tree.root().child(0),
-                      isl::union_map::from_domain_and_range(instances, origin));
-    return {loops.front(), std::move(body)};
+  TreeLoops run(const isl::schedule &tree, const isl::union_map &counters) {
+    Nodes nodes = read(tree.root().child(0), counters);
+    return {std::move(nodes), std::move(leaves)};
   }
 
 private:
@@ -119,6 +90,8 @@ private:
     switch (isl_schedule_node_get_type(node.get())) {
     case isl_schedule_node_band:
       return readBand(node.as<isl::schedule_node_band>(), 0, counters);
+    case isl_schedule_node_mark:
+      return readMark(node, counters);
     case isl_schedule_node_filter:
       return read(node.child(0), select(counters, filterOf(node)));
     case isl_schedule_node_sequence:
@@ -126,9 +99,18 @@ private:
       return readSequence(node, counters);
     case isl_schedule_node_leaf:
       return readLeaf(counters);
-    default: // A mark or a context: neither changes what runs.
+    default: // A context does not change what runs.
       return read(node.child(0), counters);
     }
+  }
+
+  Nodes readMark(const isl::schedule_node &node,
+                 const isl::union_map &counters) {
+    marks.push_back(
+        isl.manage(isl_schedule_node_mark_get_id(node.get())).name());
+    Nodes inside = read(node.child(0), counters);
+    marks.pop_back();
+    return inside;
   }
 
   static isl::union_set filterOf(const isl::schedule_node &node) {
@@ -153,7 +135,7 @@ private:
   void chargeParametric(const isl::set &set) const {
     set.foreach_basic_set([&](const isl::basic_set &piece) {
       uint64_t rows = countConstraints(piece);
-      uint64_t plain = 2ULL * set.tuple_dim() + countConstraints(model.context);
+      uint64_t plain = 2ULL * set.tuple_dim() + countConstraints(context);
       uint64_t further = rows - std::min(rows, plain) +
                          isl_basic_set_dim(piece.get(), isl_dim_div);
       isl.charge(rows * isl_basic_set_dim(piece.get(), isl_dim_all) *
@@ -242,7 +224,7 @@ private:
       iterations = iterations.apply(*dense);
     }
     loops.push_back(loopAround(iterations, counters));
-    loops.back().sources = {unsigned(model.leaves.size())};
+    loops.back().sources = {unsigned(leaves.size())};
     Nodes body = readInside(inner);
     Node loop(std::move(loops.back()), std::move(body));
     loops.pop_back();
@@ -302,31 +284,31 @@ private:
     // Derived parameters are only in its space, and must not reach the output.
     counters = isl.manage(
         isl_map_align_params(isl_map_drop_unused_params(counters.release()),
-                             model.context.space().release()));
+                             context.space().release()));
     isl::set known = toSet(isl, makeSpace(loops.size()),
                            prover.withFacts(iterationsOf(loops)));
     Nodes statements;
     counters.reverse().as_pw_multi_aff().coalesce().foreach_piece(
         [&](const isl::set &iterations, const isl::multi_aff &instance) {
-          if (model.leaves.size() == kMaxTreeStatements)
+          if (leaves.size() == kMaxTreeStatements)
             throw tooManyStatements();
-          TreeModel::Leaf leaf{counters.intersect_range(iterations), {}};
+          TreeLeaf leaf{counters.intersect_range(iterations), {}, marks};
           for (int k = 0; k < int(instance.size()); ++k)
             leaf.arguments.push_back(toExpr(isl, instance.at(k)));
-          statements.emplace_back(Statement{
-              unsigned(model.leaves.size()), loopCounters(loops.size()),
-              toCondition(isl, aligned(iterations.gist(known)))});
-          model.leaves.push_back(std::move(leaf));
+          statements.emplace_back(
+              Statement{unsigned(leaves.size()), loopCounters(loops.size()),
+                        toCondition(isl, aligned(iterations.gist(known)))});
+          leaves.push_back(std::move(leaf));
         });
     return statements;
   }
 
   /// `{ [i0, ...] }`, over the tree's parameters and the derived ones.
   isl::space makeSpace(unsigned numLoops) const {
-    isl::space space = model.context.space();
+    isl::space space = context.space();
     // No name that isl can read starts with a digit.
-    for (unsigned k = model.parameters.getNumInputs();
-         k < model.parameters.size(); ++k)
+    for (unsigned k = prover.getParameters().getNumInputs();
+         k < prover.getParameters().size(); ++k)
       space = space.add_param(isl.manage(
           isl_id_alloc(isl.get().get(), std::to_string(k).c_str(), nullptr)));
     return space.add_unnamed_tuple(numLoops);
@@ -340,9 +322,12 @@ private:
   }
 
   const IslContext &isl;
-  TreeModel &model;
-  Prover prover;
+  const isl::set &context;
+  Prover &prover;
   Loops loops;
+  std::vector<TreeLeaf> leaves;
+  /// On the way from the root to the current node.
+  std::vector<std::string> marks;
 };
 
 } // namespace
@@ -373,20 +358,7 @@ static void checkNodes(const isl::schedule_node &node) {
   }
 }
 
-/// `{ : what the context nodes above all others say }`, with all parameters.
-static isl::set contextOf(const isl::schedule &tree) {
-  isl::set context = isl::set::universe(tree.domain().space())
-                         .intersect(isl::set::universe(tree.map().space()));
-  for (isl::schedule_node node = tree.root().child(0);; node = node.child(0))
-    if (node.isa<isl::schedule_node_context>())
-      context = context.intersect(
-          node.as<isl::schedule_node_context>().context().params());
-    else if (!node.isa<isl::schedule_node_mark>())
-      return context;
-}
-
-TreeModel poly::modelTree(const IslContext &isl, const isl::schedule &tree,
-                          uint64_t maxOperations) {
+void poly::checkTree(const isl::schedule &tree) {
   checkNodes(tree.root());
   if (tree.domain().set_list().size() > kMaxTreeStatements)
     throw tooManyStatements();
@@ -394,19 +366,10 @@ TreeModel poly::modelTree(const IslContext &isl, const isl::schedule &tree,
     if (statement.tuple_dim() >= kMaxDepth)
       throw tooDeep();
   });
-  TreeModel model;
-  model.context = contextOf(tree);
-  model.parameters =
-      Parameters(isl_set_dim(model.context.get(), isl_dim_param));
-  Scop &scop = model.scop;
-  scop.context = toCondition(isl, model.context);
-  scop.root = TreeReader(isl, model, maxOperations).readRoot(tree);
-  scop.numParameters = model.parameters.size();
-  for (unsigned k = model.parameters.getNumInputs(); k < scop.numParameters;
-       ++k)
-    scop.context.add(model.parameters.factsFor(atLeast(Expr::parameter(k), 0)));
-  // A tree says nothing of what its statements touch.
-  scop.actions.assign(model.leaves.size(),
-                      {Action::Kind::General, {Access{std::nullopt}}});
-  return model;
+}
+
+TreeLoops poly::readLoops(const IslContext &isl, const isl::schedule &tree,
+                          const isl::set &context, const Loops &outer,
+                          const isl::union_map &counters, Prover &prover) {
+  return TreeReader(isl, context, outer, prover).run(tree, counters);
 }

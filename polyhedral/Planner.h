@@ -1,0 +1,64 @@
+#ifndef POLYPERFECT_POLYHEDRAL_PLANNER_H
+#define POLYPERFECT_POLYHEDRAL_PLANNER_H
+
+#include "polyhedral/Analysis/Dependences.h"
+#include "polyhedral/Plan.h"
+#include "polyhedral/Stages/Reschedule.h"
+
+namespace polyperfect::poly {
+
+class GuardStrategy;
+
+/// Whether a plan holds its schedule trees as text.
+inline bool wantsSchedules(const PerfectionOptions &options) {
+  return options.dumpSchedule || !options.report.empty();
+}
+
+/// Applies each stage as the options ask, within the budgets, and records what
+/// it did. Plan.cpp gives their order.
+class Planner {
+public:
+  Planner(const Scop &input, const PerfectionOptions &options,
+          const GuardStrategy &strategy);
+
+  Schedule absorbIfs();
+  Schedule reschedule(Schedule schedule);
+  Schedule resolveForks(Schedule schedule);
+  Node place(Node tree);
+  Band concatenate(const Node &tree);
+  std::vector<Band> splitOrphans(Band band);
+  Band makeHull(Band band);
+  PerfectNest embed(Band band);
+  PerfectNest deriveGuards(PerfectNest perfect);
+  /// Decides what the loops carry, and adds the nest to the plan.
+  void add(PerfectNest perfect);
+  Plan finish();
+
+  const IslContext &getIsl() const { return prover.getIsl(); }
+
+private:
+  bool record(const std::string &stage, bool hasChanged);
+  void recordWidening(const Loop &loop);
+  void recordExpansions(const Schedule &schedule);
+  std::string describe(const PerfectNest &perfect);
+  /// In the current order, whose loops its scopes count.
+  const Scop &getScop() const {
+    return rescheduling ? rescheduling->scop : input;
+  }
+
+  const Scop &input;
+  const PerfectionOptions &options;
+  const GuardStrategy &strategy;
+  Plan plan;
+  Prover prover;
+  std::optional<Rescheduling> rescheduling;
+  std::optional<Dependences> dependences;
+  std::vector<bool> isExpanded;
+  /// Whether each loop so far is one of the input's, and is reached in the same
+  /// iterations: in all trees, and in the current one.
+  bool keepsLoops = true, treeKeepsLoops = true;
+};
+
+} // namespace polyperfect::poly
+
+#endif // POLYPERFECT_POLYHEDRAL_PLANNER_H

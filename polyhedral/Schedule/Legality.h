@@ -1,0 +1,35 @@
+#ifndef POLYPERFECT_POLYHEDRAL_SCHEDULE_LEGALITY_H
+#define POLYPERFECT_POLYHEDRAL_SCHEDULE_LEGALITY_H
+
+#include "polyhedral/Schedule/IslScop.h"
+
+namespace polyperfect::poly {
+
+/// A dependence that a schedule does not keep, with one pair of its instances.
+struct Violation {
+  Dependence::Kind kind;
+  unsigned source, sink;
+  std::optional<unsigned> storage;
+  /// Such as `S1[0, 2]`. The input runs the source first.
+  std::string sourceInstance, sinkInstance;
+  /// The values of the parameters, as in `Sample`.
+  std::vector<std::string> parameters;
+  /// The schedule gives both the same time; otherwise it runs the sink first.
+  bool isTie;
+
+  /// One sentence, which speaks of statements and parameters by their numbers.
+  std::string explain() const;
+};
+
+/// The first dependence whose source `schedule` does not run strictly before
+/// its sink, for some parameters in the context. `schedule` must give each
+/// instance of `scop` one time.
+std::optional<Violation> findViolation(IslScop &scop,
+                                       const isl::schedule &schedule);
+
+/// `{ : the parameters, of those in the context, with no violation }`
+isl::set findLegalSizes(IslScop &scop, const isl::schedule &schedule);
+
+} // namespace polyperfect::poly
+
+#endif // POLYPERFECT_POLYHEDRAL_SCHEDULE_LEGALITY_H

@@ -1,0 +1,158 @@
+#include "polyhedral/Schedule/ReadSchedule.h"
+
+#include "polyhedral/Schedule/Instances.h"
+#include "polyhedral/Schedule/ParseTree.h"
+#include "polyhedral/Schedule/ScheduleTree.h"
+#include "polyhedral/Schedule/TreeReader.h"
+
+#include <map>
+
+using namespace polyperfect;
+using namespace polyperfect::poly;
+
+/// More would only be members that the outer ones determine.
+static constexpr unsigned kMaxTimeDimensions = 4 * kMaxDepth;
+
+/// No union map has a quote or a colon before its first bracket.
+static bool isTree(const std::string &text) {
+  return text.find_first_of("\":") < text.find('[');
+}
+
+static void checkNames(const isl::union_set &named, const IslScop &scop) {
+  isl::space space = named.space();
+  for (int k = 0; k < isl_space_dim(space.get(), isl_dim_param); ++k) {
+    const char *name = isl_space_get_dim_name(space.get(), isl_dim_param, k);
+    if (isl_set_find_dim_by_name(scop.getContext().get(), isl_dim_param, name) <
+        0)
+      throw BadTree(std::string("the scop has no parameter ") + name);
+  }
+  for (const isl::map &statement : sortedMaps(named.identity())) {
+    std::optional<unsigned> action =
+        actionNamed(isl_map_get_tuple_name(statement.get(), isl_dim_in));
+    if (!action || *action >= scop.getScop().actions.size())
+      throw BadTree("the scop has no statement " + nameOfDomain(statement));
+    if (unsigned depth = scop.getDepth(*action);
+        statement.domain_tuple_dim() != depth)
+      throw BadTree("the statement " + nameOf({*action}) + " has " +
+                    std::to_string(depth) + " coordinates, not those of " +
+                    nameOfDomain(statement));
+  }
+}
+
+/// Returns `times`, which is `{ Statement[i] -> [time] }`, for just the
+/// instances of `scop`.
+static isl::union_map checkTimes(isl::union_map times, const IslScop &scop) {
+  const IslContext &isl = scop.getIsl();
+  isl::union_set domain = scop.getDomain();
+  times = times.intersect_domain(domain);
+  auto reject = [&](const isl::union_set &instances, const char *fault) {
+    for (const isl::map &statement : sortedMaps(instances.identity())) {
+      if (statement.is_empty())
+        continue;
+      Sample sample = findSample(isl, statement.domain(), scop.getContext());
+      throw BadTree(
+          std::string(fault) + ", such as " +
+          nameInstance(isl_map_get_tuple_name(statement.get(), isl_dim_in),
+                       sample.coordinates) +
+          atSizes(sample.parameters));
+    }
+  };
+  reject(domain.subtract(times.domain()),
+         "the schedule leaves instances unscheduled");
+  for (const isl::map &time : sortedMaps(times))
+    if (!time.is_single_valued())
+      reject(isl.manage(isl_map_lex_lt_map(time.copy(), time.copy()))
+                 .intersect(time.domain().identity())
+                 .domain(),
+             "the schedule runs instances more than once");
+  return times;
+}
+
+/// Puts all times into one anonymous space.
+static isl::union_map padTimes(const IslContext &isl,
+                               const isl::union_map &times) {
+  std::vector<isl::map> maps = sortedMaps(times);
+  unsigned length = 0;
+  for (const isl::map &map : maps)
+    length = std::max(length, map.range_tuple_dim());
+  if (length > kMaxTimeDimensions)
+    throw Refusal("the schedule has more than " +
+                  std::to_string(kMaxTimeDimensions) + " dimensions");
+  isl::union_map padded =
+      isl.manage(isl_union_map_empty(times.space().release()));
+  for (const isl::map &map : maps) {
+    unsigned own = map.range_tuple_dim();
+    isl_map *longer = isl_map_add_dims(
+        isl_map_reset_tuple_id(isl_map_flatten_range(map.copy()), isl_dim_out),
+        isl_dim_out, length - own);
+    for (unsigned k = own; k < length; ++k)
+      longer = isl_map_fix_si(longer, isl_dim_out, k, 0);
+    padded = padded.unite(isl.manage(longer));
+  }
+  return padded;
+}
+
+/// The tree of `times` from dimension `position` on. A dimension that is a
+/// constant for each statement is a sequence, and any other a band.
+static isl::schedule toTree(const IslContext &isl,
+                            const std::vector<isl::map> &times,
+                            unsigned position) {
+  if (position == times.front().range_tuple_dim()) {
+    isl::union_set domain = times.front().domain();
+    for (const isl::map &time : times)
+      domain = domain.unite(time.domain());
+    return isl::schedule::from_domain(domain);
+  }
+  auto isEarlier = [](const isl::val &a, const isl::val &b) { return a.lt(b); };
+  std::map<isl::val, std::vector<isl::map>, decltype(isEarlier)> groups(
+      isEarlier);
+  isl::union_map member = isl::union_map::empty(isl.get());
+  bool isSequence = true;
+  for (const isl::map &time : times) {
+    isl::val constant = isl.manage(
+        isl_map_plain_get_val_if_fixed(time.get(), isl_dim_out, position));
+    isSequence &= !constant.is_nan();
+    if (isSequence)
+      groups[constant].push_back(time);
+    isl_map *one = isl_map_project_out(time.copy(), isl_dim_out, position + 1,
+                                       time.range_tuple_dim() - position - 1);
+    member = member.unite(
+        isl.manage(isl_map_project_out(one, isl_dim_out, 0, position)));
+  }
+  if (!isSequence) {
+    isl::schedule inside = toTree(isl, times, position + 1);
+    isl::multi_union_pw_aff band = member.as_multi_union_pw_aff();
+    return isl.manage(
+        isl_schedule_insert_partial_schedule(inside.release(), band.release()));
+  }
+  std::vector<isl::schedule> parts;
+  parts.reserve(groups.size());
+  for (const auto &[constant, group] : groups)
+    parts.push_back(toTree(isl, group, position + 1));
+  return inSequence(isl, parts);
+}
+
+isl::schedule poly::readSchedule(IslContext &isl, const std::string &text,
+                                 const IslScop &scop) {
+  if (text.size() > kMaxTreeBytes)
+    throw Refusal("the schedule is larger than " +
+                  std::to_string(kMaxTreeBytes >> 20) + " MiB");
+  if (!isTree(text)) {
+    isl::union_map times = parseMap(isl, text);
+    checkNames(times.universe().domain(), scop);
+    std::vector<isl::map> maps;
+    for (const isl::map &map :
+         sortedMaps(checkTimes(padTimes(isl, times), scop)))
+      if (!map.is_empty())
+        maps.push_back(map.detect_equalities());
+    return maps.empty() ? isl::schedule::from_domain(scop.getDomain())
+                        : toTree(isl, maps, 0);
+  }
+  isl::schedule tree = parseTree(isl, text);
+  checkTree(tree);
+  isl::union_map times = tree.map();
+  checkNames(tree.domain().universe().unite(times.universe().domain()), scop);
+  checkTimes(times.intersect_domain(tree.domain()), scop);
+  return isl.manage(isl_schedule_intersect_domain(tree.release(),
+                                                  scop.getDomain().release()));
+}

@@ -1,0 +1,14 @@
+#ifndef POLYPERFECT_POLYHEDRAL_SCHEDULE_SCHEDULER_H
+#define POLYPERFECT_POLYHEDRAL_SCHEDULE_SCHEDULER_H
+
+#include "polyhedral/Schedule/IslScop.h"
+
+namespace polyperfect::poly {
+
+/// The order that isl's scheduler finds for `scop`, with bands as deep as it
+/// can make them. Throws `Refusal` if it finds none.
+isl::schedule computeSchedule(IslScop &scop);
+
+} // namespace polyperfect::poly
+
+#endif // POLYPERFECT_POLYHEDRAL_SCHEDULE_SCHEDULER_H

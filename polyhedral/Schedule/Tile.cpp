@@ -1,0 +1,101 @@
+#include "polyhedral/Schedule/Tile.h"
+
+#include <isl/schedule_node.h>
+
+#include <algorithm>
+
+using namespace polyperfect;
+using namespace polyperfect::poly;
+
+namespace {
+
+/// In each function, `open` is `{ Source[i] -> Sink[j] }`: the dependences that
+/// the nodes above leave unordered.
+class Tiler {
+public:
+  Tiler(const IslContext &isl, const std::vector<int64_t> &sizes)
+      : isl(isl), sizes(sizes) {
+    // Point loops keep the member's own values, between a `max` and a `min`.
+    isl_options_set_tile_scale_tile_loops(isl.get().get(), 0);
+    isl_options_set_tile_shift_point_loops(isl.get().get(), 0);
+  }
+
+  bool hasTiled = false;
+
+  /// Returns the node at the same place of the new tree.
+  isl::schedule_node visit(isl::schedule_node node, isl::union_map open) {
+    if (node.isa<isl::schedule_node_band>())
+      return visitBand(mergeBands(node), open);
+    if (node.isa<isl::schedule_node_filter>()) {
+      isl::union_set filter = node.as<isl::schedule_node_filter>().filter();
+      open = open.intersect_domain(filter).intersect_range(filter);
+    }
+    for (int k = 0; k < int(node.n_children()); ++k)
+      node = visit(node.child(k), open).parent();
+    return node;
+  }
+
+private:
+  using Band = isl::schedule_node_band;
+
+  isl::schedule_node remove(isl::schedule_node node) const {
+    return isl.manage(isl_schedule_node_delete(node.release()));
+  }
+
+  Band mergeBands(isl::schedule_node node) const {
+    // isl cannot remove a band above a context node.
+    while (node.child(0).isa<Band>() &&
+           !isl.check(isl_schedule_node_is_subtree_anchored(node.get()))) {
+      isl::multi_union_pw_aff both =
+          node.as<Band>().partial_schedule().flat_range_product(
+              node.child(0).as<Band>().partial_schedule());
+      node = remove(remove(node)).insert_partial_schedule(both);
+    }
+    return node.as<Band>();
+  }
+
+  bool runsForwards(const isl::union_map &open,
+                    const isl::multi_union_pw_aff &member) const {
+    return isl
+        .manage(isl_union_map_lex_gt_at_multi_union_pw_aff(open.copy(),
+                                                           member.copy()))
+        .is_empty();
+  }
+
+  isl::schedule_node visitBand(Band band, const isl::union_map &open) {
+    isl::multi_union_pw_aff members = band.partial_schedule();
+    int count = int(members.size()), numPermutable = std::min(count, 1);
+    while (numPermutable < count &&
+           runsForwards(open, members.at(numPermutable)))
+      ++numPermutable;
+    if (numPermutable < count)
+      band = band.split(numPermutable);
+    isl::union_map inside = open.eq_at(band.partial_schedule());
+    if (numPermutable < 2 ||
+        isl.check(isl_schedule_node_is_subtree_anchored(band.get())))
+      return visit(band.child(0), inside).parent();
+
+    isl::multi_val extents =
+        isl::multi_val::zero(band.partial_schedule().space());
+    for (int k = 0; k < numPermutable; ++k)
+      extents =
+          extents.set_at(k, long(sizes[std::min<size_t>(k, sizes.size() - 1)]));
+    hasTiled = true;
+    isl::schedule_node points = band.set_permutable(1).tile(extents).child(0);
+    return visit(points.child(0), inside).parent().parent();
+  }
+
+  const IslContext &isl;
+  const std::vector<int64_t> &sizes;
+};
+
+} // namespace
+
+std::optional<isl::schedule>
+poly::tileBands(IslScop &scop, const isl::schedule &schedule,
+                const std::vector<int64_t> &sizes) {
+  Tiler tiler(scop.getIsl(), sizes);
+  isl::schedule tiled =
+      tiler.visit(schedule.root(), scop.getDependenceMap()).schedule();
+  return tiler.hasTiled ? std::optional(tiled) : std::nullopt;
+}

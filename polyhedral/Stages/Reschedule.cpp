@@ -1,0 +1,126 @@
+#include "polyhedral/Stages/Reschedule.h"
+
+#include "polyhedral/Schedule/Legality.h"
+#include "polyhedral/Schedule/ParseTree.h"
+#include "polyhedral/Schedule/ReadSchedule.h"
+#include "polyhedral/Schedule/Scheduler.h"
+#include "polyhedral/Schedule/Tile.h"
+#include "polyhedral/Schedule/TreeReader.h"
+
+using namespace polyperfect;
+using namespace polyperfect::poly;
+
+bool poly::hasScheduleText(const PerfectionOptions &options) {
+  return options.schedule != "original" && options.schedule != "isl" &&
+         options.schedule != "pipeline";
+}
+
+bool poly::wantsRescheduling(const PerfectionOptions &options) {
+  return options.schedule == "isl" || hasScheduleText(options) ||
+         !options.tileSizes.empty();
+}
+
+/// `{ Statement[i] -> [the counters of the loops around the nest] }`. They stay
+/// outermost whatever the schedule says, since no dependence crosses them.
+static isl::union_map enclosingCounters(const IslScop &scop) {
+  unsigned depth = scop.getScop().enclosing.size();
+  isl::union_map counters = isl::union_map::empty(scop.getIsl().get());
+  scop.getDomain().foreach_set([&](const isl::set &instances) {
+    isl_map *own =
+        isl_map_project_out(instances.identity().release(), isl_dim_out, depth,
+                            instances.tuple_dim() - depth);
+    counters = counters.unite(
+        scop.getIsl().manage(isl_map_reset_tuple_id(own, isl_dim_out)));
+  });
+  return counters;
+}
+
+static void forgetSources(Node &node) {
+  node.loop.sources.clear();
+  for (Node &child : node.children)
+    forgetSources(child);
+}
+
+/// Statements that no loop holds get one of a single iteration.
+static std::vector<Node> wrapInLoops(std::vector<Node> nodes) {
+  std::vector<Node> trees;
+  bool isOpen = false;
+  for (Node &node : nodes) {
+    if (!node.isLoop() && !isOpen)
+      trees.emplace_back(Loop{{0}, {1}}, std::vector<Node>());
+    isOpen = !node.isLoop();
+    (isOpen ? trees.back().children : trees).push_back(std::move(node));
+  }
+  return trees;
+}
+
+static std::optional<Rescheduling>
+toClosedForm(const IslScop &scop, const isl::schedule &tree, Prover &prover) {
+  const Scop &input = scop.getScop();
+  TreeLoops loops = readLoops(scop.getIsl(), tree, scop.getContext(),
+                              input.enclosing, enclosingCounters(scop), prover);
+  if (loops.nodes.empty())
+    return std::nullopt;
+  std::vector<std::vector<std::string>> marks(input.actions.size());
+  for (Node &node : loops.nodes) {
+    forgetSources(node);
+    node.forEachStatement([&](Statement &statement) {
+      const TreeLeaf &leaf = loops.leaves[statement.action];
+      statement.action =
+          *actionNamed(isl_map_get_tuple_name(leaf.counters.get(), isl_dim_in));
+      statement.counters = leaf.arguments;
+      marks[statement.action] = leaf.marks;
+    });
+  }
+  return Rescheduling{
+      reorder(input, wrapInLoops(std::move(loops.nodes)), prover), false,
+      std::move(marks)};
+}
+
+std::optional<Rescheduling> poly::reschedule(const Scop &input,
+                                             const Node &root,
+                                             const PerfectionOptions &options,
+                                             Parameters &parameters) try {
+  IslContext isl(options.maxOperations);
+  auto step = [&](const char *name, const std::function<void()> &work) {
+    isl.renewQuota();
+    if (!isl.withinBudget(work))
+      throw Refusal("isl spent its budget of " +
+                    std::to_string(options.maxOperations) + " operations on " +
+                    name + "; raise max-operations");
+  };
+  std::optional<IslScop> scop;
+  step("the dependences", [&] {
+    scop.emplace(isl, input, root);
+    scop->getDependences();
+  });
+
+  isl::schedule tree = scop->getSchedule();
+  bool isNew = options.schedule == "isl" || hasScheduleText(options);
+  if (options.schedule == "isl")
+    step("scheduling", [&] { tree = computeSchedule(*scop); });
+  else if (isNew)
+    step("reading the schedule",
+         [&] { tree = readSchedule(isl, options.schedule, *scop); });
+  if (isNew)
+    step("checking the schedule", [&] {
+      if (std::optional<Violation> violation = findViolation(*scop, tree))
+        throw Refusal("the schedule is illegal: " + violation->explain());
+    });
+
+  std::optional<isl::schedule> tiled;
+  if (!options.tileSizes.empty())
+    step("tiling", [&] { tiled = tileBands(*scop, tree, options.tileSizes); });
+
+  std::optional<Rescheduling> result;
+  if (isNew || tiled)
+    step("the bounds of the new loops", [&] {
+      Prover prover(input.context, parameters, options.maxOperations);
+      result = toClosedForm(*scop, tiled.value_or(tree), prover);
+    });
+  if (result)
+    result->isTiled = tiled.has_value();
+  return result;
+} catch (const BadTree &error) {
+  throw Refusal(error.what());
+}

@@ -1,0 +1,35 @@
+#ifndef POLYPERFECT_POLYHEDRAL_STAGES_RESCHEDULE_H
+#define POLYPERFECT_POLYHEDRAL_STAGES_RESCHEDULE_H
+
+#include "polyhedral/Stages/Reorder.h"
+#include "polyperfect/Options.h"
+
+namespace polyperfect::poly {
+
+/// Whether `options.schedule` holds the text of a schedule. The pass puts that
+/// in the place of a file's name.
+bool hasScheduleText(const PerfectionOptions &options);
+
+/// Whether `options` ask for `reschedule`.
+bool wantsRescheduling(const PerfectionOptions &options);
+
+struct Rescheduling : Reordering {
+  bool isTiled = false;
+  /// For each action, the mark nodes that were above it.
+  std::vector<std::vector<std::string>> marks = {};
+};
+
+/// Gives `scop` the order that `options.schedule` and `options.tileSizes` ask
+/// for. `root` is its tree, with the conditions absorbed. Returns nothing if
+/// that is the order which it has.
+///
+/// Whatever its source, the schedule is checked against dependences that are
+/// computed here. Throws `Refusal` if it is illegal, or if a step spends its
+/// budget; each of them has one of its own.
+std::optional<Rescheduling> reschedule(const Scop &scop, const Node &root,
+                                       const PerfectionOptions &options,
+                                       Parameters &parameters);
+
+} // namespace polyperfect::poly
+
+#endif // POLYPERFECT_POLYHEDRAL_STAGES_RESCHEDULE_H

@@ -1,0 +1,27 @@
+#ifndef POLYPERFECT_POLYHEDRAL_STANDALONE_TREEMODEL_H
+#define POLYPERFECT_POLYHEDRAL_STANDALONE_TREEMODEL_H
+
+#include "polyhedral/Schedule/TreeReader.h"
+
+namespace polyperfect::poly {
+
+/// A schedule tree as a scop. Loop 0 has one iteration and holds the whole
+/// tree.
+struct TreeModel {
+  /// The tree's parameters, in the order of their numbers, and what its
+  /// outermost context nodes say of them.
+  isl::set context;
+  /// The tree's, and those that the bounds need. All are inputs of `scop`.
+  Parameters parameters;
+  Scop scop;
+  /// One for each action of `scop`.
+  std::vector<TreeLeaf> leaves;
+};
+
+/// Throws `BadTree`, `Refusal`, `Overflow` or `isl::exception`.
+TreeModel modelTree(const IslContext &isl, const isl::schedule &tree,
+                    uint64_t maxOperations);
+
+} // namespace polyperfect::poly
+
+#endif // POLYPERFECT_POLYHEDRAL_STANDALONE_TREEMODEL_H
