@@ -25,7 +25,7 @@ static void append(std::string &code, Operation *op, AsmState &names) {
   stream << "\n";
 }
 
-static void decide(const WorkItem &item, const NestOutcome &outcome,
+static void decide(const WorkItem &item, const ItemOutcome &outcome,
                    Nest &nest) {
   nest.changed = outcome.changed;
   for (const Obstacle &obstacle : outcome.obstacles)
@@ -33,8 +33,11 @@ static void decide(const WorkItem &item, const NestOutcome &outcome,
   if (item.isSkipped) {
     nest.decision = "skipped";
     nest.reason = "the loop has the attribute polyperfect.skip";
+  } else if (!outcome.summary.empty()) {
+    nest.decision = "perfected";
+    nest.reason = outcome.summary;
   } else if (outcome.plan && !outcome.plan->refusal) {
-    size_t count = outcome.nests.size();
+    size_t count = outcome.loops.size();
     nest.decision = "perfected";
     nest.reason = "made " + std::to_string(count) +
                   (count == 1 ? " perfect nest" : " perfect nests");
@@ -53,7 +56,7 @@ static void decide(const WorkItem &item, const NestOutcome &outcome,
 Recorder::Recorder(FunctionOpInterface function, ArrayRef<WorkItem> worklist)
     : function(function), inputNames(function, getPrintingFlags()) {
   for (const WorkItem &item : worklist)
-    roots[item.root] = 0;
+    roots[item.loop] = 0;
   addNests(function, std::nullopt);
 }
 
@@ -72,17 +75,19 @@ void Recorder::addNests(Operation *op, std::optional<unsigned> inside) {
       addNests(&child, inside);
 }
 
-NestOutcome Recorder::perfect(RewriterBase &rewriter, const WorkItem &item,
+ItemOutcome Recorder::perfect(RewriterBase &rewriter, const WorkItem &item,
                               poly::PlanCache &plans) {
-  current = roots.at(item.root);
+  current = roots.at(item.loop);
   Nest nest;
   auto describeModel = [&](const NestModel &model) {
     nest = describe(model, *plans.get(model.scop, item.options), item.options,
                     [&](Value value) { return nameValue(value); });
   };
   // The pass itself does not read a perfect nest.
-  LoopTree tree(item.root, item.options.siblings == Siblings::Keep);
-  if (!item.isSkipped && tree.isPerfect() && nestings[current] < kMaxNesting) {
+  LoopTree tree(item.loop, item.options.siblings == Siblings::Keep,
+                item.options);
+  if (!item.isSkipped && tree.isAffine() && tree.isPerfect() &&
+      nestings[current] < kMaxNesting) {
     auto read = buildModel(tree, item.options.distinctArgs);
     if (auto *model = std::get_if<NestModel>(&read))
       describeModel(*model);
@@ -91,7 +96,7 @@ NestOutcome Recorder::perfect(RewriterBase &rewriter, const WorkItem &item,
       nest.perfectNests.clear();
     nest.stages.clear();
   }
-  NestOutcome outcome = perfectNest(rewriter, item, plans, describeModel);
+  ItemOutcome outcome = perfectItem(rewriter, item, plans, describeModel);
   decide(item, outcome, nest);
   nest.place = std::move(nests[current].place);
   nest.inside = nests[current].inside;

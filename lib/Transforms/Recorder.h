@@ -2,7 +2,7 @@
 #define POLYPERFECT_LIB_TRANSFORMS_RECORDER_H
 
 #include "Report/Report.h"
-#include "Transforms/PerfectNest.h"
+#include "Transforms/PerfectItem.h"
 
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/PatternMatch.h"
@@ -20,8 +20,8 @@ public:
   Recorder(mlir::FunctionOpInterface function,
            llvm::ArrayRef<WorkItem> worklist);
 
-  /// `perfectNest`, for one of the worklist.
-  NestOutcome perfect(mlir::RewriterBase &rewriter, const WorkItem &item,
+  /// `perfectItem`, for one of the worklist.
+  ItemOutcome perfect(mlir::RewriterBase &rewriter, const WorkItem &item,
                       poly::PlanCache &plans);
 
   /// Call it once, after the last item.
