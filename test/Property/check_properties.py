@@ -1,173 +1,112 @@
-"""Checks the pass on random nests.
+"""Checks the passes on random nests.
 
-Each output must compute the same as its input, be perfect, and not change in a
-second run. A failure prints the flags that repeat it alone.
+Each output must compute the same as its input, and be perfect or have a remark that
+says why not. The validator's verdict must agree with the native runs. A failure
+prints the flags that repeat it alone.
 """
 
 import argparse
 import random
-import re
 import shlex
 import sys
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import Counter
 
 import random_nests
-import toolchain
-from native import execute
-from same_result import compare
-from toolchain import ToolError
+from loop_shape import FUNCTION, is_perfect
+from nests.mixed import FEATURES
+from properties import Case, check
+from random_options import PASSES, Setting, draw_options
+from shrinking import shrink
 
-# `assume-none` is left out, since random nests break its promise.
-CHOICES = {
-    "empty-loops": ["widen"] * 4 + ["split"] * 3 + ["keep"],
-    "carry": ["iter-args", "innermost", "cell", "array"],
-    "siblings": ["auto", "concatenate", "distribute", "fuse", "keep"],
-    "statements": ["sink", "distribute"],
-    "bounds": ["keep", "keep", "rectangular", "normalized"],
-    "guards": ["irredundant", "plain", "relaxed"],
-    "guard-op": ["affine", "scf", "select"],
-    "distinct-args": ["false", "true"],
-}
-NESTS_PER_COMBINATION = 3
-NESTS_PER_PROCESS = 100
-FUNCTION = re.compile(r"^  func\.func @(\w+).*?^  }\n", re.MULTILINE | re.DOTALL)
+__all__ = ["FUNCTION", "is_perfect"]
+
+NESTS_PER_SETTING = 4
+NESTS_PER_BATCH = 100
 
 
-@dataclass
-class Case:
-    seed: int
-    name: str
-    options: str
-    before: str
-    after: str = ""
-    failure: str = ""
+def choose_setting(seed: int, arguments: argparse.Namespace) -> Setting:
+    name, options = arguments.name, arguments.options
+    bits, is_lowered = arguments.index_bits, arguments.lowered
+    if arguments.random_options:
+        chooser = random.Random(seed // NESTS_PER_SETTING)
+        name = name or chooser.choice(PASSES[:1] * 4 + PASSES[1:])
+        options = draw_options(chooser, name, options)
+        if "large" in arguments.features:
+            bits = bits or chooser.choice([64] * 6 + [32, 16])
+        if "scf" in arguments.features and "loops=all" in options:
+            is_lowered |= chooser.random() < 0.2
+    return Setting(name or PASSES[0], options, bits or 64, is_lowered)
 
 
-def apply(passes: list[str], functions: list[str]) -> list[str]:
-    flags = [*passes, "--mlir-print-local-scope"]
-    module = random_nests.PRELUDE + "".join(functions)
-    printed = toolchain.run("polyperfect-opt", flags, module)
-    return [function[0] for function in FUNCTION.finditer(printed)]
+def make_case(seed: int, arguments: argparse.Namespace) -> Case:
+    setting, features = choose_setting(seed, arguments), arguments.features
+    bits = setting.index_bits
+    function = random_nests.generate_function(seed, arguments.trees, features, bits)
+    is_plain = not features and bits == 64 and not setting.is_lowered
+    return Case(seed, setting, function, must_be_perfect=is_plain)
 
 
-def choose_options(seed: int, fixed: str) -> str:
-    chooser = random.Random(seed)
-    chosen = [f"{k}={chooser.choice(v)}" for k, v in CHOICES.items() if k not in fixed]
-    return " ".join([*chosen, fixed]).strip()
-
-
-def indentation(line: str) -> int:
-    return len(line) - len(line.lstrip())
-
-
-def is_perfect(function: str, keeps_forks: bool) -> bool:
-    """`function` is as mlir-opt prints it, so indentation gives the nesting."""
-    lines = function.splitlines()
-    for start, line in enumerate(lines):
-        if "affine.for " not in line:
-            continue
-        level = indentation(line)
-        end = next(
-            i for i in range(start + 1, len(lines)) if indentation(lines[i]) == level
-        )
-        body = lines[start + 1 : end]
-        if not any("affine.for " in inner for inner in body):
-            continue
-        children = [inner for inner in body if indentation(inner) == level + 2]
-        operations = [c for c in children if not re.match(r" *(}|affine.yield)", c)]
-        if len(operations) == 1 and "affine.for " in operations[0]:
-            continue
-        # Each loop of the body is paired with the child that holds it.
-        holders, holder = [], ""
-        for position, inner in enumerate(body):
-            if indentation(inner) == level + 2:
-                holder = f"{position} {inner}"
-            if "affine.for " in inner:
-                holders.append(holder)
-        is_fork = len(set(holders)) > 1 or "affine.for " not in holders[0]
-        if not (is_fork and keeps_forks):
-            return False
-    return True
-
-
-def transform(cases: list[Case]) -> None:
-    """Runs the pass twice on cases with the same options, and checks the shape."""
-    options = cases[0].options
-    perfect = [f"--affine-loop-perfection={options}"]
-    try:
-        once = apply(perfect, [case.before for case in cases])
-        # The parser alone may reorder the terms of a sum.
-        reread, twice = apply([], once), apply(perfect, once)
-    except ToolError as error:
-        if len(cases) == 1:
-            cases[0].failure = str(error)
-        else:
-            for case in cases:
-                transform([case])
-        return
-    may_decline = "empty-loops=keep" in options or "max-operations" in options
-    for case, after, first, second in zip(cases, once, reread, twice):
-        case.after = after
-        if not may_decline and not is_perfect(after, "siblings=keep" in options):
-            case.failure = "the output is not perfect"
-        elif first != second and "max-operations" not in options:
-            case.failure = "a second run changes the output"
-
-
-def compare_natively(cases: list[Case], distinct_args: bool) -> None:
-    if not cases:
-        return
-    before = random_nests.PRELUDE + "".join(case.before for case in cases)
-    after = random_nests.PRELUDE + "".join(case.after for case in cases)
-    differences = compare(execute(before, distinct_args), execute(after, distinct_args))
-    for case in cases:
-        case.failure = differences.get(case.name, case.failure)
-
-
-def check(seeds: range, arguments: argparse.Namespace) -> Iterator[Case]:
-    groups: dict[str, list[Case]] = {}
-    for seed in seeds:
-        options = arguments.options
-        if arguments.random_options:
-            options = choose_options(seed // NESTS_PER_COMBINATION, options)
-        name = random_nests.function_name(seed, arguments.trees)
-        function = random_nests.Generator(seed, arguments.trees).function(name)
-        groups.setdefault(options, []).append(Case(seed, name, options, function))
-    for group in groups.values():
-        transform(group)
-    cases = [case for group in groups.values() for case in group]
-    for distinct in False, True:
-        chosen = [
-            case
-            for case in cases
-            if case.after
-            and bool(re.search(r"distinct-args(?!=false)", case.options)) == distinct
+def flags_to_repeat(case: Case, arguments: argparse.Namespace) -> str:
+    setting, features = case.setting, arguments.features
+    flags = ["--trees"] * arguments.trees
+    if features:
+        flags += [
+            "--features",
+            "all" if features == list(FEATURES) else ",".join(features),
         ]
-        compare_natively(chosen, distinct)
-    return (case for case in cases if case.failure)
+    flags += ["--index-bits", str(setting.index_bits)] * (setting.index_bits != 64)
+    flags += ["--lowered"] * setting.is_lowered
+    flags += ["--pass", setting.name] * setting.is_pipeline()
+    return shlex.join(
+        [*flags, "--first-seed", str(case.seed), "--options", setting.options]
+    )
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    random_nests.add_arguments(parser)
+    random_nests.add_feature_arguments(parser)
+    parser.add_argument("--pass", dest="name", choices=PASSES)
+    parser.add_argument("--options", default="", help="options of the pass")
+    switches = {
+        "--lowered": "run --lower-affine on each nest first",
+        "--random-options": "draw the pass and the other options",
+        "--no-validator": "do not check the validator's verdicts",
+        "--shrink": "print a smaller module for each failure",
+    }
+    for switch, meaning in switches.items():
+        parser.add_argument(switch, action="store_true", help=meaning)
+    return parser.parse_args()
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    random_nests.add_arguments(parser)
-    parser.add_argument("--options", default="", help="options of the pass")
-    parser.add_argument(
-        "--random-options", action="store_true", help="draw the other options"
-    )
-    arguments = parser.parse_args()
+    arguments = parse_arguments()
     seeds = range(arguments.first_seed, arguments.first_seed + arguments.count)
-    failures = 0
-    for start in range(0, len(seeds), NESTS_PER_PROCESS):
-        for case in check(seeds[start : start + NESTS_PER_PROCESS], arguments):
-            failures += 1
-            print(
-                f"{'--trees ' * arguments.trees}--first-seed {case.seed}"
-                f" --options {shlex.quote(case.options)}: {case.failure}",
-                flush=True,
-            )
-    print(f"{failures} of {len(seeds)} nests failed")
-    return int(failures > 0)
+    tally: Counter[str] = Counter()
+    for start in range(0, len(seeds), NESTS_PER_BATCH):
+        cases = [
+            make_case(s, arguments) for s in seeds[start : start + NESTS_PER_BATCH]
+        ]
+        check(cases, validates=not arguments.no_validator)
+        for case in cases:
+            tally[case.verdict] += 1
+            tally["changed"] += case.after not in ("", case.before)
+            tally["declined"] += any("left imperfect" in d for d in case.diagnostics)
+            tally["failed"] += bool(case.failures)
+            for failure in case.failures:
+                print(f"{flags_to_repeat(case, arguments)}: {failure}", flush=True)
+            if case.failures and arguments.shrink:
+                small = shrink(case)
+                print(f"// polyperfect-opt {shlex.quote(small.setting.flag())}")
+                print(
+                    random_nests.make_module([small.before], small.setting.index_bits)
+                )
+    print(
+        f"{tally['changed']} nests changed, {tally['declined']} left imperfect with a"
+        f" remark; {tally['proved']} outputs proved, {tally['unknown']} unknown"
+    )
+    print(f"{tally['failed']} of {len(seeds)} nests failed")
+    return int(tally["failed"] > 0)
 
 
 if __name__ == "__main__":

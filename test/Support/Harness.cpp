@@ -2,7 +2,7 @@
 // calls a function on them, and prints a digest of everything that it did.
 //
 // Values cross between MLIR and this file through numbered slots, described by
-// the signatures that native.py writes.
+// the signatures that native_driver.py writes.
 
 #include <algorithm>
 #include <cmath>
@@ -22,7 +22,6 @@ namespace {
 constexpr int64_t kDynamic = INT64_MIN;
 constexpr int kSlots = 64, kSlotWords = 32;
 constexpr int kRuns = 64, kRunsWithoutSizes = 12;
-constexpr int kSecondsPerFunction = 20;
 /// Larger than any size argument, so that most runs stay in bounds.
 constexpr int64_t kRoomyExtent = 16;
 /// Room around a buffer for the accesses that are not bounds-checked.
@@ -91,6 +90,8 @@ struct Run {
   std::vector<Block> blocks;
   std::vector<std::vector<char>> storage;
   std::map<void *, std::vector<char>> heap;
+  /// Freed blocks are kept, so that no address is used twice in a run.
+  std::map<const char *, std::vector<char>> freed;
 
   int64_t between(int64_t low, int64_t high) {
     random = mix(random, 0);
@@ -124,12 +125,15 @@ struct Run {
 Descriptor slots[kSlots];
 Run current;
 sigjmp_buf escape;
+/// Null if the program ended itself, which is defined behaviour.
 const char *trapCause;
 
 [[noreturn]] void trap(const char *cause) {
   trapCause = cause;
   siglongjmp(escape, 1);
 }
+
+[[noreturn]] void endProgram() { trap(nullptr); }
 
 void onSignal(int number) {
   trap(number == SIGVTALRM ? "timeout" : strsignal(number));
@@ -161,7 +165,17 @@ uint64_t readElement(const Type &type, const char *place) {
 
 uint64_t digestBlock(const Block &block) {
   uint64_t digest = 0;
-  for (int64_t i = 0; i < block.elements; ++i)
+  int64_t i = 0;
+  // Each external call digests all memory, so 32-bit elements go in pairs.
+  for (; block.type.bits == 32 && i + 1 < block.elements; i += 2) {
+    uint32_t pair[2];
+    std::memcpy(pair, block.start + i * 4, sizeof pair);
+    for (uint32_t &word : pair)
+      if (block.type.kind == 'f' && (word & 0x7fffffff) > 0x7f800000)
+        word = UINT32_MAX;
+    digest = mix(digest, uint64_t{pair[0]} << 32 | pair[1]);
+  }
+  for (; i < block.elements; ++i)
     digest = mix(digest,
                  readElement(block.type, block.start + i * block.type.bytes()));
   return digest;
@@ -266,7 +280,8 @@ bool hasSizes(const Signature &signature) {
 
 std::string observe(void (*call)(), const Signature &signature) {
   if (sigsetjmp(escape, 1))
-    return std::string("trap: ") + trapCause;
+    return trapCause ? std::string("trap: ") + trapCause
+                     : "results=none calls=" + std::to_string(current.calls);
   call();
   uint64_t memory = 0;
   for (const Block &block : current.blocks)
@@ -284,10 +299,11 @@ extern "C" {
 void *harnessSlots() { return slots; }
 
 /// Prints one line for each run of `call`: function, inputs, outcome.
-void harnessDrive(void (*call)(), const char *text, int32_t distinctArgs) {
+void harnessDrive(void (*call)(), const char *text, int32_t distinctArgs,
+                  int32_t seconds) {
   Signature signature(text);
   catchSignals();
-  itimerval limit = {{0, 0}, {kSecondsPerFunction, 0}};
+  itimerval limit = {{0, 0}, {seconds, 0}};
   setitimer(ITIMER_VIRTUAL, &limit, nullptr);
   int runs = hasSizes(signature) ? kRuns : kRunsWithoutSizes;
   for (int number = 0; number < runs; ++number) {
@@ -318,7 +334,8 @@ void harnessAdoptGlobals(const char *text) {
 }
 
 /// Stands for an external function, which may read and change any memory that
-/// is not local. What it writes and returns depends on all calls so far.
+/// is not local. What it writes and returns depends on all calls so far. One
+/// that is named `exit` does not return.
 void harnessExternal(const char *text) {
   Signature signature(text);
   for (char letter : signature.name)
@@ -333,6 +350,8 @@ void harnessExternal(const char *text) {
                  bytes - block.type.bytes());
     current.fill(block.type, block.start + bytes - block.type.bytes());
   }
+  if (signature.name == "exit")
+    endProgram();
   current.random = current.calls;
   for (size_t i = 0; i < signature.arguments.size(); ++i) {
     const Type &type = signature.arguments[i];
@@ -354,6 +373,40 @@ void harnessCheckDivisor(int64_t divisor) {
     trap("division by zero");
 }
 
+/// Checks one dimension of a view.
+void harnessCheckSlice(int64_t offset, int64_t size, int64_t stride,
+                       int64_t extent) {
+  if (size == 0)
+    return;
+  harnessCheckIndex(offset, extent);
+  harnessCheckIndex(offset + (size - 1) * stride, extent);
+}
+
+void harnessCheckLive(const char *place) {
+  auto after = current.freed.upper_bound(place);
+  if (after == current.freed.begin())
+    return;
+  const auto &[start, bytes] = *std::prev(after);
+  if (place < start + bytes.size())
+    trap("access to freed memory");
+}
+
+void harnessCheckAlignment(uintptr_t address, uint64_t alignment) {
+  if (address % alignment != 0)
+    trap("misaligned access");
+}
+
+/// `next` is the next value of a loop's counter, which must not wrap.
+void harnessCheckCounter(int64_t next, int64_t greatest) {
+  if (next > greatest)
+    trap("overflow of a counter");
+}
+
+void harnessAssert(int64_t holds) {
+  if (!holds)
+    endProgram();
+}
+
 // NOLINTBEGIN(readability-identifier-naming): MLIR chooses these names.
 void *_mlir_memref_to_llvm_alloc(uint64_t size) {
   if (size > uint64_t{1} << 30)
@@ -370,7 +423,7 @@ void _mlir_memref_to_llvm_free(void *start) {
   if (!entry)
     trap("bad deallocation");
   std::fill(entry.mapped().begin(), entry.mapped().end(), 0x33);
-  current.storage.push_back(std::move(entry.mapped()));
+  current.freed.emplace(static_cast<char *>(start), std::move(entry.mapped()));
 }
 // NOLINTEND(readability-identifier-naming)
 

@@ -1,7 +1,8 @@
 """Runs the public functions of two modules natively and fails on a difference.
 
 Compared are results, memref arguments, globals, the order and the arguments of
-calls to external functions, leaks and traps. Inputs on which BEFORE traps do not
+calls to external functions, leaks and traps. `exit` and a failed `cf.assert` end a
+run without a trap. Inputs on which BEFORE traps do not
 count. The exit status is 0 for the same, 1 for different and 2 for an error.
 """
 
@@ -22,6 +23,8 @@ def find_difference(before: dict[str, str], after: dict[str, str]) -> Optional[s
         actual = after.get(inputs, "the function is missing or has other arguments")
         if "=" not in actual:
             return f"{actual} ({inputs})"
+        if actual.startswith("results=none") != expected.startswith("results=none"):
+            return f"only one side ends the program ({inputs})"
         changed = set(actual.split()) - set(expected.split()) - {"leaks=0"}
         if changed:
             parts = " and ".join(sorted(part.split("=")[0] for part in changed))

@@ -7,6 +7,7 @@ import json
 import os
 import subprocess
 from pathlib import Path
+from typing import Optional
 
 SOURCE_DIR = Path(__file__).resolve().parents[2]
 BUILD_DIR = Path(os.environ.get("POLYPERFECT_BUILD_DIR", SOURCE_DIR / "build"))
@@ -23,11 +24,25 @@ def find(name: str) -> str:
     return paths.get(name, f"{paths['llvm-tools']}/{name}")
 
 
+def attempt(
+    name: str, flags: list[str], text: str, seconds: Optional[int] = None
+) -> "subprocess.CompletedProcess[str]":
+    """Pipes `text` through a program, which may fail but must end in time."""
+    try:
+        return subprocess.run(
+            [find(name), *flags],
+            input=text,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=seconds,
+        )
+    except subprocess.TimeoutExpired as error:
+        raise ToolError(f"{name} did not end within {seconds} s") from error
+
+
 def run(name: str, flags: list[str], text: str) -> str:
-    """Pipes `text` through a program."""
-    done = subprocess.run(
-        [find(name), *flags], input=text, capture_output=True, encoding="utf-8"
-    )
+    """Pipes `text` through a program, which must succeed."""
+    done = attempt(name, flags, text)
     if done.returncode != 0:
         command = " ".join([name, *flags])
         raise ToolError(

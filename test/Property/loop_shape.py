@@ -1,0 +1,65 @@
+"""Reads the shape of loop nests off the text that mlir-opt prints."""
+
+import re
+from dataclasses import dataclass, field
+
+FUNCTION = re.compile(r"^  func\.func @(\w+).*?^  }\n", re.MULTILINE | re.DOTALL)
+LOOP = re.compile(r"\b(affine\.for|affine\.parallel|scf\.(for|parallel|forall)) ")
+TERMINATOR = re.compile(r" *(affine\.yield|scf\.yield|scf\.reduce|\^bb)")
+# These mark a loop that is one statement of the nest around it.
+STATEMENT = re.compile(r"polyperfect\.skip|\bunroll = ")
+
+
+@dataclass
+class Operation:
+    head: str
+    # The line that closes its last region, with the attributes.
+    tail: str = ""
+    children: list["Operation"] = field(default_factory=list)
+
+    def is_opaque(self) -> bool:
+        return bool(STATEMENT.search(self.tail)) or "scf.while " in self.head
+
+    def is_loop(self) -> bool:
+        return bool(LOOP.search(self.head)) and not self.is_opaque()
+
+    def holds_loop(self) -> bool:
+        """Counts the operation itself."""
+        if self.is_opaque():
+            return False
+        return self.is_loop() or any(child.holds_loop() for child in self.children)
+
+    def loops(self) -> list["Operation"]:
+        if self.is_opaque():
+            return []
+        inner = [loop for child in self.children for loop in child.loops()]
+        return [self] * self.is_loop() + inner
+
+
+def parse(function: str) -> Operation:
+    stack = [Operation("")]
+    for line in function.splitlines():
+        if line.lstrip().startswith("}"):
+            if not line.endswith("{"):
+                stack.pop().tail = line
+            continue
+        operation = Operation(line)
+        if not TERMINATOR.match(line):
+            stack[-1].children.append(operation)
+        if line.endswith("{"):
+            stack.append(operation)
+    return stack[0]
+
+
+def is_perfect(function: str, keeps_forks: bool) -> bool:
+    for loop in parse(function).loops():
+        holders = [child for child in loop.children if child.holds_loop()]
+        is_fork = len(holders) > 1 or any(not child.is_loop() for child in holders)
+        if not keeps_forks if is_fork else holders and len(loop.children) > 1:
+            return False
+    return True
+
+
+def is_flat(function: str) -> bool:
+    loops = parse(function).loops()
+    return not any(child.holds_loop() for loop in loops for child in loop.children)

@@ -1,0 +1,1 @@
+"""The generator of random loop nests. random_nests.py is its command line."""
