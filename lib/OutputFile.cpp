@@ -2,11 +2,24 @@
 
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
+/// Without symbolic links. The file need not exist.
+static std::string resolve(StringRef path) {
+  SmallString<128> resolved;
+  if (!sys::fs::real_path(path, resolved))
+    return resolved.str().str();
+  StringRef folder = sys::path::parent_path(path);
+  if (sys::fs::real_path(folder.empty() ? "." : folder, resolved))
+    return path.str();
+  sys::path::append(resolved, sys::path::filename(path));
+  return resolved.str().str();
+}
+
 Error polyperfect::writeOutput(StringRef path,
-                               function_ref<Error(raw_ostream &)> write) {
+                               llvm::function_ref<Error(raw_ostream &)> write) {
   auto writeChecked = [&](raw_fd_ostream &stream) {
     Error error = write(stream);
     stream.flush();
@@ -22,13 +35,35 @@ Error polyperfect::writeOutput(StringRef path,
     raw_fd_ostream stream(path, code);
     return code ? errorCodeToError(code) : writeChecked(stream);
   }
-  SmallString<128> target;
-  if (sys::fs::real_path(path, target))
-    target = path;
-  else if (std::error_code code =
-               sys::fs::access(target, sys::fs::AccessMode::Write))
-    return errorCodeToError(code);
-  return writeToOutput(target, [&](raw_ostream &stream) {
-    return writeChecked(static_cast<raw_fd_ostream &>(stream));
-  });
+  std::string target = resolve(path);
+  if (exists(status))
+    if (std::error_code code =
+            sys::fs::access(target, sys::fs::AccessMode::Write))
+      return errorCodeToError(code);
+  Expected<sys::fs::TempFile> draft =
+      sys::fs::TempFile::create(target + ".temp-%%%%%%");
+  if (!draft)
+    return draft.takeError();
+  raw_fd_ostream stream(draft->FD, /*shouldClose=*/false);
+  Error error = errorCodeToError(
+      exists(status) ? sys::fs::setPermissions(draft->FD, status.permissions())
+                     : std::error_code());
+  if (!error)
+    error = writeChecked(stream);
+  return error ? joinErrors(std::move(error), draft->discard())
+               : draft->keep(target);
+}
+
+static std::string &getMainOutput() {
+  static std::string path;
+  return path;
+}
+
+void polyperfect::setMainOutput(StringRef path) {
+  getMainOutput() = path == "-" ? "" : resolve(path);
+}
+
+bool polyperfect::isMainOutput(StringRef path) {
+  return resolve(path) == getMainOutput() &&
+         (sys::fs::is_regular_file(path) || !sys::fs::exists(path));
 }

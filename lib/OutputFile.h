@@ -6,12 +6,17 @@
 
 namespace polyperfect {
 
-/// Replaces a regular file once `write` has succeeded. Devices and pipes cannot
-/// be replaced, so they are written as the output comes; "-" is standard
-/// output.
+/// Replaces a regular file, and keeps its mode, once `write` has succeeded.
+/// Devices and pipes cannot be replaced, so they are written as the output
+/// comes; "-" is standard output.
 llvm::Error
 writeOutput(llvm::StringRef path,
             llvm::function_ref<llvm::Error(llvm::raw_ostream &)> write);
+
+/// Notes where a program writes its IR, so that no pass writes there too. Call
+/// it before any thread starts.
+void setMainOutput(llvm::StringRef path);
+bool isMainOutput(llvm::StringRef path);
 
 } // namespace polyperfect
 
