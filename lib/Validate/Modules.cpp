@@ -12,6 +12,11 @@ namespace {
 struct Member {
   std::string name;
   Operation *op;
+
+  bool isModule() const {
+    return op->hasTrait<OpTrait::SymbolTable>() &&
+           !isa<FunctionOpInterface>(op) && op->getNumRegions() == 1;
+  }
 };
 
 StringAttr getSymbolName(Operation *op) {
@@ -29,10 +34,9 @@ void collectMembers(Operation *module, const std::string &prefix,
     else
       name += op.getName().getStringRef().str() + "#" +
               std::to_string(counts[op.getName()]++);
-    if (op.hasTrait<OpTrait::SymbolTable>() && !isa<FunctionOpInterface>(op))
+    members.push_back({name, &op});
+    if (members.back().isModule())
       collectMembers(&op, name + "::", members);
-    else
-      members.push_back({name, &op});
   }
 }
 
@@ -41,14 +45,31 @@ FunctionOpInterface asDefinition(Operation *op) {
   return function && !function.isExternal() ? function : nullptr;
 }
 
+bool isPrivateSymbol(Operation *op) {
+  return getSymbolName(op) && SymbolTable::getSymbolVisibility(op) ==
+                                  SymbolTable::Visibility::Private;
+}
+
+/// How the modules around two members differ. Their attributes hold the data
+/// layout and the target, which give all the code in them its meaning.
+std::optional<std::string> compareModules(Operation *before, Operation *after) {
+  for (; before && after;
+       before = before->getParentOp(), after = after->getParentOp()) {
+    if (before->getName() != after->getName())
+      return "the modules differ in kind";
+    if (std::optional<std::string> name = findDifferingAttribute(before, after))
+      return "the modules differ in the attribute '" + *name + "'";
+  }
+  return std::nullopt;
+}
+
 /// Whether `op` is unchanged, or is private and gone. The second module
 /// verifies, so nothing there uses a symbol that is gone.
 bool isKept(Operation *op, Operation *counterpart) {
   if (counterpart)
     return OperationEquivalence::isEquivalentTo(
         op, counterpart, OperationEquivalence::IgnoreLocations);
-  return getSymbolName(op) && SymbolTable::getSymbolVisibility(op) ==
-                                  SymbolTable::Visibility::Private;
+  return isPrivateSymbol(op);
 }
 
 /// Takes "proved" from each function that reaches a symbol that is not.
@@ -61,6 +82,8 @@ void withdrawProofsOfUsers(ArrayRef<Member> members,
       doubtful.push_back(getSymbolName(members[index].op));
       continue;
     }
+    if (members[index].isModule())
+      continue;
     members[index].op->walk([&](Operation *op) {
       op->getAttrDictionary().walk([&](SymbolRefAttr symbol) {
         users[symbol.getLeafReference()].push_back(index);
@@ -102,9 +125,19 @@ polyperfect::validateModule(Operation *before, Operation *after,
     Operation *op = members[index].op;
     Operation *counterpart = counterparts.lookup(members[index].name);
     Verdict &verdict = verdicts[index];
-    if (FunctionOpInterface function = asDefinition(op)) {
+    bool isModule = members[index].isModule();
+    std::optional<std::string> difference;
+    if (counterpart && isModule)
+      difference = compareModules(op, counterpart);
+    else if (counterpart && asDefinition(op))
+      difference =
+          compareModules(op->getParentOp(), counterpart->getParentOp());
+    if (difference) {
+      verdict = {Answer::Unknown, *difference, op->getLoc(),
+                 counterpart->getLoc()};
+    } else if (FunctionOpInterface function = asDefinition(op)) {
       verdict = validateFunction(function, asDefinition(counterpart), options);
-    } else if (isKept(op, counterpart)) {
+    } else if ((isModule && counterpart) || isKept(op, counterpart)) {
       verdict.answer = Answer::Proved;
     } else {
       verdict.reason = "differs, and only function bodies can be validated";
@@ -117,5 +150,13 @@ polyperfect::validateModule(Operation *before, Operation *after,
   for (auto [member, verdict] : llvm::zip(members, verdicts))
     if (asDefinition(member.op) || verdict.answer != Answer::Proved)
       result.push_back({member.name, std::move(verdict)});
+  // What is new may run or be linked to by itself, unless it is private.
+  for (const Member &member : members)
+    counterparts.erase(member.name);
+  for (const Member &member : afterMembers)
+    if (counterparts.contains(member.name) && !isPrivateSymbol(member.op))
+      result.push_back({member.name,
+                        {Answer::Unknown, "only the second file has it",
+                         std::nullopt, member.op->getLoc()}});
   return result;
 }

@@ -46,11 +46,13 @@ enum class Answer : uint8_t { Proved, Refuted, Unknown };
 struct Verdict {
   Answer answer = Answer::Unknown;
   /// What differs if refuted, and what stopped the proof if unknown.
-  std::string reason;
+  std::string reason = {};
   /// The operations that `reason` speaks of.
-  std::optional<mlir::Location> beforeLocation, afterLocation;
+  std::optional<mlir::Location> beforeLocation = {}, afterLocation = {};
   /// Present exactly when the answer is `Refuted`.
-  std::optional<Counterexample> counterexample;
+  std::optional<Counterexample> counterexample = {};
+  /// The answer is unknown because of a bug in the validator.
+  bool isInternalError = false;
 };
 
 /// "proved", "refuted" or "unknown".
@@ -58,6 +60,10 @@ llvm::StringRef getName(Answer answer);
 
 /// The reason, with the inputs of the counterexample, as one line.
 std::string explain(const Verdict &verdict);
+
+/// The first attribute in which two operations differ, but for our own options.
+std::optional<std::string> findDifferingAttribute(mlir::Operation *before,
+                                                  mlir::Operation *after);
 
 /// Whether `after` does what `before` does, on every input on which `before` is
 /// defined. Both must verify and have a body. `before` may be a detached clone:

@@ -7,22 +7,22 @@
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "mlir/Interfaces/DataLayoutInterfaces.h"
 
 using namespace mlir;
 using namespace polyperfect;
 using namespace polyperfect::validate;
 
-/// Whether `word` is one of the blank-separated `words`.
 static bool isAmong(StringRef word, StringRef words) {
   return llvm::is_contained(llvm::split(words, ' '), word);
 }
 
-static bool isNamed(Operation *op, StringRef dialect, StringRef names) {
+bool validate::isNamed(Operation *op, StringRef dialect, StringRef names) {
   return op->getName().getDialectNamespace() == dialect &&
          isAmong(op->getName().stripDialect(), names);
 }
 
-static bool isInDialect(Operation *op, StringRef dialects) {
+bool validate::isInDialect(Operation *op, StringRef dialects) {
   return op->isRegistered() &&
          isAmong(op->getName().getDialectNamespace(), dialects);
 }
@@ -112,12 +112,17 @@ static bool isTotalOnShapes(Operation *op) {
     return onlyForgets(cast);
   if (auto view = dyn_cast<memref::SubViewOp>(op))
     return isStaticallyInside(view);
-  if (isNamed(op, "tensor", "extract") && hasStaticShapes(op))
+  if (isNamed(op, "tensor", "extract insert") && hasStaticShapes(op)) {
+    unsigned tensor = isNamed(op, "tensor", "insert") ? 1 : 0;
     return llvm::all_of_zip(
-        op->getOperands().drop_front(),
-        cast<ShapedType>(op->getOperand(0).getType()).getShape(), isBelow);
-  return isNamed(op, "memref", "get_global rank collapse_shape transpose") ||
-         (isNamed(op, "tensor", "empty from_elements splat") &&
+        op->getOperands().drop_front(tensor + 1),
+        cast<ShapedType>(op->getOperand(tensor).getType()).getShape(), isBelow);
+  }
+  return isNamed(op, "memref",
+                 "get_global rank transpose extract_strided_metadata") ||
+         ((isNamed(op, "memref", "collapse_shape expand_shape") ||
+           isNamed(op, "tensor",
+                   "collapse_shape expand_shape empty from_elements splat")) &&
           hasStaticShapes(op));
 }
 
@@ -231,7 +236,8 @@ static bool onlySteers(Operation *op) {
 }
 
 static void addOwnEffects(Operation *op, Footprint &footprint) {
-  if (getPurity(op) != Purity::Impure || onlySteers(op))
+  if (getPurity(op) != Purity::Impure || onlySteers(op) ||
+      isNamed(op, "func", "return"))
     return;
   if (!declaresAllEffects(op)) {
     footprint.uses.push_back({nullptr, true});
@@ -265,13 +271,12 @@ Footprint validate::getFootprint(Operation *op) {
   return footprint;
 }
 
-/// Leaves out what only says how the operands are used, and default values.
-static DictionaryAttr getAccessAttributes(Operation *op) {
-  NamedAttrList attributes(op->getAttrDictionary());
-  attributes.erase("map");
-  if (attributes.get("nontemporal") == BoolAttr::get(op->getContext(), false))
-    attributes.erase("nontemporal");
-  return attributes.getDictionary(op->getContext());
+uint64_t validate::getNaturalAlignment(Type type) {
+  auto vector = dyn_cast<VectorType>(type);
+  Type scalar = vector ? vector.getElementType() : type;
+  uint64_t bits = scalar.isIntOrFloat() ? scalar.getIntOrFloatBitWidth() : 64;
+  return llvm::PowerOf2Ceil(
+      llvm::divideCeil(bits * (vector ? vector.getNumElements() : 1), 8));
 }
 
 std::optional<Element> validate::asElement(Operation *op) {
@@ -285,7 +290,23 @@ std::optional<Element> validate::asElement(Operation *op) {
       isa<memref::LoadOp, memref::StoreOp>(op)
           ? AffineMap::getMultiDimIdentityMap(rest.size() - 1, op->getContext())
           : op->getAttrOfType<AffineMapAttr>("map").getValue();
+  auto stated = op->getAttrOfType<IntegerAttr>("alignment");
   return Element{rest.front(), map, rest.drop_front(),
                  isStore ? op->getOperand(0) : Value(),
-                 getAccessAttributes(op)};
+                 stated
+                     ? stated.getValue().getLimitedValue()
+                     : getNaturalAlignment(getElementTypeOrSelf(rest.front()))};
+}
+
+// An attribute without a dialect's prefix is a label, and means nothing.
+bool validate::promisesNoMore(Operation *now, Operation *old) {
+  return asElement(now)->alignment <= asElement(old)->alignment &&
+         llvm::all_of(now->getDialectAttrs(), [&](NamedAttribute entry) {
+           return old->getAttr(entry.getName()) == entry.getValue();
+         });
+}
+
+unsigned validate::getWidthOfIndex(Operation *op) {
+  return DataLayout::closest(op).getTypeSizeInBits(
+      IndexType::get(op->getContext()));
 }

@@ -11,6 +11,12 @@
 
 namespace polyperfect::validate {
 
+/// Whether `op` is one of the blank-separated `names` of `dialect`. Names serve
+/// where the operations differ between versions of MLIR.
+bool isNamed(mlir::Operation *op, llvm::StringRef dialect,
+             llvm::StringRef names);
+bool isInDialect(mlir::Operation *op, llvm::StringRef dialects);
+
 enum class Purity : uint8_t {
   /// Its results are a function of its operands, and it never traps.
   Total,
@@ -55,11 +61,21 @@ struct Element {
   mlir::ValueRange operands;
   /// Null for a load.
   mlir::Value stored;
-  /// All attributes but the map, such as the alignment.
-  mlir::DictionaryAttr attributes;
+  /// In bytes: what the access states, or else the natural one.
+  uint64_t alignment;
 };
 
+/// The alignment that an access to `type` has if it states none.
+uint64_t getNaturalAlignment(mlir::Type type);
+
+/// Whether the attributes of the access `now` promise nothing about its address
+/// that those of `old` do not.
+bool promisesNoMore(mlir::Operation *now, mlir::Operation *old);
+
 std::optional<Element> asElement(mlir::Operation *op);
+
+/// The width of `index` around `op`, by the data layout.
+unsigned getWidthOfIndex(mlir::Operation *op);
 
 /// The map of an `affine.apply`, `affine.min` or `affine.max`; else null.
 mlir::AffineMap getAppliedMap(mlir::Operation *op);

@@ -1,6 +1,7 @@
 #include "Validate/Lift/Budget.h"
 
 #include <isl/constraint.h>
+#include <isl/mat.h>
 
 #include <algorithm>
 #include <cmath>
@@ -9,6 +10,8 @@ using namespace polyperfect::validate;
 
 /// Up to this size, an operation takes about as long as on a small problem.
 static constexpr double kPlainSize = 1024;
+/// isl keeps numbers of this many bits in a word, and others on the heap.
+static constexpr double kPlainBits = 32, kBigNumberCost = 8;
 
 /// The cells of the largest tableau. Divisions make its numbers grow, and
 /// pieces are coalesced in pairs; their factors are fitted to timings.
@@ -23,8 +26,33 @@ static double estimateSize(const isl::set &set) {
   return largest * std::sqrt(set.n_basic_set());
 }
 
+/// How much slower pivots get once their numbers outgrow a machine word. The
+/// numbers are products of the factors of the variables, over the constraints.
+static double estimateGrowth(const isl::set &set) {
+  double most = 0;
+  set.foreach_basic_set([&](const isl::basic_set &piece) {
+    isl_mat *rows = isl_basic_set_inequalities_matrix(
+        piece.get(), isl_dim_cst, isl_dim_param, isl_dim_set, isl_dim_div);
+    double bits = 0;
+    for (int column = 1; column < isl_mat_cols(rows); ++column) {
+      double largest = 1;
+      for (int row = 0; row < isl_mat_rows(rows); ++row) {
+        isl_val *factor = isl_mat_get_element_val(rows, row, column);
+        largest = std::max(largest, std::abs(isl_val_get_d(factor)));
+        isl_val_free(factor);
+      }
+      bits += std::log2(largest);
+    }
+    isl_mat_free(rows);
+    most = std::max(most, bits);
+  });
+  return most <= kPlainBits ? 1 : kBigNumberCost * most / kPlainBits;
+}
+
 void Budget::scaleTo(const isl::set &set) {
-  double needed = estimateSize(set) / kPlainSize;
+  double needed = std::max(estimateSize(set) / kPlainSize, 1.0);
+  if (hasLargeFactors)
+    needed *= estimateGrowth(set);
   if (maxOperations == 0 || needed <= weight)
     return;
   weight = needed;

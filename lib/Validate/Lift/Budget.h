@@ -18,6 +18,9 @@ public:
   void scaleTo(const isl::set &set);
 
   poly::IslContext context;
+  /// Set once an index multiplies or divides by a large constant. Only then is
+  /// it worth looking at the numbers in a set.
+  bool hasLargeFactors = false;
 
 private:
   const uint64_t maxOperations;

@@ -5,6 +5,7 @@
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -25,6 +26,24 @@ static constexpr unsigned kMaxChain = 256;
 
 static bool isModest(int64_t value) {
   return -kMaxConstant <= value && value <= kMaxConstant;
+}
+
+bool polyperfect::validate::isUnsigned(Operation *op) {
+  if (auto comparison = dyn_cast<arith::CmpIOp>(op))
+    return comparison.getPredicate() >= arith::CmpIPredicate::ult;
+  return isNamed(
+             op, "arith",
+             "divui remui ceildivui shrui minui maxui extui index_castui") ||
+         (isa<scf::ForOp>(op) && op->getAttr("unsignedCmp"));
+}
+
+static bool isCast(Operation *op) {
+  return isNamed(op, "arith", "index_cast index_castui extsi extui trunci");
+}
+
+bool polyperfect::validate::narrows(Operation *op, const Terms &terms) {
+  return isCast(op) && terms.getWidth(op->getResult(0).getType()) <
+                           terms.getWidth(op->getOperand(0).getType());
 }
 
 isl::set IndexReader::getUniverse(unsigned depth) const {
@@ -88,7 +107,14 @@ std::optional<unsigned> IndexReader::spellTerm(Value value) {
   const void *name = op->getName().getAsOpaquePointer();
   if (auto found = opaqueOrdinals.find(value); found != opaqueOrdinals.end()) {
     usedOpaque.push_back({value, found->second});
-    return terms.intern({{type, name}, {found->second}});
+    unsigned term = terms.intern({{type, name}, {found->second}});
+    // What comes from the caller or a callee is assumed not to be poison.
+    std::optional<Element> load = asElement(op);
+    if (op->getNumRegions() != 0 ||
+        (load &&
+         traceBuffer(load->memref, false).kind == Buffer::Kind::Allocation))
+      terms.mayBePoison.insert(term);
+    return term;
   }
   // Poison is no number, and a guard on it is undefined.
   if (getPurity(op) == Purity::Impure ||
@@ -96,16 +122,21 @@ std::optional<unsigned> IndexReader::spellTerm(Value value) {
       op->getName().getStringRef().ends_with(".undef"))
     return nullopt;
   std::vector<unsigned> parts{cast<OpResult>(value).getResultNumber()};
+  bool mayBePoison = mayCreatePoison(op);
   for (Value operand : op->getOperands()) {
     std::optional<unsigned> part = findTerm(operand);
     if (!part)
       return nullopt;
     parts.push_back(*part);
+    mayBePoison |= terms.mayBePoison.contains(*part);
   }
-  return terms.intern(
+  unsigned term = terms.intern(
       {{type, name, op->getPropertiesAsAttribute().getAsOpaquePointer(),
         op->getRawDictionaryAttrs().getAsOpaquePointer()},
        parts});
+  if (mayBePoison)
+    terms.mayBePoison.insert(term);
+  return term;
 }
 
 std::optional<unsigned> IndexReader::findTerm(Value value) {
@@ -144,15 +175,47 @@ std::optional<unsigned> IndexReader::findTerm(AffineExpr expr,
 
 MaybeIndex IndexReader::readParameter(Value value, unsigned depth) {
   std::optional<unsigned> term = findTerm(value);
-  if (!term)
+  if (!term || terms.bannedTerms.contains(*term))
     return nullopt;
+  parameters[value] = *term;
   auto cast = value.getDefiningOp<arith::IndexCastOp>();
+  unsigned width = terms.getWidth((cast ? cast.getIn() : value).getType());
+  if (width > 1 && width < terms.indexWidth)
+    terms.narrowWidths[Terms::getParameterName(*term)] = width;
   if (auto position = getArgumentPosition(cast ? cast.getIn() : value))
     terms.arguments[Terms::getParameterName(*term)] = *position;
   isl::pw_aff parameter = getParameter(*term, depth);
   if (value.getDefiningOp<ShapedDimOpInterface>())
     return parameter.max(getConstant(0, depth));
   return parameter;
+}
+
+std::optional<unsigned> IndexReader::findParameter(Value value) const {
+  auto found = parameters.find(value);
+  return found == parameters.end() ? nullopt : std::optional(found->second);
+}
+
+void IndexReader::markOpaque(Operation *op) {
+  terms.opaqueOps.insert(op);
+  if (op->getNumRegions() == 0)
+    if (std::optional<unsigned> term = findTerm(op->getResult(0)))
+      terms.opaqueTerms.insert(*term);
+}
+
+/// Whether the result of `op` is better not read as arithmetic.
+bool IndexReader::isOpaque(Operation *op) {
+  if (!isInDialect(op, "arith") || hasFlagsBesidesNsw(op) ||
+      terms.opaqueOps.contains(op))
+    return true;
+  // An invariant that may well wrap, or be negative, serves as a parameter.
+  bool isDoubtful = isUnsigned(op) || isa<arith::ShLIOp, arith::ShRSIOp>(op) ||
+                    (isa<arith::AddIOp, arith::SubIOp, arith::MulIOp>(op) &&
+                     !op->getResult(0).getType().isIndex() && !hasNsw(op)) ||
+                    narrows(op, terms);
+  if (!isDoubtful && terms.opaqueTerms.empty())
+    return false;
+  std::optional<unsigned> term = findTerm(op->getResult(0));
+  return term && (isDoubtful || terms.opaqueTerms.contains(*term));
 }
 
 /// The value of `index`, if it is the same everywhere.
@@ -186,7 +249,8 @@ MaybeIndex IndexReader::read(AffineExpr expr, Operands operands,
   if (Value operand = operands.find(expr))
     return read(operand, depth);
   if (auto constant = dyn_cast<AffineConstantExpr>(expr)) {
-    if (!isModest(constant.getValue()))
+    if (!isModest(constant.getValue()) ||
+        !llvm::isIntN(terms.indexWidth, constant.getValue()))
       return nullopt;
     return getConstant(constant.getValue(), depth);
   }
@@ -233,9 +297,13 @@ MaybeSet IndexReader::read(IntegerSet set, ValueRange operands,
 }
 
 MaybeIndex IndexReader::readArithmetic(Operation *op, unsigned depth) {
-  if (!isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::MinSIOp,
-           arith::MaxSIOp, arith::FloorDivSIOp, arith::CeilDivSIOp,
-           arith::DivSIOp, arith::RemSIOp, arith::SelectOp>(op))
+  if (isOpaque(op))
+    return nullopt;
+  if (isCast(op))
+    return read(op->getOperand(0), depth);
+  if (!isNamed(op, "arith",
+               "addi subi muli minsi maxsi minui maxui floordivsi ceildivsi "
+               "ceildivui divsi divui remsi remui shli shrsi shrui select"))
     return nullopt;
   OperandRange operands = op->getOperands().take_back(2);
   MaybeIndex a = read(operands[0], depth), b = read(operands[1], depth);
@@ -253,14 +321,24 @@ MaybeIndex IndexReader::readArithmetic(Operation *op, unsigned depth) {
     return a->sub(*b);
   if (isa<arith::MulIOp>(op))
     return multiply(*a, *b);
-  if (isa<arith::MinSIOp>(op))
+  if (isa<arith::MinSIOp, arith::MinUIOp>(op))
     return a->min(*b);
-  if (isa<arith::MaxSIOp>(op))
+  if (isa<arith::MaxSIOp, arith::MaxUIOp>(op))
     return a->max(*b);
-  if (isa<arith::CeilDivSIOp>(op))
+  if (isa<arith::ShLIOp, arith::ShRSIOp, arith::ShRUIOp>(op)) {
+    int64_t amount = getConstantIntValue(operands[1]).value_or(-1);
+    if (amount < 0 || amount >= terms.getWidth(operands[1].getType()))
+      return nullopt;
+    isl::val power = isl::val(context.get(), amount).pow2();
+    return isa<arith::ShLIOp>(op) ? a->scale(power)
+                                  : a->scale_down(power).floor();
+  }
+  if (isa<arith::CeilDivSIOp, arith::CeilDivUIOp>(op))
     return divide(AffineExprKind::CeilDiv, *a, *b);
+  if (isa<arith::RemUIOp>(op))
+    return divide(AffineExprKind::Mod, *a, *b);
   MaybeIndex floor = divide(AffineExprKind::FloorDiv, *a, *b);
-  if (!floor || isa<arith::FloorDivSIOp>(op))
+  if (!floor || isa<arith::FloorDivSIOp, arith::DivUIOp>(op))
     return floor;
   return isa<arith::DivSIOp>(op) ? a->tdiv_q(*b) : a->tdiv_r(*b);
 }
@@ -292,7 +370,10 @@ MaybeIndex IndexReader::readDefinition(Operation *op, unsigned depth) {
   AffineMap map = getAppliedMap(op);
   if (!map) {
     MaybeIndex result = readArithmetic(op, depth);
-    return result && hasSmallFactors(*result) ? result : nullopt;
+    if (!result || !hasSmallFactors(*result))
+      return nullopt;
+    // `--lower-affine` spells a floor as a choice between two equal pieces.
+    return result->n_piece() > 1 ? result->coalesce() : *result;
   }
   auto results = read(map, op->getOperands(), depth);
   if (!results || results->empty())
@@ -300,9 +381,15 @@ MaybeIndex IndexReader::readDefinition(Operation *op, unsigned depth) {
   bool isMin = isa<affine::AffineMinOp>(op);
   if (terms.looseExtremes && results->size() > 1) {
     if (MaybeIndex bound = readParameter(op->getResult(0), depth)) {
-      for (const isl::pw_aff &result : *results)
+      auto &candidates = terms.candidates[Terms::getParameterName(
+          parameters[op->getResult(0)])];
+      candidates.clear();
+      for (const isl::pw_aff &result : *results) {
         terms.looseExtremes = terms.looseExtremes->intersect(
             (isMin ? bound->le_set(result) : bound->ge_set(result)).params());
+        candidates.push_back(context.manage(
+            isl_pw_aff_drop_dims(result.copy(), isl_dim_in, 0, depth)));
+      }
       return bound;
     }
   }
@@ -313,7 +400,10 @@ MaybeIndex IndexReader::readDefinition(Operation *op, unsigned depth) {
 }
 
 MaybeIndex IndexReader::read(Value index, unsigned depth) {
-  if (!index.getType().isIndex() || nesting >= kMaxChain)
+  Type type = index.getType();
+  bool isCounter = terms.readsIntegers && type.isSignlessInteger() &&
+                   !type.isInteger(1) && terms.getWidth(type) <= 64;
+  if (!(type.isIndex() || isCounter) || nesting >= kMaxChain)
     return nullopt;
   if (auto found = indices.find({index, depth}); found != indices.end())
     return found->second;
@@ -323,7 +413,7 @@ MaybeIndex IndexReader::read(Value index, unsigned depth) {
       found != inductionVariables.end()) {
     result = getVariable(found->second, depth);
   } else if (std::optional<int64_t> constant = getConstantIntValue(index)) {
-    if (isModest(*constant))
+    if (isModest(*constant) && llvm::isIntN(terms.getWidth(type), *constant))
       result = getConstant(*constant, depth);
   } else {
     if (Operation *op = index.getDefiningOp())
@@ -348,28 +438,35 @@ static MaybeSet compare(arith::CmpIPredicate predicate, const isl::pw_aff &a,
   case arith::CmpIPredicate::ne:
     return a.ne_set(b);
   case arith::CmpIPredicate::slt:
+  case arith::CmpIPredicate::ult:
     return a.lt_set(b);
   case arith::CmpIPredicate::sle:
+  case arith::CmpIPredicate::ule:
     return a.le_set(b);
   case arith::CmpIPredicate::sgt:
+  case arith::CmpIPredicate::ugt:
     return a.gt_set(b);
   case arith::CmpIPredicate::sge:
+  case arith::CmpIPredicate::uge:
     return a.ge_set(b);
-  default:
-    return nullopt;
   }
+  return nullopt;
 }
 
 MaybeSet IndexReader::readConditionDefinition(Operation *op, unsigned depth) {
+  if (isOpaque(op))
+    return nullopt;
   auto comparison = dyn_cast<arith::CmpIOp>(op);
   bool isSame =
       comparison && comparison.getPredicate() == arith::CmpIPredicate::eq;
-  if (comparison && comparison.getLhs().getType().isIndex()) {
+  if (comparison && !comparison.getLhs().getType().isInteger(1)) {
     MaybeIndex a = read(comparison.getLhs(), depth),
                b = read(comparison.getRhs(), depth);
     return a && b ? compare(comparison.getPredicate(), *a, *b) : nullopt;
   }
-  if (!isSame &&
+  bool isDifferent =
+      comparison && comparison.getPredicate() == arith::CmpIPredicate::ne;
+  if (!isSame && !isDifferent &&
       !isa<arith::AndIOp, arith::OrIOp, arith::XOrIOp, arith::SelectOp>(op))
     return nullopt;
   std::vector<isl::set> sets;

@@ -4,6 +4,7 @@
 
 #include "Validate/Lift/Buffers.h"
 #include "Validate/Lift/Obstacle.h"
+#include "Validate/Lift/Terms.h"
 #include "polyhedral/Isl/IslContext.h"
 
 #include "mlir/IR/AffineMap.h"
@@ -14,30 +15,6 @@
 
 namespace polyperfect::validate {
 
-/// Numbers the loop-invariant terms of both sides, so that one term is one isl
-/// parameter. A term is spelled by what makes it and the numbers of its parts.
-class Terms {
-public:
-  using Spelling = std::pair<std::vector<const void *>, std::vector<unsigned>>;
-
-  unsigned intern(Spelling spelling) {
-    return numbers.try_emplace(std::move(spelling), numbers.size())
-        .first->second;
-  }
-  static std::string getParameterName(unsigned term) {
-    return "p" + std::to_string(term);
-  }
-
-  /// The parameters that stand for an integer argument, with its position.
-  std::map<std::string, unsigned> arguments;
-  /// If present, an invariant `affine.min` or `affine.max` is a parameter, of
-  /// which only these inequalities are known.
-  std::optional<isl::set> looseExtremes;
-
-private:
-  std::map<Spelling, unsigned> numbers;
-};
-
 /// A result from outside the loops that its operands do not determine: that of
 /// a load, say. The n-th such result of one kind and type is the same term on
 /// both sides, which is a guess that the proof has to check.
@@ -46,8 +23,16 @@ struct OpaqueTerm {
   unsigned ordinal;
 };
 
+/// Whether `op` takes its operands as unsigned. It is read as if they were not
+/// negative.
+bool isUnsigned(mlir::Operation *op);
+
+/// Whether `op` is a cast that drops bits. It is read as if it dropped none.
+bool narrows(mlir::Operation *op, const Terms &terms);
+
 /// All results live in `{ [i0, ..., i(depth - 1)] }` and are defined on all of
-/// it. Nothing is returned for what is not quasi-affine.
+/// it. Nothing is returned for what is not quasi-affine. The integers are those
+/// of mathematics: `RangeChecker` shows that the machine computes the same.
 class IndexReader {
 public:
   IndexReader(const poly::IslContext &context, Terms &terms)
@@ -66,6 +51,20 @@ public:
   std::optional<isl::set> read(mlir::IntegerSet set, mlir::ValueRange operands,
                                unsigned depth);
 
+  struct Operands {
+    mlir::ValueRange values;
+    unsigned numDims;
+    /// Null unless `expr` is a dimension or a symbol.
+    mlir::Value find(mlir::AffineExpr expr) const;
+  };
+  std::optional<isl::pw_aff> read(mlir::AffineExpr expr, Operands operands,
+                                  unsigned depth);
+
+  /// The term of a value that was read as a parameter.
+  std::optional<unsigned> findParameter(mlir::Value value) const;
+  /// Makes later readers of both sides take the result of `op` as it is.
+  void markOpaque(mlir::Operation *op);
+
   isl::set getUniverse(unsigned depth) const;
   isl::pw_aff getVariable(unsigned position, unsigned depth) const;
   isl::pw_aff getConstant(int64_t value, unsigned depth) const;
@@ -76,16 +75,9 @@ public:
   mlir::Value findCounterpart(const OpaqueTerm &term) const;
 
 private:
-  struct Operands {
-    mlir::ValueRange values;
-    unsigned numDims;
-    /// Null unless `expr` is a dimension or a symbol.
-    mlir::Value find(mlir::AffineExpr expr) const;
-  };
   using OpaqueKind = std::pair<mlir::OperationName, mlir::Type>;
 
-  std::optional<isl::pw_aff> read(mlir::AffineExpr expr, Operands operands,
-                                  unsigned depth);
+  bool isOpaque(mlir::Operation *op);
   std::optional<isl::pw_aff> readDefinition(mlir::Operation *op,
                                             unsigned depth);
   std::optional<isl::pw_aff> readArithmetic(mlir::Operation *op,
@@ -100,7 +92,8 @@ private:
 
   const poly::IslContext &context;
   Terms &terms;
-  llvm::DenseMap<mlir::Value, unsigned> inductionVariables, opaqueOrdinals;
+  llvm::DenseMap<mlir::Value, unsigned> inductionVariables, opaqueOrdinals,
+      parameters;
   llvm::DenseMap<OpaqueKind, llvm::SmallVector<mlir::Value>> opaqueValues;
   std::vector<OpaqueTerm> usedOpaque;
   using Query = std::pair<mlir::Value, unsigned>;

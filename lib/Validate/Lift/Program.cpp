@@ -40,13 +40,41 @@ bool Statement::writes() const {
                       [](const Access &access) { return access.writes; });
 }
 
-Program::Program(FunctionOpInterface function, Side side, bool distinctArgs,
-                 Budget &budget, Terms &terms)
-    : side(side), context(budget.context), reader(context, terms),
-      budget(budget), distinctArgs(distinctArgs) {
+static bool hasLargeFactors(Operation *function) {
+  constexpr int64_t kLarge = 128;
+  bool found = false;
+  auto visit = [&](AffineExpr expr) {
+    auto binary = dyn_cast<AffineBinaryOpExpr>(expr);
+    if (binary && expr.getKind() != AffineExprKind::Add)
+      if (auto factor = dyn_cast<AffineConstantExpr>(binary.getRHS()))
+        found |= factor.getValue() > kLarge || factor.getValue() < -kLarge;
+  };
+  function->walk([&](Operation *op) {
+    found |= isNamed(op, "arith",
+                     "muli shli divsi divui floordivsi ceildivsi remsi remui");
+    if (!isInDialect(op, "affine"))
+      return;
+    for (NamedAttribute entry : op->getAttrDictionary()) {
+      if (auto map = dyn_cast<AffineMapAttr>(entry.getValue()))
+        for (AffineExpr expr : map.getValue().getResults())
+          expr.walk(visit);
+      else if (auto set = dyn_cast<IntegerSetAttr>(entry.getValue()))
+        for (AffineExpr expr : set.getValue().getConstraints())
+          expr.walk(visit);
+    }
+  });
+  return found;
+}
+
+Program::Program(FunctionOpInterface function, Side side,
+                 Environment environment, Budget &budget, Terms &terms)
+    : side(side), isRunByGroup(environment.isRunByGroup),
+      context(budget.context), reader(context, terms), budget(budget),
+      terms(terms), distinctArgs(environment.distinctArgs) {
   if (!function.getFunctionBody().hasOneBlock() ||
       mayBeGraphRegion(function.getFunctionBody()))
     giveUp(side, function, "the function has unstructured control flow");
+  budget.hasLargeFactors |= hasLargeFactors(function);
   liftRegion(function.getFunctionBody(), {reader.getUniverse(0), {}, {}});
   for (Statement &statement : statements) {
     if (!isScratch(statement))
@@ -102,7 +130,7 @@ void Program::liftLoop(Operation *loop, const Site &outer) {
     upper = reader.read(affine.getUpperBoundMap(),
                         affine.getUpperBoundOperands(), depth);
     step = affine.getStepAsInt();
-  } else if (!loop->getAttr("unsignedCmp")) {
+  } else if (!terms.opaqueOps.contains(loop)) {
     auto plain = cast<scf::ForOp>(loop);
     auto identity = AffineMap::getMultiDimIdentityMap(1, loop->getContext());
     lower = reader.read(identity, plain->getOperands().slice(0, 1), depth);
@@ -133,7 +161,21 @@ void Program::liftLoop(Operation *loop, const Site &outer) {
   lifted.insert(loop);
   Region &body = loop->getRegion(0);
   reader.declareInductionVariable(body.getArgument(0), depth - 1);
+  size_t position = loops.size();
+  loops.push_back({loop, nullptr, *lower, *upper, step});
+  auto use = [&](ArrayRef<AffineExpr> exprs, IndexReader::Operands operands) {
+    indexUses.push_back(
+        {IndexUse::Kind::Control, loop, &outer, exprs, operands});
+  };
+  if (auto affine = dyn_cast<affine::AffineForOp>(loop)) {
+    AffineMap from = affine.getLowerBoundMap(), to = affine.getUpperBoundMap();
+    use(from.getResults(), {affine.getLowerBoundOperands(), from.getNumDims()});
+    use(to.getResults(), {affine.getUpperBoundOperands(), to.getNumDims()});
+  } else {
+    use({}, {loop->getOperands().take_front(2), 0});
+  }
   liftRegion(body, std::move(site));
+  loops[position].body = &getSite(&body.front());
 }
 
 void Program::liftBranch(Operation *branch, const Site &outer) {
@@ -142,12 +184,23 @@ void Program::liftBranch(Operation *branch, const Site &outer) {
       affine ? reader.read(affine.getIntegerSet(), affine.getOperands(),
                            outer.getDepth())
              : reader.readCondition(branch->getOperand(0), outer.getDepth());
-  if (holds)
+  if (holds) {
     lifted.insert(branch);
-  else if (affine)
+    IndexUse use{IndexUse::Kind::Control,
+                 branch,
+                 &outer,
+                 {},
+                 {branch->getOperands(), 0}};
+    if (affine) {
+      use.exprs = affine.getIntegerSet().getConstraints();
+      use.operands.numDims = affine.getIntegerSet().getNumDims();
+    }
+    indexUses.push_back(use);
+  } else if (affine) {
     return;
-  else
+  } else {
     addStatement(Kind::Partial, branch, outer);
+  }
   for (bool isThen : {true, false}) {
     Region &region = branch->getRegion(isThen ? 0 : 1);
     if (region.empty())
@@ -172,6 +225,25 @@ Statement &Program::addStatement(Kind kind, Operation *op, const Site &site) {
   return *(statementOfOp[op] = &statements.back());
 }
 
+void Program::recordPureUses(Operation *op, const Site &site) {
+  unsigned depth = site.getDepth();
+  if (isa<arith::SelectOp>(op) &&
+      reader.readCondition(op->getOperand(0), depth))
+    indexUses.push_back({IndexUse::Kind::Data,
+                         op,
+                         &site,
+                         {},
+                         {op->getOperands().take_front(), 0}});
+  // The original's maps tell which symbols it takes to be modest.
+  AffineMap map = getAppliedMap(op);
+  if (map && side == Side::Before && reader.read(map, op->getOperands(), depth))
+    indexUses.push_back({IndexUse::Kind::Data,
+                         op,
+                         &site,
+                         map.getResults(),
+                         {op->getOperands(), map.getNumDims()}});
+}
+
 // A loop or a branch that cannot be lifted is one effect, like any region.
 void Program::liftOperation(Operation *op, const Site &site) {
   if (isa<affine::AffineForOp, scf::ForOp>(op)) {
@@ -188,8 +260,17 @@ void Program::liftOperation(Operation *op, const Site &site) {
   if (Purity purity = getPurity(op); purity != Purity::Impure) {
     if (purity == Purity::Partial)
       addStatement(Kind::Partial, op, site);
+    recordPureUses(op, site);
     return;
   }
+  if (isa<memref::AllocOp, memref::AllocaOp>(op))
+    for (unsigned k = 0; k < op->getNumOperands(); ++k)
+      if (reader.read(op->getOperand(k), site.getDepth()))
+        indexUses.push_back({IndexUse::Kind::Control,
+                             op,
+                             &site,
+                             {},
+                             {op->getOperands().slice(k, 1), 0}});
   Footprint footprint = getFootprint(op);
   Statement &statement =
       addStatement(footprint.isRead ? Kind::Read : Kind::Effect, op, site);
@@ -236,12 +317,19 @@ void Program::liftElement(Statement &statement) {
     return;
   statement.subscripts = combine(context, *indices, depth);
   budget.scaleTo(statement.subscripts->wrap());
+  auto use = [&](ArrayRef<AffineExpr> exprs, IndexReader::Operands operands) {
+    indexUses.push_back({IndexUse::Kind::Subscript, statement.op,
+                         statement.site, exprs, operands});
+  };
+  use(element.map.getResults(), {element.operands, element.map.getNumDims()});
 
   Access &access = statement.accesses.front();
   Value memref = element.memref;
   while (indices && memref != access.buffer->root) {
     Operation *view = memref.getDefiningOp();
     indices = undoView(view, *indices, reader, depth);
+    if (auto slice = dyn_cast<memref::SubViewOp>(view); slice && indices)
+      use({}, {slice.getOffsets(), 0});
     memref = view->getOperand(0);
   }
   // Other layouts may give two subscripts one cell, and so may a memref of
@@ -260,7 +348,9 @@ bool Program::isScratch(const Statement &allocation) {
   if (onHeap ? !allocation.site->loops.empty() : !isa<memref::AllocaOp>(op))
     return false;
   auto type = cast<MemRefType>(op->getResult(0).getType());
+  // Other threads may reach the memory spaces of a GPU.
   if (!type.getLayout().isIdentity() ||
+      (type.getMemorySpace() && isRunByGroup) ||
       isa<BaseMemRefType>(type.getElementType()) ||
       !llvm::all_of(getSizes(op->getResult(0), allocation.site->getDepth()),
                     [](const auto &size) { return size.has_value(); }))
@@ -275,6 +365,8 @@ bool Program::isScratch(const Statement &allocation) {
     if (isa<memref::DeallocOp>(user) && use->site == allocation.site)
       deallocations.push_back(user);
     else if (!use->subscripts || use->element->stored == op->getResult(0) ||
+             use->element->alignment >
+                 getNaturalAlignment(type.getElementType()) ||
              (use->isStore() && use->site->predicates.size() !=
                                     allocation.site->predicates.size()))
       return false;
@@ -342,6 +434,15 @@ std::optional<isl::map> Program::findOverlap(const Statement &first,
     }
   }
   return std::nullopt;
+}
+
+isl::set Program::findBehindBarriers(const Statement &statement) const {
+  isl::set behind = isl::set::empty(statement.domain.space());
+  for (const Statement &barrier : statements)
+    if (barrier.isBarrier)
+      behind = behind.unite(
+          barrier.domain.apply(getPrecedence(barrier.op, statement.op)));
+  return behind.coalesce();
 }
 
 isl::map Program::getAddress(const Statement &statement) const {

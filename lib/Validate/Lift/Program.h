@@ -75,11 +75,43 @@ struct Runs {
   isl::set instances;
 };
 
+/// A place where the model relies on the reading of an index or a condition.
+struct IndexUse {
+  enum class Kind : uint8_t {
+    /// A bound, a guard or the size of an allocation.
+    Control,
+    Subscript,
+    /// The condition of a select, or the result of an affine map.
+    Data,
+  };
+  Kind kind;
+  mlir::Operation *op;
+  const Site *site;
+  /// If there are none, the operands themselves are used.
+  llvm::ArrayRef<mlir::AffineExpr> exprs;
+  IndexReader::Operands operands;
+};
+
+struct LiftedLoop {
+  mlir::Operation *op;
+  const Site *body;
+  /// { Iteration -> Bound }
+  std::vector<isl::pw_aff> lower, upper;
+  int64_t step;
+};
+
+/// What is known about the callers of a function.
+struct Environment {
+  bool distinctArgs;
+  /// Several threads run it at once, and may share its memory.
+  bool isRunByGroup;
+};
+
 class Program {
 public:
   /// Throws an `Obstacle` if `function` is beyond the model or its limits.
-  Program(mlir::FunctionOpInterface function, Side side, bool distinctArgs,
-          Budget &budget, Terms &terms);
+  Program(mlir::FunctionOpInterface function, Side side,
+          Environment environment, Budget &budget, Terms &terms);
 
   /// Restricts all domains, which must be as they were lifted, to `parameters`.
   void assume(const isl::set &parameters);
@@ -109,6 +141,8 @@ public:
   std::optional<isl::map> findOverlap(const Statement &first,
                                       const Statement &second,
                                       bool writesOnly = true) const;
+  /// The instances of `statement` that run after some barrier.
+  isl::set findBehindBarriers(const Statement &statement) const;
   /// { Statement -> [Instance of its memref, Subscripts] }, within its domain.
   isl::map getAddress(const Statement &statement) const;
   /// The size of each dimension of `memref` that is known, at `depth`.
@@ -116,10 +150,13 @@ public:
                                                    unsigned depth);
 
   const Side side;
+  const bool isRunByGroup;
   const poly::IslContext &context;
   IndexReader reader;
   /// In textual order.
   std::deque<Statement> statements;
+  std::vector<LiftedLoop> loops;
+  std::vector<IndexUse> indexUses;
 
 private:
   void liftRegion(mlir::Region &region, Site site);
@@ -129,9 +166,11 @@ private:
   Statement &addStatement(Statement::Kind kind, mlir::Operation *op,
                           const Site &site);
   void liftElement(Statement &statement);
+  void recordPureUses(mlir::Operation *op, const Site &site);
   bool isScratch(const Statement &allocation);
 
   Budget &budget;
+  const Terms &terms;
   const bool distinctArgs;
   std::deque<Site> siteStorage;
   llvm::DenseMap<mlir::Block *, const Site *> sites;

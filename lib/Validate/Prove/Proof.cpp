@@ -1,12 +1,15 @@
 // The proof is an induction on the run of the transformed function. Its effects
 // are those of the original, one to one, with equal operands, but for stores
-// that are overwritten unseen. Effects that
-// conflict keep their order, and each read keeps its place among the writes
-// that it conflicts with, so it sees the same memory. Nothing new can trap.
+// that are overwritten unseen. Effects that conflict keep their order, and each
+// read keeps its place among the writes that it conflicts with, so it sees the
+// same memory. Nothing new can trap.
 #include "Validate/Prove/Proof.h"
 
 #include "Validate/Prove/RedundantStores.h"
 #include "Validate/Prove/Safety.h"
+#include "polyhedral/Isl/Deadline.h"
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
 using namespace polyperfect;
@@ -14,6 +17,7 @@ using namespace polyperfect::validate;
 
 /// With more minima and maxima than this, a loose proof is tried first.
 static constexpr unsigned kMaxExactExtremes = 1;
+static constexpr unsigned kMaxRelifts = 4;
 
 // Equal terms were taken on trust; each proof here uses only earlier ones.
 static void checkOpaqueTerms(const Program &before, const Program &after,
@@ -50,25 +54,6 @@ static void checkLostStores(const Program &before, ArrayRef<Runs> stores,
       throw describeLoss({store.statement, seen});
 }
 
-static void proveEffects(Program &before, Program &after) {
-  Dataflow beforeFlow(before), afterFlow(after);
-  InstanceGuesser guesser(before.context, before.reader);
-  ValueEquality equality(beforeFlow, afterFlow, guesser);
-  OrderChecker order(before, after);
-
-  auto [effects, lostStores] =
-      pairEffects(before, afterFlow, equality, guesser);
-  // This is checked again below, with all assumptions. Most losses show now.
-  checkLostStores(before, lostStores, equality);
-  for (size_t first = 0; first < effects.size(); ++first)
-    for (size_t second = first; second < effects.size(); ++second)
-      order.checkConflicts(effects[first], effects[second]);
-  checkSafety(before, after, effects, equality, guesser, order);
-  checkOpaqueTerms(before, after, equality);
-  order.checkAssumptions(equality.getAssumedPairs(), effects);
-  checkLostStores(before, lostStores, equality);
-}
-
 static unsigned countExtremes(Operation *function) {
   unsigned count = 0;
   function->walk([&](Operation *op) {
@@ -78,25 +63,14 @@ static unsigned countExtremes(Operation *function) {
   return count;
 }
 
-// Each `affine.max` doubles the pieces of a domain. Where it only pads a loop,
-// any larger value would do, and that is one piece.
-static bool proveLoosely(FunctionOpInterface before, FunctionOpInterface after,
-                         bool distinctArgs, Budget &budget) {
-  Terms terms;
-  terms.looseExtremes =
-      isl::set::universe(isl::space::unit(budget.context.get()));
-  Program old(before, Side::Before, distinctArgs, budget, terms);
-  Program now(after, Side::After, distinctArgs, budget, terms);
-  for (Program *program : {&old, &now}) {
-    program->assume(*terms.looseExtremes);
-    removeSilentStores(*program, /*scratchOnly=*/true);
-  }
-  try {
-    proveEffects(old, now);
-    return true;
-  } catch (const Obstacle &) {
-    return false;
-  }
+static bool countsInIntegers(Operation *function) {
+  return function
+      ->walk([](scf::ForOp loop) {
+        return loop.getInductionVar().getType().isIndex()
+                   ? WalkResult::advance()
+                   : WalkResult::interrupt();
+      })
+      .wasInterrupted();
 }
 
 /// The integer arguments at a point of `sizes` that lies near the origin.
@@ -104,12 +78,14 @@ static std::map<unsigned, int64_t> sampleArguments(const isl::set &sizes,
                                                    const Terms &terms,
                                                    poly::IslContext &context) {
   unsigned count = isl_set_dim(sizes.get(), isl_dim_param);
-  for (int limit = 2; limit <= (1 << 16); limit *= 2) {
+  for (int bits = 1; bits <= 63; bits += bits < 16 ? 1 : 47) {
+    isl::val limit = isl::val(context.get(), bits).pow2();
+    isl::val least = limit.neg().add(2), most = limit.sub(bits == 63 ? 1 : 0);
     isl_set *box = sizes.copy();
     for (unsigned dim = 0; dim < count; ++dim)
-      box = isl_set_upper_bound_si(
-          isl_set_lower_bound_si(box, isl_dim_param, dim, -limit + 2),
-          isl_dim_param, dim, limit);
+      box = isl_set_upper_bound_val(
+          isl_set_lower_bound_val(box, isl_dim_param, dim, least.copy()),
+          isl_dim_param, dim, most.copy());
     isl::set near = context.manage(box);
     if (near.is_empty())
       continue;
@@ -130,66 +106,159 @@ static std::map<unsigned, int64_t> sampleArguments(const isl::set &sizes,
   return {};
 }
 
+namespace {
+
+class FunctionProver {
+public:
+  FunctionProver(FunctionOpInterface before, FunctionOpInterface after,
+                 const ValidationOptions &options)
+      : before(before), after(after), options(options),
+        collectives(after, options.followCalls), budget(options.maxOperations) {
+    terms.indexWidth = getWidthOfIndex(after);
+    terms.readsIntegers = countsInIntegers(before) || countsInIntegers(after);
+  }
+
+  ProofResult run();
+
+private:
+  bool attempt(function_ref<void()> proof, bool isReported = true);
+  void record(const Obstacle &obstacle);
+  void lift(bool isLoose);
+  void proveEffects();
+  bool isProved();
+
+  FunctionOpInterface before, after;
+  const ValidationOptions &options;
+  Collectives collectives;
+  Budget budget;
+  Terms terms;
+  std::optional<Program> old, now;
+  std::optional<RangeChecker> ranges;
+  ProofResult result;
+};
+
+// The first obstacle is the one to tell: the later tries are long shots.
+void FunctionProver::record(const Obstacle &obstacle) {
+  Verdict &verdict = result.verdict;
+  if (!verdict.reason.empty())
+    return;
+  verdict.reason = obstacle.reason;
+  if (obstacle.beforeOp)
+    verdict.beforeLocation = obstacle.beforeOp->getLoc();
+  if (obstacle.afterOp)
+    verdict.afterLocation = obstacle.afterOp->getLoc();
+  if (obstacle.sizes)
+    result.suspect = sampleArguments(*obstacle.sizes, terms, budget.context);
+}
+
+bool FunctionProver::attempt(function_ref<void()> proof, bool isReported) {
+  try {
+    proof();
+    return true;
+  } catch (const Obstacle &obstacle) {
+    if (isReported)
+      record(obstacle);
+    return false;
+  }
+}
+
+/// Lifts both sides, and again as long as the range check finds arithmetic that
+/// must stay unread.
+void FunctionProver::lift(bool isLoose) {
+  Environment environment{options.distinctArgs, collectives.isRunByGroup()};
+  for (unsigned round = 0;; ++round) {
+    ranges.reset();
+    terms.candidates.clear();
+    terms.looseExtremes.reset();
+    if (isLoose)
+      terms.looseExtremes =
+          isl::set::universe(isl::space::unit(budget.context.get()));
+    old.emplace(before, Side::Before, environment, budget, terms);
+    now.emplace(after, Side::After, environment, budget, terms);
+    if (isLoose)
+      for (Program *program : {&*old, &*now})
+        program->assume(*terms.looseExtremes);
+    std::optional<Obstacle> obstacle =
+        ranges.emplace(*old, *now, terms).findUnreadable();
+    if (!obstacle)
+      break;
+    if (obstacle->afterOp)
+      record(*obstacle);
+    if (round == kMaxRelifts)
+      throw std::move(*obstacle);
+  }
+  for (Program *program : {&*old, &*now})
+    removeSilentStores(*program, /*scratchOnly=*/true);
+}
+
+void FunctionProver::proveEffects() {
+  Dataflow beforeFlow(*old), afterFlow(*now);
+  InstanceGuesser guesser(old->context, old->reader);
+  ValueEquality equality(beforeFlow, afterFlow, guesser, *ranges);
+  OrderChecker order(*old, *now);
+
+  auto [effects, lostStores] = pairEffects(*old, afterFlow, equality, guesser);
+  checkConvergence(*old, *now, effects, collectives);
+  // This is checked again below, with all assumptions. Most losses show now.
+  checkLostStores(*old, lostStores, equality);
+  for (size_t first = 0; first < effects.size(); ++first)
+    for (size_t second = first; second < effects.size(); ++second)
+      order.checkConflicts(effects[first], effects[second]);
+  checkSafety(*old, *now, effects, equality, guesser, order);
+  checkOpaqueTerms(*old, *now, equality);
+  order.checkAssumptions(equality.getAssumedPairs(), effects);
+  checkLostStores(*old, lostStores, equality);
+  // Last, since any other obstacle leads to a smaller counterexample.
+  ranges->checkOverflow();
+}
+
+bool FunctionProver::isProved() {
+  // Each `affine.max` doubles the pieces of a domain. Where it only pads a
+  // loop, any larger value would do, and that is one piece.
+  auto proveLoosely = [&] {
+    lift(/*isLoose=*/true);
+    proveEffects();
+  };
+  if (countExtremes(after) > kMaxExactExtremes &&
+      attempt(proveLoosely, /*isReported=*/false))
+    return true;
+  if (!attempt([&] { lift(/*isLoose=*/false); }))
+    return false;
+  auto succeeds = [&] { return attempt([&] { proveEffects(); }); };
+  auto changes = [&](auto remove, auto... flags) {
+    bool hasChanged = false;
+    return attempt([&] {
+             hasChanged |= remove(*old, flags...);
+             hasChanged |= remove(*now, flags...);
+           }) &&
+           hasChanged;
+  };
+  // A store that both sides keep may be found redundant on only one, so take
+  // away as little as will do.
+  return succeeds() ||
+         (changes(removeSilentStores, /*scratchOnly=*/false) && succeeds()) ||
+         (changes(removeSurplusStores) && succeeds());
+}
+
+ProofResult FunctionProver::run() {
+  bool proved = false;
+  if (!budget.context.withinBudget([&] { proved = isProved(); }))
+    record({"the budget of " + std::to_string(options.maxOperations) +
+            " isl operations is spent"});
+  return proved ? ProofResult{{Answer::Proved}, {}} : result;
+}
+
+} // namespace
+
 ProofResult validate::prove(FunctionOpInterface before,
                             FunctionOpInterface after,
                             const ValidationOptions &options) {
-  ProofResult result;
-  Verdict &verdict = result.verdict;
   SmallVector<ValuePair> inputs;
-  if (haveSameStructure(before, after, inputs) && inputs.empty()) {
-    verdict.answer = Answer::Proved;
-    return result;
-  }
-
-  Budget budget(options.maxOperations);
-  poly::IslContext &context = budget.context;
-  Terms terms;
-  // The first obstacle is the one to tell: the later tries are long shots.
-  auto record = [&](const Obstacle &obstacle) {
-    if (!verdict.reason.empty())
-      return;
-    verdict.reason = obstacle.reason;
-    if (obstacle.beforeOp)
-      verdict.beforeLocation = obstacle.beforeOp->getLoc();
-    if (obstacle.afterOp)
-      verdict.afterLocation = obstacle.afterOp->getLoc();
-  };
-  try {
-    if (countExtremes(after) > kMaxExactExtremes &&
-        proveLoosely(before, after, options.distinctArgs, budget))
-      return {{Answer::Proved, "", {}, {}, {}}, {}};
-    Program old(before, Side::Before, options.distinctArgs, budget, terms);
-    Program now(after, Side::After, options.distinctArgs, budget, terms);
-    auto isProved = [&] {
-      try {
-        proveEffects(old, now);
-        return true;
-      } catch (const Obstacle &obstacle) {
-        bool isFirst = verdict.reason.empty();
-        record(obstacle);
-        if (isFirst && obstacle.sizes)
-          result.suspect = sampleArguments(*obstacle.sizes, terms, context);
-        return false;
-      }
-    };
-    auto changes = [&](auto remove, auto... flags) {
-      bool oldChanged = remove(old, flags...);
-      return remove(now, flags...) || oldChanged;
-    };
-    // A store that both sides keep may be found redundant on only one, so take
-    // away as little as will do.
-    changes(removeSilentStores, /*scratchOnly=*/true);
-    if (isProved() ||
-        (changes(removeSilentStores, /*scratchOnly=*/false) && isProved()) ||
-        (changes(removeSurplusStores) && isProved()))
-      return {{Answer::Proved, "", {}, {}, {}}, {}};
-  } catch (const Obstacle &obstacle) {
-    record(obstacle);
-  } catch (const isl::exception &error) {
-    record({context.isQuotaSpent()
-                ? "the budget of " + std::to_string(options.maxOperations) +
-                      " isl operations is spent"
-                : std::string("isl failed: ") + error.what()});
-  }
+  if (haveSameStructure(before, after, inputs) && inputs.empty())
+    return {{Answer::Proved}, {}};
+  poly::Deadline deadline(poly::Deadline::forBudget(options.maxOperations));
+  ProofResult result = FunctionProver(before, after, options).run();
+  if (deadline.hasPassed())
+    return {{Answer::Unknown, deadline.explain()}, {}};
   return result;
 }

@@ -52,27 +52,69 @@ static bool removeInstances(Statement &store, const isl::set &instances) {
   return true;
 }
 
+/// The instances of `store` that put back what was loaded from their cell.
+static isl::set findSilent(Dataflow &flow, const Statement &store,
+                           ArrayRef<Runs> writes) {
+  const Program &program = flow.program;
+  isl::set silent = isl::set::empty(store.domain.space());
+  for (const Source &source : flow.findRegisterSources(store)) {
+    const Statement *load = program.findStatement(source.value.getDefiningOp());
+    if (!load || !load->subscripts ||
+        load->element->memref != store.element->memref ||
+        !promisesNoMore(store.op, load->op))
+      continue;
+    isl::map putBack = findSameCell(program, *load, store)
+                           .intersect(source.instances.reverse());
+    silent = silent.unite(
+        keepUndisturbed(program, putBack, *load, store, writes).range());
+  }
+  return silent;
+}
+
+/// The instances of `store` at which writing its buffer does no harm. It may be
+/// constant, unless one of the `real` stores, which are not silent, writes it.
+static isl::set findWritable(const Program &program, const Statement &store,
+                             ArrayRef<Runs> real) {
+  const Buffer &buffer = *store.accesses.front().buffer;
+  isl::set writable = isl::set::empty(store.domain.space());
+  // Another thread may have written the cell since it was loaded.
+  if (program.isRunByGroup && store.kind != Kind::Scratch)
+    return writable;
+  if (buffer.kind == Buffer::Kind::Allocation)
+    return store.domain;
+  for (const auto &[other, instances] : real) {
+    if (other->accesses.front().buffer->identity != buffer.identity ||
+        !other->site->predicates.empty() ||
+        (buffer.kind == Buffer::Kind::Unknown &&
+         !program.getSite(buffer.root).loops.empty()))
+      continue;
+    isl::set certain = instances.subtract(program.findBehindBarriers(*other));
+    writable = writable.unite(store.domain.intersect_params(certain.params()));
+    if (store.domain.is_subset(writable))
+      return store.domain;
+    writable = writable.unite(
+        instances.apply(program.getPrecedence(other->op, store.op)));
+  }
+  return writable;
+}
+
 bool validate::removeSilentStores(Program &program, bool scratchOnly) {
   Dataflow flow(program);
   std::vector<Runs> writes = findRuns(program, std::mem_fn(&Statement::writes));
-  bool changed = false;
+  std::vector<std::pair<Statement *, isl::set>> silent;
+  std::vector<Runs> real;
   for (Statement &store : program.statements) {
     if (!store.isStore() || !store.subscripts ||
         (scratchOnly && store.kind != Kind::Scratch))
       continue;
-    for (const Source &source : flow.findRegisterSources(store)) {
-      const Statement *load =
-          program.findStatement(source.value.getDefiningOp());
-      if (!load || !load->subscripts ||
-          load->element->memref != store.element->memref)
-        continue;
-      isl::map putBack = findSameCell(program, *load, store)
-                             .intersect(source.instances.reverse());
-      changed |= removeInstances(
-          store,
-          keepUndisturbed(program, putBack, *load, store, writes).range());
-    }
+    silent.emplace_back(&store, findSilent(flow, store, writes));
+    real.push_back({&store, store.domain.subtract(silent.back().second)});
   }
+  bool changed = false;
+  for (const auto &[store, instances] : silent)
+    if (!instances.is_empty())
+      changed |= removeInstances(
+          *store, instances.intersect(findWritable(program, *store, real)));
   return changed;
 }
 
@@ -119,7 +161,8 @@ static isl::set findOverwritten(const Program &program, const Statement &store,
   isl::set result = isl::set::empty(store.domain.space());
   for (const Statement &later : program.statements)
     if (store.subscripts && isExactStore(later) &&
-        later.element->memref == store.element->memref)
+        later.element->memref == store.element->memref &&
+        promisesNoMore(store.op, later.op))
       result = result.unite(keepUndisturbed(program,
                                             findSameCell(program, store, later),
                                             store, later, readers)

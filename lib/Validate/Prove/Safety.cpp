@@ -5,11 +5,16 @@
 #include "Validate/Prove/Safety.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace polyperfect;
 using namespace polyperfect::validate;
 using Kind = Statement::Kind;
+
+/// An allocation of this size, once, is assumed to fit on the stack.
+static constexpr uint64_t kMaxHarmlessStackBytes = 64 << 10;
 
 namespace {
 
@@ -31,6 +36,7 @@ public:
 private:
   bool keepsBarriers(const Pair &pair, bool needsLiveMemory);
   bool isMirrored(const Pair &pair);
+  bool isAligned(const Statement &now) const;
   bool areTenable(size_t since);
   bool allocatesNoMore(const Statement &old, const Statement &now);
   isl::set removeMirrored(const Statement &now, isl::set doubtful);
@@ -47,23 +53,11 @@ private:
   std::optional<isl::set> undefinedSizes;
 };
 
-/// The instances of `statement` that run after some barrier.
-isl::set findBehindBarriers(const Program &program,
-                            const Statement &statement) {
-  isl::set behind = isl::set::empty(statement.domain.space());
-  for (const Statement &barrier : program.statements)
-    if (barrier.isBarrier)
-      behind = behind.unite(barrier.domain.apply(
-          program.getPrecedence(barrier.op, statement.op)));
-  return behind.coalesce();
-}
-
 /// The instances of `statement` that every run of the program reaches.
 isl::set findCertain(const Program &program, const Statement &statement) {
   if (!statement.site->predicates.empty())
     return isl::set::empty(statement.domain.space());
-  return statement.site->domain.subtract(
-      findBehindBarriers(program, statement));
+  return statement.site->domain.subtract(program.findBehindBarriers(statement));
 }
 
 /// { Statement -> One subscript }
@@ -144,16 +138,30 @@ isl::set SafetyChecker::getProvenSubscripts(unsigned argument, unsigned dim) {
       .coalesce();
 }
 
+/// Whether every cell that `now` may name has the alignment that it assumes.
+/// A weaker one in the original says that the caller's memory is misaligned.
+bool SafetyChecker::isAligned(const Statement &now) const {
+  Type type = getElementTypeOrSelf(now.element->memref);
+  auto isWeaker = [&](const Statement &old) {
+    return old.element && old.element->alignment < now.element->alignment &&
+           getElementTypeOrSelf(old.element->memref) == type;
+  };
+  return now.element->alignment <= getNaturalAlignment(type) &&
+         (now.kind == Kind::Scratch ||
+          llvm::none_of(before.statements, isWeaker));
+}
+
 /// Those of `instances` that may miss the memory which `now` names.
 isl::set SafetyChecker::findOutOfBounds(const Statement &now,
                                         const isl::set &instances) {
   if (!now.subscripts || !now.accesses.front().cells ||
-      now.accesses.front().buffer->kind == Buffer::Kind::Unknown)
+      now.accesses.front().buffer->kind == Buffer::Kind::Unknown ||
+      !isAligned(now))
     return instances;
   const Access &access = now.accesses.front();
   isl::set outside = isl::set::empty(instances.space());
   if (now.kind != Kind::Scratch)
-    outside = findBehindBarriers(after, now).intersect(instances);
+    outside = after.findBehindBarriers(now).intersect(instances);
   auto checkAgainst = [&](Value memref, const isl::map &all) {
     std::optional<unsigned> argument = getArgumentPosition(memref);
     auto sizes = after.getSizes(memref, now.site->getDepth());
@@ -260,32 +268,53 @@ bool allocatesInLoop(const Statement &statement) {
   return !statement.site->loops.empty() && isa<memref::AllocaOp>(statement.op);
 }
 
+/// Whether `statement` allocates so much of the stack that it may overflow.
+bool strainsStack(const Statement &statement) {
+  auto alloca = dyn_cast<memref::AllocaOp>(statement.op);
+  if (!alloca)
+    return false;
+  MemRefType type = alloca.getType();
+  uint64_t bytes = getNaturalAlignment(type.getElementType());
+  for (int64_t size : type.getShape())
+    bytes = llvm::SaturatingMultiply<uint64_t>(bytes, size);
+  // The usual lowerings do not free the stack at the end of an iteration.
+  return !statement.site->loops.empty() || !type.hasStaticShape() ||
+         bytes > kMaxHarmlessStackBytes;
+}
+
 /// Whether each run of `now` has runs of `old` of its own, of the same size.
 bool SafetyChecker::allocatesNoMore(const Statement &old,
                                     const Statement &now) {
   return llvm::any_of(kGuesses, [&](Guess guess) {
     isl::map instances = guesser.guess(guess, old.domain, now.domain).instances;
+    auto isReached = [&] {
+      return !now.site->loops.empty() ||
+             now.domain.is_subset(findCertain(before, old).apply(instances)) ||
+             keepsBarriers({&old, &now, instances}, false);
+    };
     return instances.is_single_valued() &&
            now.domain.is_subset(instances.range()) && equality.attempt([&] {
              return equality.haveEqualInputs(old.op, now.op, instances) &&
-                    equality.impliesPredicates(*old.site, *now.site, instances);
+                    equality.impliesPredicates(*old.site, *now.site,
+                                               instances) &&
+                    isReached();
            });
   });
 }
 
-// The usual lowerings do not free the stack at the end of an iteration.
 void SafetyChecker::checkStackUse() {
   auto unused = llvm::to_vector(llvm::make_pointer_range(
-      llvm::make_filter_range(before.statements, allocatesInLoop)));
+      llvm::make_filter_range(before.statements, strainsStack)));
   for (const Statement &now : after.statements) {
-    if (!allocatesInLoop(now) || now.domain.is_empty())
+    if (!strainsStack(now) || now.domain.is_empty())
       continue;
     auto *match = llvm::find_if(unused, [&](const Statement *old) {
       return allocatesNoMore(*old, now);
     });
     if (match == unused.end())
       giveUp(Side::After, now.op,
-             "the stack may overflow, as an allocation may run more often");
+             "the stack may overflow, as 'memref.alloca' may run where the "
+             "original's does not");
     unused.erase(match);
   }
 }
@@ -305,6 +334,45 @@ void SafetyChecker::checkLifetimes() const {
 }
 
 } // namespace
+
+/// Whether the loops and branches around the two run the same iterations.
+static bool haveSameControl(const Program &before, const Program &after,
+                            const Pair &pair) {
+  unsigned depth = pair.before->site->getDepth();
+  if (pair.after->site->getDepth() != depth ||
+      !pair.instances.is_subset(
+          equateLeading(before.context, depth, depth, depth)))
+    return false;
+  auto enclosing = [](Operation *op) {
+    do
+      op = op->getParentOp();
+    while (isa<scf::ExecuteRegionOp>(op));
+    return op;
+  };
+  Operation *old = pair.before->op, *now = pair.after->op;
+  for (; !isa<FunctionOpInterface>(old) && !isa<FunctionOpInterface>(now);
+       old = enclosing(old), now = enclosing(now)) {
+    const Site &first = before.getSite(old), &second = after.getSite(now);
+    if (first.getDepth() != second.getDepth() ||
+        !first.domain.is_equal(second.domain))
+      return false;
+  }
+  return isa<FunctionOpInterface>(old) && isa<FunctionOpInterface>(now);
+}
+
+void validate::checkConvergence(const Program &before, const Program &after,
+                                ArrayRef<Pair> effects,
+                                const Collectives &collectives) {
+  if (!collectives.isRunByGroup())
+    return;
+  for (const Pair &pair : effects)
+    if (collectives.mayBeIn(pair.after->op) &&
+        !haveSameControl(before, after, pair))
+      throw Obstacle{
+          "all threads may have to reach " + quoteName(pair.after->op) +
+              " together, and the loops or branches around it change",
+          pair.before->op, pair.after->op};
+}
 
 void validate::checkSafety(Program &before, Program &after,
                            ArrayRef<Pair> effects, ValueEquality &equality,

@@ -1,6 +1,7 @@
 #ifndef POLYPERFECT_LIB_VALIDATE_PROVE_SAFETY_H
 #define POLYPERFECT_LIB_VALIDATE_PROVE_SAFETY_H
 
+#include "Validate/Lift/Collectives.h"
 #include "Validate/Prove/Pairing.h"
 
 namespace polyperfect::validate {
@@ -10,6 +11,12 @@ namespace polyperfect::validate {
 void checkSafety(Program &before, Program &after, llvm::ArrayRef<Pair> effects,
                  ValueEquality &equality, InstanceGuesser &guesser,
                  OrderChecker &order);
+
+/// Throws an `Obstacle` if an effect that threads must reach together is under
+/// other control than it was.
+void checkConvergence(const Program &before, const Program &after,
+                      llvm::ArrayRef<Pair> effects,
+                      const Collectives &collectives);
 
 } // namespace polyperfect::validate
 

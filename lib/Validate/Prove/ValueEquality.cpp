@@ -117,16 +117,26 @@ bool ValueEquality::areEqualIndices(Value old, Value now,
   unsigned from = instances.domain_tuple_dim(),
            to = instances.range_tuple_dim();
   IndexReader &first = before.program.reader, &second = after.program.reader;
+  // Equal terms need no reading: they are poison together.
+  auto areExact = [&] {
+    std::optional<unsigned> term = first.findParameter(old);
+    return (term && term == second.findParameter(now)) ||
+           (ranges.isExact(before.program, old, instances.domain()) &&
+            ranges.isExact(after.program, now, instances.range())) ||
+           fail("an index may overflow or be poison", old, now, instances);
+  };
   if (std::optional<isl::set> a = first.readCondition(old, from))
     if (std::optional<isl::set> b = second.readCondition(now, to))
       return instances.intersect_domain(*a).is_equal(
-          instances.intersect_range(*b));
+                 instances.intersect_range(*b)) &&
+             areExact();
   if (std::optional<isl::pw_aff> a = first.read(old, from))
     if (std::optional<isl::pw_aff> b = second.read(now, to)) {
       isl::map differing =
           instances.subtract(a->as_map().apply_range(b->as_map().reverse()));
-      return differing.is_empty() ||
-             fail("two indices may differ", old, now, differing);
+      return differing.is_empty()
+                 ? areExact()
+                 : fail("two indices may differ", old, now, differing);
     }
   return false;
 }
@@ -290,7 +300,7 @@ bool ValueEquality::haveEqualInputs(Operation *old, Operation *now,
   if (first && second && first->subscripts && second->subscripts &&
       first->isStore() == second->isStore() &&
       first->element->memref.getType() == second->element->memref.getType() &&
-      old->getAttr("alignment") == now->getAttr("alignment")) {
+      promisesNoMore(now, old)) {
     if (!areEqual(first->element->memref, second->element->memref, instances))
       return false;
     isl::map sameCell =

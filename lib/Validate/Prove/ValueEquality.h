@@ -11,6 +11,7 @@
 
 #include "Validate/Lift/Dataflow.h"
 #include "Validate/Prove/InstanceGuess.h"
+#include "Validate/Prove/Ranges.h"
 
 #include "llvm/ADT/MapVector.h"
 
@@ -34,8 +35,9 @@ bool haveSameStructure(mlir::Operation *before, mlir::Operation *after,
 /// from which the values can be seen.
 class ValueEquality {
 public:
-  ValueEquality(Dataflow &before, Dataflow &after, InstanceGuesser &guesser)
-      : before(before), after(after), guesser(guesser) {}
+  ValueEquality(Dataflow &before, Dataflow &after, InstanceGuesser &guesser,
+                RangeChecker &ranges)
+      : before(before), after(after), guesser(guesser), ranges(ranges) {}
 
   /// Runs `proof`, and withdraws what it assumed if it fails. The members below
   /// leave their assumptions behind, so call them only through this one.
@@ -95,6 +97,7 @@ private:
 
   Dataflow &before, &after;
   InstanceGuesser &guesser;
+  RangeChecker &ranges;
   llvm::MapVector<ValuePair, isl::map> assumptions;
   /// What each change of `assumptions` replaced.
   std::vector<std::pair<ValuePair, std::optional<isl::map>>> trail;
