@@ -3,6 +3,9 @@
 #include "polyhedral/Guards/GuardTree.h"
 #include "polyhedral/Isl/IslSets.h"
 #include "polyhedral/Schedule/ScheduleTree.h"
+#include "polyhedral/Stages/Widen.h"
+
+#include <utility>
 
 using namespace polyperfect;
 using namespace polyperfect::poly;
@@ -34,4 +37,36 @@ void poly::deriveGuards(PerfectNest &perfect, const GuardStrategy &strategy,
   isl::set hull = buildHull(perfect, prover);
   deriveGuards(perfect, buildSchedule(perfect, hull, prover), hull, strategy,
                prover);
+}
+
+void poly::deriveGuards(PerfectNest &perfect, const PerfectionOptions &options,
+                        Prover &prover) {
+  Loops loops = std::exchange(perfect.loops, limitStrides(perfect.loops));
+  deriveGuards(perfect, *findGuardStrategy(options.guards),
+               options.maxOperations, prover);
+  perfect.loops = std::move(loops);
+}
+
+unsigned poly::countConstraintsUnsearched(PerfectNest perfect, Prover &prover) {
+  deriveGuards(perfect, *findGuardStrategy("relaxed"), 0, prover);
+  return countConstraints(perfect.body);
+}
+
+bool poly::usesMaySet(const PerfectionOptions &options) {
+  return findGuardStrategy(options.guards)->usesMaySet();
+}
+
+bool poly::searchesForGuards(const PerfectionOptions &options) {
+  return options.guards == "minimal";
+}
+
+std::string poly::listGuardStrategies() {
+  std::string names;
+  for (const NamedStrategy &entry : getGuardStrategies())
+    names.append(names.empty() ? "" : ", ").append(entry.name);
+  return names;
+}
+
+bool poly::isGuardStrategy(const std::string &guards) {
+  return findGuardStrategy(guards) != nullptr;
 }

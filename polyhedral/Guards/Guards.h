@@ -3,6 +3,7 @@
 
 #include "polyhedral/Guards/GuardStrategy.h"
 #include "polyhedral/Model/PerfectNest.h"
+#include "polyperfect/Options.h"
 
 namespace polyperfect::poly {
 
@@ -19,6 +20,22 @@ void deriveGuards(PerfectNest &perfect, const isl::schedule &schedule,
 /// `maxOperations`.
 void deriveGuards(PerfectNest &perfect, const GuardStrategy &strategy,
                   uint64_t maxOperations, Prover &prover);
+
+/// The same, by the strategy that `options` name.
+void deriveGuards(PerfectNest &perfect, const PerfectionOptions &options,
+                  Prover &prover);
+
+/// The constraints in the body of `perfect` before any search.
+unsigned countConstraintsUnsearched(PerfectNest perfect, Prover &prover);
+
+/// Whether the strategy wants to know where else a block may run.
+bool usesMaySet(const PerfectionOptions &options);
+/// Whether it searches for the least guards.
+bool searchesForGuards(const PerfectionOptions &options);
+/// The values of the option `guards`, with commas between them.
+std::string listGuardStrategies();
+/// Whether `guards` is one of them.
+bool isGuardStrategy(const std::string &guards);
 
 } // namespace polyperfect::poly
 

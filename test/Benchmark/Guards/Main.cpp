@@ -3,7 +3,7 @@
 
 #include "Model/NestModel.h"
 #include "Transforms/Worklist.h"
-#include "docs/examples/GistStrategy.h"
+#include "polyhedral/Guards/GuardStrategy.h"
 #include "polyhedral/Guards/GuardTree.h"
 #include "polyhedral/Plan.h"
 
@@ -57,25 +57,25 @@ public:
   Benchmark() {
     for (const NamedStrategy &named : getGuardStrategies())
       tallies.push_back({named});
-    static const GistStrategy gist;
-    tallies.push_back({{"gist", &gist}});
   }
 
   void measure(const WorkItem &job) {
-    LoopTree tree(job.root, job.options.siblings == Siblings::Keep);
+    LoopTree tree(job.loop, job.options.siblings == Siblings::Keep);
     if (job.isSkipped || tree.isPerfect())
       return;
     auto read = buildModel(tree, job.options.distinctArgs);
     const auto *model = std::get_if<NestModel>(&read);
     for (Tally &tally : tallies) {
+      PerfectionOptions options = job.options;
+      options.guards = tally.named.name;
       Plan plan;
       if (model)
-        plan = makePlan(model->scop, job.options, tally.named.strategy);
+        plan = makePlan(model->scop, options);
       tally.declined += !model || plan.refusal;
       for (const PerfectNest &perfect : plan.nests) {
         tally.shared += countConstraints(perfect.body);
         for (const poly::Block &block : perfect.blocks)
-          record(tally, block, perfect, plan, model->scop, job.root->getLoc());
+          record(tally, block, perfect, plan, model->scop, job.loop->getLoc());
       }
     }
   }

@@ -1,0 +1,19 @@
+#ifndef POLYPERFECT_POLYHEDRAL_STAGES_HULL_H
+#define POLYPERFECT_POLYHEDRAL_STAGES_HULL_H
+
+#include "polyhedral/Isl/Prover.h"
+#include "polyhedral/Model/Band.h"
+#include "polyperfect/Options.h"
+
+namespace polyperfect::poly {
+
+/// Gives the loops of `band` the bounds that `options` ask for, with room for
+/// every statement. `hasInputLoops` tells whether each loop is one of the
+/// input's, so that a promise about those holds for it. Returns the loops that
+/// were widened, as they were.
+Loops makeHull(Band &band, const PerfectionOptions &options, bool hasInputLoops,
+               Prover &prover);
+
+} // namespace polyperfect::poly
+
+#endif // POLYPERFECT_POLYHEDRAL_STAGES_HULL_H
