@@ -14,6 +14,18 @@ inline constexpr int64_t kNominalSize = 32;
 /// counts as one iteration, as it does once it is widened.
 double estimateIterations(const Loops &loops, const Parameters &parameters);
 
+/// A value for each input parameter of `scop`: `size`, or 0 for one that only
+/// says where a loop starts.
+std::vector<int64_t> nominalInputs(const Scop &scop,
+                                   int64_t size = kNominalSize);
+
+/// How many iterations of `loops` meet `where`, given the `values` of all
+/// parameters. It is exact if that takes no more than `maxSamples` points; a
+/// loop on whose counter nothing inside it depends takes none. A clause of the
+/// parameters alone is taken to hold, and a loop of unknown range runs once.
+double countIterations(const Loops &loops, const Condition &where,
+                       const std::vector<int64_t> &values, double maxSamples);
+
 /// The one of `candidates` that gives the fewest iterations as the only bound
 /// on `side` of the last of `loops`; of equals, the first.
 Expr cheapestBound(Loops loops, const std::vector<Expr> &candidates,

@@ -16,6 +16,8 @@ struct Datapath {
     std::optional<unsigned> access = std::nullopt;
     /// The earlier steps whose results it needs.
     std::vector<unsigned> inputs = {};
+    /// Delay that takes no room, as on the way out of an `if`.
+    unsigned wait = 0;
   };
   /// Empty if the operations were not read; `Action::size` then stands in.
   std::vector<Step> steps;
@@ -24,7 +26,7 @@ struct Datapath {
 inline Fingerprint &operator<<(Fingerprint &key, const Datapath &datapath) {
   key << int64_t(datapath.steps.size());
   for (const Datapath::Step &step : datapath.steps)
-    key << step.operations << step.access << step.inputs;
+    key << step.operations << step.access << step.inputs << step.wait;
   return key;
 }
 

@@ -1,0 +1,155 @@
+#include "Cost/Datapaths.h"
+
+#include "Analysis/Effects.h"
+#include "polyhedral/Analysis/Machine.h"
+
+#include "mlir/IR/IntegerSet.h"
+
+using namespace mlir;
+using namespace polyperfect;
+using poly::Machine;
+
+/// What uses no dimension is computed before the nest.
+static unsigned countOperations(AffineExpr expr) {
+  auto binary = dyn_cast<AffineBinaryOpExpr>(expr);
+  if (!binary || expr.isSymbolicOrConstant())
+    return 0;
+  unsigned own = Machine::kDivisionOperations;
+  if (expr.getKind() == AffineExprKind::Add)
+    own = 1;
+  else if (expr.getKind() == AffineExprKind::Mul)
+    own = binary.getRHS() != -1;
+  return own + countOperations(binary.getLHS()) +
+         countOperations(binary.getRHS());
+}
+
+static unsigned countOperations(ArrayRef<AffineExpr> exprs) {
+  unsigned operations = 0;
+  for (AffineExpr expr : exprs)
+    operations += countOperations(expr);
+  return operations;
+}
+
+/// Without those in its regions.
+static unsigned countOperations(Operation *op) {
+  if (op->hasTrait<OpTrait::ConstantLike>() ||
+      op->hasTrait<OpTrait::IsTerminator>())
+    return 0;
+  if (std::optional<ElementAccess> access = asElementAccess(op))
+    return 1 + (access->map ? countOperations(access->map.getResults()) : 0);
+  if (AffineMap map = getComputedMap(op))
+    return countOperations(map.getResults()) + 2 * (map.getNumResults() - 1);
+  auto branch = dyn_cast<affine::AffineIfOp>(op);
+  if (!branch)
+    return 1;
+  // Each constraint is compared, and then joined to the others or branched on.
+  unsigned operations = 0;
+  for (AffineExpr constraint : branch.getIntegerSet().getConstraints())
+    operations += 1 + std::max(countOperations(constraint), 1U);
+  return operations;
+}
+
+namespace {
+
+class DatapathReader {
+public:
+  DatapathReader(const NestModel &model, const Code &code,
+                 const poly::Action &action)
+      : model(model), code(code), action(action) {
+    for (auto [op, position] : code.accessors)
+      positions[op].push_back(position);
+  }
+
+  poly::Datapath run() {
+    for (Value input : code.inputs)
+      if (std::optional<unsigned> read = findRegister(input, /*writes=*/false))
+        producers[input] = add({0, read});
+    for (Operation *op : code.ops)
+      read(op);
+    auto assign = [&](Value target, Value source) {
+      if (std::optional<unsigned> write = findRegister(target, /*writes=*/true))
+        add({0, write, stepsOf(source)});
+    };
+    for (Value output : code.outputs)
+      assign(output, output);
+    for (const Transfer &transfer : code.transfers)
+      assign(transfer.target, transfer.source);
+    return std::move(datapath);
+  }
+
+private:
+  using Step = poly::Datapath::Step;
+
+  unsigned add(Step step) {
+    datapath.steps.push_back(std::move(step));
+    return datapath.steps.size() - 1;
+  }
+
+  std::optional<unsigned> findRegister(Value value, bool writes) const {
+    auto held = model.registers.find(value);
+    if (held != model.registers.end())
+      for (auto [position, access] : llvm::enumerate(action.accesses))
+        if (access.storage == held->second && access.writes == writes)
+          return position;
+    return std::nullopt;
+  }
+
+  std::vector<unsigned> stepsOf(ValueRange values) const {
+    std::vector<unsigned> steps;
+    for (Value value : values)
+      if (auto known = producers.find(value); known != producers.end())
+        steps.push_back(known->second);
+    return steps;
+  }
+
+  void read(Operation *op) {
+    Step step{countOperations(op), std::nullopt, stepsOf(op->getOperands())};
+    if (auto own = positions.find(op); own != positions.end()) {
+      for (unsigned position : llvm::drop_end(own->second))
+        step.inputs.push_back(add({1, position, stepsOf(op->getOperands())}));
+      step.access = own->second.back();
+    }
+    unsigned result = add(std::move(step));
+    if (op->getNumRegions() > 0)
+      return readRegions(op, result);
+    for (Value value : op->getResults())
+      producers[value] = result;
+  }
+
+  /// Each result is picked by `control` from what the regions yield for it.
+  void readRegions(Operation *op, unsigned control) {
+    SmallVector<Operation *, 2> yields;
+    for (Region &region : op->getRegions())
+      for (Block &block : region) {
+        for (Value argument : block.getArguments())
+          producers[argument] = control;
+        for (Operation &inner : block.without_terminator())
+          read(&inner);
+        if (!block.empty() &&
+            block.back().getNumOperands() == op->getNumResults())
+          yields.push_back(&block.back());
+      }
+    for (OpResult result : op->getResults()) {
+      Step merge{1, std::nullopt, {control}, Machine::kBranchDelay - 1};
+      for (Operation *yield : yields)
+        llvm::append_range(
+            merge.inputs, stepsOf(yield->getOperand(result.getResultNumber())));
+      producers[result] = add(std::move(merge));
+    }
+  }
+
+  const NestModel &model;
+  const Code &code;
+  const poly::Action &action;
+  poly::Datapath datapath;
+  /// For each operation with effects, its positions in `Action::accesses`.
+  llvm::SmallDenseMap<Operation *, SmallVector<unsigned, 1>, 8> positions;
+  llvm::SmallDenseMap<Value, unsigned, 16> producers;
+};
+
+} // namespace
+
+void polyperfect::readDatapaths(NestModel &model) {
+  for (auto [code, action] : llvm::zip_equal(model.code, model.scop.actions))
+    action.datapath = DatapathReader(model, code, action).run();
+}

@@ -1,0 +1,73 @@
+// The one cost model. A perfect nest runs as a pipeline, and takes
+//
+//   trips * interval + launches * launch-cycles
+//
+// cycles. The interval is the largest of three bounds: the room that all
+// operations of the body take, the longest cycle through a register, and the
+// tightest dependence through memory. The code between the loops of an
+// imperfect nest is part of the launches.
+#ifndef POLYPERFECT_POLYHEDRAL_ANALYSIS_COSTMODEL_H
+#define POLYPERFECT_POLYHEDRAL_ANALYSIS_COSTMODEL_H
+
+#include "polyhedral/Analysis/Cost.h"
+#include "polyhedral/Analysis/Machine.h"
+#include "polyhedral/Analysis/MemoryRecurrences.h"
+#include "polyhedral/Model/Schedule.h"
+
+#include <limits>
+
+namespace polyperfect::poly {
+
+inline constexpr double kUnaffordable = std::numeric_limits<double>::infinity();
+
+/// The interval that a mapper which ignores memory can be trusted not to beat,
+/// for a body that has been padded or not.
+unsigned safeInterval(const BodyTiming &timing, const Machine &machine,
+                      bool isPadded);
+
+/// The padding that keeps `recurrences`, found for the `safeInterval` of the
+/// unpadded body, apart.
+Padding choosePadding(const std::vector<MemoryRecurrence> &recurrences,
+                      const BodyTiming &timing, const Machine &machine,
+                      double rowLength);
+
+/// Prices nests of one scop. Its calls may throw `Overflow`.
+class CostModel {
+public:
+  /// `dependences` must be those of that scop. Once their budget is spent,
+  /// every two accesses of one buffer are taken to follow each other closely.
+  CostModel(const PerfectionOptions &options, Dependences &dependences);
+
+  /// The scop as it is written.
+  Cost ofInput();
+
+  /// The scop as one loop, whose body holds all statements and steps the
+  /// counters.
+  Cost ofFlattened();
+
+  /// In the form that the options ask for. The result may be too low if it is
+  /// at least `cutoff`. `isExpanded` tells, for each storage, whether it became
+  /// an array.
+  Cost of(const PerfectNest &perfect, const std::vector<bool> &isExpanded,
+          double cutoff = kUnaffordable);
+
+  /// Allocating the array, and bringing each of its elements in once.
+  double cyclesOf(const Expansion &expansion);
+
+private:
+  double count(const Loops &loops, const Condition &where = {});
+  /// Of all parameters, at the nominal size.
+  const std::vector<int64_t> &getValues();
+  Cost price(const Pipeline &pipeline, bool usesSelects, bool pads,
+             double cutoff);
+
+  const PerfectionOptions &options;
+  const Scop &scop;
+  Dependences &dependences;
+  Machine machine;
+  std::vector<int64_t> values;
+};
+
+} // namespace polyperfect::poly
+
+#endif // POLYPERFECT_POLYHEDRAL_ANALYSIS_COSTMODEL_H
