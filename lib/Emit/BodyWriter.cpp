@@ -51,12 +51,15 @@ void BodyWriter::writeIf(Range range, bool isEntry, Filler then,
           model.scop.storages[*access.storage].isRegister &&
           !registers.isExpanded(*access.storage))
         written.insert(*access.storage);
-  SmallVector<unsigned> results;
+  SmallVector<unsigned> results, stored;
   SmallVector<Value> before;
   for (unsigned storage : written) {
     before.push_back(registers[storage]);
-    if (isEntry ? !model.scop.isPrivate(storage)
-                : liveUntil.lookup(storage) > range.second)
+    if (isEntry ? registers.isInScratch(storage)
+                : registers.isWrittenThrough(storage))
+      stored.push_back(storage);
+    else if (isEntry ? !model.scop.isPrivate(storage)
+                     : liveUntil.lookup(storage) > range.second)
       results.push_back(storage);
   }
 
@@ -77,6 +80,8 @@ void BodyWriter::writeIf(Range range, bool isEntry, Filler then,
     registers.set(written.getArrayRef(), before);
   }
   registers.set(results, branch.getResults());
+  for (unsigned storage : stored)
+    registers[storage] = nullptr;
   builder.setInsertionPointAfter(branch);
 }
 

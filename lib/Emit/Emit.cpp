@@ -2,6 +2,9 @@
 
 #include "Compatibility.h"
 #include "Emit/BodyWriter.h"
+#include "Emit/LoopAttributes.h"
+
+#include "mlir/Dialect/UB/IR/UBOps.h"
 
 using namespace mlir;
 using namespace mlir::affine;
@@ -23,11 +26,14 @@ public:
 
   /// Null if the nest never runs.
   AffineForOp write() {
-    AffineForOp root;
-    body.writeEntry([&] { root = writeLoops(perfect.numEnclosing); });
+    registers.enterNest(perfect);
+    body.writeEntry([&] { writeLoops(perfect.numEnclosing); });
+    registers.leaveNest();
     statements.foldSubscripts();
-    forgetPrivateRegisters();
-    return root;
+    if (band.empty())
+      return nullptr;
+    restoreOptions(rewriter, model.loops, band);
+    return band.front();
   }
 
 private:
@@ -38,55 +44,63 @@ private:
     return invariants.bind(bounds, statements.getCounters());
   }
 
-  /// Where loops are merged, the first one's attributes win.
   AffineForOp createLoop(const poly::Loop &range, ValueRange inits) {
+    SmallVector<AffineForOp> sources;
     SmallVector<Location> locations;
-    NamedAttrList attributes;
-    for (unsigned source : llvm::reverse(range.sources)) {
-      locations.insert(locations.begin(), model.loops[source]->getLoc());
-      for (NamedAttribute attribute :
-           model.loops[source]->getDiscardableAttrs())
-        attributes.set(attribute.getName(), attribute.getValue());
+    for (unsigned source : range.sources) {
+      sources.push_back(model.loops[source]);
+      locations.push_back(sources.back().getLoc());
     }
-    AffineForOp first =
-        model.loops[range.sources.empty() ? 0 : range.sources.front()];
+    AffineForOp first = sources.empty() ? model.loops.front() : sources.front();
     BoundMap lower = writeBound(range.lower), upper = writeBound(range.upper);
     auto loop = create<AffineForOp>(
         rewriter,
         locations.size() > 1 ? rewriter.getFusedLoc(locations) : first.getLoc(),
         lower.operands, lower.map, upper.operands, upper.map, range.step, inits,
         [](OpBuilder &, Location, Value, ValueRange) {});
-    loop->setDiscardableAttrs(attributes);
+    loop->setDiscardableAttrs(mergeAttributes(sources));
     loop.getInductionVar().setLoc(first.getInductionVar().getLoc());
     return loop;
   }
 
-  AffineForOp writeLoops(unsigned level) {
+  /// Where the body restarts the innermost loop's registers, poison shows that
+  /// their first values do not matter.
+  SmallVector<Value> getInits(ArrayRef<unsigned> carried, unsigned level) {
+    if (perfect.restartsInBody && level + 1 == perfect.loops.size())
+      for (unsigned storage : carried)
+        if (!registers[storage] && model.scop.storages[storage].isExpandable) {
+          OpBuilder::InsertionGuard guard(rewriter);
+          rewriter.setInsertionPoint(model.loops.front());
+          registers[storage] =
+              create<ub::PoisonOp>(rewriter, model.loops.front()->getLoc(),
+                                   model.getScalarType(storage));
+        }
+    return registers.get(carried);
+  }
+
+  void writeLoops(unsigned level) {
     for (const poly::BandStatement &start : perfect.starts)
       if (start.level == level)
         statements.write(start);
     if (level == perfect.loops.size()) {
+      registers.enterBody(statements.getCounters());
       body.write();
-      return nullptr;
+      registers.leaveBody();
+      return;
     }
     SmallVector<unsigned> carried;
     for (const poly::Carried &one : perfect.carried)
-      if (one.level <= level)
+      if (one.level <= level && !registers.isInScratch(one.storage))
         carried.push_back(one.storage);
-    AffineForOp loop = createLoop(perfect.loops[level], registers.get(carried));
+    AffineForOp loop =
+        createLoop(perfect.loops[level], getInits(carried, level));
+    band.push_back(loop);
     registers.set(carried, loop.getRegionIterArgs());
     statements.enter(loop);
     writeLoops(level + 1);
     create<AffineYieldOp>(rewriter, loop.getLoc(), registers.get(carried));
     registers.set(carried, loop.getResults());
     rewriter.setInsertionPointAfter(loop);
-    return loop;
-  }
-
-  void forgetPrivateRegisters() {
-    for (unsigned storage = 0; storage < model.storageValues.size(); ++storage)
-      if (model.scop.isPrivate(storage))
-        registers[storage] = nullptr;
   }
 
   RewriterBase &rewriter;
@@ -97,6 +111,7 @@ private:
   StatementWriter statements;
   BodyWriter body;
   bool hasPlainBounds;
+  SmallVector<AffineForOp> band;
 };
 
 } // namespace
@@ -124,5 +139,8 @@ SmallVector<AffineForOp> polyperfect::emit(RewriterBase &rewriter,
       nests.push_back(nest);
   registers.freeArrays();
   rewriter.replaceOp(root, registers.get(results));
+  for (Operation *load : registers.getEagerLoads())
+    if (load->use_empty())
+      rewriter.eraseOp(load);
   return nests;
 }

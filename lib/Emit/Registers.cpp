@@ -11,23 +11,80 @@ Registers::Registers(OpBuilder &builder, const NestModel &model,
                      const poly::Plan &plan, Invariants &invariants)
     : builder(builder), model(model), invariants(invariants),
       values(model.storageValues.size()) {
-  for (const poly::Expansion &expansion : plan.expansions) {
-    SmallVector<int64_t> shape;
-    SmallVector<Value> sizes;
-    for (const poly::Expansion::Dimension &dimension : expansion.dimensions) {
-      bool isStatic = dimension.size.isConstant();
-      shape.push_back(isStatic ? dimension.size.constant()
-                               : ShapedType::kDynamic);
-      if (!isStatic)
-        sizes.push_back(invariants.compute(dimension.size));
-    }
-    Value scalar = model.storageValues[expansion.storage];
-    Type element = model.getScalarType(expansion.storage);
+  for (const poly::Expansion &expansion : plan.expansions)
     arrays[expansion.storage] = {
         &expansion,
-        create<memref::AllocOp>(builder, scalar.getLoc(),
-                                MemRefType::get(shape, element), sizes)};
+        allocateArray(builder, model.storageValues[expansion.storage].getLoc(),
+                      expansion, model.getScalarType(expansion.storage),
+                      invariants)};
+}
+
+static bool isWrittenInEachIteration(unsigned storage,
+                                     const poly::PerfectNest &perfect,
+                                     const NestModel &model) {
+  auto writes = [&](const poly::Statement &statement) {
+    return model.code[statement.action].predicates.empty() &&
+           llvm::any_of(model.scop.actions[statement.action].accesses,
+                        [&](const poly::Access &access) {
+                          return access.writes && access.storage == storage;
+                        });
+  };
+  return llvm::any_of(perfect.body, [&](const poly::GuardNode &node) {
+    return node.block &&
+           llvm::any_of(perfect.blocks[*node.block].statements, writes);
+  });
+}
+
+void Registers::enterNest(const poly::PerfectNest &perfect) {
+  Operation *root = model.loops.front();
+  for (const poly::Scratch &planned : perfect.scratch) {
+    unsigned storage = planned.storage;
+    Held held{ScratchBuffer(builder, root, planned,
+                            model.getScalarType(storage), invariants),
+              {},
+              isWrittenInEachIteration(storage, perfect, model)};
+    if (!model.scop.isPrivate(storage)) {
+      held.cell = held.buffer.getCell({});
+      held.cell.store(builder, root->getLoc(), values[storage]);
+    }
+    values[storage] = nullptr;
+    scratch.emplace(storage, std::move(held));
   }
+}
+
+void Registers::loadEagerly(unsigned storage) {
+  values[storage] = scratch.at(storage).cell.load(
+      builder, model.storageValues[storage].getLoc());
+  eagerLoads.push_back(values[storage].getDefiningOp());
+}
+
+void Registers::enterBody(ValueRange counters) {
+  for (auto &[storage, held] : scratch) {
+    held.cell = held.buffer.getCell(counters);
+    if (held.isCached)
+      loadEagerly(storage);
+  }
+}
+
+void Registers::leaveBody() {
+  for (auto &[storage, held] : scratch) {
+    if (held.isCached)
+      held.cell.store(builder, model.storageValues[storage].getLoc(),
+                      values[storage]);
+    values[storage] = nullptr;
+  }
+}
+
+void Registers::leaveNest() {
+  for (auto &[storage, held] : scratch) {
+    if (!model.scop.isPrivate(storage))
+      loadEagerly(storage);
+    held.buffer.free(builder);
+  }
+  scratch.clear();
+  for (unsigned storage = 0; storage < values.size(); ++storage)
+    if (model.scop.isPrivate(storage))
+      values[storage] = nullptr;
 }
 
 void Registers::freeArrays() {
@@ -67,6 +124,8 @@ BoundMap Registers::getElement(const Array &array,
 
 Value Registers::read(unsigned storage, const poly::Statement &statement,
                       ValueRange counters, Location location) {
+  if (!values[storage] && isInScratch(storage))
+    return scratch.at(storage).cell.load(builder, location);
   if (!isExpanded(storage))
     return get(storage).front();
   const Array &array = arrays.at(storage);
@@ -78,6 +137,8 @@ Value Registers::read(unsigned storage, const poly::Statement &statement,
 void Registers::write(unsigned storage, Value value,
                       const poly::Statement &statement, ValueRange counters,
                       Location location) {
+  if (isWrittenThrough(storage))
+    scratch.at(storage).cell.store(builder, location, value);
   if (!isExpanded(storage)) {
     values[storage] = value;
     return;

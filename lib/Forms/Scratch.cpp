@@ -202,3 +202,15 @@ ScratchCell polyperfect::allocateScratch(RewriterBase &rewriter,
   auto [map, operands] = box.bind(subscripts);
   return {buffer, map, operands};
 }
+
+ScratchCell polyperfect::allocateCell(OpBuilder &builder, Operation *nest,
+                                      Type type) {
+  auto cellType = MemRefType::get({1}, type);
+  AffineMap first = builder.getConstantAffineMap(0);
+  Operation *place = findStackPlace(nest);
+  if (!place)
+    return {create<memref::AllocOp>(builder, nest->getLoc(), cellType), first};
+  OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPoint(place);
+  return {create<memref::AllocaOp>(builder, nest->getLoc(), cellType), first};
+}

@@ -11,7 +11,7 @@ namespace polyperfect {
 struct ScratchCell {
   mlir::Value buffer;
   mlir::AffineMap map;
-  llvm::SmallVector<mlir::Value> operands;
+  llvm::SmallVector<mlir::Value> operands = {};
 
   mlir::Value load(mlir::OpBuilder &builder, mlir::Location location) const;
   void store(mlir::OpBuilder &builder, mlir::Location location,
@@ -19,6 +19,12 @@ struct ScratchCell {
   /// Replaces the load or store `access` by the same access to this cell.
   void replace(mlir::RewriterBase &rewriter, mlir::Operation *access) const;
 };
+
+/// Allocates a `memref<1 x type>` for the use of `nest`. It is on the stack if
+/// some place before `nest` runs once for each call and on one thread. If not,
+/// it is a `memref.alloc` at the insertion point, which the caller must free.
+ScratchCell allocateCell(mlir::OpBuilder &builder, mlir::Operation *nest,
+                         mlir::Type type);
 
 /// Allocates a cell of `type` for each iteration of the first `depth` loops of
 /// `band`, and frees it after the band. The iterations of a loop share a cell

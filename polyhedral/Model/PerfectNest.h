@@ -3,6 +3,7 @@
 
 #include "polyhedral/Model/Band.h"
 #include "polyhedral/Model/GuardLog.h"
+#include "polyhedral/Model/Schedule.h"
 
 namespace polyperfect::poly {
 
@@ -32,6 +33,16 @@ struct Carried {
   unsigned level;
 };
 
+/// The memory that holds a scalar while a perfect nest runs. With no dimension
+/// it is one cell.
+struct Scratch : Expansion {
+  /// The loop of the hull whose counter gives the first subscript.
+  unsigned firstLoop = 0;
+  /// Set if outer loops share the array because of `max-scratch-bytes`: the
+  /// bytes that it would have taken, at least.
+  std::optional<double> bytesRefused = std::nullopt;
+};
+
 struct PerfectNest {
   /// The hull, from the outermost enclosing loop on.
   Loops loops;
@@ -45,6 +56,11 @@ struct PerfectNest {
   /// The innermost body: the blocks in order, without those that never run.
   std::vector<GuardNode> body;
   GuardLog guardLog = {};
+  /// For those of `carried` that are not in `iter_args`.
+  std::vector<Scratch> scratch = {};
+  /// Whether the innermost loop's `iter_args` have no first value but those of
+  /// `starts`. The others are then poison, which tells a consumer so.
+  bool restartsInBody = false;
 };
 
 /// The constraints in all tests of `body`.

@@ -1,7 +1,11 @@
 #include "polyhedral/Stages/Carry.h"
 
+#include "polyhedral/Stages/Scratch.h"
+#include "polyhedral/Stages/Widen.h"
+
 #include <algorithm>
 #include <map>
+#include <set>
 
 using namespace polyperfect;
 using namespace polyperfect::poly;
@@ -16,6 +20,113 @@ struct Uses {
 };
 
 } // namespace
+
+/// Whether a register belongs in memory if the loops from `level` to `depth`
+/// carry it.
+static bool belongsInMemory(const Storage &storage, unsigned level,
+                            unsigned depth, Carry carry) {
+  return storage.fitsInMemory && carry != Carry::IterArgs &&
+         (carry != Carry::Innermost || level + 1 < depth);
+}
+
+/// Calls `visit` on each access of `statement` to a register.
+template <typename Visit>
+static void forEachRegister(const Statement &statement, const Scop &scop,
+                            Visit visit) {
+  for (const Access &access : scop.actions[statement.action].accesses)
+    if (access.storage && scop.storages[*access.storage].isRegister)
+      visit(*access.storage, access);
+}
+
+/// The positions of the starts of `band` that cannot stay on entry: those that
+/// touch a register which is in memory, or which the body starts.
+static std::vector<size_t> findStartsToSink(const Band &band, const Scop &scop,
+                                            const PerfectionOptions &options) {
+  std::set<unsigned> read, written, startedInBody;
+  for (const BandStatement &statement : band.statements)
+    forEachRegister(statement, scop, [&](unsigned storage, const Access &use) {
+      if (use.reads)
+        read.insert(storage);
+      if (use.writes && statement.placement != Placement::OnEntry)
+        written.insert(storage);
+    });
+
+  std::vector<size_t> starts;
+  for (size_t k = 0; k < band.statements.size(); ++k) {
+    const BandStatement &start = band.statements[k];
+    if (start.placement != Placement::OnEntry)
+      continue;
+    bool sinks = false;
+    forEachRegister(start, scop, [&](unsigned storage, const Access &use) {
+      const Storage &scalar = scop.storages[storage];
+      unsigned level = start.depthOf(scop.scopeOf(storage));
+      bool restarts = use.writes && restartsInBody(options) &&
+                      scalar.isExpandable && level + 1 == band.depth();
+      sinks |= startedInBody.count(storage) > 0 ||
+               (read.count(storage) > 0 && written.count(storage) > 0 &&
+                (restarts ||
+                 belongsInMemory(scalar, level, band.depth(), options.carry)));
+    });
+    if (!sinks)
+      continue;
+    starts.push_back(k);
+    forEachRegister(start, scop, [&](unsigned storage, const Access &use) {
+      if (use.writes)
+        startedInBody.insert(storage);
+    });
+  }
+  return starts;
+}
+
+/// `band` with `starts` as its first prologues, outermost first. They then run
+/// in the order that they had on entry.
+static Band withPrologues(const Band &band, const std::vector<size_t> &starts,
+                          const Scop &scop) {
+  Band sunk = band;
+  sunk.statements.clear();
+  std::set<std::pair<unsigned, size_t>> byLevel;
+  for (size_t k : starts)
+    byLevel.emplace(band.statements[k].ownDepth(), k);
+  for (auto [level, k] : byLevel) {
+    BandStatement &start = sunk.statements.emplace_back(band.statements[k]);
+    start.placement = Placement::Once;
+    start.level = level;
+    start.domain = {};
+  }
+  for (size_t k = 0; k < band.statements.size(); ++k)
+    if (!std::binary_search(starts.begin(), starts.end(), k))
+      sunk.statements.push_back(band.statements[k]);
+
+  // A start is no orphan where nothing that reads its register can run.
+  std::vector<unsigned> readFrom(scop.storages.size(), kMaxDepth);
+  for (size_t k = sunk.statements.size(); k-- > 0;) {
+    BandStatement &statement = sunk.statements[k];
+    forEachRegister(statement, scop, [&](unsigned storage, const Access &use) {
+      if (use.writes && k < starts.size())
+        statement.usedFrom = readFrom[storage];
+    });
+    forEachRegister(statement, scop, [&](unsigned storage, const Access &use) {
+      if (use.reads)
+        readFrom[storage] = std::min(readFrom[storage], statement.usedFrom);
+    });
+  }
+  return sunk;
+}
+
+void poly::sinkStarts(Band &band, const Scop &scop,
+                      const PerfectionOptions &options, Prover &prover) {
+  if (options.carry == Carry::IterArgs && !restartsInBody(options))
+    return;
+  std::vector<size_t> starts = findStartsToSink(band, scop, options);
+  if (starts.empty())
+    return;
+  Band sunk = withPrologues(band, starts, scop);
+  if (options.emptyLoops == EmptyLoops::Keep)
+    for (unsigned level = sunk.numEnclosing + 1; level < sunk.depth(); ++level)
+      if (hasOrphans(sunk, level, prover))
+        return;
+  band = std::move(sunk);
+}
 
 /// Whether each read finds a value that was written earlier in its iteration.
 static bool isFreshAtEachRead(const Uses &uses, const PerfectNest &perfect) {
@@ -67,4 +178,31 @@ std::vector<Carried> poly::findCarried(const PerfectNest &perfect,
         (!scop.isPrivate(storage) || !isFreshAtEachRead(uses, perfect)))
       carried.push_back({storage, uses.level});
   return carried;
+}
+
+void poly::planCarrying(PerfectNest &perfect, const Scop &scop,
+                        const std::vector<bool> &isExpanded,
+                        const PerfectionOptions &options, Prover &prover) {
+  perfect.carried = findCarried(perfect, scop, isExpanded);
+  perfect.restartsInBody = restartsInBody(options);
+  if (options.carry == Carry::IterArgs)
+    return;
+  std::set<unsigned> usedOnEntry;
+  for (const BandStatement &start : perfect.starts)
+    forEachRegister(start, scop, [&](unsigned storage, const Access &) {
+      usedOnEntry.insert(storage);
+    });
+  uint64_t bytesLeft = options.maxScratchBytes;
+  for (auto [storage, level] : perfect.carried) {
+    if (usedOnEntry.count(storage) > 0 ||
+        !belongsInMemory(scop.storages[storage], level, perfect.loops.size(),
+                         options.carry))
+      continue;
+    Loops outer(perfect.loops.begin(),
+                perfect.loops.begin() + (options.carry == Carry::Array
+                                             ? level
+                                             : perfect.numEnclosing));
+    perfect.scratch.push_back(
+        planScratch(storage, outer, scop, bytesLeft, prover));
+  }
 }

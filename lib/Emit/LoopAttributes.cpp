@@ -1,0 +1,72 @@
+#include "Emit/LoopAttributes.h"
+
+#include "mlir/IR/PatternMatch.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace mlir;
+using namespace polyperfect;
+using affine::AffineForOp;
+
+static constexpr StringLiteral kOptions = "polyperfect.options";
+
+static SmallVector<StringRef> splitSettings(StringRef settings) {
+  SmallVector<StringRef> words;
+  llvm::SplitString(settings, words);
+  return words;
+}
+
+static bool isPromise(StringRef setting) {
+  return setting == "distinct-args" || setting == "distinct-args=true" ||
+         setting == "empty-loops=assume-none";
+}
+
+std::string polyperfect::mergeSettings(StringRef first, StringRef second) {
+  llvm::SmallSetVector<StringRef, 8> all;
+  for (StringRef settings : {first, second})
+    for (StringRef setting : splitSettings(settings))
+      all.insert(setting);
+  SmallVector<StringRef> kept(all.getArrayRef());
+  for (StringRef promise : llvm::make_filter_range(all, isPromise))
+    if (llvm::any_of(kept, [&](StringRef other) {
+          return other != promise &&
+                 other.split('=').first == promise.split('=').first;
+        }))
+      llvm::erase(kept, promise);
+  return llvm::join(kept, " ");
+}
+
+static std::string settingsOf(ArrayRef<AffineForOp> loops) {
+  std::string settings;
+  for (AffineForOp loop : loops)
+    if (auto own = loop->getAttrOfType<StringAttr>(kOptions))
+      settings = mergeSettings(settings, own);
+  return settings;
+}
+
+NamedAttrList polyperfect::mergeAttributes(ArrayRef<AffineForOp> loops) {
+  NamedAttrList attributes;
+  for (AffineForOp loop : llvm::reverse(loops))
+    for (NamedAttribute attribute : loop->getDiscardableAttrs())
+      attributes.set(attribute.getName(), attribute.getValue());
+  if (loops.size() > 1 && attributes.get(kOptions))
+    attributes.set(kOptions, StringAttr::get(loops.front()->getContext(),
+                                             settingsOf(loops)));
+  return attributes;
+}
+
+void polyperfect::restoreOptions(RewriterBase &rewriter,
+                                 ArrayRef<AffineForOp> input,
+                                 ArrayRef<AffineForOp> band) {
+  std::string wanted = settingsOf(input);
+  if (wanted.empty())
+    return;
+  std::string kept = settingsOf(band);
+  AffineForOp root = band.front();
+  for (StringRef setting : splitSettings(wanted))
+    if (!llvm::is_contained(splitSettings(kept), setting))
+      rewriter.modifyOpInPlace(root, [&] {
+        root->setDiscardableAttr(kOptions, rewriter.getStringAttr(mergeSettings(
+                                               settingsOf(root), setting)));
+      });
+}

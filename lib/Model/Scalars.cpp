@@ -1,0 +1,21 @@
+#include "Model/Scalars.h"
+
+#include "mlir/IR/BuiltinTypes.h"
+#include "mlir/Interfaces/DataLayoutInterfaces.h"
+
+using namespace mlir;
+using namespace polyperfect;
+
+bool polyperfect::fitsInMemory(Type type) {
+  return MemRefType::isValidElementType(type) && !isa<BaseMemRefType>(type);
+}
+
+void polyperfect::describeScalar(poly::Storage &storage, Type type,
+                                 Operation *nest) {
+  storage.fitsInMemory = fitsInMemory(type);
+  auto shaped = dyn_cast<VectorType>(type);
+  Type element = shaped ? shaped.getElementType() : type;
+  if (element.isIntOrIndexOrFloat() || isa<ComplexType>(element))
+    storage.bytes =
+        DataLayout::closest(nest).getTypeSize(type).getKnownMinValue();
+}

@@ -1,0 +1,39 @@
+#include "polyhedral/Stages/Scratch.h"
+
+#include "polyhedral/Stages/Expand.h"
+
+using namespace polyperfect;
+using namespace polyperfect::poly;
+
+/// Symbolic extents count as 1.
+static double countKnownBytes(const Expansion &array, const Scop &scop) {
+  double bytes = scop.storages[array.storage].bytes;
+  for (const Expansion::Dimension &dimension : array.dimensions)
+    if (dimension.size.isConstant())
+      bytes *= double(dimension.size.constant());
+  return bytes;
+}
+
+Scratch poly::planScratch(unsigned storage, const Loops &loops,
+                          const Scop &scop, uint64_t &bytesLeft,
+                          Prover &prover) {
+  unsigned numEnclosing = scop.enclosing.size();
+  Scratch scratch{{storage, {}}, numEnclosing};
+  try {
+    scratch.dimensions =
+        expandScalar(storage, loops, numEnclosing, prover).dimensions;
+  } catch (const Refusal &) {
+    // The loops have no bounding box, so all their iterations share one cell.
+    return scratch;
+  }
+  for (; !scratch.dimensions.empty(); ++scratch.firstLoop) {
+    double bytes = countKnownBytes(scratch, scop);
+    if (bytes <= double(bytesLeft)) {
+      bytesLeft -= bytes < double(bytesLeft) ? uint64_t(bytes) : bytesLeft;
+      break;
+    }
+    scratch.bytesRefused = scratch.bytesRefused.value_or(bytes);
+    scratch.dimensions.erase(scratch.dimensions.begin());
+  }
+  return scratch;
+}
