@@ -1,6 +1,9 @@
 #include "Forms/Branches.h"
 
+#include "Analysis/Effects.h"
 #include "Compatibility.h"
+#include "Model/EnclosingContext.h"
+#include "polyhedral/Analysis/ParametricBounds.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -27,29 +30,6 @@ static Operation *takeSides(RewriterBase &rewriter, OperationState &state,
   for (auto [from, to] : llvm::zip(branch->getRegions(), fresh->getRegions()))
     rewriter.inlineRegionBefore(from, to, to.end());
   return fresh;
-}
-
-void polyperfect::dropBranchResult(RewriterBase &rewriter, Operation *branch,
-                                   unsigned position) {
-  OperationState state(branch->getLoc(), branch->getName(),
-                       branch->getOperands(), branch->getResultTypes(),
-                       branch->getAttrDictionary().getValue());
-  state.types.erase(state.types.begin() + position);
-  rewriter.setInsertionPoint(branch);
-  Operation *fresh = takeSides(rewriter, state, branch);
-  for (Region &side : fresh->getRegions()) {
-    Operation *yield = side.front().getTerminator();
-    rewriter.modifyOpInPlace(yield, [&] { yield->eraseOperand(position); });
-  }
-  Block &otherwise = fresh->getRegion(1).front();
-  if (state.types.empty() && llvm::hasSingleElement(otherwise))
-    rewriter.eraseBlock(&otherwise);
-  for (OpResult result : fresh->getResults()) {
-    unsigned index = result.getResultNumber();
-    rewriter.replaceAllUsesWith(
-        branch->getResult(index < position ? index : index + 1), result);
-  }
-  rewriter.eraseOp(branch);
 }
 
 Value polyperfect::buildIndex(OpBuilder &builder, Location location,
@@ -82,17 +62,41 @@ static void splitBySign(AffineExpr expr, AffineExpr &plus, AffineExpr &minus) {
     plus = plus + expr;
 }
 
-Value polyperfect::buildCondition(OpBuilder &builder, Location location,
-                                  IntegerSet set, ValueRange operands) {
+/// Whether `expr`, a part of a constraint of `guard`, can be computed apart
+/// from the rest without leaving the range of `index`.
+static bool fitsIndex(AffineExpr expr, AffineIfOp guard) {
+  if (!isa<AffineBinaryOpExpr>(expr))
+    return true;
+  AffineReader reader(guard);
+  poly::Scop around;
+  readEnclosingContext(guard, reader, around);
+  std::optional<poly::Expr> value = reader.read(
+      expr, guard.getIntegerSet().getNumDims(), guard->getOperands());
+  try {
+    return value &&
+           poly::fitsInBits(*value, around.enclosing, getIndexWidth(guard));
+  } catch (const poly::Overflow &) {
+    return false;
+  }
+}
+
+Value polyperfect::buildCondition(OpBuilder &builder, AffineIfOp guard) {
+  Location location = guard.getLoc();
+  IntegerSet set = guard.getIntegerSet();
+  ValueRange operands = guard->getOperands();
   Value all;
   for (auto [constraint, isEquality] :
        llvm::zip(set.getConstraints(), set.getEqFlags())) {
-    AffineExpr left = builder.getAffineConstantExpr(0), right = left;
+    AffineExpr zero = builder.getAffineConstantExpr(0);
+    AffineExpr left = zero, right = zero;
     // `a > b` needs no adder, which `a >= b + 1` does.
     auto sum = dyn_cast<AffineBinaryOpExpr>(constraint);
     bool isStrict = !isEquality && sum &&
                     sum.getKind() == AffineExprKind::Add && sum.getRHS() == -1;
     splitBySign(isStrict ? sum.getLHS() : constraint, left, right);
+    // The whole is what an `affine.if` computes, so it is always right.
+    if (!fitsIndex(left, guard) || !fitsIndex(right, guard))
+      std::tie(left, right, isStrict) = std::tuple(constraint, zero, false);
     using Predicate = arith::CmpIPredicate;
     Predicate predicate = isStrict ? Predicate::sgt : Predicate::sge;
     if (left.isSymbolicOrConstant() && !right.isSymbolicOrConstant()) {
@@ -120,8 +124,7 @@ bool polyperfect::convertToScfIfs(RewriterBase &rewriter, AffineForOp loop) {
   });
   for (AffineIfOp guard : guards) {
     rewriter.setInsertionPoint(guard);
-    Value condition = buildCondition(
-        rewriter, guard.getLoc(), guard.getIntegerSet(), guard->getOperands());
+    Value condition = buildCondition(rewriter, guard);
     OperationState state(guard.getLoc(), scf::IfOp::getOperationName(),
                          condition, guard->getResultTypes());
     for (NamedAttribute attribute : guard->getDiscardableAttrs())
@@ -139,4 +142,27 @@ bool polyperfect::convertToScfIfs(RewriterBase &rewriter, AffineForOp loop) {
     rewriter.replaceOp(guard, branch);
   }
   return !guards.empty();
+}
+
+void polyperfect::dropBranchResult(RewriterBase &rewriter, Operation *branch,
+                                   unsigned position) {
+  OperationState state(branch->getLoc(), branch->getName(),
+                       branch->getOperands(), branch->getResultTypes(),
+                       branch->getAttrDictionary().getValue());
+  state.types.erase(state.types.begin() + position);
+  rewriter.setInsertionPoint(branch);
+  Operation *fresh = takeSides(rewriter, state, branch);
+  for (Region &side : fresh->getRegions()) {
+    Operation *yield = side.front().getTerminator();
+    rewriter.modifyOpInPlace(yield, [&] { yield->eraseOperand(position); });
+  }
+  Block &otherwise = fresh->getRegion(1).front();
+  if (state.types.empty() && llvm::hasSingleElement(otherwise))
+    rewriter.eraseBlock(&otherwise);
+  for (OpResult result : fresh->getResults()) {
+    unsigned index = result.getResultNumber();
+    rewriter.replaceAllUsesWith(
+        branch->getResult(index < position ? index : index + 1), result);
+  }
+  rewriter.eraseOp(branch);
 }

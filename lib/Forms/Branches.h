@@ -15,24 +15,24 @@ bool isBranch(mlir::Operation *op);
 /// cannot come out of an `scf.if` or an `arith.select`.
 bool definesAffineOperand(mlir::Operation *op);
 
-/// Replaces `branch` by one without the unused result at `position`.
-void dropBranchResult(mlir::RewriterBase &rewriter, mlir::Operation *branch,
-                      unsigned position);
-
 /// Builds the value of `expr`; the first `numDims` operands are dimensions.
 mlir::Value buildIndex(mlir::OpBuilder &builder, mlir::Location location,
                        mlir::AffineExpr expr, unsigned numDims,
                        mlir::ValueRange operands);
 
-/// Builds an `i1` that says whether `set` contains `operands`, from one
-/// `arith.cmpi` for each constraint.
-mlir::Value buildCondition(mlir::OpBuilder &builder, mlir::Location location,
-                           mlir::IntegerSet set, mlir::ValueRange operands);
+/// Builds an `i1` that says whether `guard` holds, from one `arith.cmpi` for
+/// each constraint.
+mlir::Value buildCondition(mlir::OpBuilder &builder,
+                           mlir::affine::AffineIfOp guard);
 
 /// Turns each `affine.if` in `loop`, but in no `affine.for` inside it, into an
 /// `scf.if`. Returns whether there was one.
 bool convertToScfIfs(mlir::RewriterBase &rewriter,
                      mlir::affine::AffineForOp loop);
+
+/// Replaces `branch` by one without the unused result at `position`.
+void dropBranchResult(mlir::RewriterBase &rewriter, mlir::Operation *branch,
+                      unsigned position);
 
 } // namespace polyperfect
 

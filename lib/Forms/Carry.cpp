@@ -363,7 +363,11 @@ void polyperfect::restartBySelect(RewriterBase &rewriter,
     if (needsSelect) {
       if (!condition) {
         rewriter.setInsertionPointToStart(loop.getBody());
-        condition = buildCondition(rewriter, location, test.set, test.operands);
+        auto guard = create<AffineIfOp>(rewriter, location, test.set,
+                                        test.operands, false);
+        rewriter.setInsertionPoint(guard);
+        condition = buildCondition(rewriter, guard);
+        rewriter.eraseOp(guard);
       }
       rewriter.setInsertionPointAfterValue(condition);
       Value argument = loop.getRegionIterArgs()[position];

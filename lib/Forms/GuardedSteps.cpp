@@ -1,5 +1,6 @@
 #include "Forms/GuardedSteps.h"
 
+#include "Analysis/Effects.h"
 #include "Compatibility.h"
 #include "Forms/Branches.h"
 
@@ -11,7 +12,7 @@ using namespace polyperfect;
 
 bool polyperfect::canBeYielded(Operation *op) {
   return !definesAffineOperand(op) &&
-         llvm::none_of(op->getResultTypes(), llvm::IsaPred<BaseMemRefType>);
+         llvm::all_of(op->getResultTypes(), isPlainData);
 }
 
 /// Returns the steps from `first` to the last one on the same path that needs a

@@ -3,10 +3,11 @@
 // its path is wrapped in an `scf.if`.
 #include "Forms/Select.h"
 
+#include "Analysis/Threads.h"
 #include "Compatibility.h"
-#include "Forms/BandAccesses.h"
 #include "Forms/Branches.h"
 #include "Forms/GuardedSteps.h"
+#include "Forms/SafeAccesses.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "llvm/ADT/SetVector.h"
@@ -24,7 +25,7 @@ namespace {
 
 /// A store that has not been placed yet, and those that it stands for.
 struct DelayedStore {
-  SmallVector<const Access *, 1> origins;
+  SmallVector<const BandAccess *, 1> origins;
   const Path *path;
   Value value;
 
@@ -41,7 +42,12 @@ static bool covers(const Path *outer, const Path *inner) {
 }
 
 static bool canFlatten(Operation *op) {
-  if (!isBranch(op) || definesAffineOperand(op))
+  // A select of tensors would not bufferize in place, nor one of tokens lower.
+  auto isSelectable = [](Type type) {
+    return isPlainData(type) || isa<BaseMemRefType>(type);
+  };
+  if (!isBranch(op) || definesAffineOperand(op) || findConvergent(op) ||
+      !llvm::all_of(op->getResultTypes(), isSelectable))
     return false;
   if (auto guard = dyn_cast<AffineIfOp>(op))
     if (llvm::any_of(guard.getIntegerSet().getConstraints(), mayDivideByZero))
@@ -56,6 +62,24 @@ static bool canFlatten(Operation *op) {
   return !op->walk(isMovable).wasInterrupted();
 }
 
+/// Whether the condition of `branch` may be poison where it is not reached.
+static bool mayTestPoison(Operation *branch, AffineForOp loop) {
+  auto guard = dyn_cast<AffineIfOp>(branch);
+  if (!guard)
+    return true;
+  // A product in an affine map is lowered with the promise not to wrap.
+  bool multiplies = false;
+  guard.getIntegerSet().walkExprs([&](AffineExpr expr) {
+    multiplies |= expr.getKind() == AffineExprKind::Mul &&
+                  cast<AffineBinaryOpExpr>(expr).getRHS() != -1;
+  });
+  return multiplies || llvm::any_of(guard->getOperands(), [&](Value operand) {
+           return mayBePoison(operand) ||
+                  (operand.getDefiningOp() &&
+                   !loop.isDefinedOutsideOfLoop(operand));
+         });
+}
+
 namespace {
 
 class IfConversion {
@@ -63,13 +87,13 @@ public:
   IfConversion(RewriterBase &rewriter, ArrayRef<AffineForOp> band,
                const PerfectionOptions &options, GuardedStores stores)
       : rewriter(rewriter), root(band.front()), loop(band.back()),
-        end(loop.getBody()->getTerminator()), accesses(band, options) {
-    loop->walk([&](Operation *op) { original.insert(op); });
-    for (const Access &access : accesses.getAll())
-      if (access.isElement && access.op->getParentOp() != loop &&
-          (!access.writes || stores == GuardedStores::Select) &&
-          accesses.isSafeEverywhere(access))
-        speculable.insert(access.op);
+        end(loop.getBody()->getTerminator()), model(band, options),
+        speculable(findSafeAccesses(model, stores == GuardedStores::Select)) {
+    loop->walk([&](Operation *op) {
+      original.insert(op);
+      if (hasTotalAddress(op, loop))
+        totalAddresses.insert(op);
+    });
   }
 
   /// Whether there is a branch that an earlier conversion would not have left.
@@ -79,9 +103,13 @@ public:
     });
   }
 
-  bool hasReload() const { return !accesses.findReloads().empty(); }
+  bool hasReload() { return !model.findReloads().empty(); }
 
   void run() {
+    for (const BandAccess &access : model.getAccesses())
+      if (speculable.contains(access.op))
+        rewriter.modifyOpInPlace(access.op,
+                                 [&] { weakenPromises(model, access); });
     layOut(*loop.getBody(), nullptr);
     placeDelayedStores();
     for (Operation *op : llvm::reverse(replaced)) {
@@ -181,10 +209,14 @@ private:
         hoist(op);
       } else if (!isPlain(op)) {
         for (const Effect &effect : collectEffects(op))
-          for (const Access *access : accesses.getOf(effect.op))
+          for (const BandAccess *access : model.getAccessesOf(effect.op))
             placeStoresBefore(*access);
+        if (mayNotReturn(op))
+          placeStoresIf([](const DelayedStore &store) {
+            return !store.origins.front()->isPrivate;
+          });
         place(op, path, !isSafeToSpeculate(op));
-      } else if (const Access &access = *accesses.getOf(op).front();
+      } else if (const BandAccess &access = *model.getAccessesOf(op).front();
                  access.writes) {
         delay(access, path);
       } else {
@@ -198,14 +230,8 @@ private:
     rewriter.setInsertionPoint(end);
     auto guard = dyn_cast<AffineIfOp>(branch);
     Value condition =
-        guard ? buildCondition(rewriter, location, guard.getIntegerSet(),
-                               guard->getOperands())
-              : branch->getOperand(0);
-    bool mayBePoison =
-        !guard || llvm::any_of(guard->getOperands(), [&](Value operand) {
-          return operand.getDefiningOp() &&
-                 !loop.isDefinedOutsideOfLoop(operand);
-        });
+        guard ? buildCondition(rewriter, guard) : branch->getOperand(0);
+    bool mayBePoison = path && mayTestPoison(branch, loop);
     Path &taken = paths.emplace_back(
         Path{path, restrictTo(path, condition, mayBePoison)});
     Path &skipped = paths.emplace_back(
@@ -228,10 +254,10 @@ private:
     replaced.push_back(branch);
   }
 
-  Overlap compare(const DelayedStore &store, const Access &access) const {
+  Overlap compare(const DelayedStore &store, const BandAccess &access) {
     Overlap strongest = Overlap::Never;
-    for (const Access *origin : store.origins)
-      strongest = std::max(strongest, accesses.compare(*origin, access));
+    for (const BandAccess *origin : store.origins)
+      strongest = std::max(strongest, model.compare(*origin, access));
     return strongest;
   }
 
@@ -254,7 +280,7 @@ private:
     return all;
   }
 
-  void forwardTo(const Access &load, const Path *path) {
+  void forwardTo(const BandAccess &load, const Path *path) {
     SmallVector<std::pair<const DelayedStore *, Overlap>> sources;
     Value certain;
     for (const DelayedStore &store : llvm::reverse(delayed)) {
@@ -290,8 +316,14 @@ private:
       rewriter.modifyOpInPlace(use->getOwner(), [&] { use->set(value); });
   }
 
+  /// Whether `store` may also run where `other`, to the same cell, does.
+  bool canStandFor(Operation *store, Operation *other) const {
+    return canShareAttributes(store, other) &&
+           (totalAddresses.contains(store) || haveSameAddress(store, other));
+  }
+
   /// Delays `access`, as one store with the last that wrote the same cell.
-  void delay(const Access &access, const Path *path) {
+  void delay(const BandAccess &access, const Path *path) {
     if (delayed.size() >= kMaxDelayedStores)
       placeDelayedStores();
     Operation *op = access.op;
@@ -302,9 +334,9 @@ private:
         llvm::reverse(delayed), [&](const DelayedStore &candidate) {
           return compare(candidate, access) == Overlap::Always;
         });
-    if (earlier != delayed.rend() &&
+    if (earlier != delayed.rend() && canStandFor(op, earlier->getOp()) &&
         std::all_of(delayed.rbegin(), earlier, [&](const DelayedStore &later) {
-          return llvm::all_of(earlier->origins, [&](const Access *origin) {
+          return llvm::all_of(earlier->origins, [&](const BandAccess *origin) {
             return compare(later, *origin) == Overlap::Never;
           });
         })) {
@@ -317,6 +349,8 @@ private:
                                    earlier->value);
         store.path = join(earlier->path, path);
       }
+      rewriter.modifyOpInPlace(
+          op, [&] { intersectAttributes(op, earlier->getOp()); });
       store.origins = earlier->origins;
       store.origins.push_back(&access);
       replaced.push_back(earlier->getOp());
@@ -344,6 +378,7 @@ private:
                                              element->map, element->operands)
                       : append<memref::LoadOp>(op->getLoc(), element->memref,
                                                element->operands);
+      copyAlignment(old.getDefiningOp(), op);
       store.value = select(op->getLoc(), store.path->isTaken, store.value, old);
       store.path = nullptr;
     }
@@ -357,14 +392,21 @@ private:
     delayed.clear();
   }
 
-  /// Places the stores that cannot pass `access`, or one that is placed.
-  void placeStoresBefore(const Access &access) {
-    SmallVector<const Access *> obstacles{&access};
+  void placeStoresBefore(const BandAccess &access) {
+    placeStoresIf([&](const DelayedStore &store) {
+      return compare(store, access) != Overlap::Never;
+    });
+  }
+
+  /// Places the stores that `mustStay`, and those that cannot pass them.
+  void placeStoresIf(function_ref<bool(const DelayedStore &)> mustStay) {
+    SmallVector<const BandAccess *> obstacles;
     SmallVector<DelayedStore> due, waiting;
     for (DelayedStore &store : llvm::reverse(delayed)) {
-      bool isDue = llvm::any_of(obstacles, [&](const Access *obstacle) {
-        return compare(store, *obstacle) != Overlap::Never;
-      });
+      bool isDue = mustStay(store) ||
+                   llvm::any_of(obstacles, [&](const BandAccess *obstacle) {
+                     return compare(store, *obstacle) != Overlap::Never;
+                   });
       if (isDue)
         obstacles.append(store.origins);
       (isDue ? due : waiting).push_back(std::move(store));
@@ -385,8 +427,8 @@ private:
   RewriterBase &rewriter;
   AffineForOp root, loop;
   Operation *end;
-  BandAccesses accesses;
-  DenseSet<Operation *> original, speculable;
+  BandModel model;
+  DenseSet<Operation *> speculable, totalAddresses, original;
   std::deque<Path> paths;
   DenseMap<Operation *, Step> steps;
   SmallVector<DelayedStore> delayed;

@@ -18,6 +18,10 @@ std::vector<Expr> upperLimits(const Expr &expr, const Loops &loops);
 /// Whether `upperLimits` shows that `expr` never exceeds `limit`.
 bool staysWithin(const Expr &expr, const Loops &loops, int64_t limit);
 
+/// Whether `expr` fits in a signed integer of `width` bits in
+/// all iterations of `loops`, if each parameter fits in one bit less.
+bool fitsInBits(const Expr &expr, const Loops &loops, unsigned width);
+
 /// A bound must reach the least of `values` in all iterations of `loops`.
 struct BoundRequirement {
   std::vector<Expr> values;
@@ -34,7 +38,7 @@ Expr parametricUpperBound(const Expr &shape,
                           const std::vector<BoundRequirement> &needs,
                           const Condition &known, Prover &prover);
 
-/// Like `cover`, for a lower bound: at most the greatest of each need's values.
+/// The same for a lower bound: at most the greatest of each need's values.
 Expr parametricLowerBound(const Expr &shape,
                           std::vector<BoundRequirement> needs,
                           const Condition &known, Prover &prover);

@@ -1,0 +1,156 @@
+#include "Forms/BandModel.h"
+
+#include "Analysis/Threads.h"
+#include "Forms/Scratch.h"
+
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+using namespace polyperfect;
+using affine::AffineForOp;
+
+/// Whether different subscripts of `memref`, in bounds or not, give different
+/// subscripts of its buffer.
+static bool isOneToOneView(Value memref) {
+  while (auto view = memref.getDefiningOp<ViewLikeOpInterface>()) {
+    auto slice = dyn_cast<memref::SubViewOp>(*view);
+    if (slice ? !slice.getStrides().empty() ||
+                    llvm::is_contained(slice.getStaticStrides(), 0)
+              : !isa<memref::CastOp>(*view))
+      return false;
+    memref = view.getViewSource();
+  }
+  return true;
+}
+
+std::optional<std::vector<poly::Expr>> BandAccess::getSubscripts() const {
+  if (!isElement || !modelled || !isOneToOneView(memref))
+    return std::nullopt;
+  std::vector<poly::Expr> known;
+  for (const std::optional<poly::Expr> &subscript : modelled->subscripts) {
+    if (!subscript)
+      return std::nullopt;
+    known.push_back(*subscript);
+  }
+  if (!known.empty())
+    return known;
+  // The model has none for a scalar.
+  std::optional<ElementAccess> element = asElementAccess(op);
+  if (!element || !element->map.isConstant() ||
+      memref.getDefiningOp<ViewLikeOpInterface>())
+    return std::nullopt;
+  llvm::append_range(known, element->map.getConstantResults());
+  return known;
+}
+
+BandModel::BandModel(ArrayRef<AffineForOp> band,
+                     const PerfectionOptions &options)
+    : band(band), distinctArgs(options.distinctArgs) {
+  DenseMap<Value, bool> isPrivate;
+  for (const Effect &effect : collectEffects(band.back())) {
+    if (effect.memref && !isPrivate.contains(effect.memref))
+      isPrivate[effect.memref] =
+          isPlainScratch(effect.memref) && !mayBeSharedByThreads(effect.memref);
+    accesses.push_back({effect, asElementAccess(effect.op).has_value(),
+                        isPrivate.lookup(effect.memref)});
+  }
+  for (const BandAccess &access : accesses)
+    byOperation[access.op].push_back(&access);
+  auto read = buildModel(LoopTree(band), distinctArgs);
+  if (auto *found = std::get_if<NestModel>(&read)) {
+    model = std::move(*found);
+    splitBody(options.maxOperations / 4 + 1);
+  }
+}
+
+void BandModel::splitBody(uint64_t maxOperations) {
+  scop = model->scop;
+  scop.actions.clear();
+  loops = scop.enclosing;
+  const poly::Node *node = &model->scop.root;
+  while (node->isLoop()) {
+    loops.push_back(node->loop);
+    auto inner =
+        llvm::find_if(node->children, std::mem_fn(&poly::Node::isLoop));
+    node = inner == node->children.end() ? &node->children.front() : &*inner;
+  }
+  const poly::Statement &body = node->statement;
+  const Code &code = model->code[body.action];
+
+  DenseSet<Operation *> uncertain(code.uncertainAccessors.begin(),
+                                  code.uncertainAccessors.end());
+  // The actions must not move, since the accesses point into them.
+  scop.actions.reserve(accesses.size());
+  for (auto [access, accessor] : llvm::zip_equal(accesses, code.accessors)) {
+    poly::Statement &statement = statements.emplace_back(body);
+    statement.action = scop.actions.size();
+    access.modelled = &scop.actions.emplace_back().accesses.emplace_back(
+        model->scop.actions[body.action].accesses[accessor.second]);
+    access.site = &sites.emplace_back(statement, loops, loops.size());
+    access.isCertain = !uncertain.contains(access.op);
+  }
+  parameters = poly::Parameters(scop.numParameters);
+  dependences.emplace(scop, parameters, maxOperations);
+  prover.emplace(scop.context, parameters, maxOperations);
+}
+
+bool polyperfect::haveSameAddress(Operation *a, Operation *b) {
+  std::optional<ElementAccess> first = asElementAccess(a),
+                               second = asElementAccess(b);
+  return first && second && first->memref == second->memref &&
+         first->map == second->map &&
+         llvm::equal(first->operands, second->operands);
+}
+
+bool BandModel::mayAlias(const BandAccess &a, const BandAccess &b) const {
+  if (a.isPrivate || b.isPrivate)
+    return a.memref == b.memref;
+  return !a.memref || !b.memref ||
+         polyperfect::mayAlias(findBuffer(a.memref, distinctArgs),
+                               findBuffer(b.memref, distinctArgs));
+}
+
+/// Whether different subscripts of the memref of `access` mean different cells.
+static bool hasDistinctCells(const BandAccess &access) {
+  return cast<MemRefType>(access.memref.getType()).getLayout().isIdentity() ||
+         (access.modelled && !access.modelled->subscripts.empty() &&
+          isOneToOneView(access.memref));
+}
+
+Overlap BandModel::findOverlap(const BandAccess &a, const BandAccess &b) {
+  bool shareMemRef = a.memref == b.memref && a.isElement && b.isElement;
+  if (shareMemRef &&
+      (haveSameAddress(a.op, b.op) ||
+       (a.getSubscripts() && a.getSubscripts() == b.getSubscripts())))
+    return Overlap::Always;
+  if (model && !dependences->mayConflict(*a.site, *b.site, loops.size(),
+                                         poly::Hazard::Any))
+    return Overlap::Never;
+  return shareMemRef && hasDistinctCells(a) ? Overlap::IfEqual
+                                            : Overlap::Unknown;
+}
+
+Overlap BandModel::compare(const BandAccess &a, const BandAccess &b) {
+  if (!mayAlias(a, b))
+    return Overlap::Never;
+  auto [known, isNew] = overlaps.try_emplace(std::minmax({&a, &b}));
+  if (isNew)
+    known->second = findOverlap(a, b);
+  return known->second;
+}
+
+SmallVector<std::pair<Operation *, Operation *>> BandModel::findReloads() {
+  SmallVector<std::pair<Operation *, Operation *>> reloads;
+  for (BandAccess &load : accesses) {
+    if (load.writes || !load.isElement)
+      continue;
+    BandAccess *store =
+        std::find_if(accesses.begin(), &load, [&](const BandAccess &earlier) {
+          return earlier.writes && earlier.isElement &&
+                 compare(earlier, load) != Overlap::Never;
+        });
+    if (store != &load)
+      reloads.emplace_back(store->op, load.op);
+  }
+  return reloads;
+}

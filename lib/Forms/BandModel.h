@@ -1,0 +1,104 @@
+// The model of a perfect band that is already written, for the rewrites that
+// ask about its single loads and stores. Every answer is the cautious one where
+// the model or the budget falls short.
+#ifndef POLYPERFECT_LIB_FORMS_BANDMODEL_H
+#define POLYPERFECT_LIB_FORMS_BANDMODEL_H
+
+#include "Analysis/Effects.h"
+#include "Model/NestModel.h"
+#include "polyhedral/Analysis/Dependences.h"
+
+#include <deque>
+
+namespace polyperfect {
+
+/// One effect of an operation in the body of a band.
+struct BandAccess : Effect {
+  bool isElement = false;
+  /// Whether nothing can reach the memory but through this very memref.
+  bool isPrivate = false;
+  /// The statement that makes this access alone, and the access. Both are null
+  /// if the band has no model.
+  const poly::Site *site = nullptr;
+  const poly::Access *modelled = nullptr;
+  /// Whether it happens in all iterations that meet `modelled->condition`.
+  bool isCertain = false;
+
+  /// The subscripts into the whole buffer, if they are quasi-affine and differ
+  /// whenever those of the operation do.
+  std::optional<std::vector<poly::Expr>> getSubscripts() const;
+};
+
+/// How two accesses relate within one iteration.
+enum class Overlap : uint8_t {
+  Never,
+  /// Exactly when their subscripts are equal.
+  IfEqual,
+  /// Their subscripts are equal, even where they do not run.
+  Always,
+  Unknown
+};
+
+/// A snapshot, so operations may be moved between two questions.
+class BandModel {
+public:
+  BandModel(llvm::ArrayRef<mlir::affine::AffineForOp> band,
+            const PerfectionOptions &options);
+
+  llvm::ArrayRef<mlir::affine::AffineForOp> getBand() const { return band; }
+  /// In the order of the text.
+  llvm::ArrayRef<BandAccess> getAccesses() const { return accesses; }
+  /// The effects of `op` itself.
+  llvm::SmallVector<const BandAccess *, 1>
+  getAccessesOf(mlir::Operation *op) const {
+    return byOperation.lookup(op);
+  }
+
+  /// Null if the band cannot be read.
+  const NestModel *getModel() const { return model ? &*model : nullptr; }
+  /// These need a model.
+  /// @{
+  /// The loops of the band, after those around it.
+  const poly::Loops &getLoops() const { return loops; }
+  poly::Dependences &getDependences() { return *dependences; }
+  /// For other questions, with a budget apart from that of the dependences.
+  poly::Prover &getProver() { return *prover; }
+  /// @}
+
+  bool mayAlias(const BandAccess &a, const BandAccess &b) const;
+  /// One of the two must write.
+  Overlap compare(const BandAccess &a, const BandAccess &b);
+  /// Pairs of a store and a later load that may read what it wrote in the same
+  /// iteration, one for each such load.
+  llvm::SmallVector<std::pair<mlir::Operation *, mlir::Operation *>>
+  findReloads();
+
+private:
+  void splitBody(uint64_t maxOperations);
+  Overlap findOverlap(const BandAccess &a, const BandAccess &b);
+
+  llvm::SmallVector<mlir::affine::AffineForOp> band;
+  bool distinctArgs;
+  llvm::SmallVector<BandAccess, 0> accesses;
+  llvm::DenseMap<mlir::Operation *, llvm::SmallVector<const BandAccess *, 1>>
+      byOperation;
+  llvm::DenseMap<std::pair<const BandAccess *, const BandAccess *>, Overlap>
+      overlaps;
+
+  std::optional<NestModel> model;
+  /// That of `model`, with an action for each access in place of its own.
+  poly::Scop scop;
+  poly::Loops loops;
+  std::deque<poly::Statement> statements;
+  std::deque<poly::Site> sites;
+  poly::Parameters parameters;
+  std::optional<poly::Dependences> dependences;
+  std::optional<poly::Prover> prover;
+};
+
+/// Whether two loads or stores spell their memref and subscripts the same.
+bool haveSameAddress(mlir::Operation *a, mlir::Operation *b);
+
+} // namespace polyperfect
+
+#endif // POLYPERFECT_LIB_FORMS_BANDMODEL_H

@@ -1,0 +1,144 @@
+#include "Forms/SafeAccesses.h"
+
+#include "Analysis/Lifetimes.h"
+#include "polyhedral/Analysis/Footprint.h"
+
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
+
+using namespace mlir;
+using namespace polyperfect;
+using affine::AffineForOp;
+
+bool polyperfect::hasTotalAddress(Operation *op, AffineForOp loop) {
+  std::optional<ElementAccess> access = asElementAccess(op);
+  if (!access || llvm::any_of(access->map.getResults(), mayDivideByZero) ||
+      llvm::any_of(access->operands, mayBePoison))
+    return false;
+  llvm::SmallSetVector<Value, 8> parts;
+  parts.insert(access->memref);
+  parts.insert(access->operands.begin(), access->operands.end());
+  for (size_t k = 0; k < parts.size(); ++k) {
+    Value part = parts[k];
+    if (part.getParentRegion()->isAncestor(&loop.getRegion()))
+      continue;
+    Operation *source = part.getDefiningOp();
+    if (!source || !isSafeToSpeculate(source))
+      return false;
+    parts.insert(source->operand_begin(), source->operand_end());
+  }
+  return true;
+}
+
+static bool statesAlignment(Operation *op) { return op->hasAttr("alignment"); }
+
+/// An affine load or store always has the alignment of its type.
+static bool canStateAlignment(Operation *op) {
+  return !isa<affine::AffineLoadOp, affine::AffineStoreOp>(op);
+}
+
+bool polyperfect::canShareAttributes(Operation *a, Operation *b) {
+  return a->getName() == b->getName() ||
+         (!statesAlignment(a) && !statesAlignment(b));
+}
+
+namespace {
+
+/// The loads and stores of one memref that is defined outside the band.
+class MemRefAccesses {
+public:
+  MemRefAccesses(BandModel &band, ArrayRef<const BandAccess *> accesses,
+                 bool runsToItsEnd)
+      : band(band), root(band.getBand().front()), loop(band.getBand().back()),
+        accesses(accesses), memref(accesses.front()->memref),
+        runsToItsEnd(runsToItsEnd),
+        hasAlignments(llvm::any_of(accesses, [](const BandAccess *access) {
+          return statesAlignment(access->op);
+        })) {}
+
+  /// Adds to `safe` the loads or the stores that may run everywhere.
+  void collect(bool stores, DenseSet<Operation *> &safe) {
+    std::optional<poly::Footprint> footprint;
+    for (const BandAccess *access : accesses) {
+      if (access->writes != stores || access->op->getParentOp() == loop ||
+          !hasTotalAddress(access->op, loop) ||
+          (hasAlignments && !canStateAlignment(access->op)))
+        continue;
+      if (isRepeatedWithoutGuard(*access)) {
+        safe.insert(access->op);
+      } else if (auto subscripts = access->getSubscripts()) {
+        if (!footprint)
+          footprint.emplace(findFootprint(stores));
+        if (footprint->covers(*subscripts))
+          safe.insert(access->op);
+      }
+    }
+  }
+
+private:
+  /// Whether `other` is sure to run, and shows what a load or a store may do.
+  bool vouches(const BandAccess &other, bool forStores) const {
+    return runsToItsEnd && (other.writes || !forStores);
+  }
+
+  bool isRepeatedWithoutGuard(const BandAccess &access) const {
+    return llvm::any_of(accesses, [&](const BandAccess *other) {
+      return other->op->getParentOp() == loop &&
+             vouches(*other, access.writes) &&
+             haveSameAddress(access.op, other->op);
+    });
+  }
+
+  poly::Footprint findFootprint(bool forStores) const {
+    poly::Footprint footprint(band.getLoops(),
+                              band.getLoops().size() - band.getBand().size(),
+                              band.getProver());
+    for (const BandAccess *other : accesses)
+      if (auto subscripts = other->getSubscripts();
+          subscripts && other->isCertain && vouches(*other, forStores))
+        footprint.add(other->modelled->condition, *subscripts);
+    // Another cell may be read-only or another thread's, and nothing tells its
+    // alignment.
+    if ((!forStores || accesses.front()->isPrivate) && !hasAlignments &&
+        findBuffer(memref, false).root == memref)
+      footprint.addShape(cast<MemRefType>(memref.getType()).getShape().vec(),
+                         isLiveThroughout(memref, root));
+    return footprint;
+  }
+
+  BandModel &band;
+  AffineForOp root, loop;
+  ArrayRef<const BandAccess *> accesses;
+  Value memref;
+  bool runsToItsEnd, hasAlignments;
+};
+
+} // namespace
+
+DenseSet<Operation *> polyperfect::findSafeAccesses(BandModel &band,
+                                                    bool includesStores) {
+  AffineForOp root = band.getBand().front();
+  llvm::MapVector<Value, SmallVector<const BandAccess *>> byMemRef;
+  for (const BandAccess &access : band.getAccesses())
+    if (access.isElement && root.isDefinedOutsideOfLoop(access.memref))
+      byMemRef[access.memref].push_back(&access);
+  bool runsToItsEnd = !mayNotReturn(root);
+  DenseSet<Operation *> safe;
+  for (const auto &[memref, accesses] : byMemRef) {
+    if (mayBeFreedIn(memref, root))
+      continue;
+    MemRefAccesses group(band, accesses, runsToItsEnd);
+    group.collect(/*stores=*/false, safe);
+    if (includesStores)
+      group.collect(/*stores=*/true, safe);
+  }
+  return safe;
+}
+
+void polyperfect::weakenPromises(const BandModel &band,
+                                 const BandAccess &access) {
+  for (const BandAccess &other : band.getAccesses())
+    if (other.isElement && other.memref == access.memref &&
+        (statesAlignment(other.op) || statesAlignment(access.op)))
+      intersectAttributes(access.op, other.op);
+}
