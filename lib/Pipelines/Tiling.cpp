@@ -4,28 +4,32 @@
 #include "Pipelines/Pipelines.h"
 
 #include "Compatibility.h"
-#include "Forms/BandAccesses.h"
-#include "Forms/Scratch.h"
-#include "Model/LoopTree.h"
+#include "Forms/Forms.h"
 #include "Pipelines/Driver.h"
+#include "Pipelines/Tileability.h"
+#include "polyhedral/Analysis/Footprint.h"
 
 #include "mlir/Dialect/Affine/LoopUtils.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
 using namespace mlir::affine;
 using namespace polyperfect;
 
-static bool mayEndBelowZero(ArrayRef<AffineForOp> band, AffineForOp loop,
+/// The upper bound of `loop` must use no counter.
+static bool mayEndBelowZero(AffineForOp loop,
                             const PerfectionOptions &options) {
-  BandDomains domains(band, options.maxOperations);
-  auto ends = domains.getReader().read(loop.getUpperBoundMap(),
-                                       loop.getUpperBoundOperands());
-  return !ends || !BandDomains::prove([&] {
+  AffineReader reader(loop);
+  auto ends =
+      reader.read(loop.getUpperBoundMap(), loop.getUpperBoundOperands());
+  if (!ends)
+    return true;
+  poly::Parameters parameters(reader.getSymbols().size());
+  poly::Prover prover(reader.getFacts(), parameters,
+                      options.maxOperations / poly::kMaxDepth + 1);
+  return !poly::tryToProve(prover, [&] {
     return llvm::all_of(*ends, [&](const poly::Expr &end) {
-      return domains.toSet(poly::below(end, 0)).is_empty();
+      return prover.isEmpty(poly::below(end, 0));
     });
   });
 }
@@ -62,7 +66,7 @@ static void shieldUpperBounds(RewriterBase &rewriter,
         !llvm::all_of(operands, isBeforeAnchor) ||
         llvm::any_of(map.getResults(), mayDivideByZero) ||
         !((loop != band.front() && endsAtBareSymbol(loop)) ||
-          mayEndBelowZero(band, loop, options)))
+          mayEndBelowZero(loop, options)))
       continue;
     rewriter.setInsertionPoint(anchor);
     Location location = loop.getLoc();
@@ -84,54 +88,6 @@ static void shieldUpperBounds(RewriterBase &rewriter,
       loop.setUpperBound(end, rewriter.getSymbolIdentityMap());
     });
   }
-}
-
-/// Whether `memref` is scratch of one element that only `root` reads.
-static bool isLocalCell(Value memref, AffineForOp root) {
-  if (!isPlainScratch(memref) || !root.isDefinedOutsideOfLoop(memref))
-    return false;
-  auto type = cast<MemRefType>(memref.getType());
-  return type.hasStaticShape() && type.getNumElements() == 1 &&
-         llvm::all_of(memref.getUsers(), [&](Operation *user) {
-           return user->getNumResults() == 0 || root->isAncestor(user);
-         });
-}
-
-static void expandCell(RewriterBase &rewriter, ArrayRef<AffineForOp> band,
-                       Value memref, unsigned depth) {
-  ScratchCell cell =
-      allocateScratch(rewriter, band, depth,
-                      cast<MemRefType>(memref.getType()).getElementType());
-  for (Operation *user : llvm::to_vector(memref.getUsers()))
-    if (band.front()->isAncestor(user) && asElementAccess(user))
-      cell.replace(rewriter, user);
-    else
-      rewriter.eraseOp(user);
-  rewriter.eraseOp(memref.getDefiningOp());
-}
-
-/// Returns whether every tiling of `band` is legal. Where only the reuse of
-/// scalar cells stands in the way, it first turns those into arrays.
-static bool makePermutable(RewriterBase &rewriter, ArrayRef<AffineForOp> band,
-                           const PerfectionOptions &options) {
-  BandAccesses accesses(band, options);
-  if (accesses.isPermutable())
-    return true;
-  llvm::SetVector<Value> cells;
-  for (const Access &access : accesses.getAll())
-    if (access.isElement && isLocalCell(access.memref, band.front()))
-      cells.insert(access.memref);
-  DenseMap<Value, unsigned> depths;
-  for (Value cell : cells)
-    for (unsigned depth = 1;
-         depth < band.size() && accesses.isPrivate(cell, depth); ++depth)
-      depths[cell] = depth;
-  if (depths.empty() || !accesses.isPermutable(depths))
-    return false;
-  for (Value cell : cells)
-    if (unsigned depth = depths.lookup(cell))
-      expandCell(rewriter, band, cell, depth);
-  return BandAccesses(band, options).isPermutable();
 }
 
 /// Upstream tiles only the nests that stand directly in a function's body.
@@ -156,9 +112,18 @@ static void finishBand(RewriterBase &rewriter, ArrayRef<AffineForOp> band,
            "affine-loop-coalescing may miscompile it";
     return;
   }
-  if (!isa<FunctionOpInterface>(root->getParentOp()) ||
-      makePermutable(rewriter, band, options))
+  if (!isa<FunctionOpInterface>(root->getParentOp()))
     return;
+  BandModel model(band, options);
+  bool hasIdleTiles = isTriangular(model);
+  if (makePermutable(rewriter, model, options)) {
+    if (hasIdleTiles)
+      emitWarning(root.getLoc())
+          << "this nest runs over the bounding box of a triangle, so "
+             "affine-loop-tile will make tiles that do nothing; "
+             "affine-loop-perfection with tile-sizes skips those";
+    return;
+  }
   StringRef hazard = "tiling this nest may reverse a dependence";
   if (!fence) {
     emitWarning(root.getLoc())
@@ -184,26 +149,33 @@ static bool isDead(ArrayRef<AffineForOp> band) {
          });
 }
 
+/// Upstream heeds no `polyperfect.skip`, so a skipped loop counts for legality,
+/// though it is not rewritten.
+static void finishNests(RewriterBase &rewriter, Operation *op,
+                        const PerfectionOptions &options, bool fence) {
+  for (AffineForOp root : findRoots(op)) {
+    if (isSkipped(root))
+      continue;
+    SmallVector<AffineForOp> band, unskipped = getUnskippedBand(root);
+    getPerfectlyNestedLoops(band, root);
+    if (isDead(unskipped)) {
+      rewriter.eraseOp(root);
+      continue;
+    }
+    PerfectionOptions own = getOptionsOf(root, options);
+    shieldUpperBounds(rewriter, unskipped, own);
+    if (band.size() > 1)
+      finishBand(rewriter, band, own, fence);
+    convertGuards(rewriter, unskipped, own);
+    for (Operation &inner :
+         llvm::make_early_inc_range(*unskipped.back().getBody()))
+      finishNests(rewriter, &inner, own, fence);
+  }
+}
+
 void polyperfect::finishForTiling(FunctionOpInterface function,
                                   const PerfectionOptions &options,
                                   bool fence) {
   IRRewriter rewriter(function.getContext());
-  SmallVector<AffineForOp> roots = findRoots(function);
-  for (size_t next = 0; next < roots.size(); ++next) {
-    if (holdsSkippedLoop(roots[next]))
-      continue;
-    SmallVector<AffineForOp> band;
-    getPerfectlyNestedLoops(band, roots[next]);
-    if (isDead(band)) {
-      rewriter.eraseOp(band.front());
-      continue;
-    }
-    PerfectionOptions own = getOptionsOf(band.front(), options);
-    shieldUpperBounds(rewriter, band, own);
-    if (band.size() > 1)
-      finishBand(rewriter, band, own, fence);
-    convertGuards(rewriter, band, own);
-    for (Operation &inner : *band.back().getBody())
-      llvm::append_range(roots, findRoots(&inner));
-  }
+  finishNests(rewriter, function, options, fence);
 }

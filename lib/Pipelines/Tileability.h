@@ -1,0 +1,22 @@
+// What tiling would do to a perfect band.
+#ifndef POLYPERFECT_LIB_PIPELINES_TILEABILITY_H
+#define POLYPERFECT_LIB_PIPELINES_TILEABILITY_H
+
+#include "Forms/BandModel.h"
+
+#include "mlir/IR/PatternMatch.h"
+
+namespace polyperfect {
+
+/// Returns whether no dependence runs backwards in any loop of `band`, so that
+/// every tiling is legal. Where only the reuse of scalar cells stands in the
+/// way, it first turns those into arrays; `band` is then out of date.
+bool makePermutable(mlir::RewriterBase &rewriter, BandModel &band,
+                    const PerfectionOptions &options);
+
+/// Whether all that `band` writes is under one inequality between its counters.
+bool isTriangular(BandModel &band);
+
+} // namespace polyperfect
+
+#endif // POLYPERFECT_LIB_PIPELINES_TILEABILITY_H
