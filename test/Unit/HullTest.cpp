@@ -31,8 +31,9 @@ struct Staged : Analyses {
 
   PerfectNest guarded(const char *strategy) {
     PerfectNest perfect = embedded();
-    deriveGuards(perfect, *findGuardStrategy(strategy), kDefaultMaxOperations,
-                 prover);
+    PerfectionOptions options;
+    options.guards = strategy;
+    deriveGuards(perfect, options, prover);
     return perfect;
   }
 

@@ -2,18 +2,15 @@
 #include "Execution.h"
 #include "Nests.h"
 
-#include "docs/examples/GistStrategy.h"
-
 #include <set>
 
 namespace polyperfect::poly::test {
 namespace {
 
-Plan planWith(const Scop &scop, const std::string &settings,
-              const GuardStrategy *strategy = nullptr) {
+Plan planWith(const Scop &scop, const std::string &settings) {
   PerfectionOptions options;
   EXPECT_EQ(applySettings(settings, options), std::nullopt);
-  return makePlan(scop, options, strategy);
+  return makePlan(scop, options);
 }
 
 std::string reasonOf(const Plan &plan) {
@@ -100,46 +97,6 @@ TEST(Plan, EveryBudgetGivesARightPlanOrARefusal) {
   });
   EXPECT_GT(numDeclined, 0U);
   EXPECT_GT(numPlanned, 0U);
-}
-
-TEST(Plan, ABadStrategyCannotMiscompile) {
-  struct Constant : GuardStrategy {
-    Condition answer;
-    Condition choose(const GuardProblem &) const override { return answer; }
-  } strategy;
-  Scop scop = triangle();
-  for (const Condition &answer :
-       std::vector<Condition>{{},
-                              Condition::never(),
-                              atMost(j, 0),
-                              atMost(k, 0),
-                              atMost(j, Expr::parameter(7)),
-                              atLeast(j * INT64_MAX + i, 0)}) {
-    strategy.answer = answer;
-    Plan plan = planWith(scop, "", &strategy);
-    EXPECT_EQ(reasonOf(plan), "");
-    EXPECT_TRUE(keepsOrder(scop, plan)) << answer.str();
-  }
-}
-
-TEST(Plan, TakesTheStrategyOfTheManual) {
-  // A wrong answer would be replaced, so the order alone shows nothing.
-  struct Checked : GistStrategy {
-    Condition choose(const GuardProblem &problem) const override {
-      Condition guard = GistStrategy::choose(problem);
-      EXPECT_TRUE(solves(guard, problem)) << guard.str();
-      return guard;
-    }
-  } strategy;
-  forRandomNests(15, {false}, [&](const Scop &scop, Random &) {
-    Plan plan = planWith(scop, "", &strategy);
-    // A gist of strided unions can spend the budget.
-    if (reasonOf(plan).find("budget") != std::string::npos)
-      return;
-    EXPECT_TRUE(keepsOrder(scop, plan));
-  });
-  Plan plan = planWith(triangle(), "", &strategy);
-  EXPECT_EQ(plan.nests.at(0).blocks.at(0).guard, equal(j, 0));
 }
 
 TEST(Plan, DeclinesACounterThatWouldOverflow) {
