@@ -8,12 +8,17 @@ from collections.abc import Iterable, Sequence
 
 from nests.affine import Generator
 from nests.mixed import FEATURES, MixedGenerator
-from nests.writer import Scope
+from nests.writer import EXTENT, Scope
 
 __all__ = ["Generator", "Scope"]
 
 PRELUDE = "".join(
     f"func.func private @probe_{type}({type}) -> {type}\n" for type in ("i32", "f32")
+)
+RELEASE = "".join(
+    f"func.func private @release_{type}(%buffer: memref<{EXTENT}x{type}>) {{\n"
+    f"  memref.dealloc %buffer : memref<{EXTENT}x{type}>\n  return\n}}\n"
+    for type in ("i32", "f32")
 )
 
 
@@ -34,6 +39,7 @@ def generate_function(
 def make_module(functions: Iterable[str], index_bits: int = 64) -> str:
     """Adds the declarations that the functions need, and the width of `index`."""
     text = "".join(functions)
+    text = RELEASE * ("@release_" in text) + text
     text = PRELUDE + "func.func private @exit(i32)\n" * ("@exit(" in text) + text
     if index_bits == 64:
         return text

@@ -189,7 +189,8 @@ def short_lived_buffer(g: Generator, scope: Scope) -> Iterator[None]:
     g.emit(f"%short = memref.alloc() : {type}")
     g.emit(f"memref.copy %y, %short : {type} to {type}")
     with guard(g, scope, scope.sizes[0], -1, 2):
-        g.emit(f"memref.dealloc %short : {type}")
+        call = f"func.call @release_{g.type}(%short) : ({type}) -> ()"
+        g.emit(call if g.chance(0.6) else f"memref.dealloc %short : {type}")
     yield
     with guard(g, scope, scope.sizes[0], 3, 13):
         g.emit(f"memref.dealloc %short : {type}")
