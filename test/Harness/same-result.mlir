@@ -122,3 +122,31 @@ func.func @reassociation(%a: f32, %b: f32, %c: f32) -> f32 {
   %t = arith.addf %s, %c : f32
   return %t : f32
 }
+
+// CHECK: @use_after_free: trap: access to freed memory
+func.func @use_after_free(%x: f32) {
+  %a = memref.alloc() : memref<4xf32>
+  memref.dealloc %a : memref<4xf32>
+  // WRONG %unused = affine.load %a[1] : memref<4xf32>
+  %unused = arith.constant 0.0 : f32
+  return
+}
+
+// CHECK: @view_past_the_end: trap: access out of bounds
+func.func @view_past_the_end(%a: memref<?xf32>) {
+  // WRONG %view = memref.subview %a[15] [2] [1] : memref<?xf32> to memref<2xf32, strided<[1], offset: 15>>
+  %view = memref.subview %a[14] [2] [1] : memref<?xf32> to memref<2xf32, strided<[1], offset: 14>>
+  return
+}
+
+func.func private @exit(i32)
+
+// The program ends before it divides by zero, which is defined.
+// CHECK: @exit_first: trap: division by zero (run 1: arg0=0)
+func.func @exit_first(%n: i32) {
+  // WRONG %early = arith.divui %n, %n : i32
+  %early = arith.constant 0 : i32
+  call @exit(%n) : (i32) -> ()
+  %late = arith.divui %n, %n : i32
+  return
+}

@@ -133,7 +133,7 @@ def add_checks(module: str) -> str:
         module = module.replace(width[0], "module {")
     body = module[: module.rindex("\n}")]
     for function in re.split(r"^(?=  func\.func )", body, flags=re.MULTILINE):
-        checker.may_have_freed = "memref.dealloc" in function
+        checker.may_have_freed = bool(re.search(r"memref\.dealloc|call @", function))
         for line in function.splitlines():
             checker.add(line)
     for name, count in SIGNATURES.items():

@@ -186,14 +186,16 @@ def free(g: Generator, scope: Scope) -> None:
 def short_lived_buffer(g: Generator, scope: Scope) -> Iterator[None]:
     """Defines %short around a nest, in which it is live only if `%n >= 3`."""
     type = g.memref((EXTENT,))
+    release = f"memref.dealloc %short : {type}"
+    if g.chance(0.6):
+        release = f"func.call @release_{g.type}(%short) : ({type}) -> ()"
     g.emit(f"%short = memref.alloc() : {type}")
     g.emit(f"memref.copy %y, %short : {type} to {type}")
     with guard(g, scope, scope.sizes[0], -1, 2):
-        call = f"func.call @release_{g.type}(%short) : ({type}) -> ()"
-        g.emit(call if g.chance(0.6) else f"memref.dealloc %short : {type}")
+        g.emit(release)
     yield
     with guard(g, scope, scope.sizes[0], 3, 13):
-        g.emit(f"memref.dealloc %short : {type}")
+        g.emit(release)
 
 
 def load_if_live(g: Generator, scope: Scope, body: Body) -> None:
