@@ -1,40 +1,38 @@
-"""Reports the time and the peak memory of the pass over those of parsing and printing.
+"""Reports the work of a run with the pass, over that of parsing and printing alone.
 
-Both are whole processes on one thread, measured in turns.
+Start-up is left out on both sides. Each file is taken once, since the pass would
+answer a second copy of a nest from its cache.
 """
 
 import argparse
 from pathlib import Path
 
-from measure import measure
+from measure import Job, add_arguments, join_files, measure, ratio, spell
 from random_nests import generate_module
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path, help="default: random nests")
-    parser.add_argument("--options", default="", help="options of the pass")
-    parser.add_argument(
-        "--count", type=int, default=1000, help="random nests of a kind"
-    )
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--count", type=int, default=300, help="random nests of a kind")
+    add_arguments(parser)
     arguments = parser.parse_args()
-    modules = {str(path): path.read_text() for path in arguments.files} or {
-        f"{arguments.count} random {kind}": generate_module(
-            range(arguments.count), kind == "trees"
-        )
-        for kind in ("bands", "trees")
-    }
+    if arguments.files:
+        modules = {f"{len(arguments.files)} files": join_files(arguments.files)}
+    else:
+        seeds = range(arguments.count)
+        modules = {
+            f"{len(seeds)} random {kind}": generate_module(seeds, kind == "trees")
+            for kind in ("bands", "trees")
+        }
     flags = [f"--affine-loop-perfection={arguments.options}"]
-    print("| Input | Parse and print | With the pass | Time | Memory | Remarks |")
-    print("|---|---|---|---|---|---|")
+    print("| Input | Parse and print | With the pass | Ratio | Remarks |")
+    print("|---|---|---|---|---|")
     for name, module in modules.items():
-        base, full = measure([(module, []), (module, flags)], arguments.repeats)
+        base, full = measure([Job([module], []), Job([module], flags)], arguments)
         print(
-            f"| {name} | {base.seconds:.2f} s, {base.peak_megabytes:.0f} MB"
-            f" | {full.seconds:.2f} s, {full.peak_megabytes:.0f} MB"
-            f" | {full.seconds / base.seconds:.2f}x"
-            f" | {full.peak_megabytes / base.peak_megabytes:.2f}x | {full.remarks} |",
+            f"| {name} | {spell(base, arguments)} | {spell(full, arguments)}"
+            f" | {ratio(full, base)} | {full.remarks} |",
             flush=True,
         )
 

@@ -1,12 +1,12 @@
-"""Reports how the time and the peak memory of the pass grow with ten times the input.
+"""Reports how the work of the pass grows with ten times the input.
 
-The net time leaves out that of starting the process, which hides growth.
+Start-up is left out, since it would hide growth. No two nests are the same.
 """
 
 import argparse
 from typing import Callable
 
-from measure import measure
+from measure import Job, add_arguments, measure, ratio, spell
 
 MATRIX = "memref<?x?xf32>"
 
@@ -61,28 +61,25 @@ FAMILIES: dict[str, tuple[int, Callable[[int], str]]] = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=list(FAMILIES))
-    parser.add_argument("--options", default="", help="options of the pass")
     parser.add_argument("--scale", type=float, default=1, help="a factor on all sizes")
-    parser.add_argument("--repeats", type=int, default=3)
+    add_arguments(parser)
     arguments = parser.parse_args()
     # A nest that is declined is cheap, so it must not pass for one that scales.
     flags = [f"--affine-loop-perfection=strict {arguments.options}".strip()]
-    print("| Input | Seconds | Time | Net time | Memory |")
+    print("| Input | Small | Large | Ratio | Peak memory |")
     print("|---|---|---|---|---|")
     for name, (size, generate) in FAMILIES.items():
         if arguments.only not in (None, name):
             continue
         size = max(2, round(size * arguments.scale))
-        modules = [function(""), generate(size), generate(10 * size)]
-        idle, small, large = measure([(m, flags) for m in modules], arguments.repeats)
-        work = small.seconds - idle.seconds
-        is_measurable = work > idle.seconds / 4
-        net = f"{(large.seconds - idle.seconds) / work:.1f}x" if is_measurable else "-"
+        jobs = [Job([generate(count)], flags) for count in (size, 10 * size)]
+        small, large = measure(jobs, arguments)
+        # Under valgrind, most of the memory is valgrind's own.
+        memory = f"{small.peak_megabytes:.0f} to {large.peak_megabytes:.0f} MB"
         print(
-            f"| {size} to {10 * size} {name}"
-            f" | {small.seconds:.2f} to {large.seconds:.2f}"
-            f" | {large.seconds / small.seconds:.1f}x | {net}"
-            f" | {large.peak_megabytes / small.peak_megabytes:.1f}x |",
+            f"| {size} to {10 * size} {name} | {spell(small, arguments)}"
+            f" | {spell(large, arguments)} | {ratio(large, small)}"
+            f" | {'-' if arguments.instructions else memory} |",
             flush=True,
         )
 

@@ -1,77 +1,43 @@
-"""Reports the time to validate the pass's output over the time to produce it.
+"""Reports the work to validate the pass's output, over the work to produce it.
 
-Both are whole processes, measured in turns, in processor time.
+Start-up is left out on both sides.
 """
 
 import argparse
-import resource
-import statistics
-import subprocess
-import tempfile
+import json
 from collections import Counter
 from pathlib import Path
 
 import toolchain
+from measure import Job, add_arguments, join_files, measure, ratio, spell
 from random_nests import generate_module
-
-ANSWERS = {0: "proved", 1: "refuted", 3: "unknown"}
-
-
-def time_program(name: str, flags: list[str], statuses: set[int]) -> tuple[float, int]:
-    start = resource.getrusage(resource.RUSAGE_CHILDREN)
-    done = subprocess.run([toolchain.find(name), *flags], capture_output=True)
-    end = resource.getrusage(resource.RUSAGE_CHILDREN)
-    if done.returncode not in statuses:
-        raise toolchain.ToolError(f"{name} failed:\n{done.stderr.decode()[:4000]}")
-    seconds = end.ru_utime + end.ru_stime - start.ru_utime - start.ru_stime
-    return seconds, done.returncode
-
-
-def measure(module: str, options: str, repeats: int) -> tuple[float, float, str]:
-    """The fastest run of the pass, that of the validator, and its answer."""
-    with tempfile.TemporaryDirectory() as folder:
-        before, after = f"{folder}/before.mlir", f"{folder}/after.mlir"
-        Path(before).write_text(module, encoding="utf-8")
-        perfect = [before, f"--affine-loop-perfection={options}", "-o", after]
-        check = [before, after] + ["--distinct-args"] * ("distinct-args" in options)
-        rounds = [
-            (
-                time_program("polyperfect-opt", perfect, {0}),
-                time_program("polyperfect-validate", check, set(ANSWERS)),
-            )
-            for _ in range(repeats)
-        ]
-    (base, _), (full, status) = (min(runs) for runs in zip(*rounds))
-    return base, full, ANSWERS[status]
+from random_options import PASSES, Setting
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path, help="default: random trees")
-    parser.add_argument("--options", default="", help="options of the pass")
     parser.add_argument("--count", type=int, default=30, help="random trees")
-    parser.add_argument("--repeats", type=int, default=3)
+    add_arguments(parser)
     arguments = parser.parse_args()
-    modules = {str(path): path.read_text() for path in arguments.files} or {
-        f"tree {seed}": generate_module(range(seed, seed + 1), True)
-        for seed in range(arguments.count)
-    }
-    print("| Input | Pass | Validator | Time | Answer |")
-    print("|---|---|---|---|---|")
-    ratios, answers = [], Counter[str]()
-    for name, module in modules.items():
-        base, full, answer = measure(module, arguments.options, arguments.repeats)
-        ratios.append(full / base)
-        answers[answer] += 1
-        print(
-            f"| {name} | {base:.3f} s | {full:.3f} s | {ratios[-1]:.1f}x | {answer} |",
-            flush=True,
-        )
-    counts = ", ".join(f"{answers[answer]} {answer}" for answer in ANSWERS.values())
-    print(
-        f"\nMedian {statistics.median(ratios):.1f}x, worst {max(ratios):.1f}x", end=""
+    before = join_files(arguments.files) or generate_module(
+        range(arguments.count), True
     )
-    print(f"; {counts}")
+    setting = Setting(PASSES[0], arguments.options)
+    after = toolchain.run("polyperfect-opt", [setting.flag()], before)
+    flags = ["--json"] + ["--distinct-args"] * setting.has_distinct_args()
+    jobs = [
+        Job([before], [setting.flag()]),
+        Job([before, after], flags, "polyperfect-validate"),
+    ]
+    made, checked = measure(jobs, arguments)
+    verdicts = Counter(f["verdict"] for f in json.loads(checked.output)["functions"])
+    print("| Pass | Validator | Ratio | Proved | Unknown |")
+    print("|---|---|---|---|---|")
+    print(
+        f"| {spell(made, arguments)} | {spell(checked, arguments)}"
+        f" | {ratio(checked, made)} | {verdicts['proved']} | {verdicts['unknown']} |"
+    )
 
 
 if __name__ == "__main__":
