@@ -74,18 +74,30 @@ enum class RemarkKind : uint8_t { Passed, Missed, Analysis };
 
 /// Hands a remark of the category "polyperfect" to the remark engine, and
 /// returns whether its filters took it. MLIR 19 has no such engine.
+///
+/// `--remark-policy=final` keeps one remark for each location, name and
+/// category. There, `serial` gives each of a function's remarks its own
+/// subcategory.
 inline bool sendRemark([[maybe_unused]] RemarkKind kind,
                        [[maybe_unused]] mlir::Location location,
                        [[maybe_unused]] llvm::StringRef name,
                        [[maybe_unused]] llvm::StringRef function,
-                       [[maybe_unused]] llvm::StringRef message) {
+                       [[maybe_unused]] llvm::StringRef message, [[maybe_unused]] unsigned serial = 0) {
 #if LLVM_VERSION_MAJOR >= 22
   namespace remark = mlir::remark;
   auto send = kind == RemarkKind::Passed   ? remark::passed
               : kind == RemarkKind::Missed ? remark::missed
                                            : remark::analysis;
+  mlir::MLIRContext *context = location.getContext();
+  auto *engine = context->getRemarkEngine();
+  // The engine keeps no copy of the text, so the context does.
+  llvm::StringRef subcategory;
+  if (engine && dynamic_cast<remark::RemarkEmittingPolicyFinal *>(
+                    engine->getRemarkEmittingPolicy()))
+    subcategory = mlir::StringAttr::get(context, function + "." + llvm::Twine(serial));
   auto sent = send(location, remark::RemarkOpts::name(name)
                                  .category("polyperfect")
+                                 .subCategory(subcategory)
                                  .function(function));
   return bool(sent << message);
 #else

@@ -65,7 +65,7 @@ public:
   GatheredFile(SideFile file, Printer print)
       : file(std::move(file)), print(print) {}
   ~GatheredFile() {
-    if (isPending)
+    if (isPending && !isAbandoned)
       (void)flush(nullptr);
   }
 
@@ -82,6 +82,12 @@ public:
     parts[*address] = std::move(items);
     isPending = true;
     return gatherer.arrive(op) ? flush(op->getContext()) : mlir::success();
+  }
+
+  /// Keeps the destructor from writing a file that would lack a part.
+  void abandon() {
+    std::scoped_lock lock(mutex);
+    isAbandoned = true;
   }
 
   /// Writes the file at once, with `items` alone.
@@ -108,7 +114,7 @@ private:
   SideFile file;
   Printer print;
   std::mutex mutex;
-  bool isPending = false;
+  bool isPending = false, isAbandoned = false;
   Gatherer gatherer;
   std::map<Gatherer::Address, std::vector<Item>> parts;
 };

@@ -132,6 +132,12 @@ def Release2 : OptionGroup<[
            "Write each guard problem, with its answer, to this .json file">
 ]>;
 
+// Those that matter to a pass that changes nothing.
+def AnalysisOptions : OptionGroup<
+    !filter(option, Release1.options,
+            !or(!eq(option.argument, "distinct-args"),
+                !eq(option.argument, "max-operations")))>;
+
 def AffineLoopPerfection : Pass<"affine-loop-perfection"> {
   let summary = "Turn trees of affine.for into perfect nests";
   let description = [{
@@ -157,14 +163,28 @@ def AffinePerfectionLegality : Pass<"affine-perfection-legality"> {
     under `iv == lb` and an epilogue's under `iv == ub - step`, and repeats
     everything else. Where that is not legal, a remark gives the sizes for which
     it fails and one witness, and its notes give the causes.
+
+    With `schedule`, it judges the schedules of that file instead. A legal one
+    gets a remark. An illegal one is an error, which names a dependence that it
+    breaks and the exact set of sizes for which it is legal.
   }];
   let dependentDialects = AffineLoopPerfection.dependentDialects;
-  let options = !filter(option, AffineLoopPerfection.options,
-                        !or(!eq(option.argument, "distinct-args"),
-                            !eq(option.argument, "max-operations"))) # [
+  let options = AnalysisOptions.options # [
     Option<"scheduleFile", "schedule", "std::string", "",
            "A .json file of scops: say for which sizes its schedules are legal">
   ];
+}
+
+def AffineExportScops : Pass<"affine-export-scops"> {
+  let summary = "Write the polyhedral model of each nest to a JSON file";
+  let description = [{
+    Changes nothing. Writes each nest's context, domain, schedule, accesses and
+    dependences in isl's syntax. Edit the schedules, and pass the file to the
+    option `schedule` of the other passes. A nest that has no model gets a remark.
+  }];
+  let options = [
+    Option<"file", "file", "std::string", "", "The file to write">
+  ] # AnalysisOptions.options;
 }
 
 // An option of AffineLoopPerfection, with another default.

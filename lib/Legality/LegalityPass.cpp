@@ -5,6 +5,7 @@
 
 #include "Legality/Hazards.h"
 #include "Legality/Sizes.h"
+#include "Transforms/ImportSchedules.h"
 #include "Validate/Interpret/Refutation.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -186,6 +187,8 @@ struct LegalityPass
           << "option 'max-operations' must be positive";
       return signalPassFailure();
     }
+    if (!scheduleFile.empty())
+      return judgeSchedules();
     getOperation()->walk<WalkOrder::PreOrder>(
         [&](FunctionOpInterface function) {
           FunctionCheck(function, distinctArgs, maxOperations).run();
@@ -193,6 +196,20 @@ struct LegalityPass
         });
     markAllAnalysesPreserved();
   }
+
+  void judgeSchedules() {
+    PerfectionOptions options;
+    options.distinctArgs = distinctArgs;
+    options.maxOperations = maxOperations;
+    options.schedule = scheduleFile;
+    if (failed(importer->import(getOperation(), options, /*isVerbose=*/true)))
+      signalPassFailure();
+    markAllAnalysesPreserved();
+  }
+
+  /// The copies of the pass, one for each thread, share it.
+  std::shared_ptr<ScheduleImporter> importer =
+      std::make_shared<ScheduleImporter>();
 };
 
 } // namespace

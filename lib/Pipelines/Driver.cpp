@@ -22,8 +22,7 @@ static LogicalResult validateOutput(FunctionOpInterface before,
 }
 
 LogicalResult polyperfect::runPipeline(
-    Operation *op, const PerfectionOptions &options, poly::PlanCache &plans,
-    report::ReportFile *reportFile,
+    Operation *op, const PerfectionOptions &options, PassState &state,
     function_ref<void(FunctionOpInterface)> prepare,
     function_ref<LogicalResult(FunctionOpInterface)> finish) {
   SmallVector<FunctionOpInterface> functions;
@@ -44,7 +43,7 @@ LogicalResult polyperfect::runPipeline(
   perfection.validate &= !options.report.empty();
   bool hasChanged = false;
   bool isPerfected =
-      succeeded(perfectModule(op, perfection, plans, hasChanged, reportFile));
+      succeeded(perfectModule(op, perfection, state, hasChanged));
   bool isDone = isPerfected;
   for (auto [function, original] : llvm::zip(functions, originals))
     isDone &= isPerfected && succeeded(finish(function)) &&

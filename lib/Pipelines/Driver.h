@@ -15,7 +15,7 @@ namespace polyperfect {
 /// it calls `convertGuards`. If a step fails, all functions are as they were.
 mlir::LogicalResult runPipeline(
     mlir::Operation *op, const PerfectionOptions &options,
-    poly::PlanCache &plans, report::ReportFile *reportFile,
+    PassState &state,
     llvm::function_ref<void(mlir::FunctionOpInterface)> prepare,
     llvm::function_ref<mlir::LogicalResult(mlir::FunctionOpInterface)> finish);
 

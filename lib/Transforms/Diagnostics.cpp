@@ -27,67 +27,101 @@ static std::string count(size_t number, StringRef noun) {
   return (Twine(number) + " " + noun + (number == 1 ? "" : "s")).str();
 }
 
-static void remarkOnPlan(const NestRecord &nest, StringRef function) {
-  const poly::Plan &plan = *nest.plan;
-  std::string stages = llvm::join(plan.stages, ", ");
-  sendRemark(RemarkKind::Passed, nest.location, "Perfected", function,
-             "made " + count(plan.nests.size(), "perfect nest") +
-                 (stages.empty() ? "" : " (" + stages + ")"));
-  for (const poly::PerfectNest &perfect : plan.nests)
-    sendRemark(
-        RemarkKind::Analysis, nest.location, "Cost", function,
-        count(perfect.loops.size() - perfect.numEnclosing, "loop") + ", " +
-            count(poly::countConstraints(perfect.body), "guard constraint") +
-            ", " + count(perfect.carried.size(), "carried value"));
+void polyperfect::emitNotes(const NestOutcome &outcome, Location location) {
+  for (const std::string &note : outcome.notes)
+    emitRemark(location, note);
+  for (const std::string &warning : outcome.warnings)
+    emitWarning(location, warning);
 }
 
-/// A user who has not asked for these remarks must still learn of a miss.
-static void remarkOnMiss(Location location, StringRef name, StringRef function,
-                         const std::string &message) {
-  if (!sendRemark(RemarkKind::Missed, location, name, function, message))
-    emitRemark(location, message);
-}
+namespace {
 
-static void diagnoseVerdict(const Verdict &verdict, Location location,
-                            StringRef function) {
-  if (verdict.answer == Answer::Proved) {
-    sendRemark(RemarkKind::Analysis, location, "Proved", function,
-               "the output is proved equivalent to the input");
-  } else if (verdict.answer == Answer::Unknown) {
-    remarkOnMiss(verdict.beforeLocation.value_or(location), "NotProved",
-                 function, "the output is not proved: " + explain(verdict));
-  } else {
-    InFlightDiagnostic error = emitError(location)
-                               << "the output is refuted, so the function "
-                                  "stays as it was: "
-                               << explain(verdict);
-    if (verdict.beforeLocation)
-      error.attachNote(verdict.beforeLocation) << "the difference is here";
+/// The diagnostics of one function.
+class Narrator {
+public:
+  explicit Narrator(StringRef function) : function(function) {}
+
+  void tellResult(const NestRecord &nest) {
+    if (nest.plan && !nest.plan->refusal)
+      tellPlan(*nest.plan, nest.location);
+    else if (!nest.summary.empty())
+      send(RemarkKind::Passed, nest.location, "Perfected", nest.summary);
+    for (const std::string &note : nest.notes)
+      tellMiss(nest.location, "NotApplied", note);
+    for (const std::string &warning : nest.warnings)
+      emitWarning(nest.location, warning);
   }
-}
+
+  void tellObstacles(const NestRecord &nest) {
+    for (const Obstacle &obstacle : nest.obstacles) {
+      std::string message = "nest left imperfect: " + obstacle.reason;
+      if (nest.options.strict)
+        emitError(obstacle.location, message);
+      else
+        tellMiss(obstacle.location, "Imperfect", message);
+    }
+  }
+
+  void tellVerdict(const Verdict &verdict, Location location) {
+    if (verdict.answer == Answer::Proved) {
+      send(RemarkKind::Analysis, location, "Proved",
+           "the output is proved equivalent to the input");
+    } else if (verdict.answer == Answer::Unknown) {
+      tellMiss(verdict.beforeLocation.value_or(location), "NotProved",
+               "the output is not proved: " + explain(verdict));
+    } else {
+      InFlightDiagnostic error = emitError(location)
+                                 << "the output is refuted, so the function "
+                                    "stays as it was: "
+                                 << explain(verdict);
+      if (verdict.beforeLocation)
+        error.attachNote(verdict.beforeLocation) << "the difference is here";
+    }
+  }
+
+private:
+  bool send(RemarkKind kind, Location location, StringRef name,
+            const std::string &message) {
+    return sendRemark(kind, location, name, function, message, ++numSent);
+  }
+
+  /// A user who has not asked for these remarks must still learn of a miss.
+  void tellMiss(Location location, StringRef name, const std::string &message) {
+    if (!send(RemarkKind::Missed, location, name, message))
+      emitRemark(location, message);
+  }
+
+  void tellPlan(const poly::Plan &plan, Location location) {
+    std::string stages = llvm::join(plan.stages, ", ");
+    send(RemarkKind::Passed, location, "Perfected",
+         "made " + count(plan.nests.size(), "perfect nest") +
+             (stages.empty() ? "" : " (" + stages + ")"));
+    for (const poly::PerfectNest &perfect : plan.nests)
+      send(RemarkKind::Analysis, location, "Cost",
+           count(perfect.loops.size() - perfect.numEnclosing, "loop") + ", " +
+               count(poly::countConstraints(perfect.body), "guard constraint") +
+               ", " + count(perfect.carried.size(), "carried value"));
+  }
+
+  StringRef function;
+  unsigned numSent = 0;
+};
+
+} // namespace
 
 void polyperfect::diagnose(const FunctionRecord &record) {
   std::scoped_lock lock(outputMutex);
   if (record.error)
     emitError(record.error->location, record.error->reason);
   FunctionOpInterface function = record.function;
-  StringRef name = function ? function.getName() : "";
+  Narrator narrator(function ? function.getName() : "");
   bool wasKept = !record.hasFailed();
   for (const NestRecord &nest : record.nests) {
     dumpSchedules(nest, nest.location, nest.options);
-    if (wasKept && nest.plan && !nest.plan->refusal)
-      remarkOnPlan(nest, name);
-    else if (wasKept && !nest.summary.empty())
-      sendRemark(RemarkKind::Passed, nest.location, "Perfected", name,
-                 nest.summary);
-    for (const Obstacle &obstacle : nest.obstacles) {
-      std::string message = "nest left imperfect: " + obstacle.reason;
-      if (nest.options.strict)
-        emitError(obstacle.location, message);
-      else
-        remarkOnMiss(obstacle.location, "Imperfect", name, message);
-    }
+    if (wasKept)
+      narrator.tellResult(nest);
+    narrator.tellObstacles(nest);
   }
   if (record.verdict)
-    diagnoseVerdict(*record.verdict, function.getLoc(), name);
+    narrator.tellVerdict(*record.verdict, function.getLoc());
 }

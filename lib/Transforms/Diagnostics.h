@@ -9,6 +9,9 @@ namespace polyperfect {
 void dumpSchedules(const NestOutcome &outcome, mlir::Location location,
                    const PerfectionOptions &options);
 
+/// Emits the notes and warnings of `outcome` as plain diagnostics.
+void emitNotes(const NestOutcome &outcome, mlir::Location location);
+
 /// Tells the user what became of a function: errors, remarks and schedules.
 void diagnose(const FunctionRecord &record);
 

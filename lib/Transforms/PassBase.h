@@ -1,8 +1,7 @@
 #ifndef POLYPERFECT_LIB_TRANSFORMS_PASSBASE_H
 #define POLYPERFECT_LIB_TRANSFORMS_PASSBASE_H
 
-#include "Report/ReportFile.h"
-#include "polyhedral/Plan.h"
+#include "Transforms/PassState.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -19,12 +18,12 @@ class PerfectionPassBase : public Base {
 public:
   using Base::Base;
 
-  /// A report that cannot be written stops the pipeline before it starts.
+  /// A file that cannot be written stops the pipeline before it starts.
   mlir::LogicalResult initialize(mlir::MLIRContext *context) override {
-    if (this->report.empty() || findConflict(getOptions()))
-      return mlir::success();
-    reportFile = report::ReportFile::open(this->report, context);
-    return mlir::success(reportFile != nullptr);
+    state = std::make_shared<PassState>();
+    state->isInPassManager = true;
+    return findConflict(getOptions()) ? mlir::success()
+                                      : state->open(getOptions(), context);
   }
 
 protected:
@@ -58,9 +57,7 @@ protected:
     return options;
   }
 
-  /// The copies of the pass, one for each thread, share these.
-  std::shared_ptr<poly::PlanCache> plans = std::make_shared<poly::PlanCache>();
-  std::shared_ptr<report::ReportFile> reportFile;
+  std::shared_ptr<PassState> state;
 };
 
 } // namespace polyperfect

@@ -23,7 +23,7 @@ bool FunctionRecord::hasFailed() const {
 
 FunctionRecord polyperfect::perfectFunction(FunctionOpInterface function,
                                             const PerfectionOptions &options,
-                                            poly::PlanCache &plans) {
+                                            poly::PlanCache &plans, const ImportedSchedules &schedules) {
   FunctionRecord record;
   record.function = function;
   auto collected = collectWorklist(function, options);
@@ -31,8 +31,8 @@ FunctionRecord polyperfect::perfectFunction(FunctionOpInterface function,
     record.error = std::move(*error);
     return record;
   }
-  const std::vector<WorkItem> &worklist =
-      std::get<std::vector<WorkItem>>(collected);
+  auto &worklist = std::get<std::vector<WorkItem>>(collected);
+  schedules.bind(worklist);
   auto anyItemHas = [&](bool PerfectionOptions::*flag) {
     return llvm::any_of(
         worklist, [&](const WorkItem &item) { return item.options.*flag; });

@@ -2,6 +2,7 @@
 #define POLYPERFECT_LIB_TRANSFORMS_PERFECTFUNCTION_H
 
 #include "Report/Report.h"
+#include "Transforms/ImportSchedules.h"
 #include "Transforms/PerfectItem.h"
 #include "Validate/Validator.h"
 
@@ -35,7 +36,7 @@ struct FunctionRecord {
 /// outside the function, so functions can be done in parallel.
 FunctionRecord perfectFunction(mlir::FunctionOpInterface function,
                                const PerfectionOptions &options,
-                               poly::PlanCache &plans);
+                               poly::PlanCache &plans, const ImportedSchedules &schedules);
 
 /// Gives an obstacle to each nest in `op` that is in no function and lacks the
 /// shape that the options ask for. Changes no IR.

@@ -1,8 +1,9 @@
 #include "Transforms/PerfectModule.h"
 
 #include "Report/Describe.h"
-#include "Report/ReportFile.h"
 #include "Transforms/Diagnostics.h"
+#include "Transforms/PassState.h"
+#include "Transforms/ScopNames.h"
 
 #include "mlir/IR/Threading.h"
 
@@ -30,22 +31,15 @@ static report::Function takeReport(FunctionRecord &record) {
 
 LogicalResult polyperfect::perfectModule(Operation *op,
                                          const PerfectionOptions &options,
-                                         poly::PlanCache &plans,
-                                         bool &hasChanged,
-                                         report::ReportFile *sharedReport) {
+PassState &state, bool &hasChanged) {
   if (std::optional<std::string> conflict = findConflict(options))
     return emitError(op->getLoc(), *conflict);
-  std::shared_ptr<report::ReportFile> ownReport;
-  if (!options.report.empty() && !sharedReport) {
-    ownReport = report::ReportFile::open(options.report, op->getContext());
-    if (!ownReport)
-      return failure();
-  }
-  SmallVector<FunctionOpInterface> functions;
-  op->walk<WalkOrder::PreOrder>([&](FunctionOpInterface function) {
-    functions.push_back(function);
-    return WalkResult::skip();
-  });
+  FailureOr<ImportedSchedules> schedules =
+      hasScheduleFile(options) ? state.schedules.import(op, options)
+                               : ImportedSchedules();
+  if (failed(schedules))
+    return failure();
+  SmallVector<FunctionOpInterface> functions = findFunctions(op);
   // Others may share values with their surroundings, and so with each other.
   bool areIsolated = llvm::all_of(functions, [](Operation *function) {
     return function->hasTrait<OpTrait::IsIsolatedFromAbove>();
@@ -60,7 +54,7 @@ LogicalResult polyperfect::perfectModule(Operation *op,
     std::vector<FunctionRecord> records(
         std::min(batchSize, functions.size() - first));
     parallelFor(op->getContext(), 0, records.size(), [&](size_t k) {
-      records[k] = perfectFunction(functions[first + k], options, plans);
+      records[k] = perfectFunction(functions[first + k], options, state.plans, *schedules);
     });
     for (FunctionRecord &record : records) {
       diagnose(record);
@@ -70,9 +64,10 @@ LogicalResult polyperfect::perfectModule(Operation *op,
         reports.push_back(takeReport(record));
     }
   }
-  if (sharedReport)
-    hasFailed |= failed(sharedReport->add(op, std::move(reports)));
-  else if (ownReport)
-    hasFailed |= failed(ownReport->write(op->getContext(), std::move(reports)));
+  if (state.report)
+    hasFailed |= failed(
+        state.isInPassManager
+            ? state.report->add(op, std::move(reports))
+            : state.report->write(op->getContext(), std::move(reports)));
   return failure(hasFailed);
 }

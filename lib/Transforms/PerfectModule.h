@@ -5,21 +5,13 @@
 
 namespace polyperfect {
 
-namespace poly {
-class PlanCache;
-} // namespace poly
+struct PassState;
 
-namespace report {
-class ReportFile;
-} // namespace report
-
-/// `perfectLoopNests`, with a cache that outlives the call. With
-/// `sharedReport`, the report on `op` goes there, to be written with those on
-/// its siblings.
+/// `perfectLoopNests`, with files that are open and a cache that outlives the
+/// call.
 mlir::LogicalResult perfectModule(mlir::Operation *op,
                                   const PerfectionOptions &options,
-                                  poly::PlanCache &plans, bool &hasChanged,
-                                  report::ReportFile *sharedReport = nullptr);
+                                  PassState &state, bool &hasChanged);
 
 } // namespace polyperfect
 

@@ -1,8 +1,10 @@
 #include "Transforms/PerfectNest.h"
 
+#include "Backstop.h"
 #include "Emit/Emit.h"
 #include "Forms/Forms.h"
 #include "polyhedral/Guards/GuardStrategy.h"
+#include "polyhedral/Stages/Reschedule.h"
 
 using namespace mlir;
 using namespace polyperfect;
@@ -29,23 +31,37 @@ static bool hasForm(const LoopTree &tree, Bounds bounds) {
          (bounds == Bounds::Keep || llvm::all_of(tree.getLoops(), conforms));
 }
 
+/// A single loop around one statement has no other order, unless a user says so.
+static bool wantsOtherOrder(const LoopTree &tree,
+                            const PerfectionOptions &options) {
+  return poly::hasScheduleText(options) || options.schedule == "pipeline" ||
+         (poly::wantsRescheduling(options) && tree.getLevels().size() > 1);
+}
+
 /// Returns the obstacle that leaves the nest as it was, if there is one.
 static std::optional<Obstacle>
 rewrite(RewriterBase &rewriter, const LoopTree &tree,
         const PerfectionOptions &options, poly::PlanCache &plans,
         ModelObserver observe, NestOutcome &outcome) {
+  // A given schedule names the statements that were exported.
+  bool promotesCells = !poly::hasScheduleText(options) &&
+                       poly::findGuardStrategy(options.guards)->usesMaySet();
   std::variant<NestModel, Obstacle> read =
-      buildModel(tree, options.distinctArgs,
-                 poly::findGuardStrategy(options.guards)->usesMaySet());
+      buildModel(tree, options.distinctArgs, promotesCells);
   if (auto *obstacle = std::get_if<Obstacle>(&read))
     return std::move(*obstacle);
   const NestModel &model = std::get<NestModel>(read);
-  outcome.plan = plans.get(model.scop, options);
+  std::shared_ptr<const poly::Plan> plan;
+  if (std::optional<std::string> reason = runWithBackstop(
+          options.maxOperations, [&] { plan = plans.get(model.scop, options); }))
+    return Obstacle{tree.getRoot().getLoc(), std::move(*reason)};
+  outcome.plan = plan;
   if (observe)
     observe(model);
   if (const std::optional<poly::Refusal> &refusal = outcome.plan->refusal)
     return Obstacle{model.loops[refusal->source.value_or(0)]->getLoc(),
                     refusal->what()};
+  outcome.notes = plan->notes;
   outcome.nests =
       emit(rewriter, model, *outcome.plan, options.bounds != Bounds::Keep);
   outcome.changed = true;
@@ -62,12 +78,17 @@ NestOutcome polyperfect::perfectNest(RewriterBase &rewriter,
   if (item.isSkipped)
     return outcome;
   LoopTree tree(item.root, options.siblings == Siblings::Keep, options);
-  if (!hasForm(tree, options.bounds) ||
-      needsWideningToCarry(item.root, options))
+  bool mustChange =
+      !hasForm(tree, options.bounds) || needsWideningToCarry(item.root, options);
+  if (mustChange || wantsOtherOrder(tree, options))
     if (std::optional<Obstacle> obstacle =
             rewrite(rewriter, tree, options, plans, observe, outcome)) {
-      outcome.obstacles.push_back(std::move(*obstacle));
-      return outcome;
+      if (mustChange) {
+        outcome.obstacles.push_back(std::move(*obstacle));
+        return outcome;
+      }
+      outcome.plan = nullptr;
+      outcome.notes = {"nest kept in its original order: " + obstacle->reason};
     }
 
   if (options.carry == Carry::IterArgs && options.guardOp == GuardOp::Affine)

@@ -11,6 +11,10 @@ namespace polyperfect {
 struct NestOutcome : PerfectionResult {
   /// Null for a nest that was skipped, was perfect, or could not be read.
   std::shared_ptr<const poly::Plan> plan;
+  /// What was asked for and not done, though the nest is perfect.
+  std::vector<std::string> notes = {};
+  /// What the output wastes.
+  std::vector<std::string> warnings = {};
 };
 
 /// Sees a nest once it is planned, while its IR is still the input's.

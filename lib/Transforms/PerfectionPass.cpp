@@ -18,8 +18,7 @@ struct PerfectionPass
 
   void runOnOperation() override {
     bool hasChanged = false;
-    if (failed(perfectModule(getOperation(), getOptions(), *plans, hasChanged,
-                             reportFile.get())))
+    if (failed(perfectModule(getOperation(), getOptions(), *state, hasChanged)))
       signalPassFailure();
     else if (!hasChanged)
       markAllAnalysesPreserved();

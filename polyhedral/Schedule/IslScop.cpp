@@ -21,6 +21,15 @@ std::optional<unsigned> poly::actionNamed(const char *name) {
   return nameOf({action}) == name ? std::optional(action) : std::nullopt;
 }
 
+void poly::runStep(IslContext &isl, const char *name,
+                   const std::function<void()> &work) {
+  isl.renewQuota();
+  if (!isl.withinBudget(work))
+    throw Refusal("isl spent its budget of " +
+                  std::to_string(isl_ctx_get_max_operations(isl.get().get())) +
+                  " operations on " + name + "; raise max-operations");
+}
+
 IslScop::IslScop(const IslContext &isl, const Scop &scop, Node tree)
     : isl(isl), scop(scop), root(std::move(tree)), places(scop.actions.size()) {
   if (scop.actions.size() > kMaxTreeStatements)

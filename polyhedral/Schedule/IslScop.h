@@ -77,6 +77,11 @@ private:
   std::optional<std::vector<Dependence>> dependences;
 };
 
+/// Gives `work` a whole quota. Throws a `Refusal` that names the step if it
+/// spends that.
+void runStep(IslContext &isl, const char *name,
+             const std::function<void()> &work);
+
 /// The action of the statement `Sk`; nothing for another name.
 std::optional<unsigned> actionNamed(const char *name);
 

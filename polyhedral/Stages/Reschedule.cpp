@@ -82,15 +82,8 @@ std::optional<Rescheduling> poly::reschedule(const Scop &input,
                                              const PerfectionOptions &options,
                                              Parameters &parameters) try {
   IslContext isl(options.maxOperations);
-  auto step = [&](const char *name, const std::function<void()> &work) {
-    isl.renewQuota();
-    if (!isl.withinBudget(work))
-      throw Refusal("isl spent its budget of " +
-                    std::to_string(options.maxOperations) + " operations on " +
-                    name + "; raise max-operations");
-  };
   std::optional<IslScop> scop;
-  step("the dependences", [&] {
+  runStep(isl, "the dependences", [&] {
     scop.emplace(isl, input, root);
     scop->getDependences();
   });
@@ -98,23 +91,23 @@ std::optional<Rescheduling> poly::reschedule(const Scop &input,
   isl::schedule tree = scop->getSchedule();
   bool isNew = options.schedule == "isl" || hasScheduleText(options);
   if (options.schedule == "isl")
-    step("scheduling", [&] { tree = computeSchedule(*scop); });
+    runStep(isl, "scheduling", [&] { tree = computeSchedule(*scop); });
   else if (isNew)
-    step("reading the schedule",
+    runStep(isl, "reading the schedule",
          [&] { tree = readSchedule(isl, options.schedule, *scop); });
   if (isNew)
-    step("checking the schedule", [&] {
+    runStep(isl, "checking the schedule", [&] {
       if (std::optional<Violation> violation = findViolation(*scop, tree))
         throw Refusal("the schedule is illegal: " + violation->explain());
     });
 
   std::optional<isl::schedule> tiled;
   if (!options.tileSizes.empty())
-    step("tiling", [&] { tiled = tileBands(*scop, tree, options.tileSizes); });
+    runStep(isl, "tiling", [&] { tiled = tileBands(*scop, tree, options.tileSizes); });
 
   std::optional<Rescheduling> result;
   if (isNew || tiled)
-    step("the bounds of the new loops", [&] {
+    runStep(isl, "the bounds of the new loops", [&] {
       Prover prover(input.context, parameters, options.maxOperations);
       result = toClosedForm(*scop, tiled.value_or(tree), prover);
     });

@@ -1,0 +1,20 @@
+#include "Backstop.h"
+
+#include "polyhedral/Isl/Deadline.h"
+#include "polyhedral/Model/Scop.h"
+
+std::optional<std::string>
+polyperfect::runWithBackstop(uint64_t maxOperations,
+                             llvm::function_ref<void()> analyze) {
+  poly::Deadline deadline(poly::Deadline::forBudget(maxOperations));
+  std::optional<std::string> reason;
+  try {
+    analyze();
+  } catch (const poly::Refusal &refusal) {
+    reason = refusal.what();
+  } catch (const std::exception &error) {
+    reason = std::string("internal error, which is a bug of PolyPerfect: ") +
+             error.what();
+  }
+  return deadline.hasPassed() ? deadline.explain() : reason;
+}

@@ -1,0 +1,81 @@
+#include "GatheredFile.h"
+#include "Scops/ScopFile.h"
+#include "Transforms/ScopNames.h"
+#include "polyperfect/Passes.h"
+
+#include "mlir/IR/AsmState.h"
+
+namespace polyperfect {
+#define GEN_PASS_DEF_AFFINEEXPORTSCOPS
+#include "polyperfect/Passes.h.inc"
+} // namespace polyperfect
+
+using namespace mlir;
+using namespace polyperfect;
+
+static LogicalResult exportFunction(FunctionOpInterface function,
+                                    const PerfectionOptions &options,
+                                    std::vector<std::string> &entries) {
+  FailureOr<std::vector<NamedNest>> nests = nameNests(function, options);
+  if (failed(nests))
+    return failure();
+  AsmState names(function, OpPrintingFlags().assumeVerified().useLocalScope());
+  for (const NamedNest &nest : *nests) {
+    if (nest.isSkipped)
+      continue;
+    auto scop = describeScop(nest.loop, nest.options);
+    if (auto *obstacle = std::get_if<Obstacle>(&scop))
+      emitRemark(obstacle->location)
+          << "nest " << nest.name << " not exported: " << obstacle->reason;
+    else
+      entries.push_back(printScopEntry(nest.name, nest.loop->getLoc(),
+                                       std::get<ScopDescription>(scop), names));
+  }
+  function->walk<WalkOrder::PreOrder>([](Operation *op) {
+    if (!isLoop(op))
+      return WalkResult::advance();
+    if (!isa<affine::AffineForOp>(op) && !isSkipped(op))
+      emitRemark(op->getLoc())
+          << "loop not exported: a scop is made of affine.for, not of '"
+          << op->getName() << "'";
+    return WalkResult::skip();
+  });
+  return success();
+}
+
+namespace {
+
+struct ExportPass : polyperfect::impl::AffineExportScopsBase<ExportPass> {
+  using AffineExportScopsBase::AffineExportScopsBase;
+
+  LogicalResult initialize(MLIRContext *context) override {
+    if (file.empty() || maxOperations == 0)
+      return emitError(UnknownLoc::get(context),
+                       file.empty()
+                           ? "affine-export-scops needs the option file=FILE"
+                           : "option 'max-operations' must be positive");
+    output = GatheredFile<std::string>::open({file, "the scops"}, printScopFile,
+                                             context);
+    return success(output != nullptr);
+  }
+
+  void runOnOperation() override {
+    PerfectionOptions options;
+    options.distinctArgs = distinctArgs;
+    options.maxOperations = maxOperations;
+    std::vector<std::string> entries;
+    for (FunctionOpInterface function : findFunctions(getOperation()))
+      if (failed(exportFunction(function, options, entries))) {
+        output->abandon();
+        return signalPassFailure();
+      }
+    if (failed(output->add(getOperation(), std::move(entries))))
+      return signalPassFailure();
+    markAllAnalysesPreserved();
+  }
+
+  /// The copies of the pass, one for each thread, share it.
+  std::shared_ptr<GatheredFile<std::string>> output;
+};
+
+} // namespace

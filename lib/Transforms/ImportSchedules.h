@@ -1,0 +1,50 @@
+#ifndef POLYPERFECT_LIB_TRANSFORMS_IMPORTSCHEDULES_H
+#define POLYPERFECT_LIB_TRANSFORMS_IMPORTSCHEDULES_H
+
+#include "Scops/ScopFile.h"
+#include "Transforms/Worklist.h"
+
+#include "llvm/Support/Chrono.h"
+
+#include <mutex>
+
+namespace polyperfect {
+
+inline bool hasScheduleFile(const PerfectionOptions &options) {
+  return llvm::StringRef(options.schedule).ends_with(".json");
+}
+
+/// Legal schedules, by the roots of their nests.
+struct ImportedSchedules {
+  llvm::DenseMap<mlir::Operation *, std::string> texts;
+
+  /// Puts the schedule of each item in the place of the file's name.
+  void bind(std::vector<WorkItem> &worklist) const;
+};
+
+/// Reads a file of scops. The copies of a nested pass share one reader, so that
+/// the file is parsed once and not for each function. Thread-safe.
+class ScheduleImporter {
+public:
+  /// Checks the schedules that the file `options.schedule` has for the nests in
+  /// `op`. Changes no IR. Fails, with errors emitted, unless all can be used.
+  /// With `isVerbose`, it remarks on each legal one, and gives the sizes for
+  /// which the others are legal.
+  mlir::FailureOr<ImportedSchedules> import(mlir::Operation *op,
+                                            const PerfectionOptions &options,
+                                            bool isVerbose = false);
+
+private:
+  std::shared_ptr<const ScopFile> load(mlir::Operation *op,
+                                       const std::string &path);
+
+  std::mutex mutex;
+  /// It serves the other functions of `lastScope`, until it is written again.
+  std::shared_ptr<const ScopFile> lastFile;
+  mlir::Operation *lastScope = nullptr;
+  llvm::sys::TimePoint<> lastWritten;
+};
+
+} // namespace polyperfect
+
+#endif // POLYPERFECT_LIB_TRANSFORMS_IMPORTSCHEDULES_H
