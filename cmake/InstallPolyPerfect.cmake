@@ -4,7 +4,8 @@ include(GNUInstallDirs)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/PolyPerfect)
 
 polyperfect_collect_programs(${PROJECT_SOURCE_DIR}/tools programs)
-install(TARGETS PolyPerfect PolyPerfectPolyhedral ${programs}
+install(TARGETS PolyPerfect PolyPerfectPolyhedral PolyPerfectStrategyPlugin
+  ${programs}
   EXPORT PolyPerfectTargets
   LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})

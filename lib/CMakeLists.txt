@@ -27,3 +27,10 @@ target_precompile_headers(PolyPerfect PRIVATE
   <mlir/IR/IntegerSet.h>
   <mlir/IR/PatternMatch.h>
   <mlir/Pass/Pass.h>)
+
+# The headers alone, for a plugin that registers a guard strategy.
+add_library(PolyPerfectStrategyPlugin INTERFACE)
+set_target_properties(PolyPerfectStrategyPlugin PROPERTIES EXPORT_NAME StrategyPlugin)
+target_compile_features(PolyPerfectStrategyPlugin INTERFACE cxx_std_17)
+target_include_directories(PolyPerfectStrategyPlugin INTERFACE
+  $<TARGET_PROPERTY:PolyPerfect::PolyPerfect,INTERFACE_INCLUDE_DIRECTORIES>)

@@ -82,7 +82,8 @@ inline bool sendRemark([[maybe_unused]] RemarkKind kind,
                        [[maybe_unused]] mlir::Location location,
                        [[maybe_unused]] llvm::StringRef name,
                        [[maybe_unused]] llvm::StringRef function,
-                       [[maybe_unused]] llvm::StringRef message, [[maybe_unused]] unsigned serial = 0) {
+                       [[maybe_unused]] llvm::StringRef message,
+                       [[maybe_unused]] unsigned serial = 0) {
 #if LLVM_VERSION_MAJOR >= 22
   namespace remark = mlir::remark;
   auto send = kind == RemarkKind::Passed   ? remark::passed
@@ -94,7 +95,8 @@ inline bool sendRemark([[maybe_unused]] RemarkKind kind,
   llvm::StringRef subcategory;
   if (engine && dynamic_cast<remark::RemarkEmittingPolicyFinal *>(
                     engine->getRemarkEmittingPolicy()))
-    subcategory = mlir::StringAttr::get(context, function + "." + llvm::Twine(serial));
+    subcategory =
+        mlir::StringAttr::get(context, function + "." + llvm::Twine(serial));
   auto sent = send(location, remark::RemarkOpts::name(name)
                                  .category("polyperfect")
                                  .subCategory(subcategory)

@@ -56,7 +56,8 @@ findStaleMember(IslContext &isl, const IslScop &scop, const ScopText &given) {
     return "domain";
   if (!describes(isl, given.reads, scop.getAccesses(&Access::reads), parseMap))
     return "reads";
-  if (!describes(isl, given.writes, scop.getAccesses(&Access::writes), parseMap))
+  if (!describes(isl, given.writes, scop.getAccesses(&Access::writes),
+                 parseMap))
     return "writes";
   return std::nullopt;
 }

@@ -1,6 +1,6 @@
 #include "polyperfect/Options.h"
 
-#include "polyhedral/Guards/GuardStrategy.h"
+#include "polyhedral/Guards/Guards.h"
 
 #include <charconv>
 #include <initializer_list>
@@ -162,12 +162,11 @@ findContradictionOfFlatten(const PerfectionOptions &options) {
 }
 
 Error polyperfect::findConflict(const PerfectionOptions &options) {
-  if (!poly::findGuardStrategy(options.guards)) {
-    std::string expected;
-    for (const poly::NamedStrategy &entry : poly::getGuardStrategies())
-      expected.append(expected.empty() ? "" : ", ").append(entry.name);
-    return unknownValue("guards", options.guards, expected);
-  }
+  if (!poly::isGuardStrategy(options.guards))
+    return unknownValue("guards", options.guards, poly::listGuardStrategies());
+  if (!options.exportGuards.empty() && !endsWith(options.exportGuards, ".json"))
+    return "the name for export-guards, '" + options.exportGuards +
+           "', must end in .json";
   if (options.maxOperations == 0)
     return "option 'max-operations' must be positive";
   if (const char *setting =

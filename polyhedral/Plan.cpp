@@ -1,6 +1,5 @@
 #include "polyhedral/Plan.h"
 
-#include "polyhedral/Guards/GuardStrategy.h"
 #include "polyhedral/Planner.h"
 
 using namespace polyperfect;
@@ -24,23 +23,22 @@ static Plan perfect(Planner &stages) {
 
 /// Nothing if the budget is spent.
 static std::optional<Plan> planWith(const Scop &scop,
-                                    const PerfectionOptions &options,
-                                    const GuardStrategy &strategy) {
+                                    const PerfectionOptions &options) {
   std::optional<Plan> plan;
-  Planner stages(scop, options, strategy);
+  Planner stages(scop, options);
   stages.getIsl().withinBudget([&] { plan = perfect(stages); });
   return plan;
 }
 
-static Plan planOrDecline(const Scop &scop, const PerfectionOptions &options,
-                          const GuardStrategy &wanted) {
-  const GuardStrategy &plain = *findGuardStrategy("plain");
+static Plan planOrDecline(const Scop &scop, const PerfectionOptions &options) {
   Plan declined;
   try {
-    std::optional<Plan> plan = planWith(scop, options, wanted);
+    std::optional<Plan> plan = planWith(scop, options);
     // Shortening guards takes most of the budget, and a nest can do without.
-    if (!plan && &wanted != &plain) {
-      plan = planWith(scop, options, plain);
+    if (!plan && options.guards != "plain") {
+      PerfectionOptions plain = options;
+      plain.guards = "plain";
+      plan = planWith(scop, plain);
       if (plan)
         plan->stages.emplace_back("plain-guards");
     }
@@ -58,18 +56,15 @@ static Plan planOrDecline(const Scop &scop, const PerfectionOptions &options,
   return declined;
 }
 
-Plan poly::makePlan(const Scop &scop, const PerfectionOptions &options,
-                    const GuardStrategy *strategy) {
-  const GuardStrategy &wanted =
-      strategy ? *strategy : *findGuardStrategy(options.guards);
-  Plan plan = planOrDecline(scop, options, wanted);
+Plan poly::makePlan(const Scop &scop, const PerfectionOptions &options) {
+  Plan plan = planOrDecline(scop, options);
   if (!plan.refusal || !wantsRescheduling(options) || hasScheduleText(options))
     return plan;
   // An order that we chose must not cost the nest its perfection.
   PerfectionOptions original = options;
   original.schedule = "original";
   original.tileSizes.clear();
-  Plan fallback = planOrDecline(scop, original, wanted);
+  Plan fallback = planOrDecline(scop, original);
   if (!fallback.refusal)
     fallback.notes.push_back(std::string("nest kept in its original order: ") +
                              plan.refusal->what());

@@ -11,8 +11,6 @@
 
 namespace polyperfect::poly {
 
-class GuardStrategy;
-
 /// All that is needed to write the perfect nests. It holds no isl object.
 struct Plan {
   /// If set, the nest is declined, and the rest is empty.
@@ -35,8 +33,7 @@ struct Plan {
 /// Plans perfect nests that run the statements of `scop` to the same effect.
 /// `options` must have no conflict. The result depends on nothing else. It
 /// throws nothing but an `InternalError`.
-Plan makePlan(const Scop &scop, const PerfectionOptions &options,
-              const GuardStrategy *strategy = nullptr);
+Plan makePlan(const Scop &scop, const PerfectionOptions &options);
 
 /// Remembers plans, since generated code repeats its nests. Thread-safe.
 class PlanCache {

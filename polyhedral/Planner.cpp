@@ -9,8 +9,9 @@
 #include "polyhedral/Stages/Concatenate.h"
 #include "polyhedral/Stages/Embed.h"
 #include "polyhedral/Stages/Forks.h"
+#include "polyhedral/Stages/Hull.h"
+#include "polyhedral/Stages/Layout.h"
 #include "polyhedral/Stages/Place.h"
-#include "polyhedral/Stages/Rectangularize.h"
 #include "polyhedral/Stages/Relax.h"
 #include "polyhedral/Stages/Split.h"
 #include "polyhedral/Stages/Widen.h"
@@ -55,9 +56,8 @@ static std::string printTree(const Prover &printer,
              : "# too large to print within max-operations\n";
 }
 
-Planner::Planner(const Scop &input, const PerfectionOptions &options,
-                 const GuardStrategy &strategy)
-    : input(input), options(options), strategy(strategy),
+Planner::Planner(const Scop &input, const PerfectionOptions &options)
+    : input(input), options(options),
       prover(contextFor(input, options), plan.parameters, shareOf(options)),
       dependences(std::in_place, input, plan.parameters, shareOf(options)),
       isExpanded(input.storages.size()) {
@@ -164,35 +164,26 @@ std::vector<Band> Planner::splitOrphans(Band band) {
 }
 
 Band Planner::makeHull(Band band) {
-  if (record("rectangularize", options.bounds != Bounds::Keep)) {
-    rectangularize(band, options.bounds == Bounds::Normalized, prover);
-    band.entry = {};
-  }
-  bool hasOwnLoops =
-      !limitDisjunctions(band, plan.parameters) && keepsLoops && treeKeepsLoops;
-  // A promise that is plainly false is not taken.
-  auto neverRuns = [](const Loop &loop) {
-    return Condition(runs(loop)).isNever();
-  };
-  if (options.emptyLoops == EmptyLoops::AssumeNone && hasOwnLoops &&
-      std::none_of(band.loops.begin(), band.loops.end(), neverRuns))
-    return band;
-  for (const Loop &loop : widen(band, prover))
+  bool hasInputLoops = keepsLoops && treeKeepsLoops;
+  LayoutChanges layout =
+      chooseLayout(band, options, hasInputLoops, *dependences, prover);
+  record("move", layout.hasMoved);
+  record("pad", layout.hasPadded);
+  record("rectangularize", options.bounds != Bounds::Keep);
+  for (const Loop &loop : poly::makeHull(band, options, hasInputLoops, prover))
     recordWidening(loop);
   return band;
 }
 
 PerfectNest Planner::embed(Band band) {
   std::vector<bool> mayRunAgain;
-  if (strategy.usesMaySet())
+  if (usesMaySet(options))
     mayRunAgain = findIdempotent(band, *dependences);
   return poly::embed(std::move(band), getScop(), mayRunAgain);
 }
 
 PerfectNest Planner::deriveGuards(PerfectNest perfect) {
-  Loops loops = std::exchange(perfect.loops, limitStrides(perfect.loops));
-  poly::deriveGuards(perfect, strategy, options.maxOperations, prover);
-  perfect.loops = std::move(loops);
+  poly::deriveGuards(perfect, options, prover);
   return perfect;
 }
 

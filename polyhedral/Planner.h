@@ -7,8 +7,6 @@
 
 namespace polyperfect::poly {
 
-class GuardStrategy;
-
 /// Whether a plan holds its schedule trees as text.
 inline bool wantsSchedules(const PerfectionOptions &options) {
   return options.dumpSchedule || !options.report.empty();
@@ -18,8 +16,7 @@ inline bool wantsSchedules(const PerfectionOptions &options) {
 /// it did. Plan.cpp gives their order.
 class Planner {
 public:
-  Planner(const Scop &input, const PerfectionOptions &options,
-          const GuardStrategy &strategy);
+  Planner(const Scop &input, const PerfectionOptions &options);
 
   Schedule absorbIfs();
   Schedule reschedule(Schedule schedule);
@@ -48,7 +45,6 @@ private:
 
   const Scop &input;
   const PerfectionOptions &options;
-  const GuardStrategy &strategy;
   Plan plan;
   Prover prover;
   std::optional<Rescheduling> rescheduling;

@@ -3,12 +3,17 @@
 #define POLYPERFECT_OPTIONS_H
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace polyperfect {
+
+namespace poly {
+struct GuardAnswers;
+} // namespace poly
 
 enum class EmptyLoops : uint8_t { Widen, Split, AssumeNone, Keep };
 enum class Carry : uint8_t { IterArgs, Innermost, Cell, Array };
@@ -56,6 +61,8 @@ struct PerfectionOptions {
   std::string exportGuards = {};
   /// Set by `--perfect-for-cgra` alone: other targets order memory themselves.
   std::optional<MemoryHazards> memoryHazards = std::nullopt;
+  /// What the file that `guards` names holds. The pass reads it and sets this.
+  std::shared_ptr<const poly::GuardAnswers> guardAnswers = nullptr;
 };
 
 /// Applies settings such as "siblings=keep carry=cell" to `options`. If one is

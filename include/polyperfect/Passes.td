@@ -68,7 +68,9 @@ def Release1 : OptionGroup<[
                "As rectangular, and each loop counts from 0 by 1"))}]>,
     Option<"guards", "guards", "std::string", [{"irredundant"}],
            "The guard strategy: irredundant (no implied constraint), plain (one "
-           "test per inner loop) or relaxed (also allow extra runs that change nothing)">,
+           "test per inner loop), relaxed (also allow extra runs that change "
+           "nothing), minimal (search for the fewest constraints), one that a "
+           "plugin registers, or a .json file of answers">,
     Option<"guardOp", "guard-op", "::polyperfect::GuardOp",
            "::polyperfect::GuardOp::Affine",
            "The operation that guards are written with",

@@ -35,7 +35,8 @@ struct PerfectionResult {
 ///
 /// Fails, with an error emitted and the IR unchanged, on bad options or a bad
 /// `polyperfect.options` attribute. The affine, arith, memref, scf and ub
-/// dialects must be loaded.
+/// dialects must be loaded, and with `flatten` or `loops=all` the vector
+/// dialect.
 mlir::FailureOr<PerfectionResult>
 perfectLoopNest(mlir::RewriterBase &rewriter, mlir::affine::AffineForOp root,
                 const PerfectionOptions &options = {});

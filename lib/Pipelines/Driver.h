@@ -14,8 +14,7 @@ namespace polyperfect {
 /// `finish`. Guards stay `affine.if`, so that `finish` can analyse them before
 /// it calls `convertGuards`. If a step fails, all functions are as they were.
 mlir::LogicalResult runPipeline(
-    mlir::Operation *op, const PerfectionOptions &options,
-    PassState &state,
+    mlir::Operation *op, const PerfectionOptions &options, PassState &state,
     llvm::function_ref<void(mlir::FunctionOpInterface)> prepare,
     llvm::function_ref<mlir::LogicalResult(mlir::FunctionOpInterface)> finish);
 

@@ -23,7 +23,8 @@ struct PipelinePass : PerfectionPassBase<Base> {
   void runSteps(const PerfectionOptions &options,
                 llvm::function_ref<void(FunctionOpInterface)> prepare,
                 llvm::function_ref<LogicalResult(FunctionOpInterface)> finish) {
-    if (failed(runPipeline(this->getOperation(), options, *this->state, prepare, finish)))
+    if (failed(runPipeline(this->getOperation(), options, *this->state, prepare,
+                           finish)))
       this->signalPassFailure();
   }
 };

@@ -51,7 +51,9 @@ polyperfect::describeScop(Operation *root, const PerfectionOptions &options) {
                        std::move(text.reads),
                        std::move(text.writes),
                        std::move(text.dependences),
-                       {}, {}, {}};
+                       {},
+                       {},
+                       {}};
   for (auto [k, code] : llvm::enumerate(model.code))
     scop.statements.push_back(
         {poly::nameOf({unsigned(k)}), locate(code), code.ops});
@@ -83,13 +85,15 @@ static void addPlaces(const poly::Violation &violation, const NestModel &model,
       << "the source, " << poly::nameOf({violation.source})
       << ", is this statement";
   error.attachNote(locate(model.code[violation.sink]))
-      << "the sink, " << poly::nameOf({violation.sink}) << ", is this statement";
+      << "the sink, " << poly::nameOf({violation.sink})
+      << ", is this statement";
   if (!violation.storage)
-    error.attachNote() << "they have effects of unknown reach, or use buffers "
-                          "that may overlap"
-                       << (options.distinctArgs
-                               ? ""
-                               : "; distinct-args promises that arguments do not");
+    error.attachNote()
+        << "they have effects of unknown reach, or use buffers "
+           "that may overlap"
+        << (options.distinctArgs
+                ? ""
+                : "; distinct-args promises that arguments do not");
   else if (Value value = model.storageValues[*violation.storage])
     error.attachNote(value.getLoc())
         << "both use M" << *violation.storage << ", which is this value";
@@ -97,8 +101,9 @@ static void addPlaces(const poly::Violation &violation, const NestModel &model,
     if (size.empty())
       continue;
     const Symbol &symbol = model.symbols[k];
-    error.attachNote(symbol.value ? symbol.value.getLoc()
-                                  : error.getUnderlyingDiagnostic()->getLocation())
+    error.attachNote(symbol.value
+                         ? symbol.value.getLoc()
+                         : error.getUnderlyingDiagnostic()->getLocation())
         << "p" << k << " is " << (symbol.value ? "this value" : define(symbol));
   }
 }
@@ -126,8 +131,8 @@ ScheduleAnswer polyperfect::checkSchedule(Operation *root,
   poly::ScheduleVerdict verdict;
   if (std::optional<std::string> reason =
           runWithBackstop(options.maxOperations, [&] {
-            verdict = poly::judgeSchedule(model.scop, given.text,
-                                          options.maxOperations, tellsLegalSizes);
+            verdict = poly::judgeSchedule(
+                model.scop, given.text, options.maxOperations, tellsLegalSizes);
           })) {
     verdict = {};
     verdict.fault = std::move(reason);
@@ -138,17 +143,18 @@ ScheduleAnswer polyperfect::checkSchedule(Operation *root,
 
   Location location = root->getLoc();
   if (verdict.staleMember)
-    emitError(location) << "cannot use " << given.title
-                        << ": it was exported from other code, since its \""
-                        << *verdict.staleMember
-                        << "\" does not match this nest; export the scops again";
+    emitError(location)
+        << "cannot use " << given.title
+        << ": it was exported from other code, since its \""
+        << *verdict.staleMember
+        << "\" does not match this nest; export the scops again";
   if (verdict.fault)
     emitError(location) << "cannot use " << given.title << ": "
                         << *verdict.fault;
   if (verdict.violation) {
-    InFlightDiagnostic error = emitError(location)
-                               << given.title << " is illegal: "
-                               << verdict.violation->explain();
+    InFlightDiagnostic error =
+        emitError(location)
+        << given.title << " is illegal: " << verdict.violation->explain();
     if (tellsLegalSizes)
       error << "; " << tellLegalSizes(verdict.legalSizes);
     addPlaces(*verdict.violation, model, options, error);

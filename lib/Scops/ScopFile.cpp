@@ -136,7 +136,8 @@ llvm::Expected<ScopFile> polyperfect::readScopFile(llvm::StringRef path) {
       given.operations = std::move(operations);
     if (!file.emplace(entry.name, std::move(given)).second)
       return llvm::createStringError(llvm::inconvertibleErrorCode(),
-                                     "two scops have the name " + llvm::Twine(entry.name));
+                                     "two scops have the name " +
+                                         llvm::Twine(entry.name));
   }
   return file;
 }

@@ -19,8 +19,8 @@ void ImportedSchedules::bind(std::vector<WorkItem> &worklist) const {
 }
 
 /// Finds a scop that is in `scope` by its name, but in none of its functions.
-/// While a pass runs on one function, it may read the names of its siblings, but
-/// not look into other modules.
+/// While a pass runs on one function, it may read the names of its siblings,
+/// but not look into other modules.
 static std::optional<std::string>
 findUnknownScop(const ScopFile &file, Operation *scope, bool seesAll) {
   llvm::StringSet<> known;
@@ -31,7 +31,8 @@ findUnknownScop(const ScopFile &file, Operation *scope, bool seesAll) {
     return function || (op != scope && !seesAll) ? WalkResult::skip()
                                                  : WalkResult::advance();
   });
-  std::string prefix = scope->getParentOp() ? getQualifiedName(scope) + "::" : "";
+  std::string prefix =
+      scope->getParentOp() ? getQualifiedName(scope) + "::" : "";
   for (const auto &[name, given] : file) {
     auto [function, number] = StringRef(name).rsplit('#');
     StringRef inside = function;
@@ -43,8 +44,8 @@ findUnknownScop(const ScopFile &file, Operation *scope, bool seesAll) {
   return std::nullopt;
 }
 
-std::shared_ptr<const ScopFile> ScheduleImporter::load(Operation *op,
-                                                       const std::string &path) {
+std::shared_ptr<const ScopFile>
+ScheduleImporter::load(Operation *op, const std::string &path) {
   bool isNested = isa<FunctionOpInterface>(op) && op->getParentOp();
   Operation *scope = isNested ? op->getParentOp() : op;
   llvm::sys::fs::file_status status;
@@ -73,7 +74,8 @@ class FunctionImport {
 public:
   FunctionImport(const ScopFile &file, const PerfectionOptions &options,
                  bool isVerbose, ImportedSchedules &imported)
-      : file(file), options(options), isVerbose(isVerbose), imported(imported) {}
+      : file(file), options(options), isVerbose(isVerbose), imported(imported) {
+  }
 
   LogicalResult run(FunctionOpInterface function) {
     FailureOr<std::vector<NamedNest>> nests = nameNests(function, options);
@@ -91,10 +93,11 @@ public:
     for (const NamedNest &nest : *nests) {
       names.insert(nest.name);
       if (auto given = file.find(nest.name); given != file.end())
-        isUsable &= succeeded(add(nest, items.lookup(nest.loop), given->second));
+        isUsable &=
+            succeeded(add(nest, items.lookup(nest.loop), given->second));
       else if (isVerbose && !nest.isSkipped)
-        emitRemark(nest.loop->getLoc()) << "'" << options.schedule
-                                        << "' has no schedule for " << nest.name;
+        emitRemark(nest.loop->getLoc())
+            << "'" << options.schedule << "' has no schedule for " << nest.name;
     }
     std::string own = getQualifiedName(function);
     for (auto scop = file.lower_bound(own + "#");
@@ -127,7 +130,8 @@ private:
     if (answer == ScheduleAnswer::Rejected)
       return failure();
     if (isVerbose)
-      emitRemark(nest.loop->getLoc()) << given.title << " is legal for all sizes";
+      emitRemark(nest.loop->getLoc())
+          << given.title << " is legal for all sizes";
     if (answer == ScheduleAnswer::Original)
       return success();
     if (!item || item->isSkipped || !hasSameLevels(nest, *item))

@@ -11,6 +11,10 @@
 
 namespace polyperfect {
 
+/// `affine.vector_load` and `affine.vector_store` need it once their loops are
+/// no longer affine. It takes long to load, so only such options ask for it.
+void addVectorDialect(mlir::DialectRegistry &registry);
+
 /// What the passes that take the options of a perfection have in common. `Base`
 /// is generated from `Passes.td`.
 template <typename Base>
@@ -24,6 +28,12 @@ public:
     state->isInPassManager = true;
     return findConflict(getOptions()) ? mlir::success()
                                       : state->open(getOptions(), context);
+  }
+
+  void getDependentDialects(mlir::DialectRegistry &registry) const override {
+    Base::getDependentDialects(registry);
+    if (this->flatten || this->loops == LoopKinds::All)
+      addVectorDialect(registry);
   }
 
 protected:

@@ -21,9 +21,9 @@ bool FunctionRecord::hasFailed() const {
          });
 }
 
-FunctionRecord polyperfect::perfectFunction(FunctionOpInterface function,
-                                            const PerfectionOptions &options,
-                                            poly::PlanCache &plans, const ImportedSchedules &schedules) {
+FunctionRecord polyperfect::perfectFunction(
+    FunctionOpInterface function, const PerfectionOptions &options,
+    poly::PlanCache &plans, const ImportedSchedules &schedules) {
   FunctionRecord record;
   record.function = function;
   auto collected = collectWorklist(function, options);

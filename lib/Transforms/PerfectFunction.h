@@ -36,7 +36,8 @@ struct FunctionRecord {
 /// outside the function, so functions can be done in parallel.
 FunctionRecord perfectFunction(mlir::FunctionOpInterface function,
                                const PerfectionOptions &options,
-                               poly::PlanCache &plans, const ImportedSchedules &schedules);
+                               poly::PlanCache &plans,
+                               const ImportedSchedules &schedules);
 
 /// Gives an obstacle to each nest in `op` that is in no function and lacks the
 /// shape that the options ask for. Changes no IR.

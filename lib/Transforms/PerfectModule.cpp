@@ -31,7 +31,7 @@ static report::Function takeReport(FunctionRecord &record) {
 
 LogicalResult polyperfect::perfectModule(Operation *op,
                                          const PerfectionOptions &options,
-PassState &state, bool &hasChanged) {
+                                         PassState &state, bool &hasChanged) {
   if (std::optional<std::string> conflict = findConflict(options))
     return emitError(op->getLoc(), *conflict);
   FailureOr<ImportedSchedules> schedules =
@@ -54,7 +54,8 @@ PassState &state, bool &hasChanged) {
     std::vector<FunctionRecord> records(
         std::min(batchSize, functions.size() - first));
     parallelFor(op->getContext(), 0, records.size(), [&](size_t k) {
-      records[k] = perfectFunction(functions[first + k], options, state.plans, *schedules);
+      records[k] = perfectFunction(functions[first + k], options, state.plans,
+                                   *schedules);
     });
     for (FunctionRecord &record : records) {
       diagnose(record);
@@ -65,9 +66,9 @@ PassState &state, bool &hasChanged) {
     }
   }
   if (state.report)
-    hasFailed |= failed(
-        state.isInPassManager
-            ? state.report->add(op, std::move(reports))
-            : state.report->write(op->getContext(), std::move(reports)));
+    hasFailed |=
+        failed(state.isInPassManager
+                   ? state.report->add(op, std::move(reports))
+                   : state.report->write(op->getContext(), std::move(reports)));
   return failure(hasFailed);
 }

@@ -3,7 +3,7 @@
 #include "Backstop.h"
 #include "Emit/Emit.h"
 #include "Forms/Forms.h"
-#include "polyhedral/Guards/GuardStrategy.h"
+#include "polyhedral/Guards/Guards.h"
 #include "polyhedral/Stages/Reschedule.h"
 
 using namespace mlir;
@@ -31,7 +31,8 @@ static bool hasForm(const LoopTree &tree, Bounds bounds) {
          (bounds == Bounds::Keep || llvm::all_of(tree.getLoops(), conforms));
 }
 
-/// A single loop around one statement has no other order, unless a user says so.
+/// A single loop around one statement has no other order, unless a user says
+/// so.
 static bool wantsOtherOrder(const LoopTree &tree,
                             const PerfectionOptions &options) {
   return poly::hasScheduleText(options) || options.schedule == "pipeline" ||
@@ -44,16 +45,17 @@ rewrite(RewriterBase &rewriter, const LoopTree &tree,
         const PerfectionOptions &options, poly::PlanCache &plans,
         ModelObserver observe, NestOutcome &outcome) {
   // A given schedule names the statements that were exported.
-  bool promotesCells = !poly::hasScheduleText(options) &&
-                       poly::findGuardStrategy(options.guards)->usesMaySet();
+  bool promotesCells =
+      !poly::hasScheduleText(options) && poly::usesMaySet(options);
   std::variant<NestModel, Obstacle> read =
       buildModel(tree, options.distinctArgs, promotesCells);
   if (auto *obstacle = std::get_if<Obstacle>(&read))
     return std::move(*obstacle);
   const NestModel &model = std::get<NestModel>(read);
   std::shared_ptr<const poly::Plan> plan;
-  if (std::optional<std::string> reason = runWithBackstop(
-          options.maxOperations, [&] { plan = plans.get(model.scop, options); }))
+  if (std::optional<std::string> reason =
+          runWithBackstop(options.maxOperations,
+                          [&] { plan = plans.get(model.scop, options); }))
     return Obstacle{tree.getRoot().getLoc(), std::move(*reason)};
   outcome.plan = plan;
   if (observe)
@@ -78,8 +80,8 @@ NestOutcome polyperfect::perfectNest(RewriterBase &rewriter,
   if (item.isSkipped)
     return outcome;
   LoopTree tree(item.root, options.siblings == Siblings::Keep, options);
-  bool mustChange =
-      !hasForm(tree, options.bounds) || needsWideningToCarry(item.root, options);
+  bool mustChange = !hasForm(tree, options.bounds) ||
+                    needsWideningToCarry(item.root, options);
   if (mustChange || wantsOtherOrder(tree, options))
     if (std::optional<Obstacle> obstacle =
             rewrite(rewriter, tree, options, plans, observe, outcome)) {

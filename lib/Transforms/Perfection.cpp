@@ -70,7 +70,8 @@ getNestOptions(affine::AffineForOp root, const PerfectionOptions &options) {
 }
 
 FailureOr<ScopDescription>
-polyperfect::getScop(affine::AffineForOp root, const PerfectionOptions &options) {
+polyperfect::getScop(affine::AffineForOp root,
+                     const PerfectionOptions &options) {
   FailureOr<PerfectionOptions> own = getNestOptions(root, options);
   if (failed(own))
     return failure();
@@ -83,7 +84,8 @@ polyperfect::getScop(affine::AffineForOp root, const PerfectionOptions &options)
 
 FailureOr<PerfectionResult>
 polyperfect::applySchedule(RewriterBase &rewriter, affine::AffineForOp root,
-                           StringRef schedule, const PerfectionOptions &options) {
+                           StringRef schedule,
+                           const PerfectionOptions &options) {
   PerfectionOptions original = options;
   original.schedule = "original";
   FailureOr<PerfectionOptions> own = getNestOptions(root, original);

@@ -16,10 +16,9 @@ SmallVector<FunctionOpInterface> polyperfect::findFunctions(Operation *op) {
 
 std::string polyperfect::getQualifiedName(Operation *op) {
   auto symbol = op->getAttrOfType<StringAttr>(SymbolTable::getSymbolAttrName());
-  std::string name =
-      symbol ? symbol.str()
-             : std::to_string(
-                   std::distance(op->getBlock()->begin(), op->getIterator()));
+  std::string name = symbol ? symbol.str()
+                            : std::to_string(std::distance(
+                                  op->getBlock()->begin(), op->getIterator()));
   Operation *outer = op->getParentOp();
   return outer && outer->getParentOp() ? getQualifiedName(outer) + "::" + name
                                        : name;

@@ -10,8 +10,8 @@ namespace polyperfect {
 /// The function-like operations in `op`, or `op` if it is one.
 llvm::SmallVector<mlir::FunctionOpInterface> findFunctions(mlir::Operation *op);
 
-/// The name of a function or a module, after those of the nested modules around it:
-/// `kernels::gemm`. A module without a name is given by its position.
+/// The name of a function or a module, after those of the nested modules around
+/// it: `kernels::gemm`. A module without a name is given by its position.
 std::string getQualifiedName(mlir::Operation *op);
 
 struct NamedNest : WorkItem {

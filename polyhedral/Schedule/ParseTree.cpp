@@ -148,17 +148,36 @@ static void prepareText(std::string &text) {
   checkNumbers(text);
 }
 
-isl::union_map poly::parseMap(IslContext &isl, std::string text) {
+/// Reads all of `text` with `read`. `kind` names the result in an error.
+template <typename Object>
+static auto parseWhole(IslContext &isl, std::string text,
+                       Object *(*read)(isl_stream *), const std::string &kind) {
   prepareText(text);
   isl.renewQuota();
   isl_stream *stream = isl_stream_new_str(isl.get().get(), text.c_str());
-  isl_union_map *parsed = stream ? isl_stream_read_union_map(stream) : nullptr;
-  isl::union_map map = parsed ? isl::manage(parsed) : isl::union_map();
+  Object *parsed = stream ? read(stream) : nullptr;
+  decltype(isl::manage(parsed)) object;
+  if (parsed)
+    object = isl::manage(parsed);
   bool isAtEnd = parsed && isl_stream_is_empty(stream);
   isl_stream_free(stream);
   if (hasFailed(isl) || !isAtEnd)
-    throw BadTree("isl cannot read this as a union map");
-  return map;
+    throw BadTree("isl cannot read this as " + kind);
+  return object;
+}
+
+isl::union_map poly::parseMap(IslContext &isl, std::string text) {
+  return parseWhole(isl, std::move(text), isl_stream_read_union_map,
+                    "a union map");
+}
+
+isl::union_set poly::parseUnionSet(IslContext &isl, std::string text) {
+  return parseWhole(isl, std::move(text), isl_stream_read_union_set,
+                    "a union set");
+}
+
+isl::set poly::parseSet(IslContext &isl, std::string text) {
+  return parseWhole(isl, std::move(text), isl_stream_read_set, "a set");
 }
 
 isl::schedule poly::parseTree(IslContext &isl, std::string text) {

@@ -24,6 +24,10 @@ isl::schedule parseTree(IslContext &isl, std::string text);
 
 /// Reads one union map.
 isl::union_map parseMap(IslContext &isl, std::string text);
+/// Reads one union set.
+isl::union_set parseUnionSet(IslContext &isl, std::string text);
+/// Reads one set.
+isl::set parseSet(IslContext &isl, std::string text);
 
 } // namespace polyperfect::poly
 

@@ -94,7 +94,7 @@ std::optional<Rescheduling> poly::reschedule(const Scop &input,
     runStep(isl, "scheduling", [&] { tree = computeSchedule(*scop); });
   else if (isNew)
     runStep(isl, "reading the schedule",
-         [&] { tree = readSchedule(isl, options.schedule, *scop); });
+            [&] { tree = readSchedule(isl, options.schedule, *scop); });
   if (isNew)
     runStep(isl, "checking the schedule", [&] {
       if (std::optional<Violation> violation = findViolation(*scop, tree))
@@ -103,7 +103,8 @@ std::optional<Rescheduling> poly::reschedule(const Scop &input,
 
   std::optional<isl::schedule> tiled;
   if (!options.tileSizes.empty())
-    runStep(isl, "tiling", [&] { tiled = tileBands(*scop, tree, options.tileSizes); });
+    runStep(isl, "tiling",
+            [&] { tiled = tileBands(*scop, tree, options.tileSizes); });
 
   std::optional<Rescheduling> result;
   if (isNew || tiled)

@@ -1,6 +1,6 @@
 #include "polyhedral/Standalone/PerfectTree.h"
 
-#include "polyhedral/Guards/GuardStrategy.h"
+#include "polyhedral/Guards/Guards.h"
 #include "polyhedral/Isl/IslSets.h"
 
 using namespace polyperfect;
@@ -11,7 +11,7 @@ poly::findTreeConflict(const PerfectionOptions &options) {
   if (std::optional<std::string> conflict = findConflict(options))
     return conflict;
   std::string needsAccesses = " needs accesses, which a schedule tree lacks";
-  if (findGuardStrategy(options.guards)->usesMaySet())
+  if (usesMaySet(options))
     return "guards=" + options.guards + needsAccesses;
   if (options.emptyLoops == EmptyLoops::Split)
     return "empty-loops=split" + needsAccesses;
