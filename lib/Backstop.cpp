@@ -3,6 +3,11 @@
 #include "polyhedral/Isl/Deadline.h"
 #include "polyhedral/Model/Scop.h"
 
+std::string polyperfect::describeInternalError(const std::exception &error) {
+  return std::string("internal error, which is a bug of PolyPerfect: ") +
+         error.what();
+}
+
 std::optional<std::string>
 polyperfect::runWithBackstop(uint64_t maxOperations,
                              llvm::function_ref<void()> analyze) {
@@ -13,8 +18,7 @@ polyperfect::runWithBackstop(uint64_t maxOperations,
   } catch (const poly::Refusal &refusal) {
     reason = refusal.what();
   } catch (const std::exception &error) {
-    reason = std::string("internal error, which is a bug of PolyPerfect: ") +
-             error.what();
+    reason = describeInternalError(error);
   }
   return deadline.hasPassed() ? deadline.explain() : reason;
 }

@@ -164,6 +164,7 @@ std::vector<Band> Planner::splitOrphans(Band band) {
 }
 
 Band Planner::makeHull(Band band) {
+  sinkStarts(band, getScop(), options, prover);
   bool hasInputLoops = keepsLoops && treeKeepsLoops;
   LayoutChanges layout =
       chooseLayout(band, options, hasInputLoops, *dependences, prover);
@@ -204,7 +205,7 @@ std::string Planner::describe(const PerfectNest &perfect) {
 }
 
 void Planner::add(PerfectNest perfect) {
-  perfect.carried = findCarried(perfect, getScop(), isExpanded);
+  planCarrying(perfect, getScop(), isExpanded, options, prover);
   checkOverflow(perfect, plan.parameters);
   if (wantsSchedules(options))
     plan.schedulesAfter.push_back(describe(perfect));

@@ -1,5 +1,6 @@
 #include "Transforms/PerfectModule.h"
 
+#include "Backstop.h"
 #include "Report/Describe.h"
 #include "Transforms/Diagnostics.h"
 #include "Transforms/PassState.h"
@@ -29,6 +30,20 @@ static report::Function takeReport(FunctionRecord &record) {
   return function;
 }
 
+/// An exception must not leave a thread of the pool, which would drop it. One
+/// that comes this far is from the rewriting, so the pass has to fail.
+static FunctionRecord tryFunction(FunctionOpInterface function,
+                                  const PerfectionOptions &options,
+                                  PassState &state,
+                                  const ImportedSchedules &schedules) try {
+  return perfectFunction(function, options, state.plans, schedules);
+} catch (const std::exception &error) {
+  FunctionRecord record;
+  record.function = function;
+  record.error = {function.getLoc(), describeInternalError(error)};
+  return record;
+}
+
 LogicalResult polyperfect::perfectModule(Operation *op,
                                          const PerfectionOptions &options,
                                          PassState &state, bool &hasChanged) {
@@ -54,8 +69,8 @@ LogicalResult polyperfect::perfectModule(Operation *op,
     std::vector<FunctionRecord> records(
         std::min(batchSize, functions.size() - first));
     parallelFor(op->getContext(), 0, records.size(), [&](size_t k) {
-      records[k] = perfectFunction(functions[first + k], options, state.plans,
-                                   *schedules);
+      records[k] =
+          tryFunction(functions[first + k], options, state, *schedules);
     });
     for (FunctionRecord &record : records) {
       diagnose(record);

@@ -81,7 +81,7 @@ NestOutcome polyperfect::perfectNest(RewriterBase &rewriter,
     return outcome;
   LoopTree tree(item.root, options.siblings == Siblings::Keep, options);
   bool mustChange = !hasForm(tree, options.bounds) ||
-                    needsWideningToCarry(item.root, options);
+                    findUnwantedIterArgs(tree.getLoops(), options);
   if (mustChange || wantsOtherOrder(tree, options))
     if (std::optional<Obstacle> obstacle =
             rewrite(rewriter, tree, options, plans, observe, outcome)) {
@@ -93,14 +93,10 @@ NestOutcome polyperfect::perfectNest(RewriterBase &rewriter,
       outcome.notes = {"nest kept in its original order: " + obstacle->reason};
     }
 
-  if (options.carry == Carry::IterArgs && options.guardOp == GuardOp::Affine)
-    return outcome;
-  for (AffineForOp &nest : outcome.nests) {
-    FormsResult formed = applyForms(rewriter, nest, options);
-    nest = formed.root;
-    outcome.changed |= formed.changed;
-    if (formed.obstacle)
-      outcome.obstacles.push_back(std::move(*formed.obstacle));
+  for (AffineForOp nest : outcome.nests) {
+    if (std::optional<Obstacle> obstacle = checkCarry(nest, options))
+      outcome.obstacles.push_back(std::move(*obstacle));
+    outcome.changed |= applyGuardOp(rewriter, nest, options);
   }
   return outcome;
 }

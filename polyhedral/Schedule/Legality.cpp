@@ -3,6 +3,8 @@
 #include "polyhedral/Schedule/Instances.h"
 #include "polyhedral/Schedule/ScheduleTree.h"
 
+#include <map>
+
 using namespace polyperfect;
 using namespace polyperfect::poly;
 
@@ -22,8 +24,8 @@ public:
         .foreach_map([&](const isl::map &map) {
           unsigned action =
               *actionNamed(isl_map_get_tuple_name(map.get(), isl_dim_in));
-          times.resize(std::max<size_t>(times.size(), action + 1));
-          times[action] = map.gist_domain(map.domain()).as_pw_multi_aff();
+          times.emplace(action,
+                        map.gist_domain(map.domain()).as_pw_multi_aff());
         });
   }
 
@@ -47,7 +49,7 @@ public:
 private:
   const IslContext &isl;
   /// `{ Statement[i] -> [time] }` for each action.
-  std::vector<isl::pw_multi_aff> times;
+  std::map<unsigned, isl::pw_multi_aff> times;
 };
 
 } // namespace
