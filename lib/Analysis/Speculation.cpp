@@ -243,6 +243,10 @@ bool polyperfect::isSafeToRepeat(Operation *op) {
           op->getName().getStringRef() != "llvm.freeze");
 }
 
+static constexpr StringLiteral kExact = "isExact";
+static constexpr arith::FastMathFlags kPoisonousMath =
+    arith::FastMathFlags::nnan | arith::FastMathFlags::ninf;
+
 /// Whether a flag of `op` makes a promise about its operands or its result.
 static bool hasPoisonFlag(Operation *op) {
   if (auto flags = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(op))
@@ -250,14 +254,30 @@ static bool hasPoisonFlag(Operation *op) {
   if (auto flags = dyn_cast<arith::ArithFastMathInterface>(op))
     return flags.getFastMathFlagsAttr() &&
            bitEnumContainsAny(flags.getFastMathFlagsAttr().getValue(),
-                              arith::FastMathFlags::nnan |
-                                  arith::FastMathFlags::ninf);
-  // Any operation of this dialect may have such flags among its properties.
-  return op->getName().getDialectNamespace() == "llvm" &&
-         op->getNumOperands() > 0;
+                              kPoisonousMath);
+  return op->hasAttr(kExact);
 }
 
-bool polyperfect::mayYieldPoison(Operation *op) {
+void polyperfect::dropPoisonFlags(Operation *op) {
+  MLIRContext *context = op->getContext();
+  if (auto flags = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(op))
+    op->setAttr(flags.getIntegerOverflowAttrName(),
+                arith::IntegerOverflowFlagsAttr::get(
+                    context, arith::IntegerOverflowFlags::none));
+  else if (auto math = dyn_cast<arith::ArithFastMathInterface>(op))
+    op->setAttr(
+        math.getFastMathAttrName(),
+        arith::FastMathFlagsAttr::get(
+            context, bitEnumClear(math.getFastMathFlagsAttr().getValue(),
+                                  kPoisonousMath)));
+  else
+    op->removeAttr(kExact);
+}
+
+bool polyperfect::mayYieldPoisonWithoutFlags(Operation *op) {
+  // Any operation of this dialect may have flags among its properties.
+  if (op->getName().getDialectNamespace() == "llvm" && op->getNumOperands() > 0)
+    return true;
   switch (totalityOf(op)) {
   case Totality::Poisonous:
     return true;
@@ -269,34 +289,42 @@ bool polyperfect::mayYieldPoison(Operation *op) {
                 op->getNumResults());
   case Totality::Shift: {
     Type type = getElementTypeOrSelf(op->getResult(0));
-    if (!isConstantBelow(op->getOperand(1), type.isIndex()
-                                                ? getIndexWidth(op)
-                                                : type.getIntOrFloatBitWidth()))
-      return true;
-    [[fallthrough]];
+    return !isConstantBelow(op->getOperand(1),
+                            type.isIndex() ? getIndexWidth(op)
+                                           : type.getIntOrFloatBitWidth());
   }
-  case Totality::Division:
-    return op->hasAttr("isExact") || hasPoisonFlag(op);
   default:
-    return hasPoisonFlag(op);
+    return false;
   }
 }
 
+bool polyperfect::mayYieldPoison(Operation *op) {
+  return hasPoisonFlag(op) || mayYieldPoisonWithoutFlags(op);
+}
+
+bool polyperfect::mayMagnifyNegative(Operation *op) {
+  static constexpr StringLiteral kUnsigned[] = {
+      "arith.ceildivui", "arith.divui",  "arith.extui", "arith.index_castui",
+      "arith.shrui",     "arith.uitofp", "index.castu", "index.ceildivu",
+      "index.divu",      "index.shru"};
+  return llvm::is_contained(kUnsigned, op->getName().getStringRef());
+}
+
+SmallVector<Operation *> polyperfect::findTotalSources(Value value) {
+  llvm::SmallSetVector<Operation *, 6> sources;
+  auto add = [&](Value operand) {
+    Operation *op = operand.getDefiningOp();
+    if (op && (isSafeToSpeculate(op) || getComputedMap(op)))
+      sources.insert(op);
+  };
+  add(value);
+  for (size_t k = 0; k < sources.size(); ++k)
+    llvm::for_each(sources[k]->getOperands(), add);
+  return sources.takeVector();
+}
+
 bool polyperfect::mayBePoison(Value value) {
-  if (!value.getDefiningOp())
-    return false;
-  llvm::SmallSetVector<Operation *, 8> sources;
-  sources.insert(value.getDefiningOp());
-  for (size_t k = 0; k < sources.size(); ++k) {
-    if (!isSafeToSpeculate(sources[k]) && !getComputedMap(sources[k]))
-      continue;
-    if (mayYieldPoison(sources[k]))
-      return true;
-    for (Value operand : sources[k]->getOperands())
-      if (Operation *source = operand.getDefiningOp())
-        sources.insert(source);
-  }
-  return false;
+  return llvm::any_of(findTotalSources(value), mayYieldPoison);
 }
 
 static bool anyWithin(Operation *op, function_ref<bool(Operation *)> test) {

@@ -33,6 +33,20 @@ bool isSafeToRepeat(mlir::Operation *op);
 /// or an address there.
 bool mayYieldPoison(mlir::Operation *op);
 
+/// Whether it still may after `dropPoisonFlags`: a shift by a variable, say.
+bool mayYieldPoisonWithoutFlags(mlir::Operation *op);
+
+/// Takes away the flags that make `op` yield poison, such as `nsw` and `exact`.
+void dropPoisonFlags(mlir::Operation *op);
+
+/// Whether `op` reads an operand as unsigned, and so can turn a small negative
+/// number into a huge one.
+bool mayMagnifyNegative(mlir::Operation *op);
+
+/// The total operations and the affine maps that compute `value`, as far back
+/// as nothing else comes between.
+llvm::SmallVector<mlir::Operation *> findTotalSources(mlir::Value value);
+
 /// Whether `value` is computed, by total operations alone, from one that may
 /// yield poison. Arguments and loaded values are taken not to be poison.
 bool mayBePoison(mlir::Value value);

@@ -31,6 +31,14 @@ AffineMap polyperfect::reassociate(AffineMap map) {
                         map.getContext());
 }
 
+Invariants::Invariants(OpBuilder &builder, const NestModel &model,
+                       const poly::Parameters &parameters)
+    : builder(builder), model(model), parameters(parameters),
+      location(model.loops.front()->getLoc()),
+      parameterValues(parameters.size()) {
+  llvm::for_each(model.flagged, dropPoisonFlags);
+}
+
 template <typename Op, typename... Args>
 Value Invariants::createBeforeAnchor(Args &&...args) {
   OpBuilder::InsertionGuard guard(builder);
@@ -45,10 +53,33 @@ Value Invariants::getConstant(int64_t value) {
   return constant;
 }
 
+/// A memref of `type` with no memory behind it.
+Value Invariants::createEmptyMemRef(BaseMemRefType type) {
+  Value empty = createBeforeAnchor<memref::AllocaOp>(MemRefType::get(
+      {0}, type.getElementType(), AffineMap(), type.getMemorySpace()));
+  auto ranked = dyn_cast<MemRefType>(type);
+  if (!ranked)
+    return createBeforeAnchor<memref::CastOp>(type, empty);
+  auto choose = [&](int64_t stated) -> OpFoldResult {
+    if (ShapedType::isDynamic(stated))
+      return getConstant(0);
+    return builder.getIndexAttr(stated);
+  };
+  auto [strides, offset] = ranked.getStridesAndOffset();
+  return createBeforeAnchor<memref::ReinterpretCastOp>(
+      ranked, empty, choose(offset),
+      llvm::map_to_vector(ranked.getShape(), choose),
+      llvm::map_to_vector(strides, choose));
+}
+
 Value Invariants::getPlaceholder(Type type) {
   Value &placeholder = placeholders[type];
   if (placeholder)
     return placeholder;
+  // Upstream's deallocation reads the address of every memref that is yielded.
+  if (auto memref = dyn_cast<BaseMemRefType>(type);
+      memref && (!memref.hasRank() || cast<MemRefType>(type).isStrided()))
+    return placeholder = createEmptyMemRef(memref);
   // Poison would spread through a select, and tensors of it do not bufferize.
   auto shaped = dyn_cast<ShapedType>(type);
   TypedAttr zero =
@@ -65,6 +96,38 @@ Value Invariants::atLeast(int64_t least, AffineExpr expr, BoundMap bound) {
                              {expr, builder.getAffineConstantExpr(least)},
                              builder.getContext());
   return createBeforeAnchor<AffineMaxOp>(bound.map, bound.operands);
+}
+
+/// Whether all constraints of `clause` hold.
+Value Invariants::test(const poly::Clause &clause) {
+  Value all;
+  for (const poly::Constraint &constraint : clause.constraints) {
+    // Apart from its constant, a lone symbol is compared without any sum.
+    int64_t constant = constraint.expr.constant();
+    Value sum = compute(constraint.expr - constant);
+    Value holds = createBeforeAnchor<arith::CmpIOp>(
+        constraint.isEquality ? arith::CmpIPredicate::eq
+                              : arith::CmpIPredicate::sge,
+        sum, compute(-Expr(constant)));
+    all = all ? createBeforeAnchor<arith::AndIOp>(all, holds) : holds;
+  }
+  return all;
+}
+
+/// `value` where `reach` holds, and 0 elsewhere. A select ignores poison on the
+/// side that it does not take, and no branch is needed.
+Value Invariants::restrictTo(Value value, const Reach &reach) {
+  for (const auto &entry : reach) {
+    const auto *clause = std::get_if<poly::Clause>(&entry);
+    auto [condition, isNegated] =
+        clause ? Predicate{test(*clause), clause->isNegated}
+               : std::get<Predicate>(entry);
+    condition = hoist(condition);
+    Value zero = getConstant(0);
+    value = createBeforeAnchor<arith::SelectOp>(
+        condition, isNegated ? zero : value, isNegated ? value : zero);
+  }
+  return value;
 }
 
 /// Makes each divisor at least 1. The input is undefined if it divides by less.
@@ -106,20 +169,25 @@ void Invariants::hoistOperation(Operation *op, SmallVector<Value> operands) {
     clampDivisors(bound);
     copy->setAttr("map", AffineMapAttr::get(bound.map));
   }
-  if (auto alloca = dyn_cast<memref::AllocaOp>(op))
-    for (Value &size : MutableArrayRef(bound.operands)
-                           .take_front(alloca.getDynamicSizes().size()))
-      size = atLeast(0, builder.getAffineSymbolExpr(0),
-                     {builder.getSymbolIdentityMap(), {size}});
-  // Out of all sequential loops, so that the stack grows no more than it did.
-  if (allocatesOnStack(op))
-    for (place = op;
-         place != model.anchor && isSequentialControl(place->getParentOp());)
-      place = place->getParentOp();
+  if (const auto *local = model.localBuffers.find(op);
+      local != model.localBuffers.end()) {
+    place = local->second.place;
+    if (auto type = dyn_cast<MemRefType>(op->getResult(0).getType()))
+      for (Value &size :
+           MutableArrayRef(bound.operands).take_front(type.getNumDynamicDims()))
+        size = restrictTo(size, local->second.reach);
+  }
   copy->setOperands(bound.operands);
   OpBuilder::InsertionGuard guard(builder);
   builder.setInsertionPoint(place);
   hoisted.map(op->getResults(), builder.insert(copy)->getResults());
+}
+
+void Invariants::freeBuffers() {
+  for (const auto &[alloc, local] : model.localBuffers)
+    if (Value buffer = hoisted.lookupOrNull(alloc->getResult(0));
+        buffer && local.free)
+      builder.clone(*local.free)->setOperand(0, buffer);
 }
 
 /// A chain of pure code can be long, so this does not recurse along it.
@@ -177,10 +245,14 @@ Value Invariants::getParameter(unsigned position) {
   bound.map = AffineMap::get(0, bound.operands.size(),
                              symbol.term.replaceSymbols(renamed));
   clampDivisors(bound);
-  return value =
-             symbol.floor
-                 ? atLeast(*symbol.floor, bound.map.getResult(0), bound)
-                 : createBeforeAnchor<AffineApplyOp>(bound.map, bound.operands);
+  AffineExpr term = bound.map.getResult(0);
+  if (symbol.floor)
+    return value = atLeast(*symbol.floor, term, bound);
+  return value = restrictTo(
+             isa<AffineSymbolExpr>(term) && bound.operands.size() == 1
+                 ? bound.operands.front()
+                 : createBeforeAnchor<AffineApplyOp>(bound.map, bound.operands),
+             symbol.reach);
 }
 
 Value Invariants::compute(const Expr &expr) {

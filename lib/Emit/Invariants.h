@@ -25,15 +25,14 @@ mlir::AffineMap reassociate(mlir::AffineMap map);
 class Invariants {
 public:
   Invariants(mlir::OpBuilder &builder, const NestModel &model,
-             const poly::Parameters &parameters)
-      : builder(builder), model(model), parameters(parameters),
-        location(model.loops.front()->getLoc()),
-        parameterValues(parameters.size()) {}
+             const poly::Parameters &parameters);
 
   /// `value`, which the model found invariant or `Rematerialization::Stack`.
   mlir::Value hoist(mlir::Value value);
   /// `expr`, which uses no loop, as a valid symbol.
   mlir::Value compute(const poly::Expr &expr);
+  /// Frees the hoisted heap buffers, at the insertion point.
+  void freeBuffers();
   /// A value of `type` for a register that is not written yet.
   mlir::Value getPlaceholder(mlir::Type type);
 
@@ -42,6 +41,9 @@ public:
 
 private:
   mlir::Value getParameter(unsigned position);
+  mlir::Value test(const poly::Clause &clause);
+  mlir::Value restrictTo(mlir::Value value, const Reach &reach);
+  mlir::Value createEmptyMemRef(mlir::BaseMemRefType type);
   mlir::Value getConstant(int64_t value);
   mlir::Value lookUp(mlir::Value value) const;
   void hoistOperation(mlir::Operation *op,

@@ -1,9 +1,14 @@
 #include "Model/Actions.h"
 
+#include "Analysis/Threads.h"
+#include "Model/BranchTests.h"
 #include "Model/Cells.h"
+#include "Model/Scalars.h"
+#include "Model/SharedRegisters.h"
 #include "Model/Subscripts.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace polyperfect;
@@ -12,6 +17,7 @@ using Kind = poly::Action::Kind;
 unsigned ActionBuilder::addRegister(Value value, unsigned scope) {
   model.scop.storages.push_back(
       {poly::Origin::Exclusive, true, scope, isPlainData(value.getType())});
+  describeScalar(model.scop.storages.back(), value.getType(), tree.getRoot());
   model.storageValues.push_back(value);
   return model.registers[value] = model.storageValues.size() - 1;
 }
@@ -27,6 +33,7 @@ unsigned ActionBuilder::storageFor(const Buffer &buffer) {
     for (Operation *op = scope; tree.isMember(op); op = op->getParentOp())
       *storage.scope += isa<affine::AffineForOp>(op);
     storage.isExpandable = true;
+    describeScalar(storage, getElementTypeOrSelf(buffer.root), tree.getRoot());
   }
   model.scop.storages.push_back(storage);
   model.storageValues.push_back(buffer.root);
@@ -66,6 +73,12 @@ void ActionBuilder::addRead(Value value, poly::Action &action) {
   if (auto owner = owners.find(value.getDefiningOp());
       owner != owners.end() && !model.registers.count(value)) {
     auto [number, depth] = owner->second;
+    if (model.scop.actions[number].kind != Kind::Pure)
+      rejectCarriedTensor(value);
+    // What makes a tensor is repeated, so it cannot read from an array.
+    if (isa<TensorType>(value.getType()))
+      for (const poly::Access &operand : model.scop.actions[number].accesses)
+        model.scop.storages[*operand.storage].isExpandable = false;
     model.code[number].outputs.push_back(value);
     model.scop.actions[number].accesses.push_back(
         {addRegister(value, depth), /*reads=*/false, /*writes=*/true});
@@ -105,17 +118,15 @@ void ActionBuilder::addUses(Code &code, poly::Action &action) {
   }
 }
 
-/// Adds what the `affine.if`s from `top` down to `op` test, and returns whether
+/// Adds what the branches from `top` down to `op` test, and returns whether
 /// nothing else decides if `op` runs.
 static bool addTests(Operation *op, Operation *top, AffineReader &reader,
                      poly::Condition &condition) {
   bool isExact = true;
   for (; op != top; op = op->getParentOp()) {
-    std::optional<poly::Clause> test =
-        reader.readBranch(*op->getParentRegion());
-    if (test)
-      condition.add(*test);
-    isExact &= test.has_value();
+    BranchTest test = readBranchTest(*op->getParentRegion(), reader);
+    condition.add(test.condition);
+    isExact &= test.isExact;
   }
   return isExact;
 }
@@ -145,12 +156,53 @@ void ActionBuilder::addEffects(Operation *op, Code &code,
   }
 }
 
+bool ActionBuilder::mayTrap(const Code &code) const {
+  auto isComputedHere = [&](Value value) {
+    return model.rematerialized.lookup(value) == Rematerialization::AtUse;
+  };
+  return llvm::any_of(code.ops, polyperfect::mayTrap) ||
+         llvm::any_of(code.inputs, isComputedHere) ||
+         !code.predicates.empty(); // A branch on poison is undefined.
+}
+
+void ActionBuilder::addProgress() {
+  auto stops = llvm::map_to_vector(model.code, [](const Code &code) {
+    return llvm::any_of(code.ops, mayNotReturn);
+  });
+  if (!llvm::is_contained(stops, true))
+    return;
+  unsigned progress = model.storageValues.size();
+  model.scop.storages.push_back({poly::Origin::Progress});
+  model.storageValues.emplace_back();
+  for (auto [action, code, mayStop] :
+       llvm::zip(model.scop.actions, model.code, stops))
+    if (mayStop || mayTrap(code))
+      action.accesses.push_back({progress, /*reads=*/true, mayStop});
+}
+
+/// Only the plan can tell whether the body of a leaf gets a guard.
+void ActionBuilder::markConvergence(const Code &code,
+                                    poly::Action &action) const {
+  for (Operation *op : code.ops) {
+    Operation *convergent = findConvergent(op);
+    if (!convergent)
+      continue;
+    if (!tree.isLeaf(op->getParentOp()) || !code.predicates.empty())
+      throw Obstacle{convergent->getLoc(),
+                     "threads may have to reach this '" +
+                         convergent->getName().getStringRef().str() +
+                         "' together, so it can be neither sunk nor guarded"};
+    action.isConvergent = true;
+  }
+}
+
 unsigned ActionBuilder::add(Code code, unsigned depth, bool isStart) {
   unsigned number = model.code.size();
   poly::Action action{isStart ? Kind::Start : classify(code)};
   // What these write is read only where the predicates hold.
   if (action.kind == Kind::Start || action.kind == Kind::Pure)
     code.predicates.clear();
+  markConvergence(code, action);
   addUses(code, action);
   for (Operation *op : code.ops) {
     addEffects(op, code, action);

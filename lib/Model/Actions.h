@@ -20,7 +20,13 @@ public:
   /// Actions must come in the order of the text.
   unsigned add(Code code, unsigned depth, bool isStart);
 
+  /// Once all actions are added: if one of them may not return, makes it
+  /// conflict with all that may trap.
+  void addProgress();
+
 private:
+  bool mayTrap(const Code &code) const;
+  void markConvergence(const Code &code, poly::Action &action) const;
   poly::Action::Kind classify(const Code &code) const;
   void addUses(Code &code, poly::Action &action);
   void addRead(mlir::Value value, poly::Action &action);

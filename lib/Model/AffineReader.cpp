@@ -5,7 +5,6 @@
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Index/IR/IndexOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Interfaces/ValueBoundsOpInterface.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -216,30 +215,29 @@ std::optional<poly::Clause> AffineReader::readBranch(Region &region) try {
   return std::nullopt;
 }
 
-static bool dividesUnsigned(Value value, unsigned depth = 0) {
-  constexpr unsigned kMaxDepth = 6;
-  Operation *op = value ? value.getDefiningOp() : nullptr;
-  if (!op || depth == kMaxDepth || op->getNumOperands() > 3)
-    return false;
-  return isa<arith::DivUIOp, arith::CeilDivUIOp, arith::ShRUIOp, index::DivUOp,
-             index::CeilDivUOp, index::ShrUOp>(op) ||
-         llvm::any_of(op->getOperands(), [&](Value operand) {
-           return dividesUnsigned(operand, depth + 1);
-         });
+Expr AffineReader::restrictTo(const Expr &expr, Reach reach) {
+  return parameterFor({nullptr, toAffineExpr(expr, anchor->getContext()),
+                       std::nullopt, std::move(reach)});
 }
 
-Expr AffineReader::tameUpperBound(const Expr &upper, int64_t lower) {
+Expr AffineReader::tameUpperBound(const Expr &upper, int64_t lower,
+                                  bool isAlwaysWild) {
   if (upper.depth() > 0)
     return upper;
   bool isWild = false;
   upper.forEachVariable([&](const Expr::Term &term) {
-    isWild |= dividesUnsigned(symbols[term.number].value);
+    const Symbol &symbol = symbols[term.number];
+    isWild |= isAlwaysWild || !symbol.reach.empty() ||
+              (symbol.value && llvm::any_of(findTotalSources(symbol.value),
+                                            mayMagnifyNegative));
   });
   if (!isWild)
     return upper;
   Expr tamed =
       parameterFor({nullptr, toAffineExpr(upper, anchor->getContext()), lower});
   facts.add(poly::atLeast(tamed, lower));
+  if (isAlwaysWild)
+    facts.add(poly::atLeast(tamed, upper));
   return tamed;
 }
 
@@ -258,8 +256,10 @@ static bool computeTheSame(Value a, Value b) {
 
 Expr AffineReader::parameterFor(Symbol symbol) {
   for (auto [position, known] : llvm::enumerate(symbols))
-    if (symbol.value ? known.value && computeTheSame(symbol.value, known.value)
-                     : symbol.term == known.term && symbol.floor == known.floor)
+    if (symbol.value
+            ? known.value && computeTheSame(symbol.value, known.value)
+            : symbol.term == known.term && symbol.floor == known.floor &&
+                  symbol.reach == known.reach)
       return Expr::parameter(position);
   Expr parameter = Expr::parameter(symbols.size());
   symbols.push_back(symbol);
@@ -281,18 +281,22 @@ void AffineReader::learnFacts(Value value, const Expr &parameter) try {
     facts.add(poly::atLeast(parameter, 0));
     return;
   }
-  if (!isa_and_present<ValueBoundsOpInterface>(op) || op->getNumRegions() > 0)
-    return;
-  // What upstream infers about a loop holds only where that loop runs.
-  unsigned numReached = 0;
-  auto stopAtRegions = [&](Value reached, std::optional<int64_t>,
-                           ValueBoundsConstraintSet &) {
+  // Upstream's bounds take each operation to be defined. For one that is not
+  // total, or that can yield poison, they hold only where the input needs it.
+  auto isUnconditional = [](Value reached) {
     Operation *source = reached.getDefiningOp();
-    return !source || source->getNumRegions() > 0 ||
+    return source && isSafeToSpeculate(source) && !mayYieldPoison(source);
+  };
+  if (!isa_and_present<ValueBoundsOpInterface>(op) || !isUnconditional(value))
+    return;
+  unsigned numReached = 0;
+  auto stops = [&](Value reached, std::optional<int64_t>,
+                   ValueBoundsConstraintSet &) {
+    return !isUnconditional(reached) || resolveDim(reached) ||
            ++numReached > kMaxValuesBounded;
   };
   std::optional<int64_t> least = ValueBoundsConstraintSet::computeConstantBound(
-      presburger::BoundType::LB, value, stopAtRegions);
+      presburger::BoundType::LB, value, stops);
   if (least)
     facts.add(poly::atLeast(parameter, *least));
 } catch (const poly::Overflow &) {

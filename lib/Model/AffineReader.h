@@ -9,8 +9,23 @@
 #include "llvm/ADT/DenseMap.h"
 
 #include <optional>
+#include <variant>
 
 namespace polyperfect {
+
+/// The condition of an `scf.if`.
+struct Predicate {
+  mlir::Value condition;
+  bool isNegated;
+
+  bool operator==(const Predicate &other) const {
+    return condition == other.condition && isNegated == other.isNegated;
+  }
+};
+
+/// Invariant tests that all hold if and only if some code is reached, innermost
+/// first. A test may be poison where a later one fails.
+using Reach = std::vector<std::variant<poly::Clause, Predicate>>;
 
 /// What a parameter stands for: a value, or else a term of symbols alone that
 /// is not quasi-affine, such as `s0 * s1`.
@@ -20,6 +35,8 @@ struct Symbol {
   mlir::AffineExpr term;
   /// If set, the parameter is the greater of this and the above.
   std::optional<int64_t> floor = std::nullopt;
+  /// The parameter is 0 where this fails.
+  Reach reach = {};
 };
 
 /// Reads index values and affine maps as expressions of loop counters and
@@ -52,7 +69,13 @@ public:
   /// An upper bound that gives the same iterations from `lower` as `upper`
   /// does. Unsigned arithmetic can turn a small negative size into one near
   /// -2^63, on which a guard would wrap; such a bound is raised to `lower`.
-  poly::Expr tameUpperBound(const poly::Expr &upper, int64_t lower);
+  /// With `isAlwaysWild`, so is any bound that uses parameters alone.
+  poly::Expr tameUpperBound(const poly::Expr &upper, int64_t lower,
+                            bool isAlwaysWild);
+
+  /// A parameter that is `expr`, which uses no loop, where `reach` holds, and 0
+  /// elsewhere.
+  poly::Expr restrictTo(const poly::Expr &expr, Reach reach);
 
   /// Whether `value` is defined before the anchor, or can be computed there.
   bool isInvariant(mlir::Value value);

@@ -1,6 +1,7 @@
 #include "Model/Cells.h"
 
 #include "Analysis/Effects.h"
+#include "Analysis/Threads.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
@@ -34,7 +35,8 @@ static bool covers(Operation *store, Operation *load, AffineForOp root) {
 
 AffineForOp polyperfect::findScopeOfCell(Value buffer, const LoopTree &tree) {
   if (!isCell(buffer, tree) ||
-      llvm::hasNItemsOrMore(buffer.getUses(), kMaxUses))
+      llvm::hasNItemsOrMore(buffer.getUses(), kMaxUses) ||
+      mayBeSharedByThreads(buffer))
     return nullptr;
   AffineForOp root = tree.getRoot();
   SmallVector<Operation *> loads, stores, inside;

@@ -1,8 +1,11 @@
 #include "Model/NestModel.h"
 
+#include "Analysis/Symbols.h"
 #include "Model/Actions.h"
 #include "Model/Cells.h"
 #include "Model/EnclosingContext.h"
+#include "Model/Reach.h"
+#include "Model/SharedRegisters.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -24,14 +27,16 @@ namespace {
 class Modeler {
 public:
   Modeler(const LoopTree &tree, bool distinctArgs, bool promotesCells)
-      : tree(tree), reader(tree.getRoot()),
+      : tree(tree), reader(tree.getRoot()), bounds(tree.getRoot(), reader),
         actions(model, tree, reader, distinctArgs),
         promotesCells(promotesCells) {}
 
   NestModel run() {
     AffineForOp root = tree.getRoot();
     model.enclosingCounters = readEnclosingContext(root, reader, model.scop);
-    depth = model.enclosingCounters.size();
+    model.scop.indexWidth = getIndexWidth(root);
+    loops = model.scop.enclosing;
+    depth = loops.size();
     addRecurrences(root);
     model.scop.root = readLoop(root);
     model.scop.context.add(reader.getFacts());
@@ -39,38 +44,21 @@ public:
     model.symbols.assign(reader.getSymbols().begin(),
                          reader.getSymbols().end());
     model.anchor = reader.getAnchor();
-    rejectCarriedSubscripts();
+    llvm::append_range(model.flagged, bounds.getFlagged());
+    actions.addProgress();
+    rejectCarriedSymbols();
     return std::move(model);
   }
 
 private:
-  /// A value that is only handed from child loop to child loop, and then
-  /// yielded, keeps one register throughout.
-  void shareRegister(AffineForOp loop, unsigned position, unsigned storage) {
-    SmallVector<Value> chain;
-    Value value = loop.getRegionIterArgs()[position];
-    while (value.hasOneUse()) {
-      OpOperand &use = *value.getUses().begin();
-      auto child = dyn_cast<AffineForOp>(use.getOwner());
-      if (!child || child->getParentOp() != loop || !tree.isMember(child) ||
-          use.getOperandNumber() < child.getNumControlOperands())
-        break;
-      unsigned inner = use.getOperandNumber() - child.getNumControlOperands();
-      value = child.getResult(inner);
-      chain.append({child.getRegionIterArgs()[inner], value});
-    }
-    if (value == loop.getYieldedValues()[position])
-      for (Value link : chain)
-        model.registers[link] = storage;
-  }
-
   void addRecurrences(AffineForOp loop) {
     for (auto [position, value] : llvm::enumerate(loop.getRegionIterArgs())) {
       if (!model.registers.count(value))
         actions.addRegister(value, depth);
       unsigned storage = model.registers.lookup(value);
       model.registers[loop.getResult(position)] = storage;
-      shareRegister(loop, position, storage);
+      for (Value link : findValuesInRegister(loop, position, tree))
+        model.registers[link] = storage;
     }
   }
 
@@ -104,24 +92,31 @@ private:
   }
 
   void addToRun(Operation *op, Piece &run) {
+    if (hoistedFrees.contains(op))
+      return;
     std::optional<Rematerialization> rematerialization =
         chooseRematerialization(op, model.rematerialized, tree, reader);
-    if (rematerialization) {
-      for (Value result : op->getResults())
-        model.rematerialized[result] = *rematerialization;
-    } else if (mayYieldStackMemory(op)) {
-      throw Obstacle{op->getLoc(),
-                     allocatesOnStack(op)
-                         ? "the size of this alloca changes in the nest, so it "
-                           "cannot be hoisted"
-                         : "this operation may yield an alloca, which cannot "
-                           "be hoisted out of it"};
-    } else {
-      run.ops.push_back(op);
+    if (auto buffer = findLocalBuffer(op, tree, loops, reader)) {
+      rematerialization = Rematerialization::Stack;
+      if (buffer->free)
+        hoistedFrees.insert(buffer->free);
+      model.localBuffers.insert({op, std::move(*buffer)});
     }
+    if (!rematerialization) {
+      run.ops.push_back(op);
+      return;
+    }
+    for (Value result : op->getResults())
+      model.rematerialized[result] = *rematerialization;
   }
 
   void addChildLoop(AffineForOp loop, Piece &run, Nodes &nodes) {
+    for (auto [argument, first] :
+         llvm::zip(loop.getRegionIterArgs(), loop.getInits()))
+      if (!model.registers.count(argument) &&
+          findRematerialization(first, model.rematerialized, tree) !=
+              Rematerialization::Invariant)
+        rejectCarriedTensor(first);
     addRecurrences(loop);
     SmallVector<Transfer> starts;
     for (Transfer first :
@@ -161,8 +156,11 @@ private:
     llvm::SaveAndRestore deeper(numBranches, numBranches + 1);
     limit(numBranches, poly::kMaxDepth, "levels of conditions",
           branch->getLoc());
-    for (Value result : branch->getResults())
+    llvm::SaveAndRestore outer(replacements);
+    for (Value result : branch->getResults()) {
+      rejectCarriedTensor(result);
       actions.addRegister(result, depth);
+    }
     auto dynamic = dyn_cast<scf::IfOp>(branch);
     for (Region &region : branch->getRegions()) {
       if (region.empty())
@@ -172,10 +170,15 @@ private:
         throw Obstacle{branch->getLoc(),
                        "this condition " +
                            explainUnreadable(branch, branch->getOperands())};
+      poly::Condition condition;
       if (dynamic)
         predicates.push_back(
             {dynamic.getCondition(), region.getRegionNumber() == 1});
-      nodes.emplace_back(test ? *test : poly::Condition(),
+      else
+        condition = poly::Condition(*test).rewrite([&](const poly::Expr &expr) {
+          return bounds.confine(expr, branch, loops, replacements);
+        });
+      nodes.emplace_back(std::move(condition),
                          readBlock(region.front(), branch->getResults()));
       if (dynamic)
         predicates.pop_back();
@@ -225,9 +228,15 @@ private:
       throw Obstacle{loop.getLoc(),
                      "a bound of this loop " +
                          explainUnreadable(loop, loop.getControlOperands())};
+    llvm::SaveAndRestore outer(replacements);
+    for (poly::Expr &bound : llvm::concat<poly::Expr>(range.lower, range.upper))
+      bound = bounds.confine(bound, loop, loops, replacements);
+    // A narrow index has no room to spare for the sums of guards.
+    bool isNarrow = model.scop.indexWidth < 64 && loop != tree.getRoot();
     if (range.lower.size() == 1 && range.lower.front().isConstant())
       for (poly::Expr &upper : range.upper)
-        upper = reader.tameUpperBound(upper, range.lower.front().constant());
+        upper = reader.tameUpperBound(upper, range.lower.front().constant(),
+                                      isNarrow);
     range.sources = {unsigned(model.loops.size())};
     model.loops.push_back(loop);
     Value counter = loop.getInductionVar();
@@ -235,6 +244,7 @@ private:
     model.levels[counter] = depth++;
     model.rematerialized[counter] = Rematerialization::Unguarded;
 
+    loops.push_back(range);
     Nodes children;
     if (tree.isLeaf(loop))
       addStatement(
@@ -245,33 +255,39 @@ private:
           children);
     else
       children = readBlock(*loop.getBody(), loop.getRegionIterArgs());
+    loops.pop_back();
     --depth;
     return {std::move(range), std::move(children)};
   }
 
-  /// A carried value is no valid operand of an affine map.
-  void rejectCarriedSubscripts() const {
+  void rejectCarriedSymbols() const {
     for (const Code &code : model.code)
       for (Value input : code.inputs)
-        if (model.registers.count(input) && affine::isValidDim(input) &&
-            llvm::any_of(input.getUsers(), hasAffineMap))
+        if (model.registers.count(input) && mustStaySymbol(input))
           throw Obstacle{input.getLoc(),
                          "an affine map uses this value, which can be neither "
                          "carried nor computed again"};
-  }
-
-  static bool hasAffineMap(Operation *op) {
-    return isa_and_present<affine::AffineDialect>(op->getDialect()) &&
-           !isa<affine::AffineYieldOp>(op);
+    // Scratch and new `iter_args` make a result of a pure loop no symbol.
+    for (Operation *op = tree.getRoot(); op != model.anchor;
+         op = op->getParentOp())
+      if (llvm::any_of(op->getResults(), mustStaySymbol))
+        throw Obstacle{op->getLoc(),
+                       "an affine map uses a result of this operation, which "
+                       "would no longer be a valid symbol"};
   }
 
   const LoopTree &tree;
   NestModel model;
   AffineReader reader;
+  SpeculatedBounds bounds;
   ActionBuilder actions;
   bool promotesCells;
   unsigned depth = 0, numBranches = 0;
+  /// These three describe the members around the current operation.
+  poly::Loops loops;
   SmallVector<Predicate, 0> predicates;
+  SpeculatedBounds::Replacements replacements;
+  llvm::SmallPtrSet<Operation *, 2> hoistedFrees;
 };
 
 } // namespace

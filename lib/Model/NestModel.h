@@ -2,25 +2,18 @@
 #define POLYPERFECT_LIB_MODEL_NESTMODEL_H
 
 #include "Model/AffineReader.h"
+#include "Model/LocalBuffers.h"
 #include "Model/LoopTree.h"
 #include "Model/Rematerialization.h"
 #include "Model/StatementSplitting.h"
 #include "polyhedral/Model/Scop.h"
 #include "polyperfect/Perfection.h"
 
+#include "llvm/ADT/MapVector.h"
+
 #include <variant>
 
 namespace polyperfect {
-
-/// The condition of an `scf.if` around a statement.
-struct Predicate {
-  mlir::Value condition;
-  bool isNegated;
-
-  bool operator==(const Predicate &other) const {
-    return condition == other.condition && isNegated == other.isNegated;
-  }
-};
 
 /// The IR behind a `poly::Action`.
 struct Code : Piece {
@@ -57,12 +50,18 @@ struct NestModel {
   llvm::DenseMap<mlir::Value, unsigned> levels;
   /// One for each action.
   std::vector<Code> code;
-  /// For each storage, the buffer or the first value that it holds.
+  /// For each storage, the buffer or the first value that it holds; null for
+  /// that of `Origin::Progress`.
   llvm::SmallVector<mlir::Value> storageValues;
   /// The storage of each value that is in a register. An `iter_arg` shares one
   /// with its loop's result.
   llvm::DenseMap<mlir::Value, unsigned> registers;
   Rematerializations rematerialized;
+  /// By their allocations.
+  llvm::MapVector<mlir::Operation *, LocalBuffer> localBuffers;
+  /// Operations that compute speculated bounds, and must lose their poison
+  /// flags.
+  llvm::SmallVector<mlir::Operation *, 0> flagged;
 
   /// The type of the scalar in `storage`, a register or a cell.
   mlir::Type getScalarType(unsigned storage) const;

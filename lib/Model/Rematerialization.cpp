@@ -2,9 +2,6 @@
 
 #include "Analysis/Effects.h"
 
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/IR/Matchers.h"
-
 using namespace mlir;
 using namespace polyperfect;
 
@@ -23,15 +20,6 @@ std::optional<Rematerialization> polyperfect::chooseRematerialization(
     const LoopTree &tree, AffineReader &reader) {
   if (op->getNumResults() == 0 || op->getNumRegions() > 0)
     return std::nullopt;
-  if (allocatesOnStack(op)) {
-    // Only the sizes of a memref are known to be safe once clamped at 0.
-    bool hasFixedSize = llvm::all_of(op->getOperands(), [&](Value size) {
-      return reader.isInvariant(size) &&
-             (isa<memref::AllocaOp>(op) || matchPattern(size, m_Constant()));
-    });
-    return hasFixedSize ? std::optional(Rematerialization::Stack)
-                        : std::nullopt;
-  }
   // Nothing would ask for a dead operation, and it is not ours to drop.
   if (op->use_empty())
     return std::nullopt;
@@ -50,16 +38,4 @@ std::optional<Rematerialization> polyperfect::chooseRematerialization(
     rematerialization = std::max(rematerialization, *own);
   }
   return rematerialization;
-}
-
-bool polyperfect::mayYieldStackMemory(Operation *op) {
-  if (llvm::all_of(op->getResultTypes(), isPlainData))
-    return false;
-  auto visit = [](Operation *inner) {
-    if (inner->hasTrait<OpTrait::AutomaticAllocationScope>())
-      return WalkResult::skip();
-    return allocatesOnStack(inner) ? WalkResult::interrupt()
-                                   : WalkResult::advance();
-  };
-  return op->walk<WalkOrder::PreOrder>(visit).wasInterrupted();
 }

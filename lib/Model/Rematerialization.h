@@ -12,7 +12,7 @@ namespace polyperfect {
 enum class Rematerialization : uint8_t {
   /// It is defined outside the nest, or is computed before the anchor.
   Invariant,
-  /// An `alloca`. One made before the nest serves all iterations.
+  /// A `LocalBuffer`. One made before the nest serves all iterations.
   Stack,
   /// In the innermost body, with no guard.
   Unguarded,
@@ -34,10 +34,6 @@ std::optional<Rematerialization>
 chooseRematerialization(mlir::Operation *op,
                         const Rematerializations &rematerialized,
                         const LoopTree &tree, AffineReader &reader);
-
-/// Whether `op` yields stack memory, which ends with its loop's iteration and
-/// so cannot be carried.
-bool mayYieldStackMemory(mlir::Operation *op);
 
 } // namespace polyperfect
 

@@ -100,13 +100,20 @@ private:
       return registers[read].startsOnEntry || !scop.isPrivate(read);
     };
 
+    // A tensor, which is no plain data, does not bufferize if it is carried.
+    bool makesPlainData = std::all_of(
+        action.accesses.begin(), action.accesses.end(), [&](const Access &use) {
+          return !use.writes || !use.storage ||
+                 scop.storages[*use.storage].isExpandable;
+        });
+
     if (touchesArray)
       statement.placement = Placement::Once;
     else if (action.kind == Action::Kind::Start &&
              allRegistersRead(action, isAtHand))
       statement.placement = Placement::OnEntry;
     else if ((action.kind == Action::Kind::Pure &&
-              allRegistersRead(action, isFromElsewhere)) ||
+              (!makesPlainData || allRegistersRead(action, isFromElsewhere))) ||
              (action.kind == Action::Kind::Load && hasSteadyOperands &&
               isCleared(statement, loop, loops, writers)))
       statement.placement = Placement::Repeated;

@@ -1,7 +1,17 @@
 #include "polyhedral/Stages/Relax.h"
 
+#include <algorithm>
+
 using namespace polyperfect;
 using namespace polyperfect::poly;
+
+static bool mayNotReturn(const Statement &statement, const Scop &scop) {
+  const std::vector<Access> &accesses = scop.actions[statement.action].accesses;
+  return std::any_of(accesses.begin(), accesses.end(), [&](const Access &use) {
+    return use.writes && use.storage &&
+           scop.storages[*use.storage].origin == Origin::Progress;
+  });
+}
 
 static bool isIdempotent(const Band &band, const std::vector<Site> &sites,
                          size_t position, Dependences &dependences) {
@@ -21,8 +31,9 @@ static bool isIdempotent(const Band &band, const std::vector<Site> &sites,
         other.level == statement.level && other.isEpilogue;
     if (statement.isEpilogue
             ? k < position &&
-                  dependences.mayConflict(sites[k], own, statement.level,
-                                          Hazard::ReadOverwritten)
+                  (mayNotReturn(other, dependences.getScop()) ||
+                   dependences.mayConflict(sites[k], own, statement.level,
+                                           Hazard::ReadOverwritten))
             : k > position && !isEpilogueAlongside &&
                   dependences.mayConflict(own, sites[k], statement.level,
                                           Hazard::SecondWrites))

@@ -12,7 +12,8 @@ namespace polyperfect::poly {
 /// A prologue may run again if nothing after it writes what it reads or writes:
 /// it then stores what is there already. An epilogue may run early if nothing
 /// before it reads what it writes: its last run overwrites the others. Neither
-/// may read what it writes itself, or be able to trap on other data.
+/// may read what it writes itself, or be able to trap on other data. Nor does
+/// an epilogue run ahead of what may not return.
 std::vector<bool> findIdempotent(const Band &band, Dependences &dependences);
 
 } // namespace polyperfect::poly

@@ -1,0 +1,40 @@
+#include "Analysis/Symbols.h"
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "llvm/ADT/SetVector.h"
+
+using namespace mlir;
+using namespace polyperfect;
+
+static bool isMapOperand(OpOperand &use) {
+  Operation *user = use.getOwner();
+  if (auto loop = dyn_cast<affine::AffineForOp>(user))
+    return use.getOperandNumber() < loop.getNumControlOperands();
+  if (auto store = dyn_cast<affine::AffineWriteOpInterface>(user))
+    return llvm::is_contained(store.getMapOperands(), use.get());
+  return isa_and_present<affine::AffineDialect>(user->getDialect()) &&
+         !isa<affine::AffineYieldOp, affine::AffineDelinearizeIndexOp>(user);
+}
+
+bool polyperfect::mustStaySymbol(Value value) {
+  if (!value.getType().isIndex() || affine::isTopLevelValue(value))
+    return false;
+  llvm::SmallSetVector<Value, 8> reached;
+  reached.insert(value);
+  for (size_t k = 0; k < reached.size(); ++k) {
+    if (!affine::isValidDim(reached[k]))
+      continue;
+    for (OpOperand &use : reached[k].getUses()) {
+      if (isMapOperand(use))
+        return true;
+      // The size of a new memref or of a view is a symbol if its operand is.
+      for (Value result : use.getOwner()->getResults()) {
+        reached.insert(result);
+        if (isa<MemRefType>(result.getType()))
+          for (Operation *user : result.getUsers())
+            reached.insert(user->result_begin(), user->result_end());
+      }
+    }
+  }
+  return false;
+}

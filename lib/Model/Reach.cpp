@@ -1,0 +1,119 @@
+#include "Model/Reach.h"
+
+#include "Analysis/Effects.h"
+#include "Model/EnclosingContext.h"
+#include "polyhedral/Analysis/ParametricBounds.h"
+#include "polyperfect/Perfection.h"
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+using namespace mlir;
+using namespace polyperfect;
+using poly::Expr;
+
+/// Where `region` runs, if its owner is a loop or an `affine.if`.
+static std::optional<poly::Clause> readEntryTest(Region &region,
+                                                 AffineReader &reader) {
+  Operation *owner = region.getParentOp();
+  if (auto loop = dyn_cast<affine::AffineForOp>(owner)) {
+    poly::Loop range = readRange(loop, reader);
+    if (!range.lower.empty() && !range.upper.empty())
+      return poly::runs(range);
+  }
+  auto loop = dyn_cast<scf::ForOp>(owner);
+  if (loop && loop.getInductionVar().getType().isIndex() &&
+      !loop->hasAttr("unsignedCmp")) {
+    std::optional<Expr> lower = reader.read(loop.getLowerBound());
+    std::optional<Expr> upper = reader.read(loop.getUpperBound());
+    if (lower && upper)
+      return poly::below(*lower, *upper);
+  }
+  return reader.readBranch(region);
+}
+
+std::optional<Reach> polyperfect::findReach(Operation *op, Operation *outermost,
+                                            const poly::Loops &loops,
+                                            AffineReader &reader) {
+  Reach reach;
+  for (; op != outermost; op = op->getParentOp()) {
+    for (Operation *before = op; (before = before->getPrevNode());)
+      if (mayNotReturn(before))
+        return std::nullopt;
+    Region &region = *op->getParentRegion();
+    if (auto branch = dyn_cast<scf::IfOp>(region.getParentOp())) {
+      if (!reader.isInvariant(branch.getCondition()))
+        return std::nullopt;
+      reach.emplace_back(
+          Predicate{branch.getCondition(), region.getRegionNumber() == 1});
+      continue;
+    }
+    std::optional<poly::Clause> test = readEntryTest(region, reader);
+    if (!test)
+      return std::nullopt;
+    poly::Condition condition(*test);
+    for (const poly::Clause &clause : condition.clauses()) {
+      const poly::Constraint &first = clause.constraints.front();
+      if (poly::Condition(clause).depth() == 0)
+        reach.emplace_back(clause);
+      else if (clause.isNegated || first.isEquality ||
+               !poly::staysWithin(-first.expr, loops, 0))
+        return std::nullopt;
+    }
+  }
+  return reach;
+}
+
+/// Adds the total operations that compute the parameter at `position`.
+static void addSources(unsigned position, ArrayRef<Symbol> symbols,
+                       SmallVectorImpl<Operation *> &sources) {
+  if (Value value = symbols[position].value)
+    return llvm::append_range(sources, findTotalSources(value));
+  for (unsigned earlier = 0; earlier < position; ++earlier)
+    if (symbols[position].term.isFunctionOfSymbol(earlier))
+      addSources(earlier, symbols, sources);
+}
+
+Expr SpeculatedBounds::confineParameter(unsigned position, Operation *member,
+                                        const poly::Loops &loops) {
+  SmallVector<Operation *> sources;
+  addSources(position, reader.getSymbols(), sources);
+  if (llvm::none_of(sources, mayYieldPoison) &&
+      llvm::none_of(sources, mayMagnifyNegative))
+    return Expr::parameter(position);
+  std::optional<Reach> reach = findReach(member, root, loops, reader);
+  if (reach && reach->empty())
+    return Expr::parameter(position);
+
+  auto *poisonous = llvm::find_if(sources, mayYieldPoisonWithoutFlags);
+  if (reach &&
+      (poisonous != sources.end() || llvm::any_of(sources, mayMagnifyNegative)))
+    return reader.restrictTo(Expr::parameter(position), std::move(*reach));
+  if (poisonous != sources.end())
+    throw Obstacle{(*poisonous)->getLoc(),
+                   "this value may be poison where the loop or the condition "
+                   "that uses it is not reached, and no test before the nest "
+                   "can tell where that is"};
+  for (Operation *source : llvm::make_filter_range(sources, mayYieldPoison))
+    flagged.insert(source);
+  return Expr::parameter(position);
+}
+
+Expr SpeculatedBounds::confine(const Expr &expr, Operation *member,
+                               const poly::Loops &loops,
+                               Replacements &replacements) {
+  bool isChanged = false;
+  expr.forEachVariable([&](const Expr::Term &term) {
+    if (term.kind != Expr::Kind::Parameter)
+      return;
+    auto [entry, isNew] = replacements.try_emplace(term.number);
+    if (isNew)
+      entry->second = confineParameter(term.number, member, loops);
+    isChanged |= entry->second.terms().front().number != term.number;
+  });
+  if (!isChanged)
+    return expr;
+  return expr.rewrite([&](Expr::Kind kind, unsigned position) {
+    return kind == Expr::Kind::Loop ? Expr::loop(position)
+                                    : replacements.at(position);
+  });
+}
