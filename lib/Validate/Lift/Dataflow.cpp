@@ -188,7 +188,7 @@ Sources Dataflow::stepThroughMemory(const Statement &load) {
       continue;
     bool isExact =
         write.isStore() && write.subscripts &&
-        write.element->memref == load.element->memref &&
+        write.getBase() == load.getBase() &&
         (load.kind == Kind::Scratch || write.site->predicates.empty());
     writers.push_back(
         {&program, &write, isExact ? write.element->stored : Value()});
@@ -254,6 +254,6 @@ const Sources &Dataflow::findStoredValues(const Statement &load) {
   if (found != storedValues.end())
     return found->second;
   bool isExact = load.subscripts && load.accesses.front().cells &&
-                 program.getSite(load.element->memref).loops.empty();
+                 program.getSite(load.getBase()).loops.empty();
   return storedValues[load.op] = isExact ? stepThroughMemory(load) : Sources();
 }

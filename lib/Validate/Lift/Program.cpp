@@ -446,11 +446,13 @@ isl::set Program::findBehindBarriers(const Statement &statement) const {
 }
 
 isl::map Program::getAddress(const Statement &statement) const {
-  unsigned outer = getSite(statement.element->memref).getDepth();
+  unsigned outer = getSite(statement.getBase()).getDepth();
   isl::map instance =
       equateLeading(context, statement.site->getDepth(), outer, outer);
   return context
-      .manage(isl_map_flat_range_product(instance.release(),
-                                         statement.subscripts->copy()))
+      .manage(isl_map_flat_range_product(
+          instance.release(), statement.accesses.front()
+                                  .cells.value_or(*statement.subscripts)
+                                  .release()))
       .intersect_domain(statement.domain);
 }

@@ -67,6 +67,12 @@ struct Statement {
 
   bool isStore() const { return element && element->stored; }
   bool writes() const;
+  /// For an element: the memref that `getAddress` counts in. That is the whole
+  /// buffer if the cell is known.
+  mlir::Value getBase() const {
+    return accesses.front().cells ? accesses.front().buffer->root
+                                  : element->memref;
+  }
 };
 
 /// Some of the instances of a statement.
@@ -143,7 +149,7 @@ public:
                                       bool writesOnly = true) const;
   /// The instances of `statement` that run after some barrier.
   isl::set findBehindBarriers(const Statement &statement) const;
-  /// { Statement -> [Instance of its memref, Subscripts] }, within its domain.
+  /// { Statement -> [Instance of its base, Subscripts] }, within its domain.
   isl::map getAddress(const Statement &statement) const;
   /// The size of each dimension of `memref` that is known, at `depth`.
   std::vector<std::optional<isl::pw_aff>> getSizes(mlir::Value memref,

@@ -1,18 +1,49 @@
 #include "Validate/Prove/InstanceGuess.h"
 
-#include "Validate/Lift/Program.h"
+#include "llvm/ADT/SetVector.h"
 
+using namespace mlir;
+using namespace polyperfect;
 using namespace polyperfect::validate;
 
-/// { Instance -> Ranks }: for each dimension that the outer ones do not fix,
-/// how many strides it lies past its first value. Two domains that list the
-/// same iterations in the same order mostly have the same ranks.
-const isl::map &InstanceGuesser::getRanks(const isl::set &domain) {
-  if (auto found = ranks.find(domain.get()); found != ranks.end())
-    return found->second;
+/// How many pairs of operands are searched for accesses and indices.
+static constexpr size_t kMaxSignatureSearch = 64;
+
+// A view of `now` would need a check of its own bounds, so only the original's
+// is looked through.
+Value validate::getComparedMemRef(const Statement &old, const Statement &now) {
+  Value own = old.element->memref, other = now.element->memref;
+  const Access &access = old.accesses.front();
+  if (access.cells && other == now.accesses.front().buffer->root &&
+      access.buffer->root.getType() == other.getType())
+    return access.buffer->root;
+  return own.getType() == other.getType() ? own : nullptr;
+}
+
+std::optional<isl::map> validate::findSameSubscripts(const Statement &old,
+                                                     const Statement &now) {
+  if (!old.subscripts || !now.subscripts)
+    return std::nullopt;
+  Value memref = getComparedMemRef(old, now);
+  if (!memref)
+    return std::nullopt;
+  return (memref == old.element->memref ? old.subscripts
+                                        : old.accesses.front().cells)
+      ->apply_range(now.subscripts->reverse());
+}
+
+/// { Instance -> Ranks }: the first `kept` dimensions, and for each further one
+/// that the outer ones do not fix, how many strides it lies past its first
+/// value. Two domains that list the same iterations in the same order mostly
+/// have the same ranks.
+isl::map InstanceGuesser::findRanks(const isl::set &domain,
+                                    unsigned kept) const {
+  const IndexReader &reader = before.reader;
   unsigned depth = domain.tuple_dim();
   std::vector<isl::pw_aff> results;
-  for (unsigned dim = 0; dim < depth; ++dim) {
+  for (unsigned dim = 0; dim < kept; ++dim)
+    results.push_back(reader.getVariable(dim, depth));
+  for (unsigned dim = kept; dim < depth; ++dim) {
     // { Outer dimensions -> This dimension }
     isl::map values =
         context
@@ -31,35 +62,142 @@ const isl::map &InstanceGuesser::getRanks(const isl::set &domain) {
     results.push_back(stride.is_pos() ? distance.scale_down(stride).floor()
                                       : distance);
   }
-  keys.push_back(domain);
-  isl::map result =
-      combine(context, results, depth).intersect_domain(domain).coalesce();
-  return ranks.emplace(domain.get(), result).first->second;
+  return combine(context, results, depth).intersect_domain(domain).coalesce();
 }
 
-const Correspondence &InstanceGuesser::guess(Guess guess,
-                                             const isl::set &before,
-                                             const isl::set &after) {
-  auto key = std::tuple(guess, before.get(), after.get());
+const isl::map &InstanceGuesser::getRanks(const isl::set &domain) {
+  if (auto found = ranks.find(domain.get()); found != ranks.end())
+    return found->second;
+  keys.push_back(domain);
+  return ranks.emplace(domain.get(), findRanks(domain, 0)).first->second;
+}
+
+static isl::map equateCommon(const poly::IslContext &context, unsigned from,
+                             unsigned to) {
+  return equateLeading(context, from, to, std::min(from, to));
+}
+
+/// { First -> Second }: the two have the same ranks.
+static isl::map joinRanks(const poly::IslContext &context,
+                          const isl::map &first, const isl::map &second) {
+  return first
+      .apply_range(equateCommon(context, first.range_tuple_dim(),
+                                second.range_tuple_dim()))
+      .apply_range(second.reverse());
+}
+
+const Correspondence &InstanceGuesser::guess(Guess guess, const isl::set &from,
+                                             const isl::set &to) {
+  auto key = std::tuple(guess, from.get(), to.get());
   if (auto found = guesses.find(key); found != guesses.end())
     return found->second;
-  auto equateCommon = [&](unsigned from, unsigned to) {
-    return equateLeading(context, from, to, std::min(from, to));
-  };
-  isl::map instances;
-  if (guess == Guess::SameVariables) {
-    instances = equateCommon(before.tuple_dim(), after.tuple_dim())
-                    .intersect_domain(before)
-                    .intersect_range(after);
-  } else {
-    const isl::map &from = getRanks(before), &to = getRanks(after);
-    instances = from.apply_range(equateCommon(from.range_tuple_dim(),
-                                              to.range_tuple_dim()))
-                    .apply_range(to.reverse());
-  }
+  isl::map instances =
+      guess == Guess::SameVariables
+          ? equateCommon(context, from.tuple_dim(), to.tuple_dim())
+                .intersect_domain(from)
+                .intersect_range(to)
+          : joinRanks(context, getRanks(from), getRanks(to));
   instances = instances.coalesce();
-  keys.insert(keys.end(), {before, after});
+  keys.insert(keys.end(), {from, to});
   return guesses
       .emplace(key, Correspondence{instances, instances.is_bijective()})
       .first->second;
+}
+
+/// { Instance -> Signature } for each side: the subscripts and the indices that
+/// stand in the same place in the two statements and their operands.
+std::array<isl::map, 2> InstanceGuesser::findSignatures(const Statement &old,
+                                                        const Statement &now) {
+  std::array<unsigned, 2> depths = {old.site->getDepth(), now.site->getDepth()};
+  std::array<isl::map, 2> signatures = {
+      equateLeading(context, depths[0], 0, 0),
+      equateLeading(context, depths[1], 0, 0)};
+  auto extend = [&](unsigned side, isl::map part) {
+    unsigned missing = depths[side] - part.domain_tuple_dim();
+    signatures[side] = context.manage(isl_map_flat_range_product(
+        signatures[side].copy(),
+        isl_map_add_dims(part.release(), isl_dim_in, missing)));
+  };
+  llvm::SetVector<std::pair<Value, Value>> operands;
+  auto visit = [&](Operation *first, Operation *second) {
+    const Statement *a = before.findStatement(first),
+                    *b = after.findStatement(second);
+    if (!a || !b || !a->subscripts || !b->subscripts) {
+      if (first->getName() == second->getName() && first->getNumRegions() == 0)
+        for (auto [x, y] :
+             llvm::zip(first->getOperands(), second->getOperands()))
+          operands.insert({x, y});
+      return;
+    }
+    // Scratch may have been expanded, or be all that is left of a register.
+    Value memref = getComparedMemRef(*a, *b);
+    if (memref && a->kind != Statement::Kind::Scratch &&
+        getArgumentPosition(memref) ==
+            getArgumentPosition(b->element->memref)) {
+      extend(0, memref == a->element->memref ? *a->subscripts
+                                             : *a->accesses.front().cells);
+      extend(1, *b->subscripts);
+    }
+    if (a->isStore() && b->isStore())
+      operands.insert({a->element->stored, b->element->stored});
+  };
+  visit(old.op, now.op);
+  for (size_t next = 0; next < std::min(operands.size(), kMaxSignatureSearch);
+       ++next) {
+    auto [first, second] = operands[next];
+    std::optional<isl::pw_aff> a = before.reader.read(first, depths[0]),
+                               b = after.reader.read(second, depths[1]);
+    if (a && b) {
+      extend(0, a->as_map());
+      extend(1, b->as_map());
+    } else if (first.getDefiningOp() && second.getDefiningOp()) {
+      visit(first.getDefiningOp(), second.getDefiningOp());
+    }
+  }
+  return signatures;
+}
+
+/// { Instance -> [Signature, Ranks] }: numbers the instances that have the same
+/// signature, by the loops that it takes to tell them apart.
+isl::map InstanceGuesser::rankWithin(const isl::map &signature) const {
+  unsigned depth = signature.domain_tuple_dim(),
+           width = signature.range_tuple_dim();
+  // { Instance -> [Signature, Counters] }
+  isl::map place = context.manage(isl_map_flat_range_product(
+      signature.copy(), equateLeading(context, depth, depth, depth).release()));
+  auto without = [&](unsigned first, unsigned count) {
+    return context.manage(
+        isl_map_project_out(place.copy(), isl_dim_out, width + first, count));
+  };
+  // Inner loops that the outer ones fix go first, so that those which are left
+  // give the order. Then go the loops over tiles, which their points fix.
+  for (unsigned dim = depth; dim-- > 0;)
+    if (isl::map outer = without(dim, place.range_tuple_dim() - width - dim);
+        outer.reverse()
+            .apply_range(
+                without(dim + 1, place.range_tuple_dim() - width - dim - 1))
+            .is_single_valued())
+      place = without(dim, 1);
+  for (unsigned dim = 0; width + dim < place.range_tuple_dim();) {
+    if (isl::map rest = without(dim, 1); rest.is_injective())
+      place = rest;
+    else
+      ++dim;
+  }
+  return place.apply_range(findRanks(place.range().coalesce(), width));
+}
+
+Correspondence InstanceGuesser::guessByAccesses(const Runs &old,
+                                                const Runs &now) {
+  auto [first, second] = findSignatures(*old.statement, *now.statement);
+  first = first.intersect_domain(old.instances);
+  second = second.intersect_domain(now.instances);
+  isl::map same = first.apply_range(second.reverse()).coalesce();
+  if (same.is_bijective())
+    return {same, true};
+  // No ranks can make up for an instance that has no partner.
+  if (!now.instances.is_subset(same.range()))
+    return {same, false};
+  same = joinRanks(context, rankWithin(first), rankWithin(second)).coalesce();
+  return {same, same.is_bijective()};
 }

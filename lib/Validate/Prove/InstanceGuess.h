@@ -3,7 +3,7 @@
 #ifndef POLYPERFECT_LIB_VALIDATE_PROVE_INSTANCEGUESS_H
 #define POLYPERFECT_LIB_VALIDATE_PROVE_INSTANCEGUESS_H
 
-#include "Validate/Lift/IndexReader.h"
+#include "Validate/Lift/Program.h"
 
 #include <array>
 
@@ -26,20 +26,38 @@ struct Correspondence {
   bool isOneToOne;
 };
 
+/// The memref of the access `old` that stands for that of `now`: its own, or
+/// the buffer that it is a view of. Null if neither has the right type.
+mlir::Value getComparedMemRef(const Statement &old, const Statement &now);
+
+/// { Before -> After }: two accesses name the same element of that memref.
+std::optional<isl::map> findSameSubscripts(const Statement &old,
+                                           const Statement &now);
+
 /// Remembers its answers, since the statements of a block share their domain.
 class InstanceGuesser {
 public:
-  InstanceGuesser(const poly::IslContext &context, const IndexReader &reader)
-      : context(context), reader(reader) {}
+  InstanceGuesser(Program &before, Program &after)
+      : context(before.context), before(before), after(after) {}
 
-  const Correspondence &guess(Guess guess, const isl::set &before,
-                              const isl::set &after);
+  const Correspondence &guess(Guess guess, const isl::set &from,
+                              const isl::set &to);
+
+  /// Relates the instances that access the same cells and use the same indices,
+  /// in the statements and in what computes their operands. Those that this
+  /// does not tell apart are related in order. That undoes interchange, skewing
+  /// and tiling.
+  Correspondence guessByAccesses(const Runs &old, const Runs &now);
 
 private:
+  isl::map findRanks(const isl::set &domain, unsigned kept) const;
   const isl::map &getRanks(const isl::set &domain);
+  std::array<isl::map, 2> findSignatures(const Statement &old,
+                                         const Statement &now);
+  isl::map rankWithin(const isl::map &signature) const;
 
   const poly::IslContext &context;
-  const IndexReader &reader;
+  Program &before, &after;
   /// Keeps the sets alive whose addresses are keys.
   std::vector<isl::set> keys;
   std::map<isl_set *, isl::map> ranks;

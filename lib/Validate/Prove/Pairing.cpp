@@ -50,16 +50,17 @@ bool areAlike(const Statement &old, const Statement &now) {
     return old.op->getName() == now.op->getName() &&
            old.op->getOperandTypes() == now.op->getOperandTypes() &&
            old.op->getResultTypes() == now.op->getResultTypes();
-  std::optional<unsigned> a = getArgumentPosition(old.element->memref),
+  Value memref = getComparedMemRef(old, now);
+  if (!memref)
+    return false;
+  std::optional<unsigned> a = getArgumentPosition(memref),
                           b = getArgumentPosition(now.element->memref);
-  if (a && b)
-    return a == b;
-  return old.element->memref.getType() == now.element->memref.getType();
+  return !a || !b || a == b;
 }
 
 bool haveDisjointSubscripts(const Statement &old, const Statement &now) {
-  return old.subscripts && now.subscripts &&
-         old.subscripts->apply_range(now.subscripts->reverse()).is_empty();
+  std::optional<isl::map> same = findSameSubscripts(old, now);
+  return same && same->is_empty();
 }
 
 bool EffectPairer::accept(const Statement &old, const Statement &now,
@@ -125,21 +126,27 @@ bool EffectPairer::tryCandidate(Runs &old, const Runs &now) {
                        guesser.guess(guess, old.instances, now.instances),
                        mustCover))
         return true;
-  if (!statement.subscripts || !now.statement->subscripts)
+  auto tryGuess = [&](const Correspondence &guess) {
+    return tryBijection(old, now, guess, true) ||
+           tryBijection(old, now, guess, false);
+  };
+  if (tryGuess(guesser.guessByAccesses(old, now)))
+    return true;
+  std::optional<isl::map> sameCell =
+      findSameSubscripts(statement, *now.statement);
+  if (!sameCell)
     return false;
-  // The cell often tells the instance, where loops were split or interchanged.
-  isl::map sameCell =
-      statement.subscripts->apply_range(now.statement->subscripts->reverse())
-          .intersect_domain(old.instances)
-          .intersect_range(now.instances);
+  // With the outer counters, the cell tells the instance of a split loop.
+  sameCell =
+      sameCell->intersect_domain(old.instances).intersect_range(now.instances);
   unsigned from = statement.site->getDepth(),
            to = now.statement->site->getDepth();
   for (unsigned shared = 0; shared < std::min(from, to); ++shared) {
     isl::map instances =
-        sameCell.intersect(equateLeading(context, from, to, shared)).coalesce();
+        sameCell->intersect(equateLeading(context, from, to, shared))
+            .coalesce();
     if (instances.is_bijective())
-      return tryBijection(old, now, {instances, true}, true) ||
-             tryBijection(old, now, {instances, true}, false);
+      return tryGuess({instances, true});
   }
   return false;
 }

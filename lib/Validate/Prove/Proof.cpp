@@ -193,7 +193,7 @@ void FunctionProver::lift(bool isLoose) {
 
 void FunctionProver::proveEffects() {
   Dataflow beforeFlow(*old), afterFlow(*now);
-  InstanceGuesser guesser(old->context, old->reader);
+  InstanceGuesser guesser(*old, *now);
   ValueEquality equality(beforeFlow, afterFlow, guesser, *ranges);
   OrderChecker order(*old, *now);
 

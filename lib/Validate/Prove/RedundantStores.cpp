@@ -12,9 +12,14 @@ using Kind = Statement::Kind;
 /// { First -> Second }: both access one cell, in this order.
 static isl::map findSameCell(const Program &program, const Statement &first,
                              const Statement &second) {
+  // A view may be out of bounds where its buffer is not. So in the transformed
+  // code, which must not trap, one access vouches only for the same view.
+  unsigned shared = program.side == Side::After
+                        ? program.getSite(first.element->memref).getDepth()
+                        : 0;
   return program.getAddress(first)
       .apply_range(program.getAddress(second).reverse())
-      .intersect(program.getPrecedence(first.op, second.op));
+      .intersect(program.getPrecedence(first.op, second.op, shared));
 }
 
 /// All instances of the statements that `match`.
@@ -161,7 +166,9 @@ static isl::set findOverwritten(const Program &program, const Statement &store,
   isl::set result = isl::set::empty(store.domain.space());
   for (const Statement &later : program.statements)
     if (store.subscripts && isExactStore(later) &&
-        later.element->memref == store.element->memref &&
+        (program.side == Side::Before
+             ? later.getBase() == store.getBase()
+             : later.element->memref == store.element->memref) &&
         promisesNoMore(store.op, later.op))
       result = result.unite(keepUndisturbed(program,
                                             findSameCell(program, store, later),

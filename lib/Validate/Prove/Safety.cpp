@@ -217,17 +217,15 @@ bool SafetyChecker::areTenable(size_t since) {
 /// whose results go unused. Returns those that are left.
 isl::set SafetyChecker::removeMirrored(const Statement &now,
                                        isl::set doubtful) {
-  for (Guess guess : kGuesses) {
+  auto tryGuess = [&](function_ref<isl::map(const Statement &)> guess) {
     for (const Statement &old : before.statements) {
-      if (old.kind != now.kind || old.op->getName() != now.op->getName() ||
-          (old.element &&
-           old.element->memref.getType() != now.element->memref.getType()))
+      if (old.kind != now.kind ||
+          (old.element && now.element ? !getComparedMemRef(old, now)
+                                      : old.op->getName() != now.op->getName()))
         continue;
       if (doubtful.is_empty())
-        return doubtful;
-      isl::map instances =
-          guesser.guess(guess, old.site->domain, now.site->domain)
-              .instances.intersect_range(doubtful);
+        return;
+      isl::map instances = guess(old).intersect_range(doubtful);
       if (!instances.is_empty() && equality.attempt([&] {
             size_t since = equality.countAssumptions();
             return equality.haveEqualInputs(old.op, now.op, instances) &&
@@ -235,7 +233,15 @@ isl::set SafetyChecker::removeMirrored(const Statement &now,
           }))
         doubtful = doubtful.subtract(instances.range()).coalesce();
     }
-  }
+  };
+  for (Guess guess : kGuesses)
+    tryGuess([&](const Statement &old) {
+      return guesser.guess(guess, old.site->domain, now.site->domain).instances;
+    });
+  tryGuess([&](const Statement &old) {
+    return guesser.guessByAccesses({&old, old.site->domain}, {&now, doubtful})
+        .instances;
+  });
   return doubtful;
 }
 

@@ -261,6 +261,10 @@ bool ValueEquality::compareDefinitions(Value old, Value now,
   if (isa<BlockArgument>(old) || isa<BlockArgument>(now))
     return isSameArgument(old, now) ||
            fail("two operands may differ", old, now, instances);
+  if (auto operands = matchIdentity(old, now))
+    return llvm::all_of(*operands, [&](ValuePair pair) {
+      return areEqual(pair.first, pair.second, instances);
+    });
   auto oldChoice = asChoice(old), nowChoice = asChoice(now);
   if (oldChoice && nowChoice) {
     for (auto [a, b] : llvm::zip(*oldChoice, *nowChoice))
@@ -297,17 +301,16 @@ bool ValueEquality::haveEqualInputs(Operation *old, Operation *now,
   const Statement *first = before.program.findStatement(old),
                   *second = after.program.findStatement(now);
   SmallVector<ValuePair> inputs;
-  if (first && second && first->subscripts && second->subscripts &&
-      first->isStore() == second->isStore() &&
-      first->element->memref.getType() == second->element->memref.getType() &&
+  std::optional<isl::map> sameCell =
+      first && second ? findSameSubscripts(*first, *second) : std::nullopt;
+  if (sameCell && first->isStore() == second->isStore() &&
       promisesNoMore(now, old)) {
-    if (!areEqual(first->element->memref, second->element->memref, instances))
+    if (!areEqual(getComparedMemRef(*first, *second), second->element->memref,
+                  instances))
       return false;
-    isl::map sameCell =
-        first->subscripts->apply_range(second->subscripts->reverse());
-    if (!instances.is_subset(sameCell))
+    if (!instances.is_subset(*sameCell))
       return mismatchAt("two accesses may differ in their subscripts",
-                        instances.subtract(sameCell));
+                        instances.subtract(*sameCell));
     if (first->isStore())
       inputs.emplace_back(first->element->stored, second->element->stored);
   } else if (isa<scf::IfOp>(old) && isa<scf::IfOp>(now)) {

@@ -10,14 +10,13 @@
 #define POLYPERFECT_LIB_VALIDATE_PROVE_VALUEEQUALITY_H
 
 #include "Validate/Lift/Dataflow.h"
+#include "Validate/Prove/Identities.h"
 #include "Validate/Prove/InstanceGuess.h"
 #include "Validate/Prove/Ranges.h"
 
 #include "llvm/ADT/MapVector.h"
 
 namespace polyperfect::validate {
-
-using ValuePair = std::pair<mlir::Value, mlir::Value>;
 
 /// Two statements that do the same at related instances.
 struct Pair {
