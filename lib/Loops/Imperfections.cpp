@@ -44,8 +44,11 @@ static std::string quoteName(Operation *op) {
   return "'" + op->getName().getStringRef().str() + "'";
 }
 
-/// Names `loops=all` if it makes levels of `op` and of all loops in it.
+/// Names `loops=all` if it makes levels of `op` and of all loops in it, or says
+/// why nothing does.
 static std::string suggestAllLoops(Operation *op, PerfectionOptions options) {
+  if (options.flatten && isParallelLoop(op))
+    return ", as it stays parallel and a flat loop is sequential";
   if (options.loops == LoopKinds::All || !isOfKind(op, LoopKinds::All))
     return "";
   options.loops = LoopKinds::All;
@@ -60,7 +63,7 @@ static std::string suggestAllLoops(Operation *op, PerfectionOptions options) {
 /// level and is not in order. Levels are nests of their own.
 static bool explainLoop(Operation *loop, const PerfectionOptions &options,
                         SmallVectorImpl<Obstacle> &obstacles) {
-  if (isOfKind(loop, options.loops))
+  if (isOfKind(loop, options))
     return false;
   SmallVector<Operation *> children = findCountedChildren(loop, options);
   if (isInOrder(loop, children, options))
@@ -79,7 +82,7 @@ SmallVector<Obstacle, 0>
 polyperfect::explainOtherLoops(Operation *root,
                                const PerfectionOptions &options) {
   SmallVector<Obstacle, 0> obstacles;
-  if (!isOfKind(root, options.loops)) {
+  if (!isOfKind(root, options)) {
     explainLoop(root, options, obstacles);
     return obstacles;
   }
@@ -89,7 +92,7 @@ polyperfect::explainOtherLoops(Operation *root,
     if (isExempt(inner, options))
       continue;
     // The outermost operation that parts `inner` from its level.
-    Operation *holder = isOfKind(inner, options.loops) ? nullptr : inner;
+    Operation *holder = isOfKind(inner, options) ? nullptr : inner;
     Operation *level = inner->getParentOp();
     for (; !isLoop(level); level = level->getParentOp())
       if (!isa<affine::AffineIfOp, scf::IfOp>(level))

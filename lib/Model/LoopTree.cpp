@@ -65,7 +65,7 @@ SmallVector<Operation *> polyperfect::findChildLoops(Operation *op) {
 
 static bool holdsLevel(Operation *op, const PerfectionOptions &options) {
   auto visit = [&](Operation *inner) {
-    if (!isOfKind(inner, options.loops))
+    if (!isOfKind(inner, options))
       return WalkResult::advance();
     return isUnrolled(inner, options) ? WalkResult::skip()
                                       : WalkResult::interrupt();
@@ -87,8 +87,7 @@ static Operation *findOnlyChild(Operation *loop,
       return nullptr;
     only = &op;
   }
-  return only && isOfKind(only, options.loops) && !isSkipped(only) ? only
-                                                                   : nullptr;
+  return only && isOfKind(only, options) && !isSkipped(only) ? only : nullptr;
 }
 
 const PerfectionOptions &LoopTree::getDefaultOptions() {
@@ -103,7 +102,7 @@ LoopTree::LoopTree(Operation *root, bool isBand,
     auto blocksPerfection = [&](Operation *inner) {
       return !isExempt(inner, options) && holdsLevel(inner, options);
     };
-    if (llvm::any_of(innerLoops, blocksPerfection) &&
+    if (!options.flatten && llvm::any_of(innerLoops, blocksPerfection) &&
         llvm::any_of(members, llvm::IsaPred<scf::IfOp>)) {
       *this = LoopTree(ArrayRef<AffineForOp>());
       addTree(root, /*takesScfIf=*/false, options);
@@ -128,6 +127,19 @@ LoopTree::LoopTree(ArrayRef<AffineForOp> band) {
     leaves.insert(levels.back());
 }
 
+LoopTree LoopTree::ofLevels(ArrayRef<Operation *> levels) {
+  LoopTree tree((ArrayRef<AffineForOp>()));
+  for (Operation *level : levels) {
+    tree.addLevel(level);
+    tree.leaves.insert(level);
+    for (Operation *op = level; op != levels.front();) {
+      tree.members.insert(op = op->getParentOp());
+      tree.leaves.erase(op);
+    }
+  }
+  return tree;
+}
+
 void LoopTree::addLevel(Operation *loop) {
   levels.push_back(loop);
   members.insert(loop);
@@ -142,7 +154,7 @@ bool LoopTree::addTree(Operation *op, bool takesScfIf,
   if (isLevel)
     addLevel(op);
   auto mayBeMember = [&](Operation *child) {
-    if (isOfKind(child, options.loops))
+    if (isOfKind(child, options))
       return !isExempt(child, options);
     return isa<affine::AffineIfOp>(child) ||
            (takesScfIf && isa<scf::IfOp>(child));

@@ -19,6 +19,18 @@ bool isParallelLoop(mlir::Operation *op);
 /// Whether `kinds` includes the operation `op`.
 bool isOfKind(mlir::Operation *op, LoopKinds kinds);
 
+/// Whether `op` can be a level under `options`. A flat loop is sequential, so
+/// `flatten` takes no parallel one.
+inline bool isOfKind(mlir::Operation *op, const PerfectionOptions &options) {
+  return isOfKind(op, options.loops) &&
+         !(options.flatten && isParallelLoop(op));
+}
+
+/// Whether `loop` is an `scf.for` whose bounds are unsigned.
+inline bool comparesUnsigned(mlir::Operation *loop) {
+  return loop->hasAttr("unsignedCmp");
+}
+
 inline bool isSkipped(mlir::Operation *loop) {
   return loop->getDiscardableAttr("polyperfect.skip") != nullptr;
 }
@@ -48,6 +60,9 @@ public:
            const PerfectionOptions &options = getDefaultOptions());
   /// Just the perfectly nested loops of `band`, whatever their attributes.
   explicit LoopTree(llvm::ArrayRef<mlir::affine::AffineForOp> band);
+
+  /// The tree of `levels`, which are in the order of the text.
+  static LoopTree ofLevels(llvm::ArrayRef<mlir::Operation *> levels);
 
   /// In the order of the text.
   llvm::ArrayRef<mlir::Operation *> getLevels() const { return levels; }

@@ -1,26 +1,84 @@
 #include "Transforms/PerfectItem.h"
 
+#include "Loops/Directives.h"
 #include "Loops/Imperfections.h"
+#include "Transforms/PerfectRaised.h"
 
 using namespace mlir;
 using namespace polyperfect;
+using affine::AffineForOp;
+
+static ItemOutcome perfectAffine(RewriterBase &rewriter, const WorkItem &item,
+                                 poly::PlanCache &plans,
+                                 ModelObserver observe) {
+  ItemOutcome outcome = {perfectNest(rewriter, item, plans, observe)};
+  outcome.loops.assign(outcome.nests.begin(), outcome.nests.end());
+  return outcome;
+}
+
+/// Where `tree` was declined, its nests of `affine.for` still get what they
+/// would under `loops=affine`. Inner ones come first.
+static void perfectAffineParts(RewriterBase &rewriter, WorkItem part,
+                               const LoopTree &tree, poly::PlanCache &plans,
+                               ItemOutcome &outcome) {
+  part.options.loops = LoopKinds::Affine;
+  SmallVector<AffineForOp> roots;
+  for (AffineForOp loop : tree.getLoops())
+    if (loop == tree.getLevels().front() ||
+        !isa<AffineForOp>(
+            loop->getParentOfType<LoopLikeOpInterface>().getOperation()))
+      roots.push_back(loop);
+  for (AffineForOp root : llvm::reverse(roots)) {
+    bool isOutermost = root == tree.getLevels().front();
+    part.loop = part.root = root;
+    ItemOutcome own = perfectItem(rewriter, part, plans);
+    outcome.changed |= own.changed;
+    if (isOutermost) {
+      outcome.nests = std::move(own.nests);
+      outcome.loops = std::move(own.loops);
+    }
+  }
+}
 
 ItemOutcome polyperfect::perfectItem(RewriterBase &rewriter,
                                      const WorkItem &item,
                                      poly::PlanCache &plans,
                                      ModelObserver observe) {
+  const PerfectionOptions &options = item.options;
+  if (item.root && (item.isPlain || item.isSkipped))
+    return perfectAffine(rewriter, item, plans, observe);
   ItemOutcome outcome;
   outcome.loops = {item.loop};
-  if (item.root) {
-    outcome = {perfectNest(rewriter, item, plans, observe)};
-    outcome.loops.assign(outcome.nests.begin(), outcome.nests.end());
-  }
-  if (item.isPlain || item.isSkipped)
+  if (item.isSkipped)
     return outcome;
-  SmallVector<Obstacle, 0> obstacles;
-  for (Operation *loop : outcome.loops)
-    obstacles.append(explainOtherLoops(loop, item.options));
-  outcome.obstacles.insert(outcome.obstacles.begin(), obstacles.begin(),
-                           obstacles.end());
+  SmallVector<Obstacle, 0> others = explainOtherLoops(item.loop, options);
+  if (!isOfKind(item.loop, options)) {
+    outcome.obstacles = std::move(others);
+    return outcome;
+  }
+
+  LoopTree tree(item.loop, options.siblings == Siblings::Keep, options);
+  DirectiveTracker directives(rewriter, tree.getLevels(), options);
+  bool flattens = options.flatten &&
+                  (tree.getLevels().size() > 1 || !options.tileSizes.empty());
+  if (flattens)
+    outcome = flattenItem(rewriter, item, tree, plans, observe);
+  else if (tree.isAffine())
+    outcome = perfectAffine(rewriter, item, plans, observe);
+  else
+    outcome = perfectRaised(rewriter, item, tree, plans, observe);
+  directives.settle(outcome.loops, outcome.changed);
+
+  if (!outcome.changed && !outcome.obstacles.empty() && !tree.isAffine() &&
+      !flattens) {
+    perfectAffineParts(rewriter, item, tree, plans, outcome);
+  } else if (outcome.changed && !flattens && !others.empty()) {
+    // Distribution may have left such a loop alone in a nest.
+    others.clear();
+    for (Operation *loop : outcome.loops)
+      others.append(explainOtherLoops(loop, options));
+  }
+  outcome.obstacles.insert(outcome.obstacles.begin(), others.begin(),
+                           others.end());
   return outcome;
 }

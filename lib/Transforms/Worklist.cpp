@@ -14,14 +14,14 @@ public:
   /// `isExplained`: an item around `loop` answers for it, if it is no level.
   void addLoop(Operation *loop, PerfectionOptions options, bool isExplained) {
     if (isSkipped(loop)) {
-      if (isOfKind(loop, options.loops))
+      if (isOfKind(loop, options))
         addItem(loop, std::move(options)).isSkipped = true;
       return;
     }
     if (!apply(loop, options))
       return;
     bool isStatement = isUnrolled(loop, options);
-    if (!isStatement && isOfKind(loop, options.loops))
+    if (!isStatement && isOfKind(loop, options))
       return addNest(loop, std::move(options));
     if (isPipelined(loop, options))
       return;
@@ -71,13 +71,14 @@ private:
     }
     // What makes a loop a level cannot change from level to level.
     own.loops = options.loops;
+    own.flatten = options.flatten;
     for (Operation *inner : tree.getInnerLoops())
       addLoop(inner, options, /*isExplained=*/true);
     bool hasAttributes = llvm::any_of(tree.getLevels(), [](Operation *loop) {
       return !loop->getDiscardableAttrDictionary().empty();
     });
-    bool isPlain =
-        tree.isAffine() && tree.getInnerLoops().empty() && !hasAttributes;
+    bool isPlain = tree.isAffine() && tree.getInnerLoops().empty() &&
+                   !hasAttributes && !own.flatten;
     if (!isPlain)
       applyDenials(root, own);
     addItem(root, std::move(own)).isPlain = isPlain;

@@ -1,0 +1,356 @@
+#include "Flatten/Flatten.h"
+
+#include "Analysis/Threads.h"
+#include "Flatten/Segments.h"
+#include "Flatten/TripCount.h"
+#include "Loops/LowerAffine.h"
+#include "polyhedral/Model/Scop.h"
+
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+using namespace polyperfect;
+using arith::CmpIPredicate;
+using Assignment = SegmentWriter::Assignment;
+
+/// Tells the members of a tree from its statements while they are lowered.
+static constexpr StringLiteral kLevelMark = "polyperfect.flattened";
+
+namespace {
+
+/// Whether the current trip comes to some point of the input. One of the two
+/// holds at most.
+struct Reach {
+  /// It does, and has not entered an innermost or an empty loop yet.
+  Value fresh;
+  /// It does, and has. The next loop must wait for the next trip.
+  Value spent;
+};
+
+/// Writes the state machine of one tree of `scf.for` and `scf.if`.
+///
+/// Each loop has a flag for "an iteration starts in this trip", and each later
+/// sibling one for "the segment before it starts". Exactly one flag is set, and
+/// control flows from it through the text as far as it can.
+class Flattener {
+public:
+  Flattener(RewriterBase &rewriter, const LoopTree &tree, TripCount trips,
+            bool speculates)
+      : rewriter(rewriter), tree(tree), trips(std::move(trips)),
+        root(cast<scf::ForOp>(tree.getLevels().front())), body(rewriter, root),
+        segments(rewriter, tree, body, speculates) {}
+
+  Operation *run(bool wantsAffineFor) {
+    SmallVector<FlatRegister *> results;
+    for (auto [argument, init] :
+         llvm::zip(root.getRegionIterArgs(), root.getInitArgs()))
+      results.push_back(holders[argument] = &body.addRegister(init));
+    FlatRegister &counter = body.addRegister(root.getLowerBound());
+    writeLoop(root, counter, body.getBool(false), /*isOnSpine=*/true);
+
+    if (trips.total && wantsAffineFor)
+      return body.finishAffineFor(*trips.total, results);
+    if (trips.total)
+      return body.finishFor(
+          body.getConstant(rewriter.getIndexType(), *trips.total), results);
+    if (trips.isPolynomial)
+      return body.finishFor(buildTotal(tree, body), results);
+    return body.finishWhile(counter, getBelow(root), root.getUpperBound(),
+                            results);
+  }
+
+private:
+  static CmpIPredicate getBelow(scf::ForOp loop) {
+    return comparesUnsigned(loop) ? CmpIPredicate::ult : CmpIPredicate::slt;
+  }
+
+  /// The result of a comparison, and its negation.
+  std::pair<Value, Value> compare(CmpIPredicate predicate, Value a, Value b) {
+    Value holds = body.build<arith::CmpIOp>({a, b}, predicate);
+    return {holds, body.build<arith::CmpIOp>(
+                       {a, b}, arith::invertPredicate(predicate))};
+  }
+
+  /// Whether another iteration follows the one at `counter`, and its negation.
+  std::pair<Value, Value> testForMore(scf::ForOp loop, Value counter,
+                                      Value next) {
+    Value upper = body.get(loop.getUpperBound());
+    Value step = body.get(loop.getStep());
+    // With constants, the test does not wait for the adder.
+    if (APInt limit, stride; matchPattern(upper, m_ConstantInt(&limit)) &&
+                             matchPattern(step, m_ConstantInt(&stride))) {
+      bool wraps = false;
+      APInt last = comparesUnsigned(loop) ? limit.usub_ov(stride, wraps)
+                                          : limit.ssub_ov(stride, wraps);
+      if (!wraps)
+        return compare(
+            getBelow(loop), counter,
+            body.getConstant(rewriter.getIntegerAttr(upper.getType(), last)));
+    }
+    if (!mayWrap(loop))
+      return compare(getBelow(loop), next, upper);
+    return compare(CmpIPredicate::ugt,
+                   body.build<arith::SubIOp>({upper, counter}), step);
+  }
+
+  /// Whether the step past the last iteration may leave the counter's type.
+  static bool mayWrap(scf::ForOp loop) {
+    return !matchPattern(loop.getStep(), m_One()) &&
+           (!loop.getStep().getType().isIndex() || comparesUnsigned(loop));
+  }
+
+  /// A value that is only handed from child loop to child loop, and then
+  /// yielded, keeps the register of `loop`.
+  void shareRegisters(scf::ForOp loop) {
+    for (auto [argument, yielded] :
+         llvm::zip(loop.getRegionIterArgs(), loop.getYieldedValues())) {
+      SmallVector<Value> chain;
+      Value value = argument;
+      while (value != yielded && value.hasOneUse()) {
+        OpOperand &use = *value.use_begin();
+        auto child = dyn_cast<scf::ForOp>(use.getOwner());
+        if (!child || child->getParentOp() != loop || !tree.isMember(child) ||
+            !child.getTiedLoopResult(&use))
+          break;
+        chain.push_back(child.getTiedLoopRegionIterArg(&use));
+        value = child.getTiedLoopResult(&use);
+      }
+      if (value != yielded)
+        continue;
+      FlatRegister *shared = holders.lookup(argument);
+      for (Value link : chain)
+        holders[link] = shared;
+    }
+  }
+
+  /// Writes `segment` and the loop after it. Returns whether the loop ends.
+  Value writeChild(scf::ForOp loop, ArrayRef<Operation *> segment, Reach reach,
+                   bool isOnSpine) {
+    Value arrives = reach.fresh;
+    if (reach.spent != body.getBool(false)) {
+      FlatRegister &waits = body.addRegister(body.getBool(false));
+      waits.current = reach.spent;
+      arrives = body.either(arrives, waits.incoming);
+    }
+    SmallVector<Assignment> starts;
+    for (auto [argument, init] :
+         llvm::zip(loop.getRegionIterArgs(), loop.getInitArgs()))
+      if (!holders.count(argument))
+        starts.emplace_back(holders[argument] = &segments.addRegisterFor(
+                                argument, tree.defines(init) ? Value() : init),
+                            init);
+    segments.write(segment, arrives, starts);
+
+    // Outside its loop a counter rests at the lower bound, or else at zero.
+    Value lower = body.get(loop.getLowerBound());
+    FlatRegister &counter = body.addRegister(
+        body.isInvariant(lower) ? lower : body.getConstant(lower.getType(), 0));
+    if (!body.isInvariant(lower))
+      counter.current = body.select(arrives, lower, counter.incoming);
+    return writeLoop(loop, counter, arrives,
+                     isOnSpine && trips.neverEmpty.contains(loop));
+  }
+
+  /// A loop is on the spine if every trip is in one of its iterations. It needs
+  /// no test on arrival, and an innermost one needs no flag.
+  Value writeLoop(scf::ForOp loop, FlatRegister &counter, Value arrives,
+                  bool isOnSpine) {
+    Value index = counter.current, yes = body.getBool(true);
+    Value begins = arrives, isSkipped = body.getBool(false);
+    body.location = loop.getLoc();
+    if (!isOnSpine && !trips.neverEmpty.contains(loop)) {
+      auto [runs, isEmpty] =
+          compare(getBelow(loop), body.get(loop.getLowerBound()),
+                  body.get(loop.getUpperBound()));
+      begins = body.both(arrives, runs);
+      isSkipped = body.both(arrives, isEmpty);
+    }
+    FlatRegister &flag = body.addRegister(body.getBool(isOnSpine));
+    if (isOnSpine)
+      begins = tree.isLeaf(loop) ? yes : flag.incoming;
+    else
+      begins = body.either(begins, flag.incoming);
+
+    body.values.map(loop.getInductionVar(), index);
+    segments.addCounter(loop.getInductionVar());
+    SmallVector<FlatRegister *> carried;
+    for (Value argument : loop.getRegionIterArgs()) {
+      carried.push_back(holders.lookup(argument));
+      body.values.map(argument, carried.back()->current);
+    }
+    shareRegisters(loop);
+    Reach end = writeBlock(*loop.getBody(), {begins, body.getBool(false)},
+                           carried, isOnSpine);
+    for (auto [result, holder] : llvm::zip(loop.getResults(), carried))
+      body.values.map(result, holder->current);
+
+    body.location = loop.getLoc();
+    Value steps = body.either(end.fresh, end.spent);
+    Value next = body.build<arith::AddIOp>({index, body.get(loop.getStep())});
+    auto [hasMore, isLast] = testForMore(loop, index, next);
+    Value goesOn = body.both(steps, hasMore);
+    Value ends = body.either(body.both(steps, isLast), isSkipped);
+    flag.current = isOnSpine ? steps : goesOn;
+    if (loop == root)
+      counter.current = body.select(
+          steps,
+          mayWrap(loop) ? body.select(hasMore, next, loop.getUpperBound())
+                        : next,
+          index);
+    else if (tree.isLeaf(loop))
+      counter.current = body.select(goesOn, next, counter.initial);
+    else
+      counter.current =
+          body.select(ends, counter.initial, body.select(steps, next, index));
+    return ends;
+  }
+
+  Reach writeBranches(scf::IfOp branch, Reach reach) {
+    auto results = llvm::map_to_vector(branch.getResults(), [&](Value result) {
+      return &segments.addRegisterFor(result);
+    });
+    Value no = body.getBool(false);
+    Reach after{no, no};
+    for (Region &region : branch->getRegions()) {
+      body.location = branch.getLoc();
+      Value test = body.get(branch.getCondition());
+      if (region.getRegionNumber() == 1)
+        test = body.build<arith::XOrIOp>({test, body.getBool(true)});
+      Reach side{body.both(reach.fresh, test), body.both(reach.spent, test)};
+      if (!region.empty())
+        side = writeBlock(region.front(), side, results, /*isOnSpine=*/false);
+      after = {body.either(after.fresh, side.fresh),
+               body.either(after.spent, side.spent)};
+    }
+    for (auto [result, holder] : llvm::zip(branch.getResults(), results))
+      body.values.map(result, holder->current);
+    return after;
+  }
+
+  /// `targets` take the values that `block` yields.
+  Reach writeBlock(Block &block, Reach reach, ArrayRef<FlatRegister *> targets,
+                   bool isOnSpine) {
+    isOnSpine &= llvm::count_if(block, [&](Operation &op) {
+                   return tree.isMember(&op);
+                 }) == 1;
+    SmallVector<Operation *> segment;
+    for (Operation &op : block.without_terminator()) {
+      if (!tree.isMember(&op)) {
+        segment.push_back(&op);
+        continue;
+      }
+      if (auto loop = dyn_cast<scf::ForOp>(op)) {
+        reach = {body.getBool(false),
+                 writeChild(loop, segment, reach, isOnSpine)};
+      } else {
+        segments.write(segment, body.either(reach.fresh, reach.spent), {});
+        reach = writeBranches(cast<scf::IfOp>(op), reach);
+      }
+      segment.clear();
+    }
+    SmallVector<Assignment> yields;
+    for (auto [target, source] :
+         llvm::zip(targets, block.getTerminator()->getOperands()))
+      if (!body.values.contains(source) || body.get(source) != target->current)
+        yields.emplace_back(target, source);
+    segments.write(segment, body.either(reach.fresh, reach.spent), yields);
+    return reach;
+  }
+
+  RewriterBase &rewriter;
+  const LoopTree &tree;
+  TripCount trips;
+  scf::ForOp root;
+  FlatBody body;
+  SegmentWriter segments;
+  /// The register of each `iter_arg`.
+  DenseMap<Value, FlatRegister *> holders;
+};
+
+} // namespace
+
+static std::optional<Obstacle> checkFlattening(const LoopTree &tree) {
+  Operation *root = tree.getLevels().front();
+  if (Operation *op = findConvergent(root))
+    return Obstacle{op->getLoc(),
+                    "all threads must reach this '" +
+                        op->getName().getStringRef().str() +
+                        "' together, so it cannot go under the guards of a "
+                        "flat loop"};
+  if (tree.getLevels().size() > poly::kMaxLoops)
+    return Obstacle{root->getLoc(), "the nest has more than " +
+                                        std::to_string(poly::kMaxLoops) +
+                                        " loops"};
+  for (Operation *level : tree.getLevels()) {
+    unsigned depth = 1;
+    for (Operation *op = level; op != root; op = op->getParentOp())
+      if ((depth += isLoop(op->getParentOp())) > poly::kMaxDepth)
+        return Obstacle{level->getLoc(), "the nest has more than " +
+                                             std::to_string(poly::kMaxDepth) +
+                                             " levels of loops"};
+  }
+  return std::nullopt;
+}
+
+/// Where the loops disagree on an attribute, the outermost one wins.
+static void inheritFromLevels(Operation *flat, ArrayRef<Operation *> levels) {
+  SmallVector<Location> locations;
+  for (Operation *level : levels) {
+    locations.push_back(level->getLoc());
+    for (NamedAttribute attribute : level->getDiscardableAttrs())
+      if (!flat->hasAttr(attribute.getName()))
+        flat->setDiscardableAttr(attribute.getName(), attribute.getValue());
+  }
+  flat->setLoc(FusedLoc::get(flat->getContext(), locations));
+}
+
+/// The levels from `root` down, which lose their marks.
+static SmallVector<Operation *> takeMarkedLevels(Operation *root) {
+  SmallVector<Operation *> levels;
+  root->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (isLoop(op) && op->removeDiscardableAttr(kLevelMark))
+      levels.push_back(op);
+  });
+  return levels;
+}
+
+std::optional<Obstacle>
+polyperfect::flattenLoops(RewriterBase &rewriter, Operation *scope,
+                          const PerfectionOptions &options) try {
+  OpBuilder::InsertionGuard guard(rewriter);
+  bool speculates = options.guardOp == GuardOp::Select;
+  SmallVector<bool> wasAffine;
+  for (Operation *root : findChildLoops(scope)) {
+    LoopTree tree(root, /*isBand=*/false, options);
+    wasAffine.push_back(isa<affine::AffineForOp>(root));
+    if (tree.getLevels().size() == 1)
+      continue;
+    if (std::optional<Obstacle> obstacle = checkFlattening(tree))
+      return obstacle;
+    root->walk([&](Operation *op) {
+      if (tree.isMember(op))
+        op->setDiscardableAttr(kLevelMark, rewriter.getUnitAttr());
+    });
+  }
+  // A carried counter is no affine dimension, so the trees go to scf first.
+  if (std::optional<Obstacle> obstacle =
+          lowerAffineOps(rewriter, scope, [](Operation *op) {
+            return op->getDiscardableAttr(kLevelMark) != nullptr;
+          }))
+    return obstacle;
+  for (auto [root, isAffine] : llvm::zip(findChildLoops(scope), wasAffine)) {
+    SmallVector<Operation *> levels = takeMarkedLevels(root);
+    if (levels.empty())
+      continue;
+    LoopTree tree = LoopTree::ofLevels(levels);
+    Operation *flat =
+        Flattener(rewriter, tree, countTrips(tree, scope), speculates)
+            .run(isAffine && affine::getAffineScope(root));
+    inheritFromLevels(flat, levels);
+    rewriter.replaceOp(root,
+                       flat->getResults().take_front(root->getNumResults()));
+  }
+  return std::nullopt;
+} catch (Obstacle &obstacle) {
+  return std::move(obstacle);
+}

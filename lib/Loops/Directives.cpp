@@ -1,0 +1,106 @@
+#include "Loops/Directives.h"
+
+#include "Model/LoopTree.h"
+
+#include "llvm/ADT/MapVector.h"
+
+using namespace mlir;
+using namespace polyperfect;
+
+static constexpr StringLiteral kMergedNames = "polyperfect.merged_names";
+static constexpr StringLiteral kLevelTag = "polyperfect.level.";
+
+DirectiveTracker::DirectiveTracker(RewriterBase &rewriter,
+                                   ArrayRef<Operation *> loops,
+                                   const PerfectionOptions &options)
+    : rewriter(rewriter), options(options) {
+  if (llvm::none_of(loops, [&](Operation *loop) {
+        return loop->getDiscardableAttr(options.nameAttribute) ||
+               isPipelined(loop, options);
+      }))
+    return;
+  for (Operation *loop : loops) {
+    Level &level = levels.emplace_back();
+    level.tag = rewriter.getStringAttr(kLevelTag + Twine(levels.size()));
+    if (Attribute name = loop->getDiscardableAttr(options.nameAttribute))
+      level.names.push_back(name);
+    if (auto others = loop->getAttrOfType<ArrayAttr>(kMergedNames))
+      llvm::append_range(level.names, others);
+    if (isPipelined(loop, options))
+      level.interval = loop->getDiscardableAttr(options.pipelineAttribute);
+    loop->setDiscardableAttr(level.tag, rewriter.getUnitAttr());
+  }
+}
+
+/// A loop that was distributed keeps its name in the deepest of its nests, and
+/// one that was tiled on the loop within a tile.
+void DirectiveTracker::placeNames(ArrayRef<TaggedLoops> nests) {
+  llvm::MapVector<Operation *, SmallVector<Attribute>> names;
+  for (const Level &level : levels) {
+    Operation *bearer = nests.front().front();
+    size_t depth = 0;
+    for (const TaggedLoops &nest : nests)
+      for (Operation *loop : llvm::reverse(nest))
+        if (loop->getDiscardableAttr(level.tag) && nest.size() > depth) {
+          bearer = loop;
+          depth = nest.size();
+        }
+    llvm::append_range(names[bearer], level.names);
+  }
+  for (auto &[loop, own] : names) {
+    if (!own.empty())
+      loop->setDiscardableAttr(options.nameAttribute, own.front());
+    if (own.size() > 1)
+      loop->setDiscardableAttr(
+          kMergedNames, rewriter.getArrayAttr(ArrayRef(own).drop_front()));
+  }
+}
+
+/// Merged loops can keep only the longest of their intervals.
+void DirectiveTracker::placeInterval(const TaggedLoops &nest) {
+  auto lengthOf = [](Attribute interval) {
+    auto number = dyn_cast<IntegerAttr>(interval);
+    return number ? number.getValue().getLimitedValue() : 0;
+  };
+  Attribute longest;
+  for (Operation *loop : nest)
+    for (const Level &level : levels)
+      if (level.interval && loop->getDiscardableAttr(level.tag)) {
+        loop->removeDiscardableAttr(options.pipelineAttribute);
+        if (!longest || lengthOf(level.interval) > lengthOf(longest))
+          longest = level.interval;
+      }
+  if (longest)
+    nest.back()->setDiscardableAttr(options.pipelineAttribute, longest);
+}
+
+void DirectiveTracker::settle(ArrayRef<Operation *> nests, bool areNew) {
+  if (levels.empty())
+    return;
+  SmallVector<TaggedLoops> tagged;
+  for (Operation *nest : nests) {
+    TaggedLoops loops;
+    nest->walk<WalkOrder::PreOrder>([&](Operation *op) {
+      if (op->getNumRegions() > 0 &&
+          llvm::any_of(op->getDiscardableAttrs(), [](NamedAttribute own) {
+            return own.getName().strref().starts_with(kLevelTag);
+          }))
+        loops.push_back(op);
+    });
+    tagged.push_back(loops.empty() ? TaggedLoops{nest} : std::move(loops));
+  }
+  if (areNew && !tagged.empty()) {
+    for (const TaggedLoops &nest : tagged) {
+      for (Operation *loop : nest) {
+        loop->removeDiscardableAttr(options.nameAttribute);
+        loop->removeDiscardableAttr(kMergedNames);
+      }
+      placeInterval(nest);
+    }
+    placeNames(tagged);
+  }
+  for (const TaggedLoops &nest : tagged)
+    for (Operation *loop : nest)
+      for (const Level &level : levels)
+        loop->removeDiscardableAttr(level.tag);
+}

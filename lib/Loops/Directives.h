@@ -1,0 +1,46 @@
+// The attributes by which HLS tools address loops and mark them as pipelined.
+#ifndef POLYPERFECT_LIB_LOOPS_DIRECTIVES_H
+#define POLYPERFECT_LIB_LOOPS_DIRECTIVES_H
+
+#include "polyperfect/Options.h"
+
+#include "mlir/IR/PatternMatch.h"
+
+namespace polyperfect {
+
+/// Follows the levels of a nest through a rewrite that merges, copies and
+/// reorders loops with their attributes. It gives each level a tag of its own,
+/// so `settle` must be called, whatever became of the nest.
+class DirectiveTracker {
+public:
+  DirectiveTracker(mlir::RewriterBase &rewriter,
+                   llvm::ArrayRef<mlir::Operation *> levels,
+                   const PerfectionOptions &options);
+
+  /// Takes the tags off `nests`. If they are new, each name then stands once,
+  /// on a loop that came from the one it named, and each request to pipeline on
+  /// an innermost level. A loop with several names has the first in the name
+  /// attribute and the others in `polyperfect.merged_names`.
+  void settle(llvm::ArrayRef<mlir::Operation *> nests, bool areNew);
+
+private:
+  struct Level {
+    mlir::StringAttr tag;
+    llvm::SmallVector<mlir::Attribute, 1> names;
+    mlir::Attribute interval;
+  };
+  /// The loops of one new nest that have tags, outermost first.
+  using TaggedLoops = llvm::SmallVector<mlir::Operation *>;
+
+  void placeNames(llvm::ArrayRef<TaggedLoops> nests);
+  void placeInterval(const TaggedLoops &nest);
+
+  mlir::RewriterBase &rewriter;
+  const PerfectionOptions &options;
+  /// Empty if no level has a directive.
+  llvm::SmallVector<Level, 0> levels;
+};
+
+} // namespace polyperfect
+
+#endif // POLYPERFECT_LIB_LOOPS_DIRECTIVES_H

@@ -1,0 +1,53 @@
+#include "Loops/Draft.h"
+
+#include "Analysis/Effects.h"
+#include "Compatibility.h"
+#include "Model/LoopTree.h"
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+
+using namespace mlir;
+using namespace polyperfect;
+
+Draft::Draft(RewriterBase &rewriter, Operation *nest)
+    : rewriter(rewriter), nest(nest) {
+  OpBuilder::InsertionGuard guard(rewriter);
+  rewriter.setInsertionPoint(nest);
+  scope = create<scf::ExecuteRegionOp>(rewriter, nest->getLoc(),
+                                       nest->getResultTypes());
+  scope->setDiscardableAttr("polyperfect.scope", rewriter.getUnitAttr());
+  rewriter.createBlock(&scope->getRegion(0));
+  create<scf::YieldOp>(rewriter, nest->getLoc(),
+                       rewriter.clone(*nest)->getResults());
+}
+
+Draft::~Draft() {
+  if (scope)
+    rewriter.eraseOp(scope);
+}
+
+SmallVector<Operation *> Draft::getLoops() const {
+  return findChildLoops(scope);
+}
+
+SmallVector<Operation *> Draft::commit() {
+  SmallVector<Operation *> loops = getLoops();
+  Block &block = scope->getRegion(0).front();
+  Operation *outermost = scope;
+  while (isSequentialControl(outermost->getParentOp()))
+    outermost = outermost->getParentOp();
+  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block))) {
+    // In a loop, a new `alloca` would make the stack grow.
+    if (allocatesOnStack(&op) && op.getNumOperands() == 0)
+      rewriter.moveOpBefore(&op, outermost);
+    else if (op.use_empty() && isSafeToSpeculate(&op))
+      rewriter.eraseOp(&op);
+  }
+  SmallVector<Value> results = block.getTerminator()->getOperands();
+  rewriter.eraseOp(block.getTerminator());
+  rewriter.inlineBlockBefore(&block, scope);
+  rewriter.eraseOp(std::exchange(scope, nullptr));
+  rewriter.replaceOp(nest, results);
+  return loops;
+}

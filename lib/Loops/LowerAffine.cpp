@@ -1,0 +1,135 @@
+#include "Loops/LowerAffine.h"
+
+#include "Analysis/Effects.h"
+
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
+#include "mlir/IR/IntegerSet.h"
+#include "mlir/IR/PatternMatch.h"
+#include "mlir/Rewrite/PatternApplicator.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace mlir::affine;
+using namespace polyperfect;
+
+static bool areValid(unsigned numDims, ValueRange operands, Region *scope) {
+  return llvm::all_of(operands.take_front(numDims),
+                      [&](Value dim) { return isValidDim(dim, scope); }) &&
+         llvm::all_of(operands.drop_front(numDims), [&](Value symbol) {
+           return isValidSymbol(symbol, scope);
+         });
+}
+
+static bool hasValidOperands(Operation *op) {
+  Region *scope = getAffineScope(op);
+  auto fits = [&](AffineMap map, ValueRange operands) {
+    return areValid(map.getNumDims(), operands, scope);
+  };
+  if (!scope)
+    return false;
+  if (AffineMap map = getComputedMap(op))
+    return fits(map, op->getOperands());
+  return TypeSwitch<Operation *, bool>(op)
+      .Case([&](AffineForOp loop) {
+        return fits(loop.getLowerBoundMap(), loop.getLowerBoundOperands()) &&
+               fits(loop.getUpperBoundMap(), loop.getUpperBoundOperands());
+      })
+      .Case([&](AffineParallelOp loop) {
+        return fits(loop.getLowerBoundsMap(), loop.getLowerBoundsOperands()) &&
+               fits(loop.getUpperBoundsMap(), loop.getUpperBoundsOperands());
+      })
+      .Case([&](AffineIfOp branch) {
+        return areValid(branch.getIntegerSet().getNumDims(),
+                        branch->getOperands(), scope);
+      })
+      .Case<AffineReadOpInterface, AffineWriteOpInterface, AffinePrefetchOp>(
+          [&](auto access) {
+            return fits(access.getAffineMap(), access.getMapOperands());
+          })
+      .Default([&](Operation *transfer) {
+        return llvm::all_of(transfer->getOperands(), [&](Value operand) {
+          return !operand.getType().isIndex() || isValidDim(operand, scope);
+        });
+      });
+}
+
+namespace {
+
+class AffineLowering {
+public:
+  AffineLowering(RewriterBase &outer, function_ref<bool(Operation *)> isForced)
+      : rewriter(outer.getContext()), isForced(isForced) {
+    rewriter.setListener(outer.getListener());
+  }
+
+  /// From the outside in, since a loop that is lowered spoils its counter.
+  std::optional<Obstacle> lowerIn(Operation *parent) {
+    for (Region &region : parent->getRegions())
+      for (Block &block : region)
+        for (Operation &op : llvm::make_early_inc_range(block)) {
+          Operation *current = needsLowering(&op) ? lower(&op) : &op;
+          if (!current)
+            return Obstacle{op.getLoc(),
+                            "this '" + op.getName().getStringRef().str() +
+                                "' cannot be lowered, and its operands would "
+                                "be no affine dimensions or symbols"};
+          if (std::optional<Obstacle> obstacle = lowerIn(current))
+            return obstacle;
+        }
+    return std::nullopt;
+  }
+
+private:
+  bool needsLowering(Operation *op) const {
+    if (!isa_and_present<AffineDialect>(op->getDialect()))
+      return false;
+    if (isa<AffineYieldOp>(op))
+      return !isa<AffineDialect>(op->getParentOp()->getDialect());
+    // The operations with a basis take any index.
+    return !op->getName().getStringRef().ends_with("linearize_index") &&
+           ((isForced && isForced(op)) || !hasValidOperands(op));
+  }
+
+  /// Returns the last operation in the place of `op`, or its parent's
+  /// terminator if there is none; null on failure.
+  Operation *lower(Operation *op) {
+    MLIRContext *context = op->getContext();
+    if (isa<AffineVectorLoadOp, AffineVectorStoreOp>(op) &&
+        !context->getLoadedDialect("vector"))
+      return nullptr;
+    if (!applicator) {
+      RewritePatternSet set(context);
+      populateAffineToStdConversionPatterns(set);
+      populateAffineToVectorConversionPatterns(set);
+      applicator.emplace(patterns = std::move(set));
+      applicator->applyDefaultCostModel();
+    }
+    NamedAttrList attributes(op->getDiscardableAttrDictionary());
+    for (StringRef own : {"condition", "map", "dst_map", "src_map", "tag_map"})
+      attributes.erase(own);
+    bool leavesAnOperation = !getComputedMap(op);
+    Block *block = op->getBlock();
+    Operation *next = op->getNextNode();
+    rewriter.setInsertionPoint(op);
+    if (failed(applicator->matchAndRewrite(op, rewriter)))
+      return nullptr;
+    if (!leavesAnOperation || !next)
+      return block->getTerminator();
+    for (NamedAttribute attribute : attributes)
+      next->getPrevNode()->setAttr(attribute.getName(), attribute.getValue());
+    return next->getPrevNode();
+  }
+
+  PatternRewriter rewriter;
+  function_ref<bool(Operation *)> isForced;
+  FrozenRewritePatternSet patterns;
+  std::optional<PatternApplicator> applicator;
+};
+
+} // namespace
+
+std::optional<Obstacle>
+polyperfect::lowerAffineOps(RewriterBase &rewriter, Operation *scope,
+                            function_ref<bool(Operation *)> isForced) {
+  return AffineLowering(rewriter, isForced).lowerIn(scope);
+}
