@@ -1,12 +1,8 @@
 #include "Backstop.h"
 
 #include "polyhedral/Isl/Deadline.h"
+#include "polyhedral/Isl/IslContext.h"
 #include "polyhedral/Model/Scop.h"
-
-std::string polyperfect::describeInternalError(const std::exception &error) {
-  return std::string("internal error, which is a bug of PolyPerfect: ") +
-         error.what();
-}
 
 std::optional<std::string>
 polyperfect::runWithBackstop(uint64_t maxOperations,
@@ -18,7 +14,7 @@ polyperfect::runWithBackstop(uint64_t maxOperations,
   } catch (const poly::Refusal &refusal) {
     reason = refusal.what();
   } catch (const std::exception &error) {
-    reason = describeInternalError(error);
+    reason = poly::describeInternalError(error);
   }
   return deadline.hasPassed() ? deadline.explain() : reason;
 }

@@ -4,13 +4,10 @@
 #include "llvm/ADT/STLFunctionalExtras.h"
 
 #include <cstdint>
-#include <exception>
 #include <optional>
 #include <string>
 
 namespace polyperfect {
-
-std::string describeInternalError(const std::exception &error);
 
 /// Runs the analysis of one nest, which must change no IR. Returns why its
 /// result is to be discarded: it passed the time limit behind the quotas, was

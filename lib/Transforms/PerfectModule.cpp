@@ -1,6 +1,5 @@
 #include "Transforms/PerfectModule.h"
 
-#include "Backstop.h"
 #include "Report/Describe.h"
 #include "Transforms/Diagnostics.h"
 #include "Transforms/PassState.h"
@@ -40,7 +39,7 @@ static FunctionRecord tryFunction(FunctionOpInterface function,
 } catch (const std::exception &error) {
   FunctionRecord record;
   record.function = function;
-  record.error = {function.getLoc(), describeInternalError(error)};
+  record.error = {function.getLoc(), poly::describeInternalError(error)};
   return record;
 }
 

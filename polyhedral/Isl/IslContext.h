@@ -15,6 +15,9 @@ struct InternalError : std::logic_error {
   using logic_error::logic_error;
 };
 
+/// The message for an exception that no code should throw.
+std::string describeInternalError(const std::exception &error);
+
 /// What `charge` throws once the quota is spent. isl's own exceptions do not
 /// tell, since a spent quota often causes a second error.
 struct QuotaSpent : isl::exception {

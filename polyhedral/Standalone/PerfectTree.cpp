@@ -2,6 +2,7 @@
 
 #include "polyhedral/Guards/Guards.h"
 #include "polyhedral/Isl/IslSets.h"
+#include "polyhedral/Standalone/KeepAnnotations.h"
 
 using namespace polyperfect;
 using namespace polyperfect::poly;
@@ -141,7 +142,7 @@ private:
 
 } // namespace
 
-isl::schedule poly::buildPerfectTree(const IslContext &isl,
+isl::schedule poly::buildPerfectTree(IslContext &isl,
                                      const isl::schedule &tree,
                                      const TreeModel &model,
                                      const TreePlan &plan) {
@@ -166,6 +167,7 @@ isl::schedule poly::buildPerfectTree(const IslContext &isl,
       depth,
       isl.manage(isl_union_pw_aff_empty(model.context.space().release())));
   isl::union_set_list filters(isl.get(), int(model.leaves.size()));
+  std::vector<const TreeLeaf *> leaves;
   for (const Block &block : plan.nest.blocks)
     for (const BandStatement &placed : block.statements) {
       isl::set own = model.leaves[placed.action].counters.domain();
@@ -174,6 +176,7 @@ isl::schedule poly::buildPerfectTree(const IslContext &isl,
       isl::set filter =
           all.is_subset(own) ? isl::set::universe(own.space()) : own.gist(all);
       filters = filters.add(filter);
+      leaves.push_back(&model.leaves[placed.action]);
       std::vector<isl::pw_aff> values =
           Placer(isl, model, plan, placed).place();
       for (unsigned k = 0; k < depth; ++k)
@@ -186,5 +189,5 @@ isl::schedule poly::buildPerfectTree(const IslContext &isl,
   isl::multi_union_pw_aff band = members.front();
   for (unsigned k = 1; k < depth; ++k)
     band = band.flat_range_product(members[k]);
-  return node.insert_sequence(filters).insert_partial_schedule(band).schedule();
+  return keepAnnotations(isl, tree, node.insert_sequence(filters).insert_partial_schedule(band).schedule(), leaves);
 }

@@ -1,4 +1,6 @@
 // A schedule tree in, a perfect one out.
+#include "polyhedral/Isl/Deadline.h"
+#include "polyhedral/Schedule/IslScop.h"
 #include "polyhedral/Schedule/ParseTree.h"
 #include "polyhedral/Schedule/ScheduleTree.h"
 #include "polyhedral/Standalone/OrderCheck.h"
@@ -134,6 +136,8 @@ static void writeOutput(const std::string &path, const std::string &text) {
   std::string draft =
       isInPlace ? path : target + ".part" + std::to_string(getpid());
   std::ofstream file(draft, std::ios::binary);
+  if (!isInPlace && fs::exists(target, ignored))
+    fs::permissions(draft, fs::status(target, ignored).permissions(), ignored);
   file << text;
   file.close();
   if (file && (isInPlace || std::rename(draft.c_str(), target.c_str()) == 0))
@@ -144,32 +148,46 @@ static void writeOutput(const std::string &path, const std::string &text) {
   throw UsageError(error);
 }
 
-/// No step renews its own quota, so the work in all is bounded.
 static std::string perfect(std::string text, const Command &command) {
   uint64_t budget = command.options.maxOperations;
   IslContext isl(budget);
-  std::string step = "reading the tree";
-  try {
-    isl::schedule tree = parseTree(isl, std::move(text));
-    isl.renewQuota();
-    TreeModel model = modelTree(isl, tree, budget);
-    TreePlan plan = planTree(model, command.options);
-    isl.renewQuota();
-    step = "writing the band, which --bounds=rectangular keeps simpler";
-    isl::schedule result = buildPerfectTree(isl, tree, model, plan);
-    step = "checking the order";
+  isl::schedule tree, result;
+  TreeModel model;
+  runStep(isl, "reading the tree", [&] {
+    try {
+      tree = parseTree(isl, std::move(text));
+      isl.renewQuota();
+      model = modelTree(isl, tree, budget);
+    } catch (const isl::exception_invalid &error) {
+      if (isl.isQuotaSpent())
+        throw;
+      throw BadTree(std::string("isl rejects the tree: ") + error.what());
+    }
+  });
+  TreePlan plan = planTree(model, command.options);
+  runStep(isl, "writing the band, which --bounds=rectangular keeps simpler",
+          [&] { result = buildPerfectTree(isl, tree, model, plan); });
+  runStep(isl, "checking the order", [&] {
     if (!hasSameOrder(isl, tree, result, model.context))
-      throw Refusal(
-          "isl cannot prove that the perfect tree has the same order");
-    isl.renewQuota();
-    return command.emitsC ? printC(model, plan) : toYaml(result);
-  } catch (const isl::exception &error) {
-    if (isl.isQuotaSpent() ||
-        dynamic_cast<const isl::exception_quota *>(&error))
-      throw Refusal("isl spent its budget of " + std::to_string(budget) +
-                    " operations on " + step + "; raise max-operations");
-    throw BadTree(std::string("isl rejects the tree: ") + error.what());
+      throw Refusal("isl cannot prove that the perfect tree has the same order");
+  });
+  std::string output;
+  runStep(isl, "printing",
+          [&] { output = command.emitsC ? printC(model, plan) : toYaml(result); });
+  return output;
+}
+
+static std::string perfectInTime(std::string text, const Command &command) {
+  Deadline deadline(Deadline::forBudget(command.options.maxOperations));
+  try {
+    std::string output = perfect(std::move(text), command);
+    if (!deadline.hasPassed())
+      return output;
+  } catch (const std::exception &) {
+    if (!deadline.hasPassed())
+      throw;
   }
+  throw Refusal(deadline.explain());
 }
 
 int main(int argc, char **argv) {
@@ -185,7 +203,7 @@ int main(int argc, char **argv) {
       return Success;
     }
     place = command.input == "-" ? "<stdin>" : command.input;
-    writeOutput(command.output, perfect(readInput(command.input), command));
+    writeOutput(command.output, perfectInTime(readInput(command.input), command));
     return Success;
   } catch (const UsageError &error) {
     place = "polyperfect-isl";
@@ -194,7 +212,9 @@ int main(int argc, char **argv) {
     if (error.line != 0)
       place += ":" + std::to_string(error.line);
     return fail(error, BadInput);
-  } catch (const std::exception &error) { // A refusal, above all.
+  } catch (const std::runtime_error &error) { // A refusal, above all.
     return fail(error, Declined);
+  } catch (const std::exception &error) {
+    return fail(InternalError(describeInternalError(error)), Declined);
   }
 }
