@@ -1,6 +1,8 @@
 #include "polyhedral/Planner.h"
 
 #include "polyhedral/Analysis/BandProperties.h"
+#include "polyhedral/Analysis/Convergence.h"
+#include "polyhedral/Analysis/IndexWidth.h"
 #include "polyhedral/Analysis/OverflowCheck.h"
 #include "polyhedral/Guards/Guards.h"
 #include "polyhedral/Schedule/ScheduleTree.h"
@@ -205,8 +207,14 @@ std::string Planner::describe(const PerfectNest &perfect) {
 }
 
 void Planner::add(PerfectNest perfect) {
+<<<<<<< Updated upstream
   planCarrying(perfect, getScop(), isExpanded, options, prover);
+=======
+  perfect.carried = findCarried(perfect, getScop(), isExpanded);
+  checkConvergence(perfect, input);
+>>>>>>> Stashed changes
   checkOverflow(perfect, plan.parameters);
+  checkIndexWidth(perfect, input, prover);
   if (wantsSchedules(options))
     plan.schedulesAfter.push_back(describe(perfect));
   plan.nests.push_back(std::move(perfect));

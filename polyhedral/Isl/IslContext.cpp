@@ -7,8 +7,10 @@
 
 using namespace polyperfect::poly;
 
-std::string polyperfect::poly::describeInternalError(const std::exception &error) {
-  return std::string("internal error, which is a bug of PolyPerfect: ") + error.what();
+std::string
+polyperfect::poly::describeInternalError(const std::exception &error) {
+  return std::string("internal error, which is a bug of PolyPerfect: ") +
+         error.what();
 }
 
 IslContext::IslContext(uint64_t maxOperations) : context(isl_ctx_alloc()) {

@@ -43,7 +43,8 @@ static isl::map findPossiblePairs(const IslContext &isl,
 }
 
 static BandNode keepProperties(const IslContext &isl,
-                               const std::vector<BandNode> &bands, BandNode band) {
+                               const std::vector<BandNode> &bands,
+                               BandNode band) {
   isl::union_map before = bands.back().child(0).prefix_schedule_union_map();
   isl::union_map after = band.child(0).prefix_schedule_union_map();
   // { [time in the input's bands] -> [time in the perfect band] }
@@ -52,11 +53,11 @@ static BandNode keepProperties(const IslContext &isl,
     return band;
   isl::map moved = all.as_map();
   isl.chargeSolving(countConstraints(moved.wrap()));
-  isl::map pairs =
-      findPossiblePairs(isl, bands, moved.space().domain())
-          .apply_domain(moved)
-          .apply_range(moved)
-          .intersect(isl.manage(isl_map_lex_lt(moved.space().range().release())));
+  isl::map pairs = findPossiblePairs(isl, bands, moved.space().domain())
+                       .apply_domain(moved)
+                       .apply_range(moved)
+                       .intersect(isl.manage(
+                           isl_map_lex_lt(moved.space().range().release())));
   bool isPermutable = bands.front().permutable();
   for (int k = 0; k < int(band.n_member()); ++k) {
     auto isImpossible = [&](auto *relation) {
@@ -65,8 +66,8 @@ static BandNode keepProperties(const IslContext &isl,
     };
     bool neverFalls = isImpossible(isl_map_order_gt);
     isPermutable &= neverFalls;
-    band = band.member_set_coincident(
-        k, neverFalls && isImpossible(isl_map_order_lt));
+    band = band.member_set_coincident(k, neverFalls &&
+                                             isImpossible(isl_map_order_lt));
   }
   return band.set_permutable(isPermutable);
 }

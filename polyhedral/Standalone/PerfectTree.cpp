@@ -142,8 +142,7 @@ private:
 
 } // namespace
 
-isl::schedule poly::buildPerfectTree(IslContext &isl,
-                                     const isl::schedule &tree,
+isl::schedule poly::buildPerfectTree(IslContext &isl, const isl::schedule &tree,
                                      const TreeModel &model,
                                      const TreePlan &plan) {
   // A filter node outside a sequence drops instances.
@@ -189,5 +188,8 @@ isl::schedule poly::buildPerfectTree(IslContext &isl,
   isl::multi_union_pw_aff band = members.front();
   for (unsigned k = 1; k < depth; ++k)
     band = band.flat_range_product(members[k]);
-  return keepAnnotations(isl, tree, node.insert_sequence(filters).insert_partial_schedule(band).schedule(), leaves);
+  return keepAnnotations(
+      isl, tree,
+      node.insert_sequence(filters).insert_partial_schedule(band).schedule(),
+      leaves);
 }

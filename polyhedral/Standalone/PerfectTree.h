@@ -24,7 +24,8 @@ TreePlan planTree(const TreeModel &model, PerfectionOptions options);
 
 /// The domain of `tree` and the context of `model`, over one band node that
 /// maps each instance to its iteration of the plan, over one sequence node.
-/// Derived parameters are written out, so the band may be piecewise. It has the marks and band properties of `tree` that still hold.
+/// Derived parameters are written out, so the band may be piecewise. It has the
+/// marks and band properties of `tree` that still hold.
 isl::schedule buildPerfectTree(IslContext &isl, const isl::schedule &tree,
                                const TreeModel &model, const TreePlan &plan);
 

@@ -169,11 +169,13 @@ static std::string perfect(std::string text, const Command &command) {
           [&] { result = buildPerfectTree(isl, tree, model, plan); });
   runStep(isl, "checking the order", [&] {
     if (!hasSameOrder(isl, tree, result, model.context))
-      throw Refusal("isl cannot prove that the perfect tree has the same order");
+      throw Refusal(
+          "isl cannot prove that the perfect tree has the same order");
   });
   std::string output;
-  runStep(isl, "printing",
-          [&] { output = command.emitsC ? printC(model, plan) : toYaml(result); });
+  runStep(isl, "printing", [&] {
+    output = command.emitsC ? printC(model, plan) : toYaml(result);
+  });
   return output;
 }
 
@@ -203,7 +205,8 @@ int main(int argc, char **argv) {
       return Success;
     }
     place = command.input == "-" ? "<stdin>" : command.input;
-    writeOutput(command.output, perfectInTime(readInput(command.input), command));
+    writeOutput(command.output,
+                perfectInTime(readInput(command.input), command));
     return Success;
   } catch (const UsageError &error) {
     place = "polyperfect-isl";
