@@ -1,17 +1,20 @@
 # lit defines `config` when it runs this file.
+import importlib
 import os
 import sys
 
-import lit.formats
-
 config.name = "PolyPerfect"
-config.test_format = lit.formats.ShTest()
 config.suffixes = [".mlir", ".test"]
 config.excludes = ["Inputs", "Support"]
 config.test_source_root = os.path.join(config.source_dir, "test")
 config.test_exec_root = os.path.join(config.build_dir, "test")
 
 support = os.path.join(config.test_source_root, "Support")
+sys.path.append(support)
+sys.dont_write_bytecode = True
+lit_format = importlib.import_module("lit_format")
+config.test_format = lit_format.ShTestWithoutInternalErrors()
+
 modules = os.pathsep.join([support, os.path.join(config.test_source_root, "Property")])
 config.environment.update(
     PATH=os.pathsep.join(
@@ -21,6 +24,8 @@ config.environment.update(
             os.environ["PATH"],
         ]
     ),
+    # What goes into FileCheck is not in the test's log, where the format looks.
+    FILECHECK_OPTS=f'--implicit-check-not="{lit_format.INTERNAL_ERROR}"',
     PYTHONDONTWRITEBYTECODE="1",
     POLYPERFECT_BUILD_DIR=config.build_dir,
 )

@@ -127,7 +127,9 @@ def transform(cases: list[Case]) -> None:
 
 def check_shape(case: Case) -> None:
     setting = case.setting
-    case.failures += [text for text in case.diagnostics if "internal error" in text]
+    if errors := [text for text in case.diagnostics if "internal error" in text]:
+        case.failures += errors
+        return
     if setting.has("flatten"):
         wanted, is_reached = "flat", is_flat(case.after)
     else:
