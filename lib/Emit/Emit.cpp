@@ -138,6 +138,7 @@ SmallVector<AffineForOp> polyperfect::emit(RewriterBase &rewriter,
                                .write())
       nests.push_back(nest);
   registers.freeArrays();
+  invariants.freeBuffers();
   rewriter.replaceOp(root, registers.get(results));
   for (Operation *load : registers.getEagerLoads())
     if (load->use_empty())
