@@ -133,10 +133,20 @@ Overlap BandModel::findOverlap(const BandAccess &a, const BandAccess &b) {
 Overlap BandModel::compare(const BandAccess &a, const BandAccess &b) {
   if (!mayAlias(a, b))
     return Overlap::Never;
-  auto [known, isNew] = overlaps.try_emplace(std::minmax({&a, &b}));
-  if (isNew)
-    known->second = findOverlap(a, b);
+  auto [known, isNew] =
+      overlaps.try_emplace(std::minmax({&a, &b}), Overlap::Unknown);
+  try {
+    if (isNew)
+      known->second = findOverlap(a, b);
+  } catch (const poly::InternalError &) {
+    error = std::current_exception();
+  }
   return known->second;
+}
+
+void BandModel::rethrowError() const {
+  if (error)
+    std::rethrow_exception(error);
 }
 
 SmallVector<std::pair<Operation *, Operation *>> BandModel::findReloads() {

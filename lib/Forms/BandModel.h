@@ -9,6 +9,7 @@
 #include "polyhedral/Analysis/Dependences.h"
 
 #include <deque>
+#include <exception>
 
 namespace polyperfect {
 
@@ -66,8 +67,11 @@ public:
   /// @}
 
   bool mayAlias(const BandAccess &a, const BandAccess &b) const;
-  /// One of the two must write.
+  /// One of the two must write. It never throws, so a rewrite may ask while it
+  /// is half done.
   Overlap compare(const BandAccess &a, const BandAccess &b);
+  /// Throws the `InternalError` that made `compare` give up, if there was one.
+  void rethrowError() const;
   /// Pairs of a store and a later load that may read what it wrote in the same
   /// iteration, one for each such load.
   llvm::SmallVector<std::pair<mlir::Operation *, mlir::Operation *>>
@@ -84,6 +88,8 @@ private:
       byOperation;
   llvm::DenseMap<std::pair<const BandAccess *, const BandAccess *>, Overlap>
       overlaps;
+
+  std::exception_ptr error;
 
   std::optional<NestModel> model;
   /// That of `model`, with an action for each access in place of its own.

@@ -51,7 +51,7 @@ public:
                  bool runsToItsEnd)
       : band(band), root(band.getBand().front()), loop(band.getBand().back()),
         accesses(accesses), memref(accesses.front()->memref),
-        runsToItsEnd(runsToItsEnd),
+        runsToItsEnd(runsToItsEnd), isLive(isLiveThroughout(memref, root)),
         hasAlignments(llvm::any_of(accesses, [](const BandAccess *access) {
           return statesAlignment(access->op);
         })) {}
@@ -64,9 +64,12 @@ public:
           !hasTotalAddress(access->op, loop) ||
           (hasAlignments && !canStateAlignment(access->op)))
         continue;
-      if (isRepeatedWithoutGuard(*access)) {
+      auto subscripts = access->getSubscripts();
+      if (isRepeatedWithoutGuard(*access) ||
+          (subscripts && isLive && mayUseAnyCell(stores) &&
+           poly::staysInShape(*subscripts, getShape(), band.getLoops()))) {
         safe.insert(access->op);
-      } else if (auto subscripts = access->getSubscripts()) {
+      } else if (subscripts) {
         if (!footprint)
           footprint.emplace(findFootprint(stores));
         if (footprint->covers(*subscripts))
@@ -89,6 +92,17 @@ private:
     });
   }
 
+  /// A cell that the band does not touch may be read-only or another thread's,
+  /// and nothing tells its alignment.
+  bool mayUseAnyCell(bool forStores) const {
+    return (!forStores || accesses.front()->isPrivate) && !hasAlignments &&
+           findBuffer(memref, false).root == memref;
+  }
+
+  std::vector<int64_t> getShape() const {
+    return cast<MemRefType>(memref.getType()).getShape().vec();
+  }
+
   poly::Footprint findFootprint(bool forStores) const {
     poly::Footprint footprint(band.getLoops(),
                               band.getLoops().size() - band.getBand().size(),
@@ -97,12 +111,8 @@ private:
       if (auto subscripts = other->getSubscripts();
           subscripts && other->isCertain && vouches(*other, forStores))
         footprint.add(other->modelled->condition, *subscripts);
-    // Another cell may be read-only or another thread's, and nothing tells its
-    // alignment.
-    if ((!forStores || accesses.front()->isPrivate) && !hasAlignments &&
-        findBuffer(memref, false).root == memref)
-      footprint.addShape(cast<MemRefType>(memref.getType()).getShape().vec(),
-                         isLiveThroughout(memref, root));
+    if (mayUseAnyCell(forStores))
+      footprint.addShape(getShape(), isLive);
     return footprint;
   }
 
@@ -110,7 +120,7 @@ private:
   AffineForOp root, loop;
   ArrayRef<const BandAccess *> accesses;
   Value memref;
-  bool runsToItsEnd, hasAlignments;
+  bool runsToItsEnd, isLive, hasAlignments;
 };
 
 } // namespace

@@ -4,6 +4,7 @@
 #include "Forms/Select.h"
 
 #include "Analysis/Threads.h"
+#include "Backstop.h"
 #include "Compatibility.h"
 #include "Forms/Branches.h"
 #include "Forms/GuardedSteps.h"
@@ -122,6 +123,7 @@ public:
     eraseUnusedAdditions(conditions);
     wrapGuardedSteps(rewriter, root, *loop.getBody(), steps);
     eraseUnusedAdditions(DenseSet<Operation *>());
+    model.rethrowError();
   }
 
 private:
@@ -444,11 +446,23 @@ bool polyperfect::convertToSelects(RewriterBase &rewriter,
                                    ArrayRef<AffineForOp> band,
                                    const PerfectionOptions &options,
                                    GuardedStores stores) {
-  IfConversion conversion(rewriter, band, options, stores);
-  bool isWorthwhile =
-      conversion.hasBranchToFlatten() ||
-      (stores == GuardedStores::Branch && conversion.hasReload());
-  if (isWorthwhile)
-    conversion.run();
+  if (stores == GuardedStores::Select &&
+      llvm::none_of(*AffineForOp(band.back()).getBody(),
+                    [](Operation &op) { return isBranch(&op); }))
+    return convertToScfIfs(rewriter, band.back());
+  bool isWorthwhile = false;
+  // Once the rewrite has begun, no failure of the analysis interrupts it.
+  std::optional<std::string> failure =
+      runWithBackstop(options.maxOperations, [&] {
+        IfConversion conversion(rewriter, band, options, stores);
+        isWorthwhile =
+            conversion.hasBranchToFlatten() ||
+            (stores == GuardedStores::Branch && conversion.hasReload());
+        if (isWorthwhile)
+          conversion.run();
+      });
+  if (failure)
+    emitWarning(band.front()->getLoc())
+        << "some guards of this nest may stay branches: " << *failure;
   return convertToScfIfs(rewriter, band.back()) || isWorthwhile;
 }

@@ -3,6 +3,7 @@
 // nests, so it falls to this pipeline to keep those passes out of trouble.
 #include "Pipelines/Pipelines.h"
 
+#include "Backstop.h"
 #include "Compatibility.h"
 #include "Forms/Forms.h"
 #include "Pipelines/Driver.h"
@@ -114,9 +115,16 @@ static void finishBand(RewriterBase &rewriter, ArrayRef<AffineForOp> band,
   }
   if (!isa<FunctionOpInterface>(root->getParentOp()))
     return;
-  BandModel model(band, options);
-  bool hasIdleTiles = isTriangular(model);
-  if (makePermutable(rewriter, model, options)) {
+  bool hasIdleTiles = false, isTileable = false;
+  if (std::optional<std::string> failure =
+          runWithBackstop(options.maxOperations, [&] {
+            BandModel model(band, options);
+            hasIdleTiles = isTriangular(model);
+            isTileable = makePermutable(rewriter, model, options);
+          }))
+    emitWarning(root.getLoc())
+        << "the dependences of this nest are unknown: " << *failure;
+  if (isTileable) {
     if (hasIdleTiles)
       emitWarning(root.getLoc())
           << "this nest runs over the bounding box of a triangle, so "

@@ -1,5 +1,6 @@
 #include "polyhedral/Analysis/Footprint.h"
 
+#include "polyhedral/Analysis/ParametricBounds.h"
 #include "polyhedral/Isl/IslSets.h"
 
 using namespace polyperfect;
@@ -14,6 +15,18 @@ bool poly::tryToProve(const Prover &prover,
     return false;
   }
   return isProved;
+}
+
+bool poly::staysInShape(const std::vector<Expr> &subscripts,
+                        const std::vector<int64_t> &shape,
+                        const Loops &loops) try {
+  for (size_t k = 0; k < shape.size(); ++k)
+    if (shape[k] <= 0 || !staysWithin(subscripts[k], loops, shape[k] - 1) ||
+        !staysWithin(-subscripts[k], loops, 0))
+      return false;
+  return true;
+} catch (const Overflow &) {
+  return false;
 }
 
 /// `{ [i0, ...] }`: the iterations of `loops` that meet `condition`.

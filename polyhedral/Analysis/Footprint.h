@@ -12,6 +12,11 @@ namespace polyperfect::poly {
 /// Runs `proof`, which fails if it spends the budget of `prover` or overflows.
 bool tryToProve(const Prover &prover, const std::function<bool()> &proof);
 
+/// Whether `subscripts` plainly stay within `shape` in all iterations of
+/// `loops`. A negative size is unknown. It asks isl nothing.
+bool staysInShape(const std::vector<Expr> &subscripts,
+                  const std::vector<int64_t> &shape, const Loops &loops);
+
 /// The cells of one buffer that some accesses in the body of `loops` touch.
 class Footprint {
 public:
