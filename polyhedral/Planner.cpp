@@ -207,12 +207,8 @@ std::string Planner::describe(const PerfectNest &perfect) {
 }
 
 void Planner::add(PerfectNest perfect) {
-<<<<<<< Updated upstream
   planCarrying(perfect, getScop(), isExpanded, options, prover);
-=======
-  perfect.carried = findCarried(perfect, getScop(), isExpanded);
   checkConvergence(perfect, input);
->>>>>>> Stashed changes
   checkOverflow(perfect, plan.parameters);
   checkIndexWidth(perfect, input, prover);
   if (wantsSchedules(options))
