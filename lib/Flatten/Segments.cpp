@@ -1,7 +1,7 @@
 #include "Flatten/Segments.h"
 
 #include "Analysis/Effects.h"
-#include "Model/Rematerialization.h"
+#include "Model/LocalBuffers.h"
 #include "polyperfect/Perfection.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -97,32 +97,55 @@ bool SegmentWriter::isHoisted(Value value) const {
          (body.values.contains(value) && body.isInvariant(body.get(value)));
 }
 
+/// Whether the input gets to `op` at all. All that decides must be hoisted.
+Value SegmentWriter::buildReach(Operation *op) {
+  Value all = body.getBool(true);
+  for (; op != tree.getLevels().front(); op = op->getParentOp()) {
+    Operation *member = op->getParentOp();
+    ValueRange operands = member->getOperands().take_front(2);
+    if (!llvm::all_of(operands, [&](Value value) { return isHoisted(value); }))
+      return nullptr;
+    Value test = body.get(operands.front());
+    if (isLoop(member))
+      test = body.build<arith::CmpIOp>({test, body.get(operands.back())},
+                                       arith::CmpIPredicate::slt);
+    else if (op->getParentRegion()->getRegionNumber() == 1)
+      test = body.build<arith::XOrIOp>({test, body.getBool(true)});
+    all = body.both(test, all);
+  }
+  return all;
+}
+
+/// Stack memory may end with the trip that allocates it, so it cannot be
+/// carried. Returns whether `op` allocates some.
+bool SegmentWriter::hoistStackMemory(Operation *op) {
+  AffineReader reader(tree.getLevels().front());
+  if (!findLocalBuffer(op, tree, {}, reader))
+    return false;
+  auto alloca = dyn_cast<memref::AllocaOp>(op);
+  size_t numSizes = alloca ? alloca.getDynamicSizes().size() : 0;
+  Value isReached = numSizes > 0 ? buildReach(op) : body.getBool(true);
+  if (!isReached || !llvm::all_of(op->getOperands(), [&](Value value) {
+        return isHoisted(value);
+      }))
+    throw Obstacle{op->getLoc(), "the size of this alloca is not known before "
+                                 "the nest, so it cannot be hoisted"};
+  SmallVector<Value> operands = llvm::map_to_vector(
+      op->getOperands(), [&](Value value) { return body.get(value); });
+  for (Value &size : MutableArrayRef(operands).take_front(numSizes))
+    size = body.select(isReached, size, body.getConstant(size.getType(), 0));
+  body.hoist(op);
+  body.get(op->getResult(0)).getDefiningOp()->setOperands(operands);
+  return true;
+}
+
 /// Returns whether `op` went before the loop.
 bool SegmentWriter::hoist(Operation *op) {
   bool hasInvariantOperands = llvm::all_of(
       op->getOperands(), [&](Value value) { return isHoisted(value); });
   bool isInLeaf = tree.isLeaf(op->getParentOp());
-  // Stack memory may end with the trip, or with the guard, that allocates it.
-  if (!isInLeaf && mayYieldStackMemory(op) &&
-      llvm::any_of(op->getResults(),
-                   [](Value result) { return !result.use_empty(); })) {
-    auto alloca = dyn_cast<memref::AllocaOp>(op);
-    if (!allocatesOnStack(op) || !hasInvariantOperands ||
-        (op->getNumOperands() > 0 &&
-         (!alloca || llvm::any_of(op->getOperands(), mayBePoison))))
-      throw Obstacle{op->getLoc(),
-                     "this stack memory must last for several trips of the "
-                     "flat loop, and cannot be allocated before it"};
-    SmallVector<Value> operands = llvm::map_to_vector(
-        op->getOperands(), [&](Value value) { return body.get(value); });
-    for (Value &size : MutableArrayRef(operands).take_front(
-             alloca ? alloca.getDynamicSizes().size() : 0))
-      size = body.build<arith::MaxSIOp>(
-          {size, body.getConstant(size.getType(), 0)});
-    body.hoist(op);
-    body.get(op->getResult(0)).getDefiningOp()->setOperands(operands);
+  if (!isInLeaf && !isa<memref::AllocOp>(op) && hoistStackMemory(op))
     return true;
-  }
   // A tensor that is made once could not be updated in place in each trip.
   bool makesTensor =
       llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>) &&

@@ -37,6 +37,8 @@ private:
   mlir::Operation *findStatement(mlir::Operation *op) const;
   bool outlivesTrip(mlir::Value value) const;
   bool isHoisted(mlir::Value value) const;
+  mlir::Value buildReach(mlir::Operation *op);
+  bool hoistStackMemory(mlir::Operation *op);
   bool hoist(mlir::Operation *op);
   void writeGuarded(llvm::ArrayRef<mlir::Operation *> ops, mlir::Value go,
                     llvm::ArrayRef<Assignment> assignments);
