@@ -70,6 +70,14 @@ bool shouldListPasses([[maybe_unused]] const Config &config) {
 #endif
 }
 
+inline bool hasRemarkEngine([[maybe_unused]] mlir::MLIRContext *context) {
+#if LLVM_VERSION_MAJOR >= 22
+  return context->getRemarkEngine() != nullptr;
+#else
+  return false;
+#endif
+}
+
 enum class RemarkKind : uint8_t { Passed, Missed, Analysis };
 
 /// Hands a remark of the category "polyperfect" to the remark engine, and

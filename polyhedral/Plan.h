@@ -1,7 +1,6 @@
 #ifndef POLYPERFECT_POLYHEDRAL_PLAN_H
 #define POLYPERFECT_POLYHEDRAL_PLAN_H
 
-#include "polyhedral/Analysis/Cost.h"
 #include "polyhedral/Model/PerfectNest.h"
 #include "polyhedral/Model/Schedule.h"
 #include "polyperfect/Options.h"
@@ -27,7 +26,8 @@ struct Plan {
   std::vector<std::string> schedulesAfter;
   /// What was asked for and not done, as whole sentences.
   std::vector<std::string> notes;
-  Estimates estimates;
+  /// Whole sentences about idle iterations and scratch memory.
+  std::vector<std::string> warnings;
 };
 
 /// Plans perfect nests that run the statements of `scop` to the same effect.

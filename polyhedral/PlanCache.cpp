@@ -15,10 +15,10 @@ std::shared_ptr<const Plan> PlanCache::get(const Scop &scop,
   key << scop << int64_t(options.emptyLoops) << int64_t(options.siblings)
       << int64_t(options.statements) << int64_t(options.bounds)
       << int64_t(options.maxOperations) << wantsSchedules(options);
-  key << options.tileSizes << options.profitable << options.flatten
-      << int64_t(options.carry) << int64_t(options.guardOp)
-      << int64_t(options.launchCycles) << int64_t(options.operationsPerCycle)
-      << int64_t(options.maxScratchBytes) << options.exportGuards.empty()
+  key << options.tileSizes << options.flatten << int64_t(options.carry)
+      << int64_t(options.guardOp) << int64_t(options.launchCycles)
+      << int64_t(options.operationsPerCycle) << int64_t(options.maxScratchBytes)
+      << options.exportGuards.empty()
       << (options.memoryHazards ? int64_t(*options.memoryHazards) : -1);
   key.bytes += options.guards + '\0' + options.schedule;
   {

@@ -4,8 +4,10 @@
 #include "polyhedral/Analysis/Convergence.h"
 #include "polyhedral/Analysis/IndexWidth.h"
 #include "polyhedral/Analysis/OverflowCheck.h"
+#include "polyhedral/Analysis/Waste.h"
 #include "polyhedral/Guards/Guards.h"
 #include "polyhedral/Schedule/ScheduleTree.h"
+#include "polyhedral/Search/Search.h"
 #include "polyhedral/Stages/AbsorbIfs.h"
 #include "polyhedral/Stages/Carry.h"
 #include "polyhedral/Stages/Concatenate.h"
@@ -87,6 +89,7 @@ void Planner::recordExpansions(const Schedule &schedule) {
     isExpanded[expansion.storage] = true;
     plan.expansions.push_back(expansion);
   }
+  checkScratchLimit(plan.expansions, input, options);
 }
 
 Schedule Planner::absorbIfs() {
@@ -104,8 +107,15 @@ Schedule Planner::absorbIfs() {
 Schedule Planner::reschedule(Schedule schedule) {
   if (!wantsRescheduling(options))
     return schedule;
-  rescheduling =
-      poly::reschedule(input, schedule.trees.front(), options, plan.parameters);
+  auto search = [&](IslContext &isl, IslScop &scop, const Node &root) {
+    SearchResult result = searchSchedule(isl, scop, root, options);
+    if (result.isCutShort)
+      plan.notes.emplace_back("the search for a schedule spent its budget, and "
+                              "took the best so far; raise max-operations");
+    return result.schedule;
+  };
+  rescheduling = poly::reschedule(input, schedule.trees.front(), options,
+                                  plan.parameters, search);
   if (!options.tileSizes.empty() && !(rescheduling && rescheduling->isTiled))
     plan.notes.emplace_back(
         std::string("nest not tiled: no two of its loops form a permutable "
@@ -113,7 +123,7 @@ Schedule Planner::reschedule(Schedule schedule) {
         (options.schedule == "original" ? "; schedule=isl may find one" : ""));
   if (!rescheduling)
     return schedule;
-  record("schedule", options.schedule == "isl" || hasScheduleText(options));
+  record("schedule", rescheduling->isNew);
   record("tile", rescheduling->isTiled);
   recordExpansions(rescheduling->schedule);
   keepsLoops = false;
@@ -123,15 +133,19 @@ Schedule Planner::reschedule(Schedule schedule) {
 
 Schedule Planner::resolveForks(Schedule schedule) {
   PerfectionOptions own = options;
-  // Concatenation alone keeps the order that the user gave.
-  if (hasScheduleText(options) && own.siblings == Siblings::Auto)
+  // Concatenation alone keeps the order that the user gave, or the search.
+  bool isFinal =
+      options.schedule != "isl" && rescheduling && rescheduling->isNew;
+  if ((isFinal || hasScheduleText(options)) && own.siblings == Siblings::Auto)
     own.siblings = Siblings::Concatenate;
   Schedule resolved{{}, std::move(schedule.expansions)};
   for (const Node &tree : schedule.trees) {
     Resolution resolution = poly::resolveForks(tree, own, *dependences);
     record("distribute", resolution.trees.size() > 1);
     recordExpansions(resolution);
+    keepsLoops &= !record("tighten", resolution.isTightened);
     keepsLoops &= !record("fuse", resolution.isFused);
+    keepsLoops &= !record("interchange", resolution.isInterchanged);
     for (Node &part : resolution.trees)
       resolved.trees.push_back(std::move(part));
     for (Expansion &expansion : resolution.expansions)
@@ -216,4 +230,10 @@ void Planner::add(PerfectNest perfect) {
   plan.nests.push_back(std::move(perfect));
 }
 
-Plan Planner::finish() { return std::move(plan); }
+Plan Planner::finish() {
+  // Only a stage that is recorded adds iterations or arrays.
+  if (!plan.stages.empty() || options.carry == Carry::Array)
+    plan.warnings =
+        findWaste(input, plan.nests, plan.expansions, plan.parameters, options);
+  return std::move(plan);
+}

@@ -1,6 +1,7 @@
 #include "Transforms/Diagnostics.h"
 
 #include "Compatibility.h"
+#include "Cost/NestCost.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -46,6 +47,8 @@ public:
       tellPlan(*nest.plan, nest.location);
     else if (!nest.summary.empty())
       send(RemarkKind::Passed, nest.location, "Perfected", nest.summary);
+    if (std::optional<std::string> text = describeEstimates(nest.estimates))
+      send(RemarkKind::Analysis, nest.location, "Cycles", *text);
     for (const std::string &note : nest.notes)
       tellMiss(nest.location, "NotApplied", note);
     for (const std::string &warning : nest.warnings)

@@ -1,6 +1,9 @@
 #include "Transforms/PerfectNest.h"
 
 #include "Backstop.h"
+#include "Cost/Datapaths.h"
+#include "Cost/NestCost.h"
+#include "Cost/Profitable.h"
 #include "Emit/Emit.h"
 #include "Forms/Forms.h"
 #include "polyhedral/Guards/Guards.h"
@@ -39,35 +42,111 @@ static bool wantsOtherOrder(const LoopTree &tree,
          (poly::wantsRescheduling(options) && tree.getLevels().size() > 1);
 }
 
+static bool mustChange(const LoopTree &tree, const PerfectionOptions &options) {
+  return !hasForm(tree, options.bounds) ||
+         findUnwantedIterArgs(tree.getLoops(), options);
+}
+
+namespace {
+
+struct PlannedNest {
+  NestModel model;
+  /// Null if the nest has its form, and the search found no better order.
+  std::shared_ptr<const poly::Plan> plan = nullptr;
+  poly::Estimates estimates = {};
+};
+
+} // namespace
+
+/// Changes no IR.
+static std::variant<PlannedNest, Obstacle>
+planNest(const LoopTree &tree, const PerfectionOptions &options,
+         poly::PlanCache &plans, bool estimates) {
+  // A given schedule names the statements that were exported.
+  bool promotesCells =
+      !poly::hasScheduleText(options) && poly::usesMaySet(options);
+  bool isSearched = options.schedule == "pipeline";
+  std::variant<NestModel, Obstacle> read =
+      buildModel(tree, options.distinctArgs, promotesCells);
+  if (auto *obstacle = std::get_if<Obstacle>(&read))
+    return std::move(*obstacle);
+  PlannedNest nest{std::get<NestModel>(std::move(read))};
+  if (weighsChoices(tree, options))
+    readDatapaths(nest.model);
+  if (std::optional<std::string> reason =
+          runWithBackstop(options.maxOperations, [&] {
+            nest.plan = plans.get(nest.model.scop, options);
+            if (estimates)
+              nest.estimates = estimatePlan(nest.model, *nest.plan, options);
+          }))
+    return Obstacle{tree.getRoot().getLoc(), std::move(*reason)};
+  if (isSearched && !nest.plan->refusal && nest.plan->notes.empty() &&
+      !llvm::is_contained(nest.plan->stages, "schedule") &&
+      options.tileSizes.empty() && !mustChange(tree, options)) {
+    nest.plan = nullptr;
+    nest.estimates.after = nest.estimates.before;
+  }
+  return nest;
+}
+
 /// Returns the obstacle that leaves the nest as it was, if there is one.
 static std::optional<Obstacle>
 rewrite(RewriterBase &rewriter, const LoopTree &tree,
         const PerfectionOptions &options, poly::PlanCache &plans,
         ModelObserver observe, NestOutcome &outcome) {
-  // A given schedule names the statements that were exported.
-  bool promotesCells =
-      !poly::hasScheduleText(options) && poly::usesMaySet(options);
-  std::variant<NestModel, Obstacle> read =
-      buildModel(tree, options.distinctArgs, promotesCells);
-  if (auto *obstacle = std::get_if<Obstacle>(&read))
+  auto planned = planNest(tree, options, plans,
+                          wantsEstimates(options, rewriter.getContext()));
+  if (auto *obstacle = std::get_if<Obstacle>(&planned))
     return std::move(*obstacle);
-  const NestModel &model = std::get<NestModel>(read);
-  std::shared_ptr<const poly::Plan> plan;
-  if (std::optional<std::string> reason =
-          runWithBackstop(options.maxOperations,
-                          [&] { plan = plans.get(model.scop, options); }))
-    return Obstacle{tree.getRoot().getLoc(), std::move(*reason)};
+  const auto &[model, plan, estimates] = std::get<PlannedNest>(planned);
   outcome.plan = plan;
+  outcome.estimates = estimates;
+  if (!plan)
+    return std::nullopt;
   if (observe)
     observe(model);
-  if (const std::optional<poly::Refusal> &refusal = outcome.plan->refusal)
-    return Obstacle{model.loops[refusal->source.value_or(0)]->getLoc(),
-                    refusal->what()};
+  if (plan->refusal) {
+    outcome.estimates.after = estimates.before;
+    return Obstacle{model.loops[plan->refusal->source.value_or(0)]->getLoc(),
+                    plan->refusal->what()};
+  }
   outcome.notes = plan->notes;
-  outcome.nests =
-      emit(rewriter, model, *outcome.plan, options.bounds != Bounds::Keep);
+  outcome.warnings = plan->warnings;
+  outcome.nests = emit(rewriter, model, *plan, options.bounds != Bounds::Keep);
   outcome.changed = true;
   return std::nullopt;
+}
+
+/// For `profitable`: if the outermost loop of `tree` is better left as it is,
+/// perfects the nests inside where that pays, and returns the outcome.
+static std::optional<NestOutcome>
+perfectWherePays(RewriterBase &rewriter, const LoopTree &tree,
+                 const PerfectionOptions &options, poly::PlanCache &plans) {
+  std::optional<ProfitableParts> parts =
+      findProfitableParts(tree, [&](AffineForOp loop) {
+        LoopTree own(loop, options.siblings == Siblings::Keep, options);
+        if (!mustChange(own, options) && !wantsOtherOrder(own, options))
+          return estimateUnchanged(own, options);
+        auto planned = planNest(own, options, plans, /*estimates=*/true);
+        auto *nest = std::get_if<PlannedNest>(&planned);
+        return nest ? nest->estimates : poly::Estimates();
+      });
+  if (!parts)
+    return std::nullopt;
+  NestOutcome outcome;
+  outcome.nests = {tree.getRoot()};
+  outcome.notes = {parts->explain()};
+  outcome.estimates = parts->estimates;
+  for (AffineForOp loop : parts->roots) {
+    WorkItem inner{loop, options};
+    inner.options.profitable = false;
+    NestOutcome own = perfectNest(rewriter, inner, plans);
+    outcome.changed |= own.changed;
+    outcome.obstacles.append(own.obstacles);
+    llvm::append_range(outcome.notes, own.notes);
+    llvm::append_range(outcome.warnings, own.warnings);
+  }
+  return outcome;
 }
 
 NestOutcome polyperfect::perfectNest(RewriterBase &rewriter,
@@ -80,18 +159,24 @@ NestOutcome polyperfect::perfectNest(RewriterBase &rewriter,
   if (item.isSkipped)
     return outcome;
   LoopTree tree(item.root, options.siblings == Siblings::Keep, options);
-  bool mustChange = !hasForm(tree, options.bounds) ||
-                    findUnwantedIterArgs(tree.getLoops(), options);
-  if (mustChange || wantsOtherOrder(tree, options))
+  // A user who gives a schedule has made the choice.
+  if (options.profitable && !options.flatten && !poly::hasScheduleText(options))
+    if (auto partial = perfectWherePays(rewriter, tree, options, plans))
+      return std::move(*partial);
+  bool isNeeded = mustChange(tree, options);
+  if (isNeeded || wantsOtherOrder(tree, options)) {
     if (std::optional<Obstacle> obstacle =
             rewrite(rewriter, tree, options, plans, observe, outcome)) {
-      if (mustChange) {
+      if (isNeeded) {
         outcome.obstacles.push_back(std::move(*obstacle));
         return outcome;
       }
       outcome.plan = nullptr;
       outcome.notes = {"nest kept in its original order: " + obstacle->reason};
     }
+  } else if (wantsEstimates(options, rewriter.getContext())) {
+    outcome.estimates = estimateUnchanged(tree, options);
+  }
 
   for (AffineForOp nest : outcome.nests) {
     if (std::optional<Obstacle> obstacle = checkCarry(nest, options))

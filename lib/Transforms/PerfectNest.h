@@ -3,6 +3,7 @@
 
 #include "Model/NestModel.h"
 #include "Transforms/Worklist.h"
+#include "polyhedral/Analysis/Cost.h"
 #include "polyhedral/Plan.h"
 
 namespace polyperfect {
@@ -15,6 +16,8 @@ struct NestOutcome : PerfectionResult {
   std::vector<std::string> notes = {};
   /// What the output wastes.
   std::vector<std::string> warnings = {};
+  /// Set if `wantsEstimates`, or if `profitable` left the outermost loop.
+  poly::Estimates estimates = {};
 };
 
 /// Sees a nest once it is planned, while its IR is still the input's.

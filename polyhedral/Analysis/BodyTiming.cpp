@@ -32,7 +32,7 @@ unsigned poly::countArithmetic(const Expr &expr) {
 }
 
 Pipeline poly::pipelineOf(const PerfectNest &perfect, const Scop &scop,
-                          const std::vector<bool> &isExpanded, Carry carry) {
+                          const std::vector<bool> &isExpanded) {
   using Home = Pipeline::Home;
   Pipeline pipeline{perfect.loops, perfect.numEnclosing, perfect.entry, {}, {}};
   for (const Block &block : perfect.blocks) {
@@ -44,12 +44,10 @@ Pipeline poly::pipelineOf(const PerfectNest &perfect, const Scop &scop,
     }
   }
   pipeline.homes.resize(scop.storages.size());
-  for (auto [storage, level] : perfect.carried) {
-    bool staysInRegister =
-        carry == Carry::IterArgs ||
-        (carry == Carry::Innermost && level + 1 == perfect.loops.size());
-    pipeline.homes[storage] = staysInRegister ? Home::IterArgs : Home::Cell;
-  }
+  for (const Carried &carried : perfect.carried)
+    pipeline.homes[carried.storage] = Home::IterArgs;
+  for (const Scratch &scratch : perfect.scratch)
+    pipeline.homes[scratch.storage] = Home::Cell;
   for (size_t storage = 0; storage < isExpanded.size(); ++storage)
     if (isExpanded[storage])
       pipeline.homes[storage] = Home::Array;
@@ -144,6 +142,7 @@ public:
             std::max(heights[input], heights[vertex] + graph[vertex].delay);
     for (size_t k = 0; k < accessVertices.size(); ++k)
       timing.accesses[k].height = heights[accessVertices[k]];
+    timing.branches = usesSelects ? countBranches() : 0;
     return std::move(timing);
   }
 
@@ -180,6 +179,27 @@ private:
     timing.operations += operations;
     graph.push_back({delay, start + delay, std::move(inputs)});
     return graph.size() - 1;
+  }
+
+  unsigned countBranches() const {
+    using Guards = std::vector<const Condition *>;
+    std::map<std::pair<unsigned, std::vector<Expr>>, Guards> cells;
+    for (const Touch &touch : touches)
+      if (touch.writes)
+        cells[{touch.storage, touch.subscripts}].push_back(touch.guard);
+    std::vector<Condition> tests;
+    for (const auto &[cell, guards] : cells) {
+      // The weakest guard stands for all, as they often cover each other.
+      Condition weakest = **std::min_element(
+          guards.begin(), guards.end(), [](const auto *a, const auto *b) {
+            return a->countConstraints() < b->countConstraints();
+          });
+      if (std::find(tests.begin(), tests.end(), weakest) == tests.end())
+        tests.push_back(std::move(weakest));
+    }
+    if (tests.size() == 1)
+      return 0;
+    return tests.size() - std::count(tests.begin(), tests.end(), Condition());
   }
 
   std::optional<unsigned> longestPath(Vertex from, Vertex to) const {

@@ -2,7 +2,6 @@
 #define POLYPERFECT_POLYHEDRAL_ANALYSIS_BODYTIMING_H
 
 #include "polyhedral/Model/PerfectNest.h"
-#include "polyperfect/Options.h"
 
 namespace polyperfect::poly {
 
@@ -30,7 +29,7 @@ struct Pipeline {
 /// `isExpanded` tells, for each storage, whether it became an array. Each block
 /// is taken to test all that it requires, so guards need not be derived yet.
 Pipeline pipelineOf(const PerfectNest &perfect, const Scop &scop,
-                    const std::vector<bool> &isExpanded, Carry carry);
+                    const std::vector<bool> &isExpanded);
 
 /// The innermost loops of `scop` as it is written, each with the loops around
 /// it that hold nothing else.
@@ -53,6 +52,9 @@ struct BodyTiming {
   /// 0 if there is none.
   unsigned recurrence = 0;
   std::vector<MemoryAccess> accesses;
+  /// The `if`s around stores that selects leave, if the stores of one cell are
+  /// merged. One around the whole body does not count.
+  unsigned branches = 0;
 };
 
 /// With `usesSelects`, guarded code runs in every iteration, equal loads are

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <optional>
 #include <string>
-#include <vector>
 
 namespace polyperfect::poly {
 
@@ -30,17 +29,20 @@ struct Cost {
   }
 };
 
+/// Rounds to a whole number; a huge one gets an exponent.
+std::string formatCount(double count);
+
+/// Such as "4112 cycles (1024 trips, interval 4, 1 launch)".
+std::string describe(const Cost &cost);
+
 /// What the cost model has to say about one nest of the input.
 struct Estimates {
   /// Set only if they were asked for.
-  std::optional<Cost> before, after;
+  std::optional<Cost> before = std::nullopt, after = std::nullopt;
   /// Set if `profitable` left the nest's outermost loop as it was: what the
   /// cheapest perfect form would take. `after` is then the cost with the
   /// loops inside it perfected where that pays.
-  std::optional<Cost> ifPerfect;
-  /// Whole sentences about idle iterations and scratch memory. Each is a
-  /// warning at the nest.
-  std::vector<std::string> warnings;
+  std::optional<Cost> ifPerfect = std::nullopt;
 };
 
 } // namespace polyperfect::poly

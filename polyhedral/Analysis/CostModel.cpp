@@ -11,14 +11,18 @@ static constexpr double kSamplesPerCount = 256;
 static constexpr unsigned kPaddingOperations = 2;
 /// Forwarding adds a comparison, a branch around the load, and a select.
 static constexpr unsigned kForwardingOperations = 3;
+/// A CGRA mapper finds no mapping for a body beyond these limits. Such a form
+/// is made dearer, so that it is chosen only if there is no other.
+static constexpr unsigned kMaxMappedInterval = 20, kMaxMappedBranches = 4;
+static constexpr double kPenaltyOfUnmappable = 2;
 /// A flattened loop compares, increments and selects each counter.
 static constexpr unsigned kOperationsPerCounter = 4;
 
 unsigned poly::safeInterval(const BodyTiming &timing, const Machine &machine,
                             bool isPadded) {
-  return machine.interval(timing.operations +
-                              (isPadded ? kPaddingOperations : 0),
-                          isPadded ? 0 : timing.recurrence);
+  return machine.leastInterval(timing.operations +
+                                   (isPadded ? kPaddingOperations : 0),
+                               timing.recurrence);
 }
 
 Padding poly::choosePadding(const std::vector<MemoryRecurrence> &recurrences,
@@ -26,26 +30,24 @@ Padding poly::choosePadding(const std::vector<MemoryRecurrence> &recurrences,
                             double rowLength) {
   if (recurrences.empty())
     return {};
-  // The guard delays the whole body, and may raise the interval.
-  std::vector<MemoryRecurrence> guarded = recurrences;
-  for (MemoryRecurrence &recurrence : guarded)
-    recurrence.cycles += Machine::latency(1);
-  Padding padding =
-      choosePadding(guarded, safeInterval(timing, machine, true), rowLength);
+  // The guard may raise the interval.
+  Padding padding = choosePadding(
+      recurrences, safeInterval(timing, machine, true), rowLength);
   if (!padding.isNeeded())
     padding = choosePadding(recurrences, safeInterval(timing, machine, false),
                             rowLength);
   return padding;
 }
 
-CostModel::CostModel(const PerfectionOptions &options, Dependences &dependences)
+CostModel::CostModel(const Scop &input, const PerfectionOptions &options,
+                     Dependences &dependences)
     : options(options), scop(dependences.getScop()), dependences(dependences),
-      machine(options) {}
+      machine(options), inputs(nominalInputs(input)) {}
 
 const std::vector<int64_t> &CostModel::getValues() {
   const Parameters &parameters = dependences.getProver().getParameters();
   if (values.size() != parameters.size())
-    values = parameters.evaluate(nominalInputs(scop));
+    values = parameters.evaluate(inputs);
   return values;
 }
 
@@ -64,42 +66,51 @@ Cost CostModel::price(const Pipeline &pipeline, bool usesSelects, bool pads,
   cost.trips = count(pipeline.loops, pipeline.entry);
   cost.launches = countEntries(pipeline.numOuter);
   BodyTiming timing = timeBody(pipeline, scop, usesSelects);
-  cost.interval = machine.interval(timing.operations, timing.recurrence);
-  cost.cycles = machine.cycles(cost.trips, cost.interval, cost.launches);
-  if (cost.cycles >= cutoff || cost.trips == 0)
+  // Each further branch routes all live values through it.
+  unsigned routing = pads && timing.branches > 1 ? timing.branches - 1 : 0;
+  auto finish = [&](unsigned leastInterval) {
+    cost.interval = std::max(
+        leastInterval,
+        machine.interval(timing.operations, timing.recurrence) + routing);
+    cost.cycles = machine.cycles(cost.trips, cost.interval, cost.launches);
+    if (pads && (cost.interval > kMaxMappedInterval ||
+                 timing.branches > kMaxMappedBranches))
+      cost.cycles *= kPenaltyOfUnmappable;
+    return cost;
+  };
+  if (finish(1).cycles >= cutoff || cost.trips == 0)
     return cost;
 
+  RecurrenceQuery query{cost.interval, &getValues(), /*wantsWorstOnly=*/true};
+  if (pads) {
+    query.interval = safeInterval(timing, machine, /*isPadded=*/false);
+    query.forwards = true;
+    query.storeSlack = Machine::storeSlack(timing.branches);
+  }
   std::vector<MemoryRecurrence> recurrences;
-  for (const MemoryRecurrence &recurrence : findMemoryRecurrences(
-           pipeline, timing,
-           {cost.interval, &getValues(), /*wantsWorstOnly=*/true,
-            /*forwards=*/pads},
-           dependences)) {
+  unsigned leastInterval = 1;
+  for (const MemoryRecurrence &recurrence :
+       findMemoryRecurrences(pipeline, timing, query, dependences)) {
     if (!recurrence.isForwarded) {
       recurrences.push_back(recurrence);
+      leastInterval = std::max(leastInterval, recurrence.leastInterval());
       continue;
     }
     // A select and the register take the places of the load and the store.
     timing.operations += kForwardingOperations;
-    timing.recurrence = std::max(timing.recurrence,
-                                 timing.accesses[recurrence.sink].height + 1);
-    cost.interval = machine.interval(timing.operations, timing.recurrence);
+    timing.recurrence =
+        std::max(timing.recurrence, timing.accesses[recurrence.sink].height +
+                                        Machine::kBranchDelay);
   }
-  if (pads && !recurrences.empty()) {
-    double rows = std::max(countEntries(pipeline.loops.size() - 1), 1.0);
-    Padding padding =
-        choosePadding(recurrences, timing, machine, cost.trips / rows);
-    cost.trips = (cost.trips + rows * padding.perRow) * padding.factor;
-    if (padding.isNeeded())
-      cost.interval =
-          machine.interval(timing.operations + kPaddingOperations,
-                           timing.recurrence + (timing.recurrence > 0));
-  } else {
-    for (const MemoryRecurrence &recurrence : recurrences)
-      cost.interval = std::max(cost.interval, recurrence.leastInterval());
-  }
-  cost.cycles = machine.cycles(cost.trips, cost.interval, cost.launches);
-  return cost;
+  if (!pads || recurrences.empty())
+    return finish(leastInterval);
+
+  double rows = std::max(countEntries(pipeline.loops.size() - 1), 1.0);
+  Padding padding =
+      choosePadding(recurrences, timing, machine, cost.trips / rows);
+  cost.trips = (cost.trips + rows * padding.perRow) * padding.factor;
+  timing.operations += padding.isNeeded() ? kPaddingOperations : 0;
+  return finish(1);
 }
 
 Cost CostModel::ofInput() {
@@ -150,7 +161,7 @@ Cost CostModel::ofFlattened() {
 Cost CostModel::of(const PerfectNest &perfect,
                    const std::vector<bool> &isExpanded, double cutoff) {
   // The CGRA pipeline turns guards into selects after the plan is emitted.
-  return price(pipelineOf(perfect, scop, isExpanded, options.carry),
+  return price(pipelineOf(perfect, scop, isExpanded),
                options.guardOp == GuardOp::Select || options.memoryHazards,
                options.memoryHazards == MemoryHazards::Remove, cutoff);
 }
@@ -160,4 +171,51 @@ double CostModel::cyclesOf(const Expansion &expansion) {
   for (const Expansion::Dimension &dimension : expansion.dimensions)
     elements *= double(dimension.size.evaluate({}, getValues()));
   return count(scop.enclosing) * machine.cycles(elements, 1, 1);
+}
+
+std::vector<bool> poly::markExpanded(const Scop &scop,
+                                     const std::vector<Expansion> &arrays) {
+  std::vector<bool> isExpanded(scop.storages.size());
+  for (const Expansion &array : arrays)
+    isExpanded[array.storage] = true;
+  return isExpanded;
+}
+
+static std::optional<Cost>
+estimateApart(const Scop &scop, Parameters parameters,
+              const PerfectionOptions &options,
+              const std::function<Cost(CostModel &)> &price) try {
+  Dependences dependences(scop, parameters, options.maxOperations);
+  CostModel model(scop, options, dependences);
+  return price(model);
+} catch (const Overflow &) {
+  return std::nullopt;
+}
+
+std::optional<Cost> poly::estimateInput(const Scop &scop,
+                                        const PerfectionOptions &options) {
+  return estimateApart(scop, Parameters(scop.numParameters), options,
+                       &CostModel::ofInput);
+}
+
+std::optional<Cost> poly::estimateFlattened(const Scop &scop,
+                                            const PerfectionOptions &options) {
+  return estimateApart(scop, Parameters(scop.numParameters), options,
+                       &CostModel::ofFlattened);
+}
+
+std::optional<Cost> poly::estimateNests(const Scop &scop,
+                                        const std::vector<PerfectNest> &nests,
+                                        const std::vector<Expansion> &arrays,
+                                        Parameters parameters,
+                                        const PerfectionOptions &options) {
+  return estimateApart(
+      scop, std::move(parameters), options, [&](CostModel &model) {
+        Cost total;
+        for (const PerfectNest &perfect : nests)
+          total += model.of(perfect, markExpanded(scop, arrays));
+        for (const Expansion &array : arrays)
+          total.cycles += model.cyclesOf(array);
+        return total;
+      });
 }

@@ -34,9 +34,11 @@ Padding choosePadding(const std::vector<MemoryRecurrence> &recurrences,
 /// Prices nests of one scop. Its calls may throw `Overflow`.
 class CostModel {
 public:
-  /// `dependences` must be those of that scop. Once their budget is spent,
-  /// every two accesses of one buffer are taken to follow each other closely.
-  CostModel(const PerfectionOptions &options, Dependences &dependences);
+  /// Prices nests of the scop of `dependences`, which is `input` or another
+  /// order of it. Once their budget is spent, every two accesses of one buffer
+  /// are taken to follow each other closely.
+  CostModel(const Scop &input, const PerfectionOptions &options,
+            Dependences &dependences);
 
   /// The scop as it is written.
   Cost ofInput();
@@ -65,8 +67,26 @@ private:
   const Scop &scop;
   Dependences &dependences;
   Machine machine;
-  std::vector<int64_t> values;
+  std::vector<int64_t> inputs, values;
 };
+
+/// For each storage of `scop`, whether one of `arrays` holds it.
+std::vector<bool> markExpanded(const Scop &scop,
+                               const std::vector<Expansion> &arrays);
+
+// The estimates that users see. Each has a budget of its own, so asking for one
+// changes no plan. There is none if a count does not fit in 64 bits.
+
+std::optional<Cost> estimateInput(const Scop &scop,
+                                  const PerfectionOptions &options);
+std::optional<Cost> estimateFlattened(const Scop &scop,
+                                      const PerfectionOptions &options);
+/// `nests` may run `scop` in any order.
+std::optional<Cost> estimateNests(const Scop &scop,
+                                  const std::vector<PerfectNest> &nests,
+                                  const std::vector<Expansion> &arrays,
+                                  Parameters parameters,
+                                  const PerfectionOptions &options);
 
 } // namespace polyperfect::poly
 

@@ -31,6 +31,18 @@ public:
     return std::max(room, recurrence + 1);
   }
 
+  /// The least interval that a lucky mapping of such a body reaches.
+  unsigned leastInterval(unsigned operations, unsigned recurrence) const {
+    auto room = unsigned(std::ceil(operations / (1.4 * operationsPerCycle)));
+    return std::max({room, operations > 4 ? 2U : 1U, recurrence});
+  }
+
+  /// The operations by which an unlucky mapping delays a store. Its operands
+  /// pass through each of the body's `branches`, whether or not it is in one.
+  static unsigned storeSlack(unsigned branches) {
+    return 1 + kBranchDelay * branches;
+  }
+
   /// The cycles that a path of `operations` takes. Routing adds three tenths.
   static unsigned latency(unsigned operations) {
     return (13 * operations + 5) / 10;

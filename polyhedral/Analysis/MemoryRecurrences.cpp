@@ -1,6 +1,7 @@
 #include "polyhedral/Analysis/MemoryRecurrences.h"
 
 #include "polyhedral/Analysis/Machine.h"
+#include "polyhedral/Analysis/ParametricBounds.h"
 
 #include <algorithm>
 
@@ -41,7 +42,9 @@ private:
       return 0;
     int gap = std::max(int(from.depth) - int(to.depth),
                        int(to.height) - int(from.height));
-    return Machine::latency(std::max(gap + from.access.writes, 0));
+    if (from.access.writes)
+      gap += 1 + int(query.storeSlack);
+    return Machine::latency(std::max(gap, 0));
   }
 
   bool isForwardable(unsigned source, unsigned sink) const {
@@ -107,14 +110,16 @@ private:
     for (const Expr &lower : loop.lower)
       for (const Expr &upper : loop.upper) {
         Expr trips = (upper - lower).ceilDiv(loop.step);
-        if (trips.isConstant())
-          least = std::min(least, trips.constant());
-        else if (query.values && trips.depth() == 0)
-          least = std::min(least, trips.evaluate({}, *query.values));
-        else // An invariant loop runs wherever the two ends of a pair do.
-          least = std::min<int64_t>(least, trips.depth() <= pipeline.numOuter);
+        // An invariant loop runs wherever the two ends of a pair do.
+        int64_t own = trips.depth() <= pipeline.numOuter;
+        for (const Expr &limit : upperLimits(-trips, pipeline.loops))
+          if (limit.isConstant())
+            own = std::max(own, (-limit).constant());
+          else if (query.values)
+            own = std::max(own, (-limit).evaluate({}, *query.values));
+        least = std::min(least, own);
       }
-    return std::max<int64_t>(least, 0);
+    return least;
   }
 
   /// Two instances that part at a loop are as far apart as the iterations that

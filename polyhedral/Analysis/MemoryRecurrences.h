@@ -36,6 +36,8 @@ struct RecurrenceQuery {
   /// Marks each store and load where the load, in the next iteration of the
   /// row, names the cell of the store.
   bool forwards = false;
+  /// Operations to add to each path that ends at a store.
+  unsigned storeSlack = 0;
 };
 
 /// The dependences between iterations of `pipeline` that are shorter than the

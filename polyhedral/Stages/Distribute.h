@@ -14,6 +14,8 @@ struct DistributeOptions {
   /// Whether prologues and epilogues part from their loops where they can.
   bool statements = false;
   bool mayExpand = true;
+  /// For each array that a scalar becomes.
+  uint64_t maxScratchBytes = UINT64_MAX;
 };
 
 /// Gives groups of statements their own copies of the loops of `root`.

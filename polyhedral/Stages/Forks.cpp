@@ -1,122 +1,236 @@
 #include "polyhedral/Stages/Forks.h"
 
+#include "polyhedral/Analysis/CostModel.h"
 #include "polyhedral/Analysis/Estimate.h"
-#include "polyhedral/Stages/Concatenate.h"
+#include "polyhedral/Analysis/Waste.h"
 #include "polyhedral/Stages/Fuse.h"
+#include "polyhedral/Stages/Interchange.h"
+#include "polyhedral/Stages/Preview.h"
+#include "polyhedral/Stages/Tighten.h"
 
 #include <algorithm>
 
 using namespace polyperfect;
 using namespace polyperfect::poly;
 
-/// Each fusion that is weighed concatenates the whole tree once more.
-static constexpr unsigned kMaxFusionsWeighed = 16;
+/// Each change that is weighed previews the whole tree once more.
+static constexpr unsigned kMaxChangesWeighed = 16;
+
+static bool isFork(const Node &loop) {
+  return std::count_if(loop.children.begin(), loop.children.end(),
+                       std::mem_fn(&Node::isLoop)) > 1;
+}
+
+/// The iterations of the innermost loops under `loop`, which `loops` enclose.
+static double countLeafTrips(const Node &loop, Loops loops,
+                             const Parameters &parameters) {
+  loops.push_back(loop.loop);
+  double trips = 0;
+  for (const Node &child : loop.children)
+    if (child.isLoop())
+      trips += countLeafTrips(child, loops, parameters);
+  return trips > 0 ? trips : estimateIterations(loops, parameters);
+}
 
 namespace {
+
+/// The price of one tree, which is worked out only as far as it is needed.
+struct Quote {
+  PerfectNest nest;
+  /// Without recurrences through memory, which take isl to find.
+  double atLeast;
+  std::optional<double> cycles = std::nullopt;
+};
+
+struct Choice : Resolution {
+  std::vector<bool> isExpanded = {};
+  /// One for each tree, made when it is first compared.
+  std::vector<std::optional<Quote>> quotes = {};
+};
 
 class Chooser {
 public:
   Chooser(const PerfectionOptions &options, Dependences &dependences)
       : options(options), scop(dependences.getScop()), dependences(dependences),
-        prover(dependences.getProver()) {}
+        prover(dependences.getProver()), model(scop, options, dependences),
+        isAuto(options.siblings == Siblings::Auto) {}
 
   Resolution choose(const Node &root) {
-    bool isAuto = options.siblings == Siblings::Auto && root.hasFork();
+    bool isWeighed = isAuto && root.hasFork();
     DistributeOptions how;
-    how.siblings = isAuto || options.siblings == Siblings::Distribute;
+    how.siblings = isWeighed || options.siblings == Siblings::Distribute;
     how.statements = options.statements == Statements::Distribute;
+    how.maxScratchBytes = options.maxScratchBytes;
     auto distributed = [&] {
       bool isWanted = how.statements || (how.siblings && root.hasFork());
-      return fuse({isWanted ? distribute(root, how, dependences, prover)
-                            : Distribution{{root}, {}}});
+      return isWanted ? distribute(root, how, dependences, prover)
+                      : Distribution{{root}, {}};
     };
-    Resolution best = distributed();
-    if (!isAuto || best.trees.size() == 1)
-      return best;
+    Distribution parts = distributed();
+    if (!mayAllocate(parts.expansions)) {
+      how.mayExpand = false;
+      parts = distributed();
+    }
+    Choice best = refine(std::move(parts));
+    if (!isWeighed || best.trees.size() == 1)
+      return std::move(best);
 
-    double bestCost = costOf(best);
-    auto weigh = [&](Resolution other) {
-      if (double cost = costOf(other); cost < bestCost) {
-        bestCost = cost;
+    auto weigh = [&](Choice other) {
+      if (isCheaper(other, best))
         best = std::move(other);
-      }
     };
     how.mayExpand = false;
-    if (!best.expansions.empty())
-      weigh(distributed());
+    if (!best.expansions.empty()) {
+      parts = distributed();
+      bool isWhole = parts.trees.size() == 1;
+      weigh(refine(std::move(parts)));
+      if (isWhole)
+        return std::move(best);
+    }
     how.siblings = false;
-    weigh(distributed());
-    return best;
+    weigh(refine(distributed()));
+    return std::move(best);
   }
 
 private:
-  double costOf(const Node &tree) {
-    Band band = concatenate(tree, scop.enclosing, prover).band;
-    double operations = 1;
-    for (const BandStatement &statement : band.statements)
-      operations += scop.actions[statement.action].size;
-    const Parameters &parameters = prover.getParameters();
-    return kLaunchCost + operations *
-                             estimateIterations(band.loops, parameters) /
-                             estimateIterations(scop.enclosing, parameters);
+  /// Distribution that was asked for may outgrow the data, with a warning.
+  bool mayAllocate(const std::vector<Expansion> &arrays) const {
+    bool isAskedFor = !isAuto || options.statements == Statements::Distribute;
+    return isAskedFor
+               ? countScratchBytes(arrays, scop) <=
+                     double(options.maxScratchBytes)
+               : isAffordable(arrays, scop, prover.getParameters(), options);
   }
 
-  double costOf(const Resolution &resolution) {
-    double cost = 0;
-    for (const Node &tree : resolution.trees)
-      cost += costOf(tree);
-    for (const Expansion &expansion : resolution.expansions) {
-      Loops elements;
-      for (const Expansion::Dimension &dimension : expansion.dimensions)
-        elements.push_back({{0}, {dimension.size}});
-      cost += kLaunchCost +
-              2 * estimateIterations(elements, prover.getParameters());
+  Quote &quote(Choice &choice, size_t tree) {
+    std::optional<Quote> &known = choice.quotes[tree];
+    if (!known) {
+      PerfectNest nest = previewNest(choice.trees[tree], choice.isExpanded,
+                                     options, dependences);
+      double atLeast = model.of(nest, choice.isExpanded, /*cutoff=*/0).cycles;
+      known = Quote{std::move(nest), atLeast};
     }
-    return cost;
+    return *known;
   }
 
-  Resolution fuse(Resolution resolution) {
-    if (options.siblings != Siblings::Auto &&
-        options.siblings != Siblings::Fuse)
-      return resolution;
-    for (Node &tree : resolution.trees) {
+  double priceOf(Choice &choice, bool isExact) {
+    double cycles = 0;
+    for (const Expansion &expansion : choice.expansions)
+      cycles += model.cyclesOf(expansion);
+    for (size_t k = 0; k < choice.trees.size(); ++k) {
+      Quote &own = quote(choice, k);
+      if (isExact && !own.cycles)
+        own.cycles = model.of(own.nest, choice.isExpanded).cycles;
+      cycles += own.cycles.value_or(own.atLeast);
+    }
+    return cycles;
+  }
+
+  /// Only the one that looks cheaper needs its exact price at first.
+  bool isCheaper(Choice &a, Choice &b) {
+    bool looksCheaper = priceOf(a, false) < priceOf(b, false);
+    if (looksCheaper == (priceOf(a, looksCheaper) < priceOf(b, !looksCheaper)))
+      return looksCheaper;
+    return priceOf(a, true) < priceOf(b, true);
+  }
+
+  Choice refine(Distribution parts) {
+    Choice choice{{std::move(parts)}};
+    choice.isExpanded = markExpanded(scop, choice.expansions);
+    choice.quotes.resize(choice.trees.size());
+    for (size_t k = 0; k < choice.trees.size(); ++k) {
+      Node &tree = choice.trees[k];
+      // A shorter loop may be empty, and would then have to be widened.
+      if (options.emptyLoops != EmptyLoops::Keep)
+        choice.isTightened |=
+            tighten(tree, scop.enclosing, prover.getParameters());
+      if (!tree.hasFork() || (!isAuto && options.siblings != Siblings::Fuse))
+        continue;
       Loops loops = scop.enclosing;
       numWeighed = 0;
-      resolution.isFused |= fuseForks(tree, tree, loops);
+      choice.isFused |= changeLoops(choice, k, tree, loops, &Chooser::fuse);
+      if (isAuto && tree.hasFork() && isWasteful(choice, k))
+        choice.isInterchanged |=
+            changeLoops(choice, k, tree, loops, &Chooser::transpose);
     }
-    return resolution;
+    return choice;
   }
 
-  /// Fuses at each fork in `loop`, outermost first; for `auto`, only where that
-  /// makes `tree` cheaper.
-  bool fuseForks(const Node &tree, Node &loop, Loops &loops) {
-    bool isFused = false, isAuto = options.siblings == Siblings::Auto;
-    if (std::count_if(loop.children.begin(), loop.children.end(),
-                      std::mem_fn(&Node::isLoop)) > 1 &&
-        numWeighed < kMaxFusionsWeighed) {
-      Node other = loop;
-      isFused = fuseChildren(other, loops, dependences, prover);
-      double apart = isFused && isAuto ? costOf(tree) : 0;
-      if (isFused)
-        std::swap(loop, other);
-      numWeighed += isFused && isAuto;
-      if (isFused && isAuto && costOf(tree) >= apart) {
-        std::swap(loop, other);
-        isFused = false;
-      }
+  bool isWasteful(Choice &choice, size_t tree) {
+    const Parameters &parameters = prover.getParameters();
+    return estimateIterations(quote(choice, tree).nest.loops, parameters) >
+           kToleratedGrowth *
+               countLeafTrips(choice.trees[tree], scop.enclosing, parameters);
+  }
+
+  /// Gives another form of a loop, if it has one.
+  using Change = std::optional<Node> (Chooser::*)(const Node &, const Loops &);
+
+  std::optional<Node> fuse(const Node &loop, const Loops &loops) {
+    if (!isFork(loop))
+      return std::nullopt;
+    Node other = loop;
+    if (!fuseChildren(other, loops, dependences, prover))
+      return std::nullopt;
+    return other;
+  }
+
+  std::optional<Node> transpose(const Node &loop, const Loops &loops) {
+    if (loop.children.size() != 1)
+      return std::nullopt;
+    Node other = loop;
+    if (!interchange(other, loops, dependences))
+      return std::nullopt;
+    return other;
+  }
+
+  /// Puts `other` in the place of `loop`, in tree number `tree`; for `auto`,
+  /// only if that makes the tree cheaper.
+  bool replace(Choice &choice, size_t tree, Node &loop, Node other) {
+    if (!isAuto) {
+      loop = std::move(other);
+      return true;
     }
+    ++numWeighed;
+    auto takeQuote = [&] {
+      Choice alone;
+      alone.trees.emplace_back(Statement());
+      alone.isExpanded = choice.isExpanded;
+      alone.quotes.emplace_back(std::move(quote(choice, tree)));
+      choice.quotes[tree].reset();
+      return alone;
+    };
+    Choice before = takeQuote();
+    std::swap(loop, other);
+    Choice after = takeQuote();
+    bool isKept = isCheaper(after, before);
+    if (!isKept)
+      loop = std::move(other);
+    choice.quotes[tree] = std::move((isKept ? after : before).quotes.front());
+    return isKept;
+  }
+
+  /// Tries `change` on `loop` and on the loops in it, outermost first.
+  bool changeLoops(Choice &choice, size_t tree, Node &loop, Loops &loops,
+                   Change change) {
+    if (numWeighed == kMaxChangesWeighed)
+      return false;
+    std::optional<Node> other = (this->*change)(loop, loops);
+    bool hasChanged = other && replace(choice, tree, loop, std::move(*other));
     loops.push_back(loop.loop);
     for (Node &child : loop.children)
       if (child.isLoop())
-        isFused |= fuseForks(tree, child, loops);
+        hasChanged |= changeLoops(choice, tree, child, loops, change);
     loops.pop_back();
-    return isFused;
+    return hasChanged;
   }
 
   const PerfectionOptions &options;
   const Scop &scop;
   Dependences &dependences;
   Prover &prover;
+  CostModel model;
+  bool isAuto;
   unsigned numWeighed = 0;
 };
 
@@ -124,12 +238,13 @@ private:
 
 Resolution poly::resolveForks(const Node &root,
                               const PerfectionOptions &options,
-                              Dependences &dependences) {
-  try {
-    return Chooser(options, dependences).choose(root);
-  } catch (const isl::exception &) {
-    return {{{root}, {}}};
-  } catch (const std::runtime_error &) { // A refusal or an overflow.
-    return {{{root}, {}}};
-  }
+                              Dependences &dependences) try {
+  std::optional<Resolution> chosen;
+  dependences.getProver().getIsl().withinBudget(
+      [&] { chosen = Chooser(options, dependences).choose(root); });
+  return chosen ? std::move(*chosen) : Resolution{{{root}, {}}};
+} catch (const Refusal &) {
+  return {{{root}, {}}};
+} catch (const Overflow &) {
+  return {{{root}, {}}};
 }

@@ -8,19 +8,19 @@ namespace polyperfect::poly {
 
 struct Resolution : Distribution {
   bool isFused = false;
+  bool isTightened = false;
+  bool isInterchanged = false;
 };
 
-/// Distributes and fuses the loop `root` as far as `options` ask and the
-/// dependences allow. The forks that remain are for `concatenate`. If this
+/// Distributes, tightens and fuses the loop `root` as far as `options` ask and
+/// the dependences allow. The forks that remain are for `concatenate`. If this
 /// spends the budget of `dependences`, the result is `root` as it was.
 ///
-/// `siblings=auto` compares the legal choices at the nominal size. A nest costs
-/// its iterations times the operations in its body, plus `kLaunchCost`; an
-/// expanded scalar costs a launch, and a store and a load for each element.
+/// `siblings=auto` takes the legal choice of the fewest cycles, but none whose
+/// scratch outgrows the data. Where siblings of unlike shapes would more than
+/// double the iterations, it also weighs interchanging the loops of one.
 Resolution resolveForks(const Node &root, const PerfectionOptions &options,
                         Dependences &dependences);
-
-inline constexpr double kLaunchCost = 64;
 
 } // namespace polyperfect::poly
 

@@ -16,16 +16,16 @@ bool poly::hasScheduleText(const PerfectionOptions &options) {
 }
 
 bool poly::wantsRescheduling(const PerfectionOptions &options) {
-  return options.schedule == "isl" || hasScheduleText(options) ||
-         !options.tileSizes.empty();
+  return options.schedule != "original" || !options.tileSizes.empty();
 }
 
 /// `{ Statement[i] -> [the counters of the loops around the nest] }`. They stay
 /// outermost whatever the schedule says, since no dependence crosses them.
-static isl::union_map enclosingCounters(const IslScop &scop) {
+static isl::union_map enclosingCounters(const IslScop &scop,
+                                        const isl::union_set &domain) {
   unsigned depth = scop.getScop().enclosing.size();
   isl::union_map counters = isl::union_map::empty(scop.getIsl().get());
-  scop.getDomain().foreach_set([&](const isl::set &instances) {
+  domain.foreach_set([&](const isl::set &instances) {
     isl_map *own =
         isl_map_project_out(instances.identity().release(), isl_dim_out, depth,
                             instances.tuple_dim() - depth);
@@ -54,14 +54,13 @@ static std::vector<Node> wrapInLoops(std::vector<Node> nodes) {
   return trees;
 }
 
-static std::optional<Rescheduling>
-toClosedForm(const IslScop &scop, const isl::schedule &tree, Prover &prover) {
-  const Scop &input = scop.getScop();
+std::vector<Node>
+poly::readTrees(const IslScop &scop, const isl::schedule &tree, Prover &prover,
+                std::vector<std::vector<std::string>> *marks) {
+  isl::union_set domain = scop.getDomain().intersect(tree.domain());
   TreeLoops loops = readLoops(scop.getIsl(), tree, scop.getContext(),
-                              input.enclosing, enclosingCounters(scop), prover);
-  if (loops.nodes.empty())
-    return std::nullopt;
-  std::vector<std::vector<std::string>> marks(input.actions.size());
+                              scop.getScop().enclosing,
+                              enclosingCounters(scop, domain), prover);
   for (Node &node : loops.nodes) {
     forgetSources(node);
     node.forEachStatement([&](Statement &statement) {
@@ -69,18 +68,28 @@ toClosedForm(const IslScop &scop, const isl::schedule &tree, Prover &prover) {
       statement.action =
           *actionNamed(isl_map_get_tuple_name(leaf.counters.get(), isl_dim_in));
       statement.counters = leaf.arguments;
-      marks[statement.action] = leaf.marks;
+      if (marks)
+        (*marks)[statement.action] = leaf.marks;
     });
   }
-  return Rescheduling{
-      reorder(input, wrapInLoops(std::move(loops.nodes)), prover), false,
-      std::move(marks)};
+  return wrapInLoops(std::move(loops.nodes));
+}
+
+static std::optional<Rescheduling>
+toClosedForm(const IslScop &scop, const isl::schedule &tree, Prover &prover) {
+  std::vector<std::vector<std::string>> marks(scop.getScop().actions.size());
+  std::vector<Node> trees = readTrees(scop, tree, prover, &marks);
+  if (trees.empty())
+    return std::nullopt;
+  return Rescheduling{reorder(scop.getScop(), std::move(trees), prover), false,
+                      false, std::move(marks)};
 }
 
 std::optional<Rescheduling> poly::reschedule(const Scop &input,
                                              const Node &root,
                                              const PerfectionOptions &options,
-                                             Parameters &parameters) try {
+                                             Parameters &parameters,
+                                             const ScheduleSearch &search) try {
   IslContext isl(options.maxOperations);
   std::optional<IslScop> scop;
   runStep(isl, "the dependences", [&] {
@@ -95,6 +104,12 @@ std::optional<Rescheduling> poly::reschedule(const Scop &input,
   else if (isNew)
     runStep(isl, "reading the schedule",
             [&] { tree = readSchedule(isl, options.schedule, *scop); });
+  else if (options.schedule == "pipeline")
+    runStep(isl, "the search", [&] {
+      std::optional<isl::schedule> found = search(isl, *scop, root);
+      isNew = found.has_value();
+      tree = found.value_or(tree);
+    });
   if (isNew)
     runStep(isl, "checking the schedule", [&] {
       if (std::optional<Violation> violation = findViolation(*scop, tree))
@@ -112,8 +127,10 @@ std::optional<Rescheduling> poly::reschedule(const Scop &input,
       Prover prover(input.context, parameters, options.maxOperations);
       result = toClosedForm(*scop, tiled.value_or(tree), prover);
     });
-  if (result)
+  if (result) {
     result->isTiled = tiled.has_value();
+    result->isNew = isNew;
+  }
   return result;
 } catch (const BadTree &error) {
   throw Refusal(error.what());

@@ -1,6 +1,7 @@
 #ifndef POLYPERFECT_POLYHEDRAL_STAGES_RESCHEDULE_H
 #define POLYPERFECT_POLYHEDRAL_STAGES_RESCHEDULE_H
 
+#include "polyhedral/Schedule/IslScop.h"
 #include "polyhedral/Stages/Reorder.h"
 #include "polyperfect/Options.h"
 
@@ -15,9 +16,21 @@ bool wantsRescheduling(const PerfectionOptions &options);
 
 struct Rescheduling : Reordering {
   bool isTiled = false;
+  /// Whether the order is another before it is tiled.
+  bool isNew = false;
   /// For each action, the mark nodes that were above it.
   std::vector<std::vector<std::string>> marks = {};
 };
+
+/// The loops of `tree`, which orders some or all statements of `scop`, as
+/// `reorder` takes them. `marks`, if given, gets those of each action.
+std::vector<Node>
+readTrees(const IslScop &scop, const isl::schedule &tree, Prover &prover,
+          std::vector<std::vector<std::string>> *marks = nullptr);
+
+/// Finds the order for `schedule=pipeline`.
+using ScheduleSearch = std::function<std::optional<isl::schedule>(
+    IslContext &, IslScop &, const Node &)>;
 
 /// Gives `scop` the order that `options.schedule` and `options.tileSizes` ask
 /// for. `root` is its tree, with the conditions absorbed. Returns nothing if
@@ -28,7 +41,8 @@ struct Rescheduling : Reordering {
 /// budget; each of them has one of its own.
 std::optional<Rescheduling> reschedule(const Scop &scop, const Node &root,
                                        const PerfectionOptions &options,
-                                       Parameters &parameters);
+                                       Parameters &parameters,
+                                       const ScheduleSearch &search);
 
 } // namespace polyperfect::poly
 
