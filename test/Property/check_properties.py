@@ -15,7 +15,7 @@ import random_nests
 from loop_shape import FUNCTION, is_perfect
 from nests.mixed import FEATURES
 from properties import Case, check
-from random_options import PASSES, Setting, draw_options
+from random_options import NOT_WITH_FLATTEN, PASSES, Setting, draw_options
 from shrinking import shrink
 
 __all__ = ["FUNCTION", "is_perfect"]
@@ -42,6 +42,8 @@ def make_case(seed: int, arguments: argparse.Namespace) -> Case:
     setting, features = choose_setting(seed, arguments), arguments.features
     bits = setting.index_bits
     function = random_nests.generate_function(seed, arguments.trees, features, bits)
+    if setting.has("flatten"):
+        function = NOT_WITH_FLATTEN.sub("", function)
     is_plain = not features and bits == 64 and not setting.is_lowered
     return Case(seed, setting, function, must_be_perfect=is_plain)
 
@@ -92,6 +94,7 @@ def main() -> int:
             tally[case.verdict] += 1
             tally["changed"] += case.after not in ("", case.before)
             tally["declined"] += any("left imperfect" in d for d in case.diagnostics)
+            tally["slow"] += case.is_slow_as_warned()
             tally["failed"] += bool(case.failures)
             for failure in case.failures:
                 print(f"{flags_to_repeat(case, arguments)}: {failure}", flush=True)
@@ -105,6 +108,8 @@ def main() -> int:
         f"{tally['changed']} nests changed, {tally['declined']} left imperfect with a"
         f" remark; {tally['proved']} outputs proved, {tally['unknown']} unknown"
     )
+    if tally["slow"]:
+        print(f"{tally['slow']} outputs were too slow to compare, as a warning said")
     print(f"{tally['failed']} of {len(seeds)} nests failed")
     return int(tally["failed"] > 0)
 

@@ -16,8 +16,12 @@ class Operation:
     # The line that closes its last region, with the attributes.
     tail: str = ""
     children: list["Operation"] = field(default_factory=list)
+    # An HLS tool unrolls the loops inside a pipelined one.
+    is_in_pipeline: bool = False
 
     def is_opaque(self) -> bool:
+        if self.is_in_pipeline:
+            return True
         return bool(STATEMENT.search(self.tail)) or "scf.while " in self.head
 
     def is_loop(self) -> bool:
@@ -41,7 +45,10 @@ def parse(function: str) -> Operation:
     for line in function.splitlines():
         if line.lstrip().startswith("}"):
             if not line.endswith("{"):
-                stack.pop().tail = line
+                closed = stack.pop()
+                closed.tail = line
+                for child in closed.children:
+                    child.is_in_pipeline = "pipeline_ii = " in line
             continue
         operation = Operation(line)
         if not TERMINATOR.match(line):

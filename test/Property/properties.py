@@ -49,10 +49,19 @@ class Case:
     def name(self) -> str:
         return self.before.split("@", 1)[1].split("(", 1)[0]
 
+    def is_slow(self) -> bool:
+        return self.difference.startswith("trap: timeout")
+
+    def is_slow_as_warned(self) -> bool:
+        """The hull of a loop with large steps can be far too large to run."""
+        return self.is_slow() and any(
+            re.match(r"warning: .*iterations", text) for text in self.diagnostics
+        )
+
     def has_distinct_args(self) -> bool:
         """An attribute takes back the promise, for the whole nest that it is in."""
         is_one_nest = not re.search(
-            r"scf\.(for|par)|\.parallel|\.skip|unroll", self.before
+            r"scf\.(for|par)|\.parallel|\.skip|unroll|pipeline_ii", self.before
         )
         is_one_nest &= (
             not self.setting.has("siblings=keep") and not self.setting.is_lowered
@@ -204,7 +213,8 @@ def compare_natively(cases: list[Case]) -> None:
                 k: v.replace("leaks=1", "leaks=0") for k, v in after[case.name].items()
             }
         case.difference = find_difference(runs, after[case.name]) or ""
-        case.failures += [case.difference] * bool(case.difference)
+        if case.difference and not case.is_slow_as_warned():
+            case.failures.append(case.difference)
 
 
 def check_verdicts(cases: list[Case]) -> None:
@@ -229,7 +239,7 @@ def check_verdicts(cases: list[Case]) -> None:
         answer = answers[f"@{case.name}"]
         case.verdict, reason = answer["verdict"], answer.get("reason", "")
         # An output that is only slow may still be equivalent.
-        is_wrong = case.difference and not case.difference.startswith("trap: timeout")
+        is_wrong = case.difference and not case.is_slow()
         if case.verdict == "proved" and is_wrong:
             case.failures.append("false proof: the validator proves this output")
         elif case.verdict == "refuted" and not case.difference:

@@ -21,15 +21,11 @@ CHOICES = {
     "profitable": [""] * 5 + ["true"],
     "flatten": [""] * 3 + ["true"],
 }
-# A flat loop has no use for these.
-NOT_WITH_FLATTEN = [
-    "empty-loops",
-    "carry",
-    "siblings",
-    "statements",
-    "bounds",
-    "guards",
-]
+# These ask for several loops or for memory, so with `flatten` they are an error.
+NOT_WITH_FLATTEN = re.compile(
+    r"siblings=(keep|distribute|fuse)|statements=distribute|empty-loops=split"
+    r"|carry=(cell|array)"
+)
 
 
 @dataclass(frozen=True)
@@ -65,9 +61,9 @@ def draw_options(chooser: random.Random, name: str, fixed: str) -> str:
         chosen = {k: v for k, v in chosen.items() if chooser.random() < 0.2}
         chosen.pop("flatten", None)
     given = [word.split("=")[0] for word in fixed.split()]
-    if any(option in given for option in NOT_WITH_FLATTEN):
+    if NOT_WITH_FLATTEN.search(fixed):
         chosen.pop("flatten", None)
-    if chosen.get("flatten") or "flatten" in given:
-        given += NOT_WITH_FLATTEN
     words = [f"{k}={v}" for k, v in chosen.items() if v and k not in given]
+    if Setting(name, " ".join([*words, fixed])).has("flatten"):
+        words = [word for word in words if not NOT_WITH_FLATTEN.match(word)]
     return " ".join([*words, fixed]).strip()
