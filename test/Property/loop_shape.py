@@ -33,6 +33,13 @@ class Operation:
             return False
         return self.is_loop() or any(child.holds_loop() for child in self.children)
 
+    def holds_skipped(self) -> bool:
+        """For `siblings=keep`, a skipped loop is a sibling like any other."""
+        is_skipped = "polyperfect.skip" in self.tail
+        return is_skipped or any(
+            child.holds_skipped() for child in self.children if not self.is_loop()
+        )
+
     def loops(self) -> list["Operation"]:
         if self.is_opaque():
             return []
@@ -62,6 +69,7 @@ def is_perfect(function: str, keeps_forks: bool) -> bool:
     for loop in parse(function).loops():
         holders = [child for child in loop.children if child.holds_loop()]
         is_fork = len(holders) > 1 or any(not child.is_loop() for child in holders)
+        is_fork |= keeps_forks and any(c.holds_skipped() for c in loop.children)
         if not keeps_forks if is_fork else holders and len(loop.children) > 1:
             return False
     return True

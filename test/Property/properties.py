@@ -134,6 +134,20 @@ def transform(cases: list[Case]) -> None:
         case.after, case.diagnostics = result
 
 
+def is_ever_entered(case: Case, loop_name: str) -> bool:
+    """A loop that never runs may be removed, and its name with it."""
+    lines = case.before.splitlines()
+    end = next(n for n, line in enumerate(lines) if loop_name in line)
+    indent = lines[end].index("}")
+    head = max(n for n in range(end) if lines[n][: indent + 1].strip())
+    lines[head] += '\n%never = arith.constant false\ncf.assert %never, "entered"'
+    plain, marked = (
+        execute(make_module([text], case.setting.index_bits), True, SECONDS_TO_RUN)
+        for text in (case.before, "\n".join(lines) + "\n")
+    )
+    return plain != marked
+
+
 def check_shape(case: Case) -> None:
     setting = case.setting
     if errors := [text for text in case.diagnostics if "internal error" in text]:
@@ -151,7 +165,8 @@ def check_shape(case: Case) -> None:
     elif not is_reached and case.must_be_perfect and not any(map(setting.has, excuses)):
         case.failures.append(f"the output is not {wanted}: {case.diagnostics[0]}")
     for name in re.findall(r'loop_name = ("\w+")', case.before):
-        if (count := case.after.count(name)) != 1:
+        count = case.after.count(name)
+        if count > 1 or (count == 0 and is_ever_entered(case, name)):
             case.failures.append(f"the output has {count} loops with the name {name}")
 
 

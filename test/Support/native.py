@@ -33,8 +33,6 @@ def execute(module: str, distinct_args: bool, seconds: int = 20) -> Outcomes:
     flags = ["--lower-affine", "--mlir-print-local-scope"]
     if "tensor<" in module:
         flags += [BUFFERIZE, "--convert-bufferization-to-memref"]
-    if "_index " in module:
-        flags.insert(0, "--affine-expand-index-ops")
     checked = add_checks(toolchain.run("mlir-opt", flags, module))
     driven = add_driver(checked, distinct_args, seconds)
     lowered = toolchain.run("mlir-opt", ["--verify-each=false", *TO_LLVM], driven)
