@@ -1,11 +1,12 @@
 // Sinking keeps the order of the stores that still run, since `iv == lb` is the
 // first iteration if it exists, and `iv == ub - step` the last. So it is right
 // unless a store is lost, an effect is repeated, or a repeated load gives
-// another value to something that minds. All sets here are `{ [i0, ...] }` over
+// another value to something that minds, or repeated code traps where the
+// original had freed its buffer or ended. All sets here are `{ [i0, ...] }` over
 // the whole band; a statement's own leaves the loops below it free.
 #include "Legality/Hazards.h"
 
-#include "Forms/BandAccesses.h"
+#include "Analysis/Lifetimes.h"
 #include "Forms/Branches.h"
 #include "Legality/Traps.h"
 
@@ -18,24 +19,16 @@ using poly::Expr;
 
 namespace {
 
-struct ModelledStatement : Statement {
-  SmallVector<Access, 0> accesses;
-};
-
 class HazardSearch {
 public:
-  HazardSearch(BandDomains &domains, ArrayRef<Value> deadAfterwards,
-               bool distinctArgs)
-      : domains(domains), band(domains.getBand()),
-        deadAfterwards(deadAfterwards) {
-    for (const Statement &statement : findStatements(band)) {
-      positions[statement.op] = statements.size();
-      statements.push_back(
-          {statement, readAccesses(domains, statement.op, distinctArgs)});
-    }
-    for (AffineForOp loop : band) {
-      hulls.push_back(toSet(domains.getDomain(loop.getBody())));
-      addEnds(loop);
+  HazardSearch(SinkingModel &model, ArrayRef<Value> deadAfterwards)
+      : model(model), band(model.getBand()), deadAfterwards(deadAfterwards),
+        statements(model.getStatements()), nowhere(model.toSet(Condition::never())) {
+    for (auto [position, statement] : llvm::enumerate(statements))
+      positions[statement.op] = position;
+    for (unsigned level = 0; level < band.size(); ++level) {
+      hulls.push_back(model.getHull(level));
+      addEnds(model.getLoop(level), model.getCounter(level));
     }
   }
 
@@ -43,41 +36,36 @@ public:
     for (const ModelledStatement &statement : statements)
       if (statement.position != Position::Body && statement.writes)
         findLosses(statement);
-    for (const ModelledStatement &statement : statements)
-      if (statement.position != Position::Body && !statement.getsGuard())
-        findRepetitions(statement);
+    for (const ModelledStatement &statement : statements) {
+      if (statement.position == Position::Body || statement.getsGuard())
+        continue;
+      findRepetitions(statement);
+      findStaleLoads(statement);
+      if (statement.position == Position::Epilogue)
+        findEarlyTraps(statement);
+    }
     return std::move(hazards);
   }
 
 private:
-  isl::set toSet(const Domain &domain) const {
-    return domains.toSet(domain.condition);
-  }
-
-  void addEnds(AffineForOp loop) {
-    AffineReader &reader = domains.getReader();
-    Expr counter = reader.read(loop.getInductionVar()).value_or(0);
-    auto equalsOne = [&](const Expr &expr, AffineBound bound) {
-      isl::set any = domains.toSet(Condition::never());
-      for (const Expr &limit : reader.read(bound.getMap(), bound.getOperands())
-                                   .value_or(std::vector<Expr>()))
-        any = any.unite(domains.toSet(poly::equal(expr, limit)));
+  void addEnds(const poly::Loop &loop, const Expr &counter) {
+    auto equalsOne = [&](const Expr &expr, const std::vector<Expr> &limits) {
+      isl::set any = nowhere;
+      for (const Expr &limit : limits)
+        any = any.unite(model.toSet(poly::equal(expr, limit)));
       return any;
     };
-    firsts.push_back(equalsOne(counter, loop.getLowerBound()));
-    Expr next = counter + loop.getStepAsInt();
+    firsts.push_back(equalsOne(counter, loop.lower));
+    Expr next = counter + loop.step;
     Condition fits;
-    for (const Expr &limit :
-         reader.read(loop.getUpperBoundMap(), loop.getUpperBoundOperands())
-             .value_or(std::vector<Expr>()))
+    for (const Expr &limit : loop.upper)
       fits.add(poly::atMost(next, limit));
-    lasts.push_back(
-        equalsOne(next, loop.getUpperBound()).intersect(domains.toSet(fits)));
+    lasts.push_back(equalsOne(next, loop.upper).intersect(model.toSet(fits)));
   }
 
   /// Frees the dimensions of `set` from `level` on.
   isl::set freeFrom(const isl::set &set, unsigned level) const {
-    return domains.getIsl().manage(
+    return model.getIsl().manage(
         isl_set_eliminate(set.copy(), isl_dim_set, level, band.size() - level));
   }
 
@@ -94,8 +82,8 @@ private:
   }
 
   /// The iterations of the sunk band in which a part of `statement` runs.
-  isl::set getRuns(const Statement &statement, const Domain &part) const {
-    return getGuard(statement, band.size() - 1).intersect(toSet(part));
+  isl::set getRuns(const Statement &statement, const isl::set &part) const {
+    return getGuard(statement, band.size() - 1).intersect(part);
   }
 
   void add(Cause cause, Operation *op, const isl::set &iterations,
@@ -113,13 +101,12 @@ private:
 
   /// `{ [i0, ...] -> [time...] }`, in the order of the original band.
   isl::map getTime(const Statement &statement) const {
-    size_t first = domains.getCountersAround().size();
     std::vector<Expr> time(2 * band.size());
     for (size_t level = 0; level <= statement.level; ++level)
-      time[2 * level] = Expr::loop(first + level);
+      time[2 * level] = model.getCounter(level);
     time[2 * statement.level + 1] = static_cast<int64_t>(statement.position);
     time.back() = static_cast<int64_t>(positions.lookup(statement.op));
-    return domains.toMap(time);
+    return model.toMap(time);
   }
 
   /// The iterations among `lost` in which something sees what `store` wrote.
@@ -131,18 +118,18 @@ private:
     isl::map now = getTime(statement).intersect_domain(lost);
     isl::map reads = isl::map::empty(now.space()), overwrites = reads;
     isl::map later =
-        domains.getIsl().manage(isl_map_lex_lt(now.range().space().release()));
+        model.getIsl().manage(isl_map_lex_lt(now.range().space().release()));
     for (const ModelledStatement &other : statements) {
       for (const Access &access : other.accesses) {
         bool mayRead = !access.writes || !access.isElement;
-        if (!store.mayAlias(access) ||
-            !(mayRead || (access.domain.isExact &&
-                          areConflictsExact(domains, store, access))))
+        if (!mayRead &&
+            !(access.isCertain && model.areConflictsExact(store, access)))
           continue;
-        isl::map times = findConflicts(domains, store, access)
-                             .intersect_domain(lost)
-                             .intersect_range(toSet(access.domain))
-                             .apply_range(getTime(other));
+        isl::map conflicts = model.findConflicts(store, access);
+        if (conflicts.is_null())
+          continue;
+        isl::map times =
+            conflicts.intersect_domain(lost).apply_range(getTime(other));
         // Within one statement, only a read is taken to come later.
         if (mayRead)
           reads =
@@ -161,9 +148,9 @@ private:
   void findLosses(const ModelledStatement &statement) {
     isl::set runs =
         freeFrom(getGuard(statement, band.size() - 1), statement.level + 1);
-    isl::set lost = domains.toSet(Condition::never());
+    isl::set lost = nowhere;
     for (const Access &access : statement.accesses) {
-      isl::set missing = toSet(access.domain).subtract(runs).coalesce();
+      isl::set missing = access.domain.subtract(runs).coalesce();
       if ((access.writes || statement.op->getNumResults() > 0) &&
           !missing.is_empty())
         lost = lost.unite(getObserved(statement, access, missing));
@@ -181,46 +168,86 @@ private:
   }
 
   void findRepetitions(const ModelledStatement &statement) {
-    isl::map later = domains.getOrder(statement.level + 1);
     if (statement.writes || hasEffect<MemoryEffects::Allocate>(statement.op)) {
-      isl::set again = hulls.back().apply(later).intersect(hulls.back());
+      isl::set again = hulls.back().apply(model.getOrder(statement.level + 1)).intersect(hulls.back());
       isl::set acts = hulls.back();
       if (statement.writes) {
-        acts = domains.toSet(Condition::never());
+        acts = nowhere;
         for (const Access &access : statement.accesses)
           if (access.writes)
-            acts = acts.unite(toSet(access.domain));
+            acts = acts.unite(access.domain);
       }
       add(Cause::RepeatedEffect, statement.op, again.intersect(acts),
           band.size());
     }
+  }
 
-    // A prologue's load sees too many stores, and an epilogue's too few.
+  /// A prologue's load sees too many stores, and an epilogue's too few.
+  void findStaleLoads(const ModelledStatement &statement) {
     bool isPrologue = statement.position == Position::Prologue;
     size_t position = positions.lookup(statement.op);
-    ArrayRef<ModelledStatement> writers =
-        isPrologue ? ArrayRef(statements).drop_front(position + 1)
-                   : ArrayRef(statements).take_front(position);
+    ArrayRef<ModelledStatement> writers = isPrologue
+                                              ? statements.drop_front(position + 1)
+                                              : statements.take_front(position);
+    isl::map later = model.getOrder(statement.level + 1);
     isl::map fromWriter = isPrologue ? later : later.reverse();
-    isl::set stale = domains.toSet(Condition::never());
+    isl::set stale = nowhere;
     for (const Access &load : statement.accesses)
       for (const ModelledStatement &writer : writers)
-        for (const Access &store : writer.accesses)
-          if (!load.writes && store.writes && store.mayAlias(load))
-            stale =
-                stale.unite(getRuns(writer, store.domain)
-                                .apply(findConflicts(domains, store, load)
-                                           .intersect(fromWriter))
-                                .intersect(getRuns(statement, load.domain)));
+        for (const Access &store : writer.accesses) {
+          isl::map conflicts =
+              load.writes ? isl::map() : model.findConflicts(store, load);
+          if (conflicts.is_null())
+            continue;
+          isl::set where = getRuns(writer, store.domain)
+                               .apply(conflicts.intersect(fromWriter))
+                               .intersect(getRuns(statement, load.domain));
+          if (isPrologue && !store.isElement &&
+              (!load.memref || mayBeFreedIn(load.memref, store.op)))
+            add(Cause::FreedBuffer, load.op, where, band.size());
+          stale = stale.unite(where);
+        }
     if (!stale.is_empty())
       followWrongValue(statement, stale.coalesce());
   }
 
-  /// Finds what minds that the results of `source` are wrong in `stale`.
+  /// Where `op`, a part of `statement`, may trap on its own operands.
+  isl::set findTraps(const ModelledStatement &statement, Operation *op) {
+    for (const Access &access : statement.accesses)
+      if (access.op == op && access.isElement)
+        return model.findOutOfBounds(access);
+    return !isa<AffineForOp>(op) && mayTrap(op, [](Value) { return false; })
+               ? model.getDomain(statement, op)
+               : nowhere;
+  }
+
+  /// The original runs `epilogue` only if all before it has returned.
+  void findEarlyTraps(const ModelledStatement &epilogue) {
+    bool mayStop = mayNotReturn(epilogue.op);
+    isl::set passed = nowhere;
+    for (const ModelledStatement &statement :
+         statements.take_front(positions.lookup(epilogue.op)))
+      if (mayNotReturn(statement.op) || (mayStop && statement.writes))
+        // The repetitions of a prologue do what its first run did.
+        if (statement.position != Position::Prologue ||
+            statement.level > epilogue.level)
+          passed = passed.unite(getGuard(statement, band.size() - 1));
+    if (passed.is_empty())
+      return;
+    isl::set early = passed.apply(model.getOrder(epilogue.level + 1).reverse())
+                         .intersect(hulls.back());
+    epilogue.op->walk([&](Operation *op) {
+      add(Cause::EarlyTrap, op, early.intersect(findTraps(epilogue, op)),
+          band.size());
+    });
+  }
+
+  /// Finds the effects and traps that depend on a result of `source`, which is
+  /// wrong in `stale`.
   void followWrongValue(const Statement &source, const isl::set &stale) {
     DenseSet<Operation *> wrong{source.op};
     for (const ModelledStatement &statement :
-         ArrayRef(statements).drop_front(positions.lookup(source.op) + 1)) {
+         statements.drop_front(positions.lookup(source.op) + 1)) {
       statement.op->walk<WalkOrder::PreOrder>([&](Operation *op) {
         auto isWrong = [&](Value value) {
           return wrong.contains(value.getDefiningOp());
@@ -240,7 +267,7 @@ private:
         if (!writes && !repeats && !mayTrap(op, isWrong))
           return;
         isl::set where = stale.intersect(
-            getRuns(statement, domains.getDomain(op->getBlock())));
+            getRuns(statement, model.getDomain(statement, op)));
         if (writes || (repeats && statement.writes))
           add(Cause::OverwrittenLoad, source.op, where, band.size());
         else
@@ -249,10 +276,11 @@ private:
     }
   }
 
-  BandDomains &domains;
-  Band band;
+  SinkingModel &model;
+  const Band &band;
   ArrayRef<Value> deadAfterwards;
-  std::vector<ModelledStatement> statements;
+  ArrayRef<ModelledStatement> statements;
+  isl::set nowhere;
   DenseMap<Operation *, size_t> positions;
   /// For each loop: its iterations, `iv == lb`, and `iv == ub - step`.
   std::vector<isl::set> hulls, firsts, lasts;
@@ -261,8 +289,7 @@ private:
 
 } // namespace
 
-std::vector<Hazard> legality::findHazards(BandDomains &domains,
-                                          ArrayRef<Value> deadAfterwards,
-                                          bool distinctArgs) {
-  return HazardSearch(domains, deadAfterwards, distinctArgs).run();
+std::vector<Hazard> legality::findHazards(SinkingModel &model,
+                                          ArrayRef<Value> deadAfterwards) {
+  return HazardSearch(model, deadAfterwards).run();
 }

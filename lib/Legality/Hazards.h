@@ -2,8 +2,7 @@
 #ifndef POLYPERFECT_LIB_LEGALITY_HAZARDS_H
 #define POLYPERFECT_LIB_LEGALITY_HAZARDS_H
 
-#include "Forms/BandDomains.h"
-#include "Legality/SimpleSinking.h"
+#include "Legality/SinkingModel.h"
 
 namespace polyperfect::legality {
 
@@ -18,6 +17,10 @@ enum class Cause : uint8_t {
   PossibleTrap,
   /// An effect or an allocation whose result is needed happens again.
   RepeatedEffect,
+  /// A repeated load follows what may free its buffer.
+  FreedBuffer,
+  /// An epilogue that may trap runs ahead of what may not return.
+  EarlyTrap,
 };
 
 struct Hazard {
@@ -30,13 +33,11 @@ struct Hazard {
   unsigned depth;
 };
 
-/// Finds every hazard of the band of `domains`, which has exact bounds and no
-/// `iter_args`. Where there is none, the sunk band computes the same. Nothing
-/// reads the memrefs in `deadAfterwards` before it writes them again, once the
-/// band has ended. Throws as `BandDomains` does.
-std::vector<Hazard> findHazards(BandDomains &domains,
-                                llvm::ArrayRef<mlir::Value> deadAfterwards,
-                                bool distinctArgs);
+/// Finds every hazard of the band of `model`. Where there is none, the sunk band
+/// computes the same. Nothing reads the memrefs in `deadAfterwards` before it
+/// writes them again, once the band has ended. Throws as `SinkingModel` does.
+std::vector<Hazard> findHazards(SinkingModel &model,
+                                llvm::ArrayRef<mlir::Value> deadAfterwards);
 
 } // namespace polyperfect::legality
 

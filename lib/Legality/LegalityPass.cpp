@@ -3,8 +3,11 @@
 // the sunk function and the original on a witness.
 #include "polyperfect/Passes.h"
 
+#include "Analysis/Threads.h"
+#include "Backstop.h"
 #include "Legality/Hazards.h"
 #include "Legality/Sizes.h"
+#include "Loops/Imperfections.h"
 #include "Transforms/ImportSchedules.h"
 #include "Validate/Interpret/Refutation.h"
 
@@ -44,15 +47,48 @@ static StringRef explain(Cause cause) {
   case Cause::RepeatedEffect:
     return "repeated effect: its result is needed, so this operation would run "
            "again";
+  case Cause::FreedBuffer:
+    return "freed buffer: when this load is repeated, its buffer may have been "
+           "freed";
+  case Cause::EarlyTrap:
+    return "early trap: this operation may trap, and would run ahead of one "
+           "that may not return";
   }
   llvm_unreachable("unknown cause");
+}
+
+/// isl counts a pivot as one operation, but projecting out divisions multiplies
+/// their divisors again and again. So the quota falls with their bits.
+static uint64_t weighBudget(const Band &band, uint64_t maxOperations) {
+  llvm::SmallDenseSet<AffineExpr> divisions;
+  uint64_t bits = 0;
+  auto visit = [&](AffineExpr expr) {
+    auto division = dyn_cast<AffineBinaryOpExpr>(expr);
+    if (!division || expr.getKind() == AffineExprKind::Add ||
+        expr.getKind() == AffineExprKind::Mul || !divisions.insert(expr).second)
+      return;
+    // Small divisors, such as the sizes of tiles, cost little.
+    constexpr int kFreeBits = 6;
+    if (auto divisor = dyn_cast<AffineConstantExpr>(division.getRHS()))
+      bits += std::max(llvm::bit_width(uint64_t(divisor.getValue())) - kFreeBits, 0);
+  };
+  band.front()->walk([&](Operation *op) {
+    op->getAttrDictionary().walk(
+        [&](AffineMapAttr map) { map.getValue().walkExprs(visit); },
+        [&](IntegerSetAttr set) { set.getValue().walkExprs(visit); });
+  });
+  return maxOperations / (1 + bits * bits) + (bits > 0);
+}
+
+static std::string cannotTell(StringRef reason) {
+  return ("cannot tell whether simple sinking is legal: " + reason).str();
 }
 
 namespace {
 
 struct Finding {
   std::string verdict;
-  SmallVector<std::pair<Location, std::string>> notes;
+  SmallVector<std::pair<Location, std::string>> notes = {};
 };
 
 /// Checks the bands of one function, on a copy without `iter_args`.
@@ -64,59 +100,65 @@ public:
         distinctArgs(distinctArgs), maxOperations(maxOperations) {}
 
   void run() {
-    for (Band &band : findBands(copy.get())) {
+    SmallVector<Obstacle> forks;
+    for (Band &band : findBands(copy.get(), forks)) {
       Location location = band.front().getLoc();
       Finding finding = check(band);
       InFlightDiagnostic remark = emitRemark(location) << finding.verdict;
       for (const auto &[place, text] : finding.notes)
         remark.attachNote(place) << text;
     }
+    for (const Obstacle &fork : forks)
+      emitRemark(fork.location, cannotTell(fork.reason));
   }
 
 private:
-  static Finding cannotTell(StringRef reason) {
-    return {("cannot tell whether simple sinking is legal: " + reason).str(),
-            {}};
-  }
-
   Finding check(Band &band) {
-    if (llvm::all_of(findStatements(band), [](const Statement &statement) {
-          return statement.position == Position::Body;
-        }))
-      return {"simple sinking is legal: the band is already perfect", {}};
+    bool isPerfect = true;
+    for (const Statement &statement : findStatements(band)) {
+      if (statement.position == Position::Body)
+        continue;
+      isPerfect = false;
+      if (Operation *convergent = findConvergent(statement.op))
+        return {cannotTell("it depends on whether all threads take the same "
+                           "iterations"),
+                {{convergent->getLoc(), "they must reach this together"}}};
+    }
+    if (isPerfect)
+      return {"simple sinking is legal: the band is already perfect"};
     std::optional<SmallVector<Value>> variables = demoteIterArgs(band);
     if (!variables)
-      return cannotTell("no memref can hold one of the iter_args");
-    BandDomains domains(band, maxOperations);
-    if (!domains.getDomain(band.back().getBody()).isExact)
-      return cannotTell("a bound is not quasi-affine");
+      return {cannotTell("no memref can hold one of the iter_args")};
 
-    Finding finding;
-    if (BandDomains::prove([&] {
-          finding =
-              report(domains, findHazards(domains, *variables, distinctArgs));
-          return true;
-        }))
-      return finding;
-    return cannotTell(domains.getIsl().isQuotaSpent()
-                          ? "the budget is spent; raise max-operations"
-                          : "a constant does not fit in 64 bits");
+    Finding finding{cannotTell("the budget is spent; raise max-operations")};
+    std::optional<std::string> failure = runWithBackstop(maxOperations, [&] {
+      poly::IslContext isl(weighBudget(band, maxOperations));
+      try {
+        isl.withinBudget([&] {
+          SinkingModel model(band, distinctArgs, isl);
+          finding = report(model, findHazards(model, *variables));
+        });
+      } catch (const poly::Overflow &overflow) {
+        throw poly::Refusal(overflow.what());
+      }
+    });
+    return failure ? Finding{cannotTell(*failure)} : finding;
   }
 
-  Finding report(BandDomains &domains, const std::vector<Hazard> &hazards) {
+  Finding report(SinkingModel &model, const std::vector<Hazard> &hazards) {
     Finding finding{"simple sinking is legal for all sizes", {}};
     if (hazards.empty())
       return finding;
-    Sizes sizes(domains);
+    Sizes sizes(model);
     isl::set failing;
     for (const Hazard &hazard : hazards) {
       isl::set own = sizes.of(hazard.iterations);
       if (own.is_empty())
         continue;
       failing = failing.is_null() ? own : failing.unite(own).coalesce();
-      isl::set iterations = domains.getIsl().manage(isl_set_project_out(
+      isl::set iterations = model.getIsl().manage(isl_set_project_out(
           hazard.iterations.copy(), isl_dim_set, hazard.depth,
-          domains.getBand().size() - hazard.depth));
+          model.getBand().size() - hazard.depth));
       finding.notes.emplace_back(hazard.op->getLoc(),
                                  explain(hazard.cause).str() + " in " +
                                      sizes.describe(sizes.attach(iterations)));
@@ -129,7 +171,7 @@ private:
             size.value ? size.value.getLoc() : finding.notes.front().first,
             size.name + (size.value ? " is this value"
                                     : " is a product or a quotient of sizes"));
-    finding.verdict = giveVerdict(domains.getBand(), sizes, failing);
+    finding.verdict = giveVerdict(model.getBand(), sizes, failing);
     return finding;
   }
 
@@ -189,11 +231,15 @@ struct LegalityPass
     }
     if (!scheduleFile.empty())
       return judgeSchedules();
-    getOperation()->walk<WalkOrder::PreOrder>(
-        [&](FunctionOpInterface function) {
-          FunctionCheck(function, distinctArgs, maxOperations).run();
-          return WalkResult::skip();
-        });
+    getOperation()->walk<WalkOrder::PreOrder>([&](Operation *op) {
+      if (auto function = dyn_cast<FunctionOpInterface>(op))
+        FunctionCheck(function, distinctArgs, maxOperations).run();
+      else if (!isLoop(op))
+        return WalkResult::advance();
+      else if (!hasFinalShape(op, PerfectionOptions()))
+        emitRemark(op->getLoc(), cannotTell("the nest is in no function"));
+      return WalkResult::skip();
+    });
     markAllAnalysesPreserved();
   }
 

@@ -2,11 +2,13 @@
 
 #include "Analysis/Effects.h"
 #include "Compatibility.h"
-#include "Forms/Branches.h"
 #include "Forms/Recurrences.h"
 #include "Forms/Scratch.h"
+#include "Loops/Imperfections.h"
+#include "Model/LoopTree.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
 
@@ -15,28 +17,47 @@ using namespace mlir::affine;
 using namespace polyperfect;
 using namespace polyperfect::legality;
 
-/// The one loop in `loop`, unless there are several or one is under a branch.
-static AffineForOp findOnlyChild(AffineForOp loop) {
-  SmallVector<AffineForOp> children;
-  loop.getBody()->walk<WalkOrder::PreOrder>([&](Operation *op) {
-    if (auto child = dyn_cast<AffineForOp>(op))
-      children.push_back(child);
-    return isBranch(op) ? WalkResult::advance() : WalkResult::skip();
-  });
-  bool isChain = children.size() == 1 && children[0]->getParentOp() == loop;
-  return isChain ? children[0] : nullptr;
+/// Why no band leads from `loop` to `children`, the loops in it.
+static std::string explainEnd(Operation *loop, ArrayRef<Operation *> children) {
+  auto name = [](Operation *op) {
+    return "'" + op->getName().getStringRef().str() + "'";
+  };
+  if (children.size() > 1)
+    return "it is not defined for a loop with several child loops";
+  if (children.front()->getParentOp() != loop)
+    return "it is not defined for a child loop under " +
+           name(children.front()->getParentOp());
+  return "it is defined for 'affine.for' alone, and this nest has " +
+         name(isa<AffineForOp>(loop) ? children.front() : loop);
 }
 
-SmallVector<Band> legality::findBands(Operation *function) {
+static void addBands(Operation *loop, SmallVectorImpl<Band> &bands,
+                     SmallVectorImpl<Obstacle> &forks) {
+  Operation *last = loop;
+  SmallVector<Operation *> inner = findChildLoops(loop);
+  if (isa<AffineForOp>(loop)) {
+    LoopTree tree(loop, /*isBand=*/true);
+    if (tree.getLoops().size() > 1)
+      bands.emplace_back(tree.getLoops());
+    last = tree.getLevels().back();
+    inner.assign(tree.getInnerLoops().begin(), tree.getInnerLoops().end());
+  }
+  PerfectionOptions options;
+  options.loops = LoopKinds::All;
+  SmallVector<Operation *> children = findChildLoops(last);
+  llvm::erase_if(children,
+                 [&](Operation *child) { return isExempt(child, options); });
+  if (!children.empty() && !hasFinalShape(last, options))
+    forks.push_back({last->getLoc(), explainEnd(last, children)});
+  for (Operation *child : inner)
+    addBands(child, bands, forks);
+}
+
+SmallVector<Band> legality::findBands(Operation *op,
+                                      SmallVectorImpl<Obstacle> &forks) {
   SmallVector<Band> bands;
-  DenseSet<Operation *> seen;
-  function->walk<WalkOrder::PreOrder>([&](AffineForOp loop) {
-    Band band;
-    for (; loop && seen.insert(loop).second; loop = findOnlyChild(loop))
-      band.push_back(loop);
-    if (band.size() > 1)
-      bands.push_back(std::move(band));
-  });
+  for (Operation *loop : findChildLoops(op))
+    addBands(loop, bands, forks);
   return bands;
 }
 
@@ -74,7 +95,10 @@ std::optional<SmallVector<Value>> legality::demoteIterArgs(Band &band) {
     AffineForOp top = band[recurrence.top];
     AffineForOp bottom = band[recurrence.getBottom()];
     Value argument = recurrence.getArgument(band);
-    ScratchCell cell = allocateScratch(rewriter, band, 0, argument.getType());
+    rewriter.setInsertionPoint(band.front());
+    ScratchCell cell{create<memref::AllocaOp>(rewriter, top.getLoc(),
+                                              MemRefType::get({}, argument.getType())),
+                     rewriter.getEmptyAffineMap()};
     if (recurrence.top > 0 || recurrence.getResult(band).use_empty())
       deadAfterwards.push_back(cell.buffer);
     auto replaceByLoad = [&](Value value, AffineForOp loop) {

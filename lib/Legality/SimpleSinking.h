@@ -4,6 +4,8 @@
 #ifndef POLYPERFECT_LIB_LEGALITY_SIMPLESINKING_H
 #define POLYPERFECT_LIB_LEGALITY_SIMPLESINKING_H
 
+#include "polyperfect/Perfection.h"
+
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 
 namespace polyperfect::legality {
@@ -11,8 +13,10 @@ namespace polyperfect::legality {
 /// A maximal chain of loops in which each but the last has one child loop.
 using Band = llvm::SmallVector<mlir::affine::AffineForOp>;
 
-/// The bands of two or more loops in `function`, in the order of the text.
-llvm::SmallVector<Band> findBands(mlir::Operation *function);
+/// The bands of two or more loops in `op`, in the order of the text. Of each
+/// imperfect loop that is none of their outer loops, `forks` gets the reason.
+llvm::SmallVector<Band> findBands(mlir::Operation *op,
+                                  llvm::SmallVectorImpl<Obstacle> &forks);
 
 enum class Position : int8_t { Prologue = -1, Body = 0, Epilogue = 1 };
 

@@ -22,11 +22,11 @@ static std::optional<unsigned> findArgument(Value value) {
   return argument.getArgNumber();
 }
 
-Sizes::Sizes(BandDomains &domains)
-    : isl(domains.getIsl()), exact(domains.getExactParameters()),
-      isSize(domains.getCountersAround().size(), false) {
+Sizes::Sizes(SinkingModel &model)
+    : isl(model.getIsl()), exact(model.getExactParameters()),
+      isSize(model.getNumAround(), false) {
   unsigned numOthers = 0;
-  for (const Symbol &symbol : domains.getReader().getSymbols()) {
+  for (const Symbol &symbol : model.getSymbols()) {
     isSize.push_back(!symbol.value ||
                      !getComputedMap(symbol.value.getDefiningOp()));
     if (!isSize.back())

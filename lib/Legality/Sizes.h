@@ -2,18 +2,18 @@
 #ifndef POLYPERFECT_LIB_LEGALITY_SIZES_H
 #define POLYPERFECT_LIB_LEGALITY_SIZES_H
 
-#include "Forms/BandDomains.h"
+#include "Legality/SinkingModel.h"
 #include "Validate/Interpret/Interpreter.h"
 
 namespace polyperfect::legality {
 
 /// A size is an integer argument, `arg3`, or another value that a band depends
 /// on, `s0`. The counters of the loops around the band, and the minima and
-/// maxima of sizes, are none. All methods throw as `BandDomains` does.
+/// maxima of sizes, are none. All methods throw as `SinkingModel` does.
 class Sizes {
 public:
-  /// `domains` must read nothing more afterwards.
-  explicit Sizes(BandDomains &domains);
+  /// `model` must read nothing more afterwards.
+  explicit Sizes(SinkingModel &model);
 
   /// `{ [sizes..., i0, ...] }`, from a set of iterations.
   isl::set attach(const isl::set &iterations) const;

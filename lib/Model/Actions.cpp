@@ -1,7 +1,6 @@
 #include "Model/Actions.h"
 
 #include "Analysis/Threads.h"
-#include "Model/BranchTests.h"
 #include "Model/Cells.h"
 #include "Model/Scalars.h"
 #include "Model/SharedRegisters.h"
@@ -118,41 +117,46 @@ void ActionBuilder::addUses(Code &code, poly::Action &action) {
   }
 }
 
-/// Adds what the branches from `top` down to `op` test, and returns whether
-/// nothing else decides if `op` runs.
-static bool addTests(Operation *op, Operation *top, AffineReader &reader,
-                     poly::Condition &condition) {
-  bool isExact = true;
+BranchTest polyperfect::readTestsAround(Operation *op, Operation *top,
+                                        AffineReader &reader) {
+  BranchTest all{{}, /*isExact=*/true};
   for (; op != top; op = op->getParentOp()) {
     BranchTest test = readBranchTest(*op->getParentRegion(), reader);
-    condition.add(test.condition);
-    isExact &= test.isExact;
+    all.condition.add(test.condition);
+    all.isExact &= test.isExact;
   }
-  return isExact;
+  return all;
+}
+
+std::pair<poly::Access, bool> ActionBuilder::readAccess(const Effect &effect,
+                                                        Operation *top) {
+  auto [condition, isCertain] = readTestsAround(effect.op, top, reader);
+  poly::Access access{std::nullopt, /*reads=*/true, effect.writes, {},
+                      std::move(condition)};
+  if (!effect.memref)
+    return {std::move(access), isCertain};
+  Buffer buffer = findBuffer(effect.memref, distinctArgs);
+  access.storage = storageFor(buffer);
+  if (std::optional<ElementAccess> element = asElementAccess(effect.op)) {
+    access.reads = !element->stored;
+    // A memref that is computed in the nest may slide over its buffer.
+    if (!model.scop.storages[*access.storage].scope &&
+        (buffer.origin != poly::Origin::Unknown || !tree.defines(buffer.root)))
+      access.subscripts = readSubscripts(*element, reader);
+  }
+  return {std::move(access), isCertain};
 }
 
 void ActionBuilder::addEffects(Operation *op, Code &code,
                                poly::Action &action) {
   for (const Effect &effect : collectEffects(op)) {
+    auto [access, isCertain] = readAccess(effect, op);
     code.accessors.emplace_back(effect.op, action.accesses.size());
-    poly::Access &access = action.accesses.emplace_back();
-    access.writes = effect.writes;
-    if (!addTests(effect.op, op, reader, access.condition))
+    if (!isCertain)
       code.uncertainAccessors.push_back(effect.op);
-    if (!effect.memref)
-      continue;
-    Buffer buffer = findBuffer(effect.memref, distinctArgs);
-    access.storage = storageFor(buffer);
-    std::optional<ElementAccess> element = asElementAccess(effect.op);
-    if (!element)
-      continue;
-    access.reads = !element->stored;
-    if (model.scop.storages[*access.storage].isExpandable)
+    if (access.storage && model.scop.storages[*access.storage].scope)
       code.cellAccesses.emplace_back(effect.op, *access.storage);
-    // A memref that is computed in the nest may slide over its buffer.
-    else if (buffer.origin != poly::Origin::Unknown ||
-             !tree.defines(buffer.root))
-      access.subscripts = readSubscripts(*element, reader);
+    action.accesses.push_back(std::move(access));
   }
 }
 

@@ -2,9 +2,14 @@
 #define POLYPERFECT_LIB_MODEL_ACTIONS_H
 
 #include "Analysis/Effects.h"
+#include "Model/BranchTests.h"
 #include "Model/NestModel.h"
 
 namespace polyperfect {
+
+/// What the regions from `top` down to `op` test.
+BranchTest readTestsAround(mlir::Operation *op, mlir::Operation *top,
+                           AffineReader &reader);
 
 /// Adds the actions of a model, with the registers and the memory they touch.
 class ActionBuilder {
@@ -19,6 +24,11 @@ public:
   /// Returns the number of the new action, which has `depth` loops around it.
   /// Actions must come in the order of the text.
   unsigned add(Code code, unsigned depth, bool isStart);
+
+  /// `effect`, of an operation in `top`, as an access; and whether it happens
+  /// wherever its condition holds.
+  std::pair<poly::Access, bool> readAccess(const Effect &effect,
+                                           mlir::Operation *top);
 
   /// Once all actions are added: if one of them may not return, makes it
   /// conflict with all that may trap.
