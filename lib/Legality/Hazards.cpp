@@ -2,8 +2,8 @@
 // first iteration if it exists, and `iv == ub - step` the last. So it is right
 // unless a store is lost, an effect is repeated, or a repeated load gives
 // another value to something that minds, or repeated code traps where the
-// original had freed its buffer or ended. All sets here are `{ [i0, ...] }` over
-// the whole band; a statement's own leaves the loops below it free.
+// original had freed its buffer or ended. All sets here are `{ [i0, ...] }`
+// over the whole band; a statement's own leaves the loops below it free.
 #include "Legality/Hazards.h"
 
 #include "Analysis/Lifetimes.h"
@@ -23,7 +23,8 @@ class HazardSearch {
 public:
   HazardSearch(SinkingModel &model, ArrayRef<Value> deadAfterwards)
       : model(model), band(model.getBand()), deadAfterwards(deadAfterwards),
-        statements(model.getStatements()), nowhere(model.toSet(Condition::never())) {
+        statements(model.getStatements()),
+        nowhere(model.toSet(Condition::never())) {
     for (auto [position, statement] : llvm::enumerate(statements))
       positions[statement.op] = position;
     for (unsigned level = 0; level < band.size(); ++level) {
@@ -169,7 +170,9 @@ private:
 
   void findRepetitions(const ModelledStatement &statement) {
     if (statement.writes || hasEffect<MemoryEffects::Allocate>(statement.op)) {
-      isl::set again = hulls.back().apply(model.getOrder(statement.level + 1)).intersect(hulls.back());
+      isl::set again = hulls.back()
+                           .apply(model.getOrder(statement.level + 1))
+                           .intersect(hulls.back());
       isl::set acts = hulls.back();
       if (statement.writes) {
         acts = nowhere;
@@ -186,9 +189,9 @@ private:
   void findStaleLoads(const ModelledStatement &statement) {
     bool isPrologue = statement.position == Position::Prologue;
     size_t position = positions.lookup(statement.op);
-    ArrayRef<ModelledStatement> writers = isPrologue
-                                              ? statements.drop_front(position + 1)
-                                              : statements.take_front(position);
+    ArrayRef<ModelledStatement> writers =
+        isPrologue ? statements.drop_front(position + 1)
+                   : statements.take_front(position);
     isl::map later = model.getOrder(statement.level + 1);
     isl::map fromWriter = isPrologue ? later : later.reverse();
     isl::set stale = nowhere;
@@ -266,8 +269,8 @@ private:
                        !isBranch(op->getParentOp());
         if (!writes && !repeats && !mayTrap(op, isWrong))
           return;
-        isl::set where = stale.intersect(
-            getRuns(statement, model.getDomain(statement, op)));
+        isl::set where =
+            stale.intersect(getRuns(statement, model.getDomain(statement, op)));
         if (writes || (repeats && statement.writes))
           add(Cause::OverwrittenLoad, source.op, where, band.size());
         else

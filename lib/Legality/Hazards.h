@@ -33,9 +33,10 @@ struct Hazard {
   unsigned depth;
 };
 
-/// Finds every hazard of the band of `model`. Where there is none, the sunk band
-/// computes the same. Nothing reads the memrefs in `deadAfterwards` before it
-/// writes them again, once the band has ended. Throws as `SinkingModel` does.
+/// Finds every hazard of the band of `model`. Where there is none, the sunk
+/// band computes the same. Nothing reads the memrefs in `deadAfterwards` before
+/// it writes them again, once the band has ended. Throws as `SinkingModel`
+/// does.
 std::vector<Hazard> findHazards(SinkingModel &model,
                                 llvm::ArrayRef<mlir::Value> deadAfterwards);
 

@@ -70,7 +70,8 @@ static uint64_t weighBudget(const Band &band, uint64_t maxOperations) {
     // Small divisors, such as the sizes of tiles, cost little.
     constexpr int kFreeBits = 6;
     if (auto divisor = dyn_cast<AffineConstantExpr>(division.getRHS()))
-      bits += std::max(llvm::bit_width(uint64_t(divisor.getValue())) - kFreeBits, 0);
+      bits += std::max(
+          llvm::bit_width(uint64_t(divisor.getValue())) - kFreeBits, 0);
   };
   band.front()->walk([&](Operation *op) {
     op->getAttrDictionary().walk(

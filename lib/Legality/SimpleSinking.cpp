@@ -96,9 +96,10 @@ std::optional<SmallVector<Value>> legality::demoteIterArgs(Band &band) {
     AffineForOp bottom = band[recurrence.getBottom()];
     Value argument = recurrence.getArgument(band);
     rewriter.setInsertionPoint(band.front());
-    ScratchCell cell{create<memref::AllocaOp>(rewriter, top.getLoc(),
-                                              MemRefType::get({}, argument.getType())),
-                     rewriter.getEmptyAffineMap()};
+    ScratchCell cell{
+        create<memref::AllocaOp>(rewriter, top.getLoc(),
+                                 MemRefType::get({}, argument.getType())),
+        rewriter.getEmptyAffineMap()};
     if (recurrence.top > 0 || recurrence.getResult(band).use_empty())
       deadAfterwards.push_back(cell.buffer);
     auto replaceByLoad = [&](Value value, AffineForOp loop) {

@@ -36,7 +36,8 @@ void SinkingModel::readLoops() {
 
 static bool isSingleCell(Value buffer) {
   auto type = dyn_cast<MemRefType>(buffer.getType());
-  return type && llvm::all_of(type.getShape(), [](int64_t n) { return n == 1; });
+  return type &&
+         llvm::all_of(type.getShape(), [](int64_t n) { return n == 1; });
 }
 
 void SinkingModel::readStatements(bool distinctArgs) {
@@ -158,9 +159,9 @@ isl::set SinkingModel::findOutOfBounds(const Access &access) const {
     return access.domain;
   Condition inside;
   for (auto [subscript, size] : llvm::zip(modelled.subscripts, type.getShape()))
-    inside.add(poly::Clause(
-        {poly::atLeast(subscript.value_or(-1), 0),
-         poly::below(subscript.value_or(-1), size)}, false));
+    inside.add(poly::Clause({poly::atLeast(subscript.value_or(-1), 0),
+                             poly::below(subscript.value_or(-1), size)},
+                            false));
   return access.domain.subtract(toSet(inside));
 }
 

@@ -26,9 +26,9 @@ struct ModelledStatement : Statement {
 };
 
 /// The dimensions of a set are the loops of the band. The counters around it
-/// are parameters, ahead of the symbols: `[around..., symbols...] -> { [i0, ...] }`.
-/// The set of a statement leaves the loops below it free. All methods throw
-/// once the budget is spent, or on a `poly::Overflow`.
+/// are parameters, ahead of the symbols: `[around..., symbols...] -> { [i0,
+/// ...] }`. The set of a statement leaves the loops below it free. All methods
+/// throw once the budget is spent, or on a `poly::Overflow`.
 class SinkingModel {
 public:
   /// `band` has no `iter_args`. Throws a `Refusal` if a bound cannot be read.

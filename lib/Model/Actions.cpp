@@ -131,8 +131,8 @@ BranchTest polyperfect::readTestsAround(Operation *op, Operation *top,
 std::pair<poly::Access, bool> ActionBuilder::readAccess(const Effect &effect,
                                                         Operation *top) {
   auto [condition, isCertain] = readTestsAround(effect.op, top, reader);
-  poly::Access access{std::nullopt, /*reads=*/true, effect.writes, {},
-                      std::move(condition)};
+  poly::Access access{
+      std::nullopt, /*reads=*/true, effect.writes, {}, std::move(condition)};
   if (!effect.memref)
     return {std::move(access), isCertain};
   Buffer buffer = findBuffer(effect.memref, distinctArgs);

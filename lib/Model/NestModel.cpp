@@ -4,6 +4,7 @@
 #include "Model/Actions.h"
 #include "Model/Cells.h"
 #include "Model/EnclosingContext.h"
+#include "Model/LeafSplitting.h"
 #include "Model/Reach.h"
 #include "Model/SharedRegisters.h"
 
@@ -26,10 +27,11 @@ namespace {
 /// Walks the members of a nest. Throws an `Obstacle` where it cannot go on.
 class Modeler {
 public:
-  Modeler(const LoopTree &tree, bool distinctArgs, bool promotesCells)
+  Modeler(const LoopTree &tree, bool distinctArgs, bool promotesCells,
+          bool splitsLeaves)
       : tree(tree), reader(tree.getRoot()), bounds(tree.getRoot(), reader),
         actions(model, tree, reader, distinctArgs),
-        promotesCells(promotesCells) {}
+        promotesCells(promotesCells), splitsLeaves(splitsLeaves) {}
 
   NestModel run() {
     AffineForOp root = tree.getRoot();
@@ -83,6 +85,13 @@ private:
     nodes.emplace_back(
         poly::Statement{actions.add(std::move(code), depth, isStart),
                         poly::loopCounters(depth)});
+  }
+
+  void addLeafBody(Piece body, Nodes &nodes) {
+    if (!splitsLeaves)
+      return addStatement(std::move(body), nodes);
+    for (Piece &piece : splitLeaf(body))
+      addStatement(std::move(piece), nodes);
   }
 
   void endRun(Piece &run, Operation *consumer, Nodes &nodes) {
@@ -247,7 +256,7 @@ private:
     loops.push_back(range);
     Nodes children;
     if (tree.isLeaf(loop))
-      addStatement(
+      addLeafBody(
           {loop.getLoc(),
            llvm::to_vector(
                llvm::make_pointer_range(loop.getBody()->without_terminator())),
@@ -281,7 +290,7 @@ private:
   AffineReader reader;
   SpeculatedBounds bounds;
   ActionBuilder actions;
-  bool promotesCells;
+  bool promotesCells, splitsLeaves;
   unsigned depth = 0, numBranches = 0;
   /// These three describe the members around the current operation.
   poly::Loops loops;
@@ -301,9 +310,10 @@ Type NestModel::getScalarType(unsigned storage) const {
 
 std::variant<NestModel, Obstacle> polyperfect::buildModel(const LoopTree &tree,
                                                           bool distinctArgs,
-                                                          bool promotesCells) {
+                                                          bool promotesCells,
+                                                          bool splitsLeaves) {
   try {
-    return Modeler(tree, distinctArgs, promotesCells).run();
+    return Modeler(tree, distinctArgs, promotesCells, splitsLeaves).run();
   } catch (Obstacle &obstacle) {
     return std::move(obstacle);
   } catch (const poly::Overflow &overflow) {

@@ -70,9 +70,12 @@ struct NestModel {
 /// Reads the nest, or tells why it cannot be read. Changes no IR.
 ///
 /// With `promotesCells`, a local scalar that a prologue resets is taken out of
-/// memory into a register, whose start needs no guard.
-std::variant<NestModel, Obstacle>
-buildModel(const LoopTree &tree, bool distinctArgs, bool promotesCells = false);
+/// memory into a register, whose start needs no guard. With `splitsLeaves`, an
+/// innermost body may be several statements.
+std::variant<NestModel, Obstacle> buildModel(const LoopTree &tree,
+                                             bool distinctArgs,
+                                             bool promotesCells = false,
+                                             bool splitsLeaves = false);
 
 } // namespace polyperfect
 
