@@ -40,6 +40,11 @@ static double getStaticBytes(Operation *op) {
                                 : kOpaqueBytes);
 }
 
+bool polyperfect::isSmallAllocation(Operation *op) {
+  return getStaticBytes(op) <= (allocatesOnStack(op) ? kMaxSpeculatedStackBytes
+                                                     : kMaxSpeculatedHeapBytes);
+}
+
 static bool hasInvariantSizes(Operation *op, AffineReader &reader) {
   // Only the sizes of a memref can be set to 0.
   return llvm::all_of(op->getOperands(), [&](Value size) {

@@ -27,6 +27,9 @@ std::optional<LocalBuffer> findLocalBuffer(mlir::Operation *op,
                                            const poly::Loops &loops,
                                            AffineReader &reader);
 
+/// Whether the allocation `op`, of a fixed size, may run where it did not.
+bool isSmallAllocation(mlir::Operation *op);
+
 } // namespace polyperfect
 
 #endif // POLYPERFECT_LIB_MODEL_LOCALBUFFERS_H
