@@ -142,6 +142,7 @@ func.func @lost_store_changes_nothing(%A: memref<4x4xi32>, %y: memref<4xi32>) {
 
 // Each band below a fork has its own verdict, given the loops around it.
 func.func @bands_below_a_fork(%A: memref<8x8xi32>, %y: memref<8xi32>, %v: i32) {
+  // expected-remark @below {{it is not defined for a loop with several child loops}}
   affine.for %t = 1 to 4 {
     // expected-remark @below {{legal for all sizes}}
     affine.for %i = 0 to 8 {
