@@ -54,39 +54,52 @@ Value Invariants::getConstant(int64_t value) {
 }
 
 /// A memref of `type` with no memory behind it.
-Value Invariants::createEmptyMemRef(BaseMemRefType type) {
-  Value empty = createBeforeAnchor<memref::AllocaOp>(MemRefType::get(
-      {0}, type.getElementType(), AffineMap(), type.getMemorySpace()));
+static Value buildEmptyMemRef(OpBuilder &builder, Location location,
+                              BaseMemRefType type) {
+  Value empty = create<memref::AllocaOp>(
+      builder, location,
+      MemRefType::get({0}, type.getElementType(), AffineMap(),
+                      type.getMemorySpace()));
   auto ranked = dyn_cast<MemRefType>(type);
   if (!ranked)
-    return createBeforeAnchor<memref::CastOp>(type, empty);
+    return create<memref::CastOp>(builder, location, type, empty);
+  Value zero;
   auto choose = [&](int64_t stated) -> OpFoldResult {
-    if (ShapedType::isDynamic(stated))
-      return getConstant(0);
-    return builder.getIndexAttr(stated);
+    if (!ShapedType::isDynamic(stated))
+      return builder.getIndexAttr(stated);
+    if (!zero)
+      zero = create<arith::ConstantIndexOp>(builder, location, 0);
+    return zero;
   };
   auto [strides, offset] = ranked.getStridesAndOffset();
-  return createBeforeAnchor<memref::ReinterpretCastOp>(
-      ranked, empty, choose(offset),
+  return create<memref::ReinterpretCastOp>(
+      builder, location, ranked, empty, choose(offset),
       llvm::map_to_vector(ranked.getShape(), choose),
       llvm::map_to_vector(strides, choose));
 }
 
-Value Invariants::getPlaceholder(Type type) {
-  Value &placeholder = placeholders[type];
-  if (placeholder)
-    return placeholder;
+Value polyperfect::buildPlaceholder(OpBuilder &builder, Location location,
+                                    Type type) {
   // Upstream's deallocation reads the address of every memref that is yielded.
   if (auto memref = dyn_cast<BaseMemRefType>(type);
       memref && (!memref.hasRank() || cast<MemRefType>(type).isStrided()))
-    return placeholder = createEmptyMemRef(memref);
+    return buildEmptyMemRef(builder, location, memref);
   // Poison would spread through a select, and tensors of it do not bufferize.
   auto shaped = dyn_cast<ShapedType>(type);
   TypedAttr zero =
       !shaped || shaped.hasStaticShape() ? builder.getZeroAttr(type) : nullptr;
-  placeholder = zero && arith::ConstantOp::isBuildableWith(zero, type)
-                    ? createBeforeAnchor<arith::ConstantOp>(zero)
-                    : createBeforeAnchor<ub::PoisonOp>(type, nullptr);
+  if (zero && arith::ConstantOp::isBuildableWith(zero, type))
+    return create<arith::ConstantOp>(builder, location, zero);
+  return create<ub::PoisonOp>(builder, location, type, nullptr);
+}
+
+Value Invariants::getPlaceholder(Type type) {
+  Value &placeholder = placeholders[type];
+  if (!placeholder) {
+    OpBuilder::InsertionGuard guard(builder);
+    builder.setInsertionPoint(model.anchor);
+    placeholder = buildPlaceholder(builder, location, type);
+  }
   return placeholder;
 }
 

@@ -43,7 +43,6 @@ private:
   mlir::Value getParameter(unsigned position);
   mlir::Value test(const poly::Clause &clause);
   mlir::Value restrictTo(mlir::Value value, const Reach &reach);
-  mlir::Value createEmptyMemRef(mlir::BaseMemRefType type);
   mlir::Value getConstant(int64_t value);
   mlir::Value lookUp(mlir::Value value) const;
   void hoistOperation(mlir::Operation *op,
@@ -62,6 +61,10 @@ private:
   std::map<poly::Expr, mlir::Value> computed;
   llvm::DenseMap<mlir::Type, mlir::Value> placeholders;
 };
+
+/// What a carried value of `type` holds until it is written.
+mlir::Value buildPlaceholder(mlir::OpBuilder &builder, mlir::Location location,
+                             mlir::Type type);
 
 } // namespace polyperfect
 

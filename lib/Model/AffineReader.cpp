@@ -121,8 +121,9 @@ std::optional<Expr> AffineReader::compute(Value value) {
                  lhs, rhs);
 }
 
-static std::optional<Expr> combineAffinely(AffineExprKind kind, const Expr &lhs,
-                                           const Expr &rhs) {
+std::optional<Expr> polyperfect::combineAffinely(AffineExprKind kind,
+                                                 const Expr &lhs,
+                                                 const Expr &rhs) {
   if (kind == AffineExprKind::Add)
     return lhs + rhs;
   if (kind == AffineExprKind::Mul && lhs.isConstant())

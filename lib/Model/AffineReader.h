@@ -105,6 +105,11 @@ private:
 /// or defining operation states it.
 mlir::OpFoldResult resolveDim(mlir::Value value);
 
+/// Nothing if the result is not quasi-affine. May throw `poly::Overflow`.
+std::optional<poly::Expr> combineAffinely(mlir::AffineExprKind kind,
+                                          const poly::Expr &lhs,
+                                          const poly::Expr &rhs);
+
 /// `expr` with loops as dimensions and parameters as symbols.
 mlir::AffineExpr toAffineExpr(const poly::Expr &expr,
                               mlir::MLIRContext *context);

@@ -6,7 +6,6 @@
 
 using namespace mlir;
 using namespace polyperfect;
-using affine::AffineForOp;
 
 /// The tensor of which `result` is an update; null if there is none.
 static Value findUpdated(OpResult result) {
@@ -33,13 +32,13 @@ static bool endsBefore(Value value, OpOperand &next) {
   });
 }
 
-SmallVector<Value> polyperfect::findValuesInRegister(AffineForOp loop,
+SmallVector<Value> polyperfect::findValuesInRegister(LoopLikeOpInterface loop,
                                                      unsigned position,
                                                      const LoopTree &tree) {
   SmallVector<Value> shared;
   if (tree.isLeaf(loop))
     return shared;
-  OpOperand *next = &loop.getBody()->getTerminator()->getOpOperand(position);
+  OpOperand *next = &getLoopBody(loop).getTerminator()->getOpOperand(position);
   Value value = next->get();
   while (value != loop.getRegionIterArgs()[position]) {
     auto result = dyn_cast_if_present<OpResult>(value);
@@ -51,7 +50,7 @@ SmallVector<Value> polyperfect::findValuesInRegister(AffineForOp loop,
       value = findUpdated(result);
       continue;
     }
-    auto child = dyn_cast<AffineForOp>(result.getOwner());
+    auto child = dyn_cast<LoopLikeOpInterface>(result.getOwner());
     if (!child || !endsBefore(value, *next))
       return {};
     shared.append({child.getRegionIterArgs()[result.getResultNumber()], value});

@@ -12,7 +12,7 @@ namespace polyperfect {
 /// keeps one register throughout. So does a tensor that is updated on the way,
 /// since it must stay in one buffer.
 llvm::SmallVector<mlir::Value>
-findValuesInRegister(mlir::affine::AffineForOp loop, unsigned position,
+findValuesInRegister(mlir::LoopLikeOpInterface loop, unsigned position,
                      const LoopTree &tree);
 
 /// Throws an `Obstacle` if `value`, which needs a register of its own, is a
