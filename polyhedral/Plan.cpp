@@ -63,10 +63,15 @@ Plan poly::makePlan(const Scop &scop, const PerfectionOptions &options) {
   // An order that we chose must not cost the nest its perfection.
   PerfectionOptions original = options;
   original.schedule = "original";
-  original.tileSizes.clear();
-  Plan fallback = planOrDecline(scop, original);
+  if (options.schedule == "original")
+    original.tileSizes.clear();
+  Plan fallback = makePlan(scop, original);
   if (!fallback.refusal)
-    fallback.notes.push_back(std::string("nest kept in its original order: ") +
-                             plan.refusal->what());
+    fallback.notes.insert(
+        fallback.notes.begin(),
+        std::string(options.schedule == "original"
+                        ? "nest not tiled: "
+                        : "nest kept in its original order: ") +
+            plan.refusal->what());
   return fallback;
 }

@@ -3,6 +3,7 @@
 #include "Compatibility.h"
 #include "Emit/BodyWriter.h"
 #include "Emit/LoopAttributes.h"
+#include "Emit/OwnCells.h"
 
 #include "mlir/Dialect/UB/IR/UBOps.h"
 
@@ -139,6 +140,7 @@ SmallVector<AffineForOp> polyperfect::emit(RewriterBase &rewriter,
       nests.push_back(nest);
   registers.freeArrays();
   invariants.freeBuffers();
+  separateCells(rewriter, model, nests);
   rewriter.replaceOp(root, registers.get(results));
   for (Operation *load : registers.getEagerLoads())
     if (load->use_empty())

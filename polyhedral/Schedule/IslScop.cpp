@@ -2,6 +2,7 @@
 
 #include "polyhedral/Analysis/Dependences.h"
 #include "polyhedral/Isl/IslSets.h"
+#include "polyhedral/Schedule/DirectDependences.h"
 #include "polyhedral/Schedule/ScheduleTree.h"
 #include "polyhedral/Schedule/TreeReader.h"
 
@@ -187,9 +188,9 @@ const std::vector<Dependence> &IslScop::getDependences() {
 }
 
 isl::union_map IslScop::getDependenceMap() {
-  isl::union_map all =
-      isl.manage(isl_union_map_empty(context.space().release()));
-  for (const Dependence &dependence : getDependences())
-    all = all.unite(dependence.pairs);
-  return all.coalesce();
+  if (direct.is_null())
+    direct = isl.manage(
+        isl_union_map_align_params(keepDirect(isl, getDependences()).release(),
+                                   context.space().release()));
+  return direct;
 }

@@ -48,7 +48,7 @@ public:
   /// the nest. These are the relations that `Dependences` tests, so they hold
   /// every such pair, not only the last write before a read.
   const std::vector<Dependence> &getDependences();
-  /// `{ Source[i] -> Sink[j] }`, their union.
+  /// `{ Source[i] -> Sink[j] }`, the direct ones, which imply the others.
   isl::union_map getDependenceMap();
 
 private:
@@ -75,6 +75,7 @@ private:
   isl::set context;
   isl::schedule schedule;
   std::optional<std::vector<Dependence>> dependences;
+  isl::union_map direct;
 };
 
 /// Gives `work` a whole quota. Throws a `Refusal` that names the step if it
