@@ -1,0 +1,20 @@
+#ifndef POLYPERFECT_LIB_FORMS_JOINEDGUARDS_H
+#define POLYPERFECT_LIB_FORMS_JOINEDGUARDS_H
+
+#include "polyperfect/Options.h"
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/IR/PatternMatch.h"
+
+namespace polyperfect {
+
+/// If-conversion guards a store that stands for several by the disjunction of
+/// their guards. Where that union is convex, as `j == k or j > k` is, this
+/// tests its own constraints instead; where it is all of `band`, nothing.
+void simplifyJoinedGuards(mlir::RewriterBase &rewriter,
+                          llvm::ArrayRef<mlir::affine::AffineForOp> band,
+                          const PerfectionOptions &options);
+
+} // namespace polyperfect
+
+#endif // POLYPERFECT_LIB_FORMS_JOINEDGUARDS_H
