@@ -1,18 +1,19 @@
 #include "Pipelines/Pipelines.h"
 
-#include "Analysis/Effects.h"
 #include "Compatibility.h"
 #include "Forms/Branches.h"
-#include "Forms/Carry.h"
+#include "Forms/JoinedGuards.h"
+#include "Forms/Sharing.h"
 #include "Model/LoopTree.h"
 #include "Pipelines/CgraContract.h"
 #include "Pipelines/Driver.h"
+#include "Pipelines/HazardRemoval.h"
 #include "Pipelines/MemRefs.h"
+#include "Pipelines/Predication.h"
+#include "Pipelines/Substitutes.h"
 
 #include "mlir/Dialect/Affine/LoopUtils.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
-#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::affine;
@@ -56,69 +57,48 @@ void polyperfect::prepareForCgra(FunctionOpInterface function) {
   }
 }
 
-static Value buildExtreme(OpBuilder &builder, Location location,
-                          arith::CmpIPredicate wins, Value a, Value b) {
-  Value firstWins = create<arith::CmpIOp>(builder, location, wins, a, b);
-  return create<arith::SelectOp>(builder, location, firstWins, a, b);
+/// Makes the last changes to a form of a nest: points 3, 9 and 11.
+static void predicateBand(RewriterBase &rewriter, ArrayRef<AffineForOp> band,
+                          const PerfectionOptions &options) {
+  if (options.guardOp != GuardOp::Affine)
+    convertToScfIfs(rewriter, band.back());
+  tieToCounter(rewriter, band);
+  hoistArithmetic(rewriter, band.front());
+  refreshConditions(rewriter, band.back());
+  separateInits(rewriter, band);
 }
 
-/// Builds the result of `op` from operations that a CGRA has, if it is an
-/// exclusive or, a minimum or a maximum.
-static Value buildSubstitute(OpBuilder &builder, Operation *op) {
-  using Predicate = arith::CmpIPredicate;
-  Location location = op->getLoc();
-  if (auto exclusive = dyn_cast<arith::XOrIOp>(op)) {
-    Value a = exclusive.getLhs(), b = exclusive.getRhs();
-    if (a.getType().isInteger(1))
-      return create<arith::CmpIOp>(builder, location, Predicate::ne, a, b);
-    Value either = create<arith::OrIOp>(builder, location, a, b);
-    Value both = create<arith::AndIOp>(builder, location, a, b);
-    return create<arith::SubIOp>(builder, location, either, both);
-  }
-  Predicate wins = llvm::TypeSwitch<Operation *, Predicate>(op)
-                       .Case<arith::MinSIOp, AffineMinOp>(
-                           [](auto) { return Predicate::slt; })
-                       .Case<arith::MaxSIOp, AffineMaxOp>(
-                           [](auto) { return Predicate::sgt; })
-                       .Case([](arith::MinUIOp) { return Predicate::ult; })
-                       .Default([](auto) { return Predicate::ugt; });
-  AffineMap map = getComputedMap(op);
-  if (!map)
-    return buildExtreme(builder, location, wins, op->getOperand(0),
-                        op->getOperand(1));
-  Value best;
-  for (AffineExpr result : map.getResults()) {
-    Value next = buildIndex(builder, location, result, map.getNumDims(),
-                            op->getOperands());
-    best = best ? buildExtreme(builder, location, wins, best, next) : next;
-  }
-  return best;
-}
-
-static void replaceUnmappableOps(RewriterBase &rewriter, AffineForOp root) {
-  SmallVector<Operation *> unmappable;
-  root->walk([&](Operation *op) {
-    if (isUnmappable(op))
-      unmappable.push_back(op);
-  });
-  for (Operation *op : unmappable) {
-    // What an affine map may use is invariant, and must not become a select.
-    if (hoistInvariant(rewriter, op, root) || definesAffineOperand(op))
-      continue;
-    rewriter.setInsertionPoint(op);
-    rewriter.replaceOp(op, buildSubstitute(rewriter, op));
-  }
-}
-
-static void finishNest(RewriterBase &rewriter, AffineForOp root,
+/// Returns whether the nest that takes the place of `root` meets the contract.
+static bool finishNest(RewriterBase &rewriter, AffineForOp root,
                        const PerfectionOptions &options) {
   SmallVector<AffineForOp> band;
   getPerfectlyNestedLoops(band, root);
   hoistMemRefs(rewriter, root);
   raiseScalarScratch(rewriter, root);
-  restartBySelect(rewriter, band, options);
+  bool isPipeline = isOnePipeline(band);
+  if (isPipeline && options.guardOp == GuardOp::Select)
+    unifySubscripts(rewriter, band, options);
   convertGuards(rewriter, band, options);
-  replaceUnmappableOps(rewriter, root);
+  if (isPipeline)
+    simplifyJoinedGuards(rewriter, band, options);
+  hoistArithmetic(rewriter, root);
+  substituteOperations(rewriter, root);
+  if (!isPipeline)
+    return checkCgraContract(root, options, {});
+
+  shareOperations(rewriter, band.back(), options.distinctArgs);
+  auto finish = [&](ArrayRef<AffineForOp> form) {
+    predicateBand(rewriter, form, options);
+  };
+  bool removes = options.memoryHazards == MemoryHazards::Remove;
+  SmallVector<UnorderedPair> unordered =
+      removes ? orderAccesses(rewriter, band, options)
+              : findUnorderedPairs(band, options);
+  if (removes)
+    root = removeMemoryHazards(rewriter, root, options, finish);
+  else
+    finish(band);
+  return checkCgraContract(root, options, unordered);
 }
 
 static void removeWrappers(RewriterBase &rewriter,
@@ -145,8 +125,11 @@ LogicalResult polyperfect::finishForCgra(FunctionOpInterface function,
     if (holdsSkippedLoop(root))
       continue;
     PerfectionOptions own = getOptionsOf(root, options);
-    finishNest(rewriter, root, own);
-    isAccepted &= checkCgraContract(root, own) || !own.strict;
+    // It would give the back end a kernel without a counter.
+    if (isOpTriviallyDead(root))
+      rewriter.eraseOp(root);
+    else
+      isAccepted &= finishNest(rewriter, root, own) || !own.strict;
   }
   return success(isAccepted);
 }

@@ -1,10 +1,13 @@
 #include "Pipelines/CgraContract.h"
 
-#include "Forms/BandAccesses.h"
+#include "Analysis/Threads.h"
+#include "Forms/BandModel.h"
 #include "Pipelines/MemRefs.h"
+#include "Pipelines/MemoryHazards.h"
+#include "Pipelines/Predication.h"
+#include "Pipelines/Substitutes.h"
 
 #include "mlir/Dialect/Affine/LoopUtils.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
@@ -12,9 +15,11 @@ using namespace mlir;
 using namespace mlir::affine;
 using namespace polyperfect;
 
-bool polyperfect::isUnmappable(Operation *op) {
-  return isa<arith::XOrIOp, arith::MinSIOp, arith::MaxSIOp, arith::MinUIOp,
-             arith::MaxUIOp, AffineMinOp, AffineMaxOp>(op);
+bool polyperfect::isOnePipeline(ArrayRef<AffineForOp> band) {
+  AffineForOp last = band.back();
+  auto stopAtLoop = [](LoopLikeOpInterface) { return WalkResult::interrupt(); };
+  return !last.getBody()->walk(stopAtLoop).wasInterrupted() &&
+         !findConvergent(last);
 }
 
 namespace {
@@ -26,7 +31,7 @@ public:
     getPerfectlyNestedLoops(band, root);
   }
 
-  bool run() {
+  bool run(ArrayRef<UnorderedPair> unordered) {
     if (!isa<FunctionOpInterface>(root->getParentOp()))
       breach(root, 1) << "the nest stands inside '"
                       << root->getParentOp()->getName()
@@ -37,21 +42,93 @@ public:
       else
         checkOperation(op);
     });
-    for (auto [store, load] : BandAccesses(band, options).findReloads()) {
+    for (auto [store, load] : BandModel(band, options).findReloads()) {
       InFlightDiagnostic warning = breach(load, 7);
       warning << "this load may read a cell that the same iteration has "
                  "stored";
       warning.attachNote(store->getLoc()) << "stored here";
     }
+    if (isOnePipeline(band)) {
+      checkMemoryOrder(unordered);
+      checkPredicates();
+    }
+    checkLowerings();
     return holds;
   }
 
 private:
-  InFlightDiagnostic breach(Operation *op, int point) {
-    holds = false;
-    return (options.strict ? emitError(op->getLoc())
-                           : emitWarning(op->getLoc()))
+  InFlightDiagnostic report(Location location, int point, bool isBinding) {
+    holds &= !isBinding;
+    return (options.strict && isBinding ? emitError(location)
+                                        : emitWarning(location))
            << "CGRA contract, point " << point << ": ";
+  }
+  InFlightDiagnostic breach(Operation *op, int point) {
+    return report(op->getLoc(), point, /*isBinding=*/true);
+  }
+
+  void checkMemoryOrder(ArrayRef<UnorderedPair> unordered) {
+    bool isBinding = options.memoryHazards == MemoryHazards::Remove;
+    for (const UnorderedPair &pair : unordered) {
+      InFlightDiagnostic warning = report(pair.store, 8, isBinding);
+      warning << "this store may overtake an access to its cell in the same "
+                 "iteration";
+      warning.attachNote(pair.first) << "the earlier access";
+    }
+    HazardAnalysis analysis(band, options);
+    if (const std::optional<std::string> &doubt = analysis.getDoubt()) {
+      report(root.getLoc(), 8, isBinding)
+          << "the dependences through memory cannot be measured: " << *doubt;
+      return;
+    }
+    auto describe = [](Operation *op) {
+      return op->getNumResults() > 0 ? "load" : "store";
+    };
+    for (const MemoryHazard &hazard : analysis.getHazards()) {
+      InFlightDiagnostic warning = report(hazard.sink->getLoc(), 8, isBinding);
+      warning << "this " << describe(hazard.sink) << " may follow a "
+              << describe(hazard.source) << " of its cell at a distance of "
+              << hazard.distance << ", but the pipeline needs "
+              << hazard.safeDistance << " iterations";
+      warning.attachNote(hazard.source->getLoc())
+          << "the earlier " << describe(hazard.source);
+    }
+  }
+
+  void checkPredicates() {
+    for (scf::IfOp branch : findStaleConditions(band.back()))
+      breach(branch, 9) << "the condition is computed before an earlier branch";
+    for (Operation *branch : findNestedMerges(band.back()))
+      breach(branch, 9) << "control merges twice in a row after this branch";
+    if (usesInit(band.back()))
+      breach(band.back(), 3) << "the body uses an initial value of iter_args";
+    if (!usesCounter(band))
+      breach(root, 11) << "the body uses no counter";
+    for (OpOperand *use : findUnpredicatedUses(band.back()))
+      breach(use->getOwner(), 11)
+          << "'" << use->getOwner()->getName()
+          << "' has an operand that depends on no counter";
+  }
+
+  /// The input's own operations are at fault, and no form of the nest can do
+  /// without them. So these stay warnings: the user may have a lowering.
+  void checkLowerings() {
+    DenseSet<OperationName> named;
+    root->walk<WalkOrder::PreOrder>([&](Operation *op) {
+      if (hasCgraLowering(op) || asElementAccess(op))
+        return WalkResult::advance();
+      if (!isXorOrExtremum(op) && !breaksPoint5(op) &&
+          named.insert(op->getName()).second)
+        report(op->getLoc(), 10, /*isBinding=*/false)
+            << "the back end has no lowering for '" << op->getName() << "'";
+      return WalkResult::skip();
+    });
+  }
+
+  static bool breaksPoint5(Operation *op) {
+    return !asElementAccess(op) && touchesMemRef(op) &&
+           !op->hasTrait<OpTrait::IsTerminator>() &&
+           !isa<AffineReadOpInterface, AffineWriteOpInterface>(op);
   }
 
   void checkLoop(AffineForOp loop) {
@@ -77,11 +154,9 @@ private:
 
   void checkOperation(Operation *op) {
     std::optional<ElementAccess> access = asElementAccess(op);
-    if (isUnmappable(op))
+    if (isXorOrExtremum(op))
       breach(op, 6) << "'" << op->getName() << "' is in the body";
-    else if (!access && touchesMemRef(op) &&
-             !op->hasTrait<OpTrait::IsTerminator>() &&
-             !isa<AffineReadOpInterface, AffineWriteOpInterface>(op))
+    else if (breaksPoint5(op))
       breach(op, 5) << "'" << op->getName() << "' touches a memref in the nest";
     if (!access || access->map.getNumResults() > 0)
       return;
@@ -101,6 +176,7 @@ private:
 } // namespace
 
 bool polyperfect::checkCgraContract(AffineForOp root,
-                                    const PerfectionOptions &options) {
-  return ContractCheck(root, options).run();
+                                    const PerfectionOptions &options,
+                                    ArrayRef<UnorderedPair> unordered) {
+  return ContractCheck(root, options).run(unordered);
 }

@@ -1,20 +1,21 @@
-// The form that a CGRA compiler needs; docs/recipes.md lists its seven points.
+// The form that a CGRA compiler needs; the manual lists its eleven points.
 #ifndef POLYPERFECT_LIB_PIPELINES_CGRACONTRACT_H
 #define POLYPERFECT_LIB_PIPELINES_CGRACONTRACT_H
 
-#include "polyperfect/Options.h"
-
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "Pipelines/AccessOrder.h"
 
 namespace polyperfect {
 
-/// Warns of each place where the nest at `root` breaks the contract, and
-/// returns whether there is none. With `options.strict` they are errors.
-bool checkCgraContract(mlir::affine::AffineForOp root,
-                       const PerfectionOptions &options);
+/// Whether the body of `band` is the whole rest of its nest, and its threads
+/// need not meet in it. Points 8, 9 and 11 apply to such a nest alone.
+bool isOnePipeline(llvm::ArrayRef<mlir::affine::AffineForOp> band);
 
-/// Whether `op` is an exclusive or, or an integer minimum or maximum.
-bool isUnmappable(mlir::Operation *op);
+/// Warns of each place where the nest at `root` breaks the contract, and of
+/// each of `unordered`. With `options.strict` most of these are errors; returns
+/// whether there is none of that kind.
+bool checkCgraContract(mlir::affine::AffineForOp root,
+                       const PerfectionOptions &options,
+                       llvm::ArrayRef<UnorderedPair> unordered);
 
 } // namespace polyperfect
 

@@ -1,5 +1,6 @@
 #include "Pipelines/Driver.h"
 
+#include "Backstop.h"
 #include "Forms/Branches.h"
 #include "Forms/Select.h"
 #include "Model/LoopTree.h"
@@ -19,6 +20,28 @@ static LogicalResult validateOutput(FunctionOpInterface before,
   record.verdict = validateFunction(before, after, how);
   diagnose(record);
   return failure(record.hasFailed());
+}
+
+/// The rewrites of a pipeline ask isl as they go. If one is cut short, by an
+/// internal error or by the time limit, the function gets its old body back.
+static LogicalResult
+finishOrRestore(FunctionOpInterface function, FunctionOpInterface original,
+                const PerfectionOptions &options,
+                function_ref<LogicalResult(FunctionOpInterface)> finish) {
+  uint64_t budget = llvm::SaturatingMultiply<uint64_t>(
+      options.maxOperations, std::max<size_t>(findRoots(function).size(), 1));
+  LogicalResult result = success();
+  std::optional<std::string> reason =
+      runWithBackstop(budget, [&] { result = finish(function); });
+  if (!reason)
+    return result;
+  OwningOpRef<FunctionOpInterface> copy(
+      cast<FunctionOpInterface>(original->clone()));
+  function.getFunctionBody().takeBody(copy->getFunctionBody());
+  (options.strict ? emitError(function.getLoc())
+                  : emitWarning(function.getLoc()))
+      << "function left as it was: " << *reason;
+  return failure(options.strict);
 }
 
 LogicalResult polyperfect::runPipeline(
@@ -46,9 +69,11 @@ LogicalResult polyperfect::runPipeline(
       succeeded(perfectModule(op, perfection, state, hasChanged));
   bool isDone = isPerfected;
   for (auto [function, original] : llvm::zip(functions, originals))
-    isDone &= isPerfected && succeeded(finish(function)) &&
-              (!options.validate ||
-               succeeded(validateOutput(original.get(), function, options)));
+    isDone &=
+        isPerfected &&
+        succeeded(finishOrRestore(function, *original, options, finish)) &&
+        (!options.validate ||
+         succeeded(validateOutput(original.get(), function, options)));
   if (!isDone)
     for (auto [function, original] : llvm::zip(functions, originals))
       function.getFunctionBody().takeBody(original->getFunctionBody());

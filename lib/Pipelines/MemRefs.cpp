@@ -5,6 +5,7 @@
 #include "Forms/Branches.h"
 #include "Forms/Scratch.h"
 #include "Model/AffineReader.h"
+#include "Model/LocalBuffers.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -100,20 +101,22 @@ static SmallVector<Value> computeSubscripts(OpBuilder &builder,
 
 static void bypass(RewriterBase &rewriter, Operation *op,
                    const ElementAccess &access, memref::SubViewOp view) {
-  if (std::optional<ScratchCell> cell = composeAffinely(access, view))
+  // An affine access could not keep the alignment of another.
+  if (std::optional<ScratchCell> cell = composeAffinely(access, view);
+      cell && !op->hasAttr("alignment"))
     return cell->replace(rewriter, op);
   rewriter.setInsertionPoint(op);
   Location location = op->getLoc();
   SmallVector<Value> subscripts =
       computeSubscripts(rewriter, location, access, view);
-  if (access.stored)
-    rewriter.replaceOp(
-        op, create<memref::StoreOp>(rewriter, location, access.stored,
-                                    view.getSource(), subscripts));
-  else
-    rewriter.replaceOp(op,
-                       create<memref::LoadOp>(rewriter, location,
-                                              view.getSource(), subscripts));
+  Operation *direct =
+      access.stored ? create<memref::StoreOp>(rewriter, location, access.stored,
+                                              view.getSource(), subscripts)
+                          .getOperation()
+                    : create<memref::LoadOp>(rewriter, location,
+                                             view.getSource(), subscripts);
+  copyAlignment(direct, op);
+  rewriter.replaceOp(op, direct);
 }
 
 /// Makes the users of `op`, a subview or a cast, use its source if they can.
@@ -164,19 +167,53 @@ void polyperfect::lowerCopiesAndViews(RewriterBase &rewriter,
     bypassView(rewriter, view);
 }
 
-bool polyperfect::hoistInvariant(RewriterBase &rewriter, Operation *op,
-                                 AffineForOp root) {
+/// Whether the regions between `op` and `root` may use values from outside.
+static bool seesOutside(Operation *op, AffineForOp root) {
+  while ((op = op->getParentOp()) != root)
+    if (!isSequentialControl(op) && !isa<AffineParallelOp>(op))
+      return false;
+  return true;
+}
+
+/// Moves `op` in front of `root`, after what it needs, if all of that is total
+/// and does not vary. Returns whether `op` is now outside.
+static bool hoistInvariant(RewriterBase &rewriter, Operation *op,
+                           AffineForOp root, DenseSet<Operation *> &varying) {
   if (!root->isAncestor(op))
     return true;
-  if (!isSafeToSpeculate(op))
+  auto isOutside = [&](Value operand) {
+    return root.isDefinedOutsideOfLoop(operand) ||
+           operand.getDefiningOp<arith::ConstantOp>() ||
+           (operand.getDefiningOp() &&
+            hoistInvariant(rewriter, operand.getDefiningOp(), root, varying));
+  };
+  if (varying.contains(op) || !seesOutside(op, root) ||
+      !isSafeToHoist(op, root) || !llvm::all_of(op->getOperands(), isOutside)) {
+    varying.insert(op);
     return false;
-  for (Value operand : op->getOperands())
-    if (!root.isDefinedOutsideOfLoop(operand) &&
-        (!operand.getDefiningOp() ||
-         !hoistInvariant(rewriter, operand.getDefiningOp(), root)))
-      return false;
+  }
   rewriter.moveOpBefore(op, root);
+  // A constant in the body is an immediate; outside, it would be an input.
+  rewriter.setInsertionPoint(op);
+  for (OpOperand &operand : op->getOpOperands())
+    if (!root.isDefinedOutsideOfLoop(operand.get()))
+      rewriter.modifyOpInPlace(op, [&] {
+        operand.set(
+            rewriter.clone(*operand.get().getDefiningOp())->getResult(0));
+      });
   return true;
+}
+
+void polyperfect::hoistArithmetic(RewriterBase &rewriter, AffineForOp root) {
+  SmallVector<Operation *> candidates;
+  root->walk([&](Operation *op) {
+    if (op != root && llvm::all_of(op->getResultTypes(), isPlainData) &&
+        !isa<arith::ConstantOp>(op))
+      candidates.push_back(op);
+  });
+  DenseSet<Operation *> varying;
+  for (Operation *op : candidates)
+    hoistInvariant(rewriter, op, root, varying);
 }
 
 static void hoistAllocation(RewriterBase &rewriter, Operation *allocation,
@@ -188,11 +225,15 @@ static void hoistAllocation(RewriterBase &rewriter, Operation *allocation,
       return;
   SmallVector<Operation *> frees(llvm::make_filter_range(
       allocation->getUsers(), llvm::IsaPred<memref::DeallocOp>));
-  if (isa<memref::AllocOp>(allocation) && frees.size() != 1)
+  if (frees.size() > 1 || !isSmallAllocation(allocation))
     return;
   rewriter.moveOpBefore(allocation, root);
-  for (Operation *free : frees)
-    rewriter.moveOpAfter(free, root);
+  rewriter.setInsertionPointAfter(root);
+  if (!frees.empty())
+    rewriter.moveOpAfter(frees.front(), root);
+  else if (isa<memref::AllocOp>(allocation))
+    create<memref::DeallocOp>(rewriter, allocation->getLoc(),
+                              allocation->getResult(0));
 }
 
 static bool isFixedScratch(Operation *op) {
@@ -213,13 +254,14 @@ void polyperfect::hoistMemRefs(RewriterBase &rewriter, AffineForOp root) {
     if (touchesMemRef(op) && !asElementAccess(op))
       candidates.push_back(op);
   });
+  DenseSet<Operation *> varying;
   for (Operation *op : candidates) {
     if (!root->isAncestor(op))
       continue;
     if (isFixedScratch(op))
       hoistAllocation(rewriter, op, root);
     else
-      hoistInvariant(rewriter, op, root);
+      hoistInvariant(rewriter, op, root, varying);
   }
 }
 

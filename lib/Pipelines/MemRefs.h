@@ -12,10 +12,10 @@ namespace polyperfect {
 void lowerCopiesAndViews(mlir::RewriterBase &rewriter,
                          mlir::affine::AffineForOp root);
 
-/// Moves `op` in front of `root`, after what it needs, if all of that is
-/// speculatable and does not vary. Returns whether `op` is now outside.
-bool hoistInvariant(mlir::RewriterBase &rewriter, mlir::Operation *op,
-                    mlir::affine::AffineForOp root);
+/// Moves in front of `root` the total operations on numbers that do not vary in
+/// it.
+void hoistArithmetic(mlir::RewriterBase &rewriter,
+                     mlir::affine::AffineForOp root);
 
 /// Moves in front of `root` each `memref.alloc` of a fixed size that does not
 /// outlive an iteration. Perfection would carry it, and so hide its uses.

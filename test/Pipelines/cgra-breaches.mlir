@@ -34,6 +34,7 @@ func.func @triangle(%A: memref<8x8xi32>, %v: i32) {
 func.func @total(%v: i32) -> i32 {
   // CHECK: :[[#@LINE+1]]:8: warning: CGRA contract, point 3: a loop other than the innermost has iter_args
   %r = affine.for %i = 0 to 8 iter_args(%outer = %v) -> i32 {
+    // CHECK: :[[#@LINE+1]]:12: warning: CGRA contract, point 3: the result depends
     %row = affine.for %j = 0 to 8 iter_args(%sum = %outer) -> i32 {
       %next = arith.addi %sum, %v : i32
       affine.yield %next : i32

@@ -1,14 +1,18 @@
 // With `strict`, the pipeline's own check of the contract must pass.
-// RUN: polyperfect-opt %s --perfect-for-cgra=strict -o %t
+// RUN: polyperfect-opt %s --perfect-for-cgra="schedule=original strict" -o %t
 // RUN: FileCheck %s < %t --implicit-check-not=affine.if --implicit-check-not=xori \
 // RUN:   --implicit-check-not=subview --implicit-check-not=memref.copy --implicit-check-not=wrapper
 // RUN: %same-result %s %t --distinct-args
-// RUN: polyperfect-opt %t --perfect-for-cgra=strict | cmp - %t
+// RUN: polyperfect-opt %s --perfect-for-cgra=strict -o %t.searched
+// RUN: %same-result %s %t.searched --distinct-args
+// RUN: polyperfect-opt %t --perfect-for-cgra=strict -o %t.again
+// RUN: %same-result %s %t.again --distinct-args
 
 #i = affine_map<(i) -> (i)>
 
 // CHECK-LABEL: @point1_nest_under_a_condition
-// CHECK-NEXT:  affine.for
+// CHECK-NOT:   .if
+// CHECK:       affine.for
 // CHECK-NEXT:    affine.for
 // CHECK:           scf.if
 // CHECK-NEXT:        affine.store
@@ -56,7 +60,7 @@ func.func @point2_triangle(%A: memref<16x16xi32>, %n: index, %v: i32) {
 // CHECK:       %[[POISON:.*]] = ub.poison
 // CHECK:       affine.for %{{[a-z0-9]+}} = 0 to 8 {
 // CHECK-NEXT:    affine.for %[[J:.*]] = 0 to 8 iter_args(%[[SUM:.*]] = %[[POISON]])
-// CHECK:           %[[FIRST:.*]] = arith.cmpi eq, %[[J]],
+// CHECK:           %[[FIRST:.*]] = arith.cmpi sle, %[[J]],
 // CHECK:           arith.select %[[FIRST]], %arg2, %[[SUM]]
 func.func @point3_row_sums(%A: memref<8x8xi32>, %y: memref<8xi32>, %start: i32) {
   affine.for %i = 0 to 8 {
@@ -150,7 +154,8 @@ func.func @point6_operators(%x: memref<8xi32>, %n: index, %v: i32) {
 // CHECK-NOT:       affine.store
 // CHECK:           arith.select
 // CHECK:           affine.store
-// CHECK-NEXT:    }
+// CHECK-NOT:       affine.load
+// CHECK:         return
 func.func @point7_scaled_then_summed(%A: memref<8x8xi32>, %y: memref<8xi32>, %start: i32) {
   affine.for %i = 0 to 8 {
     affine.store %start, %y[%i] : memref<8xi32>

@@ -1,0 +1,103 @@
+// Forms are tried on copies of the nest, which stand right before it.
+#include "Pipelines/HazardRemoval.h"
+
+#include "Forms/Forwarding.h"
+#include "Pipelines/MemoryHazards.h"
+#include "Pipelines/Padding.h"
+#include "Pipelines/Predication.h"
+
+#include "mlir/Dialect/Affine/LoopUtils.h"
+
+using namespace mlir;
+using namespace mlir::affine;
+using namespace polyperfect;
+
+/// The first is nearly always enough.
+static constexpr unsigned kMaxPaddings = 6;
+
+using Band = SmallVector<AffineForOp>;
+
+static Band copyBand(RewriterBase &rewriter, AffineForOp root) {
+  rewriter.setInsertionPoint(root);
+  Band band;
+  getPerfectlyNestedLoops(band, cast<AffineForOp>(rewriter.clone(*root)));
+  return band;
+}
+
+/// A lone loop may have gained results.
+static void adopt(RewriterBase &rewriter, Band &band, Band copy) {
+  rewriter.replaceOp(band.front(), copy.front().getResults().take_front(
+                                       band.front().getNumResults()));
+  band = std::move(copy);
+}
+
+static void forwardIfCheaper(RewriterBase &rewriter, Band &band,
+                             HazardAnalysis &analysis,
+                             const PerfectionOptions &options) {
+  Band copy = copyBand(rewriter, band.front());
+  if (forwardStores(rewriter, copy, options) &&
+      findNestedMerges(copy.back()).empty()) {
+    HazardAnalysis forwarded(copy, options);
+    if (!forwarded.getDoubt() &&
+        forwarded.estimatePaddedRow() <= analysis.estimatePaddedRow()) {
+      analysis = std::move(forwarded);
+      return adopt(rewriter, band, std::move(copy));
+    }
+  }
+  rewriter.eraseOp(copy.front());
+}
+
+/// Returns whether `band` is now padded enough, and finished.
+static bool padUntilSafe(RewriterBase &rewriter, Band &band,
+                         poly::Padding padding,
+                         const PerfectionOptions &options,
+                         function_ref<void(ArrayRef<AffineForOp>)> finish) {
+  unsigned leastPerRow = padding.perRow;
+  for (unsigned attempt = 0; attempt < kMaxPaddings; ++attempt) {
+    Band copy = copyBand(rewriter, band.front());
+    if (failed(pad(rewriter, copy, padding))) {
+      rewriter.eraseOp(copy.front());
+      return false;
+    }
+    finish(copy);
+    HazardAnalysis left(copy, options);
+    if (!left.hasHazards() || left.getDoubt()) {
+      adopt(rewriter, band, std::move(copy));
+      return true;
+    }
+    rewriter.eraseOp(copy.front());
+
+    // Longer rows are cheap, so they are tried before each larger factor.
+    poly::Padding more = left.choosePadding();
+    if (!padding.isNeeded()) {
+      padding = more;
+      leastPerRow = more.perRow;
+    } else if (padding.perRow == leastPerRow && band.size() > 1) {
+      padding.perRow += std::max(more.perRow, 2U);
+    } else {
+      padding = {padding.factor + 1, leastPerRow};
+    }
+  }
+  return false;
+}
+
+AffineForOp polyperfect::removeMemoryHazards(
+    RewriterBase &rewriter, AffineForOp root, const PerfectionOptions &options,
+    function_ref<void(ArrayRef<AffineForOp>)> finish) {
+  Operation *before = root->getPrevNode();
+  Band band;
+  getPerfectlyNestedLoops(band, root);
+  HazardAnalysis analysis(band, options);
+  if (analysis.hasHazards())
+    forwardIfCheaper(rewriter, band, analysis, options);
+  if (!padUntilSafe(rewriter, band, analysis.choosePadding(), options, finish))
+    finish(band);
+
+  // What was computed for the copies that are gone.
+  for (Operation *op = band.front()->getPrevNode(); op != before;) {
+    Operation *current = std::exchange(op, op->getPrevNode());
+    if (isOpTriviallyDead(current))
+      rewriter.eraseOp(current);
+  }
+  return band.front();
+}

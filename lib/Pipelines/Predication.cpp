@@ -1,0 +1,234 @@
+#include "Pipelines/Predication.h"
+
+#include "Analysis/Effects.h"
+#include "Compatibility.h"
+#include "Forms/Branches.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+using namespace mlir::affine;
+using namespace polyperfect;
+
+/// Visits `body` and the blocks of the branches in it, outermost first.
+static void forEachBranchBlock(Block &body, function_ref<void(Block &)> visit) {
+  visit(body);
+  for (Operation &op : body)
+    if (isBranch(&op))
+      for (Region &side : op.getRegions())
+        for (Block &block : side)
+          forEachBranchBlock(block, visit);
+}
+
+SmallVector<scf::IfOp> polyperfect::findStaleConditions(AffineForOp loop) {
+  SmallVector<scf::IfOp> stale;
+  forEachBranchBlock(*loop.getBody(), [&](Block &block) {
+    bool isFirst = &block == loop.getBody();
+    SmallPtrSet<Operation *, 8> sinceBranch;
+    for (Operation &op : block) {
+      auto branch = dyn_cast<scf::IfOp>(op);
+      if (branch && !isFirst &&
+          !sinceBranch.contains(branch.getCondition().getDefiningOp()))
+        stale.push_back(branch);
+      if (isBranch(&op)) {
+        isFirst = false;
+        sinceBranch.clear();
+      } else if (!op.hasTrait<OpTrait::ConstantLike>()) {
+        sinceBranch.insert(&op);
+      }
+    }
+  });
+  return stale;
+}
+
+/// A constant would be folded into the branch, so it is tested like the rest.
+static Value repeatCondition(OpBuilder &builder, Value condition,
+                             AffineForOp loop) {
+  Operation *last = condition.getDefiningOp();
+  if (isa_and_present<arith::CmpIOp, arith::AndIOp, arith::OrIOp>(last) &&
+      loop->isAncestor(last))
+    return builder.clone(*last)->getResult(0);
+  Location location = condition.getLoc();
+  Value no =
+      create<arith::ConstantOp>(builder, location, builder.getBoolAttr(false));
+  return create<arith::CmpIOp>(builder, location, arith::CmpIPredicate::ne,
+                               condition, no);
+}
+
+void polyperfect::refreshConditions(RewriterBase &rewriter, AffineForOp loop) {
+  for (scf::IfOp branch : findStaleConditions(loop)) {
+    Value old = branch.getCondition();
+    rewriter.setInsertionPoint(branch);
+    Value fresh = repeatCondition(rewriter, old, loop);
+    rewriter.modifyOpInPlace(branch, [&] { branch->setOperand(0, fresh); });
+    if (old.use_empty())
+      rewriter.eraseOp(old.getDefiningOp());
+  }
+}
+
+/// The back end joins such sides into one block, which is a merge of its own.
+static bool hasEqualSides(Operation *branch) {
+  auto listNames = [](Region &side) {
+    SmallVector<OperationName> names;
+    for (Operation &op : side.getOps())
+      if (!op.hasTrait<OpTrait::ConstantLike>())
+        names.push_back(op.getName());
+    return names;
+  };
+  return listNames(branch->getRegion(0)) == listNames(branch->getRegion(1));
+}
+
+SmallVector<Operation *> polyperfect::findNestedMerges(AffineForOp loop) {
+  auto isFollowed = [&](Operation *branch) {
+    for (Operation *op = branch; op != loop; op = op->getParentOp()) {
+      Operation *next = op->getNextNode();
+      if (next->getNextNode() ||
+          !llvm::all_of(next->getOperands(),
+                        [&](Value v) { return v.getDefiningOp() == op; }))
+        return true;
+    }
+    return false;
+  };
+  SmallVector<Operation *> nested;
+  forEachBranchBlock(*loop.getBody(), [&](Block &block) {
+    Operation *outer = block.getParentOp();
+    for (Operation &op : block) {
+      if (!isBranch(&op))
+        continue;
+      bool merges = op.getNumResults() > 0 || hasEqualSides(&op);
+      if ((outer != loop && (merges || outer->getNumResults() > 0) &&
+           isFollowed(outer)) ||
+          (op.getNumResults() > 0 && hasEqualSides(&op) && isFollowed(&op)))
+        nested.push_back(&op);
+    }
+  });
+  return nested;
+}
+
+static bool isUsedIn(Value value, AffineForOp loop) {
+  return llvm::any_of(value.getUsers(), [&](Operation *user) {
+    return loop->isProperAncestor(user);
+  });
+}
+
+bool polyperfect::usesInit(AffineForOp loop) {
+  return llvm::any_of(loop.getInits(),
+                      [&](Value init) { return isUsedIn(init, loop); });
+}
+
+void polyperfect::separateInits(RewriterBase &rewriter,
+                                ArrayRef<AffineForOp> band) {
+  AffineForOp root = band.front(), loop = band.back();
+  rewriter.setInsertionPoint(root);
+  for (OpOperand &init : loop.getInitsMutable()) {
+    Value value = init.get(), copy;
+    if (!isUsedIn(value, loop) || !root.isDefinedOutsideOfLoop(value) ||
+        !isPlainData(value.getType()))
+      continue;
+    if (matchPattern(value, m_Constant())) {
+      copy = rewriter.clone(*value.getDefiningOp())->getResult(0);
+    } else {
+      Value yes = create<arith::ConstantOp>(rewriter, loop.getLoc(),
+                                            rewriter.getBoolAttr(true));
+      copy =
+          create<arith::SelectOp>(rewriter, loop.getLoc(), yes, value, value);
+    }
+    rewriter.modifyOpInPlace(loop, [&] { init.set(copy); });
+  }
+}
+
+bool polyperfect::usesCounter(ArrayRef<AffineForOp> band) {
+  return llvm::any_of(band, [&](AffineForOp loop) {
+    return isUsedIn(loop.getInductionVar(), band.back());
+  });
+}
+
+static bool hasSubscripts(Operation *op) {
+  std::optional<ElementAccess> access = asElementAccess(op);
+  return access && access->map.getNumResults() > 0;
+}
+
+SmallVector<OpOperand *> polyperfect::findUnpredicatedUses(AffineForOp loop) {
+  // The back end folds these into the operations that use them.
+  auto isImmediate = [&](Value value) {
+    auto outer = value.getParentRegion()->getParentOfType<AffineForOp>();
+    bool isCounter = isAffineForInductionVar(value);
+    return matchPattern(value, m_Constant()) || (outer != loop && !isCounter);
+  };
+  SmallVector<OpOperand *> uses;
+  forEachBranchBlock(*loop.getBody(), [&](Block &block) {
+    bool isGuarded = &block != loop.getBody();
+    DenseSet<Value> loose;
+    auto isLoose = [&](Value value) {
+      return isImmediate(value) || loose.contains(value);
+    };
+    for (Operation &op : block) {
+      std::optional<ElementAccess> access = asElementAccess(&op);
+      if (hasSubscripts(&op) || isBranch(&op))
+        continue;
+      if (access && access->stored && isLoose(access->stored))
+        uses.push_back(&op.getOpOperand(0));
+      if (isGuarded && llvm::all_of(op.getOperands(), isLoose) &&
+          !op.hasTrait<OpTrait::ConstantLike>())
+        loose.insert(op.result_begin(), op.result_end());
+    }
+    for (OpOperand &yielded : block.getTerminator()->getOpOperands())
+      if (loose.contains(yielded.get()))
+        uses.push_back(&yielded);
+  });
+  return uses;
+}
+
+void polyperfect::tieTo(RewriterBase &rewriter, OpOperand &use, Value other,
+                        AffineForOp loop) {
+  Operation *user = use.getOwner();
+  Location location = user->getLoc();
+  rewriter.setInsertionPoint(user);
+  AffineMap lower = loop.getLowerBoundMap();
+  Value start = buildIndex(rewriter, location, lower.getResult(0),
+                           lower.getNumDims(), loop.getLowerBoundOperands());
+  Value always =
+      create<arith::CmpIOp>(rewriter, location, arith::CmpIPredicate::sge,
+                            loop.getInductionVar(), start);
+  Value tied =
+      create<arith::SelectOp>(rewriter, location, always, use.get(), other);
+  rewriter.modifyOpInPlace(user, [&] { use.set(tied); });
+}
+
+/// Returns false if `use` is no scalar, or might be an operand of a map.
+static bool tieToConstant(RewriterBase &rewriter, OpOperand &use,
+                          AffineForOp loop) {
+  Operation *user = use.getOwner();
+  Type type = use.get().getType();
+  bool isStored = asElementAccess(user) && use.getOperandNumber() == 0;
+  if (!type.isSignlessIntOrIndexOrFloat() ||
+      (type.isIndex() && !isStored && !user->hasTrait<OpTrait::IsTerminator>()))
+    return false;
+  // A select between equal values folds away.
+  TypedAttr other = rewriter.getZeroAttr(type);
+  if (Attribute own; matchPattern(use.get(), m_Constant(&own)) && own == other)
+    other = rewriter.getOneAttr(type);
+  rewriter.setInsertionPoint(user);
+  tieTo(rewriter, use,
+        create<arith::ConstantOp>(rewriter, user->getLoc(), other), loop);
+  return true;
+}
+
+void polyperfect::tieToCounter(RewriterBase &rewriter,
+                               ArrayRef<AffineForOp> band) {
+  AffineForOp loop = band.back();
+  for (OpOperand *use : findUnpredicatedUses(loop))
+    tieToConstant(rewriter, *use, loop);
+  if (usesCounter(band))
+    return;
+  SmallVector<OpOperand *> live;
+  forEachBranchBlock(*loop.getBody(), [&](Block &block) {
+    for (Operation &op : block)
+      if (op.getNumRegions() == 0 && !wouldOpBeTriviallyDead(&op))
+        llvm::append_range(live, llvm::make_pointer_range(op.getOpOperands()));
+  });
+  for (OpOperand *use : live)
+    if (tieToConstant(rewriter, *use, loop))
+      return;
+}
