@@ -188,9 +188,9 @@ const std::vector<Dependence> &IslScop::getDependences() {
 }
 
 isl::union_map IslScop::getDependenceMap() {
-  if (direct.is_null())
+  if (!direct)
     direct = isl.manage(
         isl_union_map_align_params(keepDirect(isl, getDependences()).release(),
                                    context.space().release()));
-  return direct;
+  return *direct;
 }

@@ -75,7 +75,7 @@ private:
   isl::set context;
   isl::schedule schedule;
   std::optional<std::vector<Dependence>> dependences;
-  isl::union_map direct;
+  std::optional<isl::union_map> direct;
 };
 
 /// Gives `work` a whole quota. Throws a `Refusal` that names the step if it
