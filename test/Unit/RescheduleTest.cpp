@@ -37,10 +37,10 @@ TEST(Embedding, FirstAndLastIterationsAreLexminAndLexmax) {
 TEST(DirectDependences, ImplyAllOthers) {
   NestBuilder b;
   unsigned a = b.buffer(), copy = b.buffer();
-  Scop scop = b.finish(loop(
-      0, 4,
-      {loop(0, 4, {b.statement({reads(a, {j - 1}), writes(copy, {j})})}),
-       loop(0, 4, {b.statement({reads(copy, {j}), writes(a, {j})})})}));
+  Scop scop = b.finish(
+      loop(0, 4,
+           {loop(0, 4, {b.statement({reads(a, {j - 1}), writes(copy, {j})})}),
+            loop(0, 4, {b.statement({reads(copy, {j}), writes(a, {j})})})}));
   IslContext isl(0);
   IslScop model(isl, scop, treeOf(scop));
   isl::union_map all = isl::union_map::empty(isl.get());
