@@ -10,6 +10,12 @@ target_link_options(PolyPerfectHarness PRIVATE -fno-sanitize=all)
 # Building the driver is enough to run most folders of tests.
 add_dependencies(polyperfect-opt PolyPerfectHarness)
 
+add_executable(apply-schedule EXCLUDE_FROM_ALL
+  ${PROJECT_SOURCE_DIR}/docs/examples/ApplySchedule.cpp)
+set_target_properties(apply-schedule PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(apply-schedule PRIVATE PolyPerfect)
+
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 configure_file(toolchain.json.in toolchain.json @ONLY)
 add_subdirectory(Benchmark/Guards)
