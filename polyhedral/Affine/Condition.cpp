@@ -135,6 +135,13 @@ unsigned Condition::depth() const {
   return deepest;
 }
 
+void Condition::forEachVariable(
+    const std::function<void(const Expr::Term &)> &visit) const {
+  for (const Clause &clause : all)
+    for (const Constraint &constraint : clause.constraints)
+      constraint.expr.forEachVariable(visit);
+}
+
 unsigned Condition::countConstraints() const {
   unsigned count = 0;
   for (const Clause &clause : all)
@@ -174,14 +181,19 @@ Condition Condition::substitute(const std::vector<Expr> &loops) const {
   return rewrite([&](const Expr &expr) { return expr.substitute(loops); });
 }
 
-bool Condition::holdsAt(const std::vector<int64_t> &loops,
-                        const std::vector<int64_t> &parameters) const {
+bool Clause::holdsAt(const std::vector<int64_t> &loops,
+                     const std::vector<int64_t> &parameters) const {
   auto holds = [&](const Constraint &constraint) {
     return isMet(constraint, constraint.expr.evaluate(loops, parameters));
   };
+  return isNegated !=
+         std::all_of(constraints.begin(), constraints.end(), holds);
+}
+
+bool Condition::holdsAt(const std::vector<int64_t> &loops,
+                        const std::vector<int64_t> &parameters) const {
   return std::all_of(all.begin(), all.end(), [&](const Clause &clause) {
-    return clause.isNegated != std::all_of(clause.constraints.begin(),
-                                           clause.constraints.end(), holds);
+    return clause.holdsAt(loops, parameters);
   });
 }
 

@@ -34,6 +34,9 @@ struct Clause {
       : constraints(std::move(constraints)), isNegated(isNegated) {}
   static Clause anyOf(const std::vector<Constraint> &inequalities);
 
+  bool holdsAt(const std::vector<int64_t> &loops,
+               const std::vector<int64_t> &parameters) const;
+
   Clause operator!() const;
   bool operator==(const Clause &other) const {
     return isNegated == other.isNegated && constraints == other.constraints;
@@ -63,6 +66,9 @@ public:
   bool contains(const Clause &clause) const;
   bool containsAll(const Condition &other) const;
   unsigned depth() const;
+  /// Calls `visit` on each loop and parameter, each time that it occurs.
+  void
+  forEachVariable(const std::function<void(const Expr::Term &)> &visit) const;
   unsigned countConstraints() const;
   unsigned countDivisions() const;
 

@@ -1,26 +1,9 @@
 #include "polyhedral/Affine/Expr.h"
 
 #include <algorithm>
-#include <limits>
 #include <numeric>
 
 using namespace polyperfect::poly;
-
-/// `a + b * c`. The least int64 counts as an overflow, so that negation, `abs`
-/// and `gcd` are safe on every result.
-static int64_t addProduct(int64_t a, int64_t b, int64_t c) {
-  int64_t result = 0;
-  if (__builtin_mul_overflow(b, c, &result) ||
-      __builtin_add_overflow(a, result, &result) ||
-      result == std::numeric_limits<int64_t>::min())
-    throw Overflow();
-  return result;
-}
-
-static int64_t floorOf(int64_t a, int64_t b) { return a / b - (a % b < 0); }
-static int64_t modOf(int64_t a, int64_t b) {
-  return a % b + (a % b < 0 ? b : 0);
-}
 
 template <typename T>
 static int order(T a, T b) {

@@ -1,19 +1,14 @@
 #ifndef POLYPERFECT_POLYHEDRAL_AFFINE_EXPR_H
 #define POLYPERFECT_POLYHEDRAL_AFFINE_EXPR_H
 
-#include <cstdint>
+#include "polyhedral/Affine/Integers.h"
+
 #include <functional>
 #include <memory>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
 namespace polyperfect::poly {
-
-/// Thrown where a result does not fit in 64 bits. Nothing is ever wrapped.
-struct Overflow : std::runtime_error {
-  Overflow() : std::runtime_error("a constant does not fit in 64 bits") {}
-};
 
 /// A quasi-affine expression of loop counters and parameters: a constant plus
 /// a sum of terms, in a canonical order.

@@ -36,29 +36,50 @@ Expr Parameters::derive(bool isMaximum, std::vector<Expr> operands) {
   return Expr::parameter(size() - 1);
 }
 
-Condition Parameters::factsFor(const Condition &condition) const {
-  Condition facts;
-  if (derived.empty())
-    return facts;
+std::vector<unsigned>
+Parameters::findDerived(const Condition &condition) const {
+  std::vector<unsigned> found;
+  if (derived.empty() || condition.isAlways())
+    return found;
   std::vector<bool> isUsed(size());
   std::function<void(const Expr::Term &)> mark = [&](const Expr::Term &term) {
     if (term.kind == Expr::Kind::Parameter)
       isUsed[term.number] = true;
   };
-  for (const Clause &clause : condition.clauses())
-    for (const Constraint &constraint : clause.constraints)
-      constraint.expr.forEachVariable(mark);
+  condition.forEachVariable(mark);
   for (unsigned position = size(); position-- > numInputs;) {
     if (!isUsed[position])
       continue;
-    const Derived &definition = derived[position - numInputs];
-    for (const Expr &operand : definition.operands) {
+    found.push_back(position);
+    for (const Expr &operand : getDefinition(position)->operands)
       operand.forEachVariable(mark);
+  }
+  return found;
+}
+
+Condition Parameters::factsFor(const Condition &condition) const {
+  Condition facts;
+  for (unsigned position : findDerived(condition)) {
+    const Derived &definition = *getDefinition(position);
+    for (const Expr &operand : definition.operands)
       facts.add((definition.isMaximum ? atLeast : atMost)(
           Expr::parameter(position), operand));
-    }
   }
   return facts;
+}
+
+Condition Parameters::casesFor(const Condition &condition) const {
+  Condition all;
+  for (unsigned position : findDerived(condition)) {
+    const Derived &definition = *getDefinition(position);
+    std::vector<Constraint> cases;
+    cases.reserve(definition.operands.size());
+    for (const Expr &operand : definition.operands)
+      cases.push_back((definition.isMaximum ? atMost : atLeast)(
+          Expr::parameter(position), operand));
+    all.add(Clause::anyOf(cases));
+  }
+  return all;
 }
 
 std::vector<int64_t> Parameters::evaluate(std::vector<int64_t> inputs) const {

@@ -34,10 +34,15 @@ public:
   /// is proved under it holds for the exact values too.
   Condition factsFor(const Condition &condition) const;
 
+  /// The rest of those definitions: a maximum equals one of its operands.
+  Condition casesFor(const Condition &condition) const;
+
   /// The values of all parameters, given those of the inputs.
   std::vector<int64_t> evaluate(std::vector<int64_t> inputs) const;
 
 private:
+  /// The derived parameters that `condition` depends on, the last one first.
+  std::vector<unsigned> findDerived(const Condition &condition) const;
   Expr derive(bool isMaximum, std::vector<Expr> operands);
 
   unsigned numInputs;

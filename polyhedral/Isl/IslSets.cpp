@@ -1,5 +1,7 @@
 #include "polyhedral/Isl/IslSets.h"
 
+#include "polyhedral/Affine/Elimination.h"
+
 #include <isl/mat.h>
 
 #include <algorithm>
@@ -7,103 +9,28 @@
 
 using namespace polyperfect::poly;
 
-static size_t positionIn(const std::vector<Expr::Term> &variables,
-                         const Expr::Term &variable) {
-  auto isSame = [&](const Expr::Term &other) {
-    return other.kind == variable.kind && other.number == variable.number;
-  };
-  return std::find_if(variables.begin(), variables.end(), isSame) -
-         variables.begin();
+static isl_mat *toMatrix(isl_ctx *context, const std::vector<int64_t> &rows,
+                         size_t width) {
+  isl_mat *matrix = isl_mat_alloc(context, rows.size() / width, width);
+  for (size_t at = 0; at < rows.size(); ++at) {
+    int row = int(at / width), column = int(at % width);
+    int64_t value = rows[at];
+    matrix = value >= INT_MIN && value <= INT_MAX
+                 ? isl_mat_set_element_si(matrix, row, column, int(value))
+                 : isl_mat_set_element_val(matrix, row, column,
+                                           isl_val_int_from_si(context, value));
+  }
+  return matrix;
 }
 
-namespace {
-
-/// Constraints as matrix rows over the columns `constant, variables,
-/// quotients`. Each division is a quotient that two inequalities pin down.
-class ConstraintRows {
-public:
-  /// `variables` holds one term for each column, in order.
-  explicit ConstraintRows(std::vector<Expr::Term> variables)
-      : variables(std::move(variables)),
-        firstQuotient(1 + this->variables.size()) {}
-
-  void add(const Constraint &constraint) {
-    Row row;
-    accumulate(constraint.expr, 1, row);
-    (constraint.isEquality ? equalities : inequalities)
-        .push_back(std::move(row));
-  }
-
-  isl_basic_set *build(isl_space *space) const {
-    isl_ctx *context = isl_space_get_ctx(space);
-    return isl_basic_set_from_constraint_matrices(
-        space, toMatrix(context, equalities), toMatrix(context, inequalities),
-        isl_dim_cst, isl_dim_param, isl_dim_set, isl_dim_div);
-  }
-
-private:
-  using Row = std::vector<int64_t>;
-
-  void addTo(Row &row, size_t column, int64_t value, int64_t factor) const {
-    if (row.size() <= column)
-      row.resize(firstQuotient + quotients.size());
-    row[column] = (Expr(value) * factor + row[column]).constant();
-  }
-
-  void accumulate(const Expr &expr, int64_t factor, Row &row) {
-    addTo(row, 0, expr.constant(), factor);
-    for (const Expr::Term &term : expr.terms()) {
-      if (term.isVariable()) {
-        addTo(row, 1 + positionIn(variables, term), term.coefficient, factor);
-      } else if (term.kind == Expr::Kind::FloorDiv) {
-        addTo(row, quotientColumn(term), term.coefficient, factor);
-      } else {
-        int64_t scale = (Expr(term.coefficient) * factor).constant();
-        accumulate(*term.dividend, scale, row);
-        addTo(row, quotientColumn(term), -term.number, scale);
-      }
-    }
-  }
-
-  size_t quotientColumn(const Expr::Term &division) {
-    for (size_t k = 0; k < quotients.size(); ++k)
-      if (quotients[k]->number == division.number &&
-          *quotients[k]->dividend == *division.dividend)
-        return firstQuotient + k;
-    Row remainder, slack;
-    accumulate(*division.dividend, 1, remainder);
-    accumulate(*division.dividend, -1, slack);
-    size_t column = firstQuotient + quotients.size();
-    quotients.push_back(&division);
-    addTo(remainder, column, division.number, -1);
-    addTo(slack, column, division.number, 1);
-    addTo(slack, 0, division.number - 1, 1);
-    inequalities.push_back(std::move(remainder));
-    inequalities.push_back(std::move(slack));
-    return column;
-  }
-
-  isl_mat *toMatrix(isl_ctx *context, const std::vector<Row> &rows) const {
-    int width = int(firstQuotient + quotients.size());
-    isl_mat *matrix = isl_mat_alloc(context, rows.size(), width);
-    for (int r = 0; r < int(rows.size()); ++r)
-      for (int c = 0; c < width; ++c) {
-        int64_t value = c < int(rows[r].size()) ? rows[r][c] : 0;
-        matrix = value >= INT_MIN && value <= INT_MAX
-                     ? isl_mat_set_element_si(matrix, r, c, int(value))
-                     : isl_mat_set_element_val(
-                           matrix, r, c, isl_val_int_from_si(context, value));
-      }
-    return matrix;
-  }
-
-  std::vector<Expr::Term> variables;
-  size_t firstQuotient;
-  std::vector<const Expr::Term *> quotients;
-  std::vector<Row> equalities, inequalities;
-};
-
-} // namespace
+static isl::basic_set fromRows(const IslContext &isl, const isl::space &space,
+                               const LinearSystem &system) {
+  isl_ctx *context = isl.get().get();
+  return isl.manage(isl_basic_set_from_constraint_matrices(
+      space.copy(), toMatrix(context, system.equalities, system.width),
+      toMatrix(context, system.inequalities, system.width), isl_dim_cst,
+      isl_dim_param, isl_dim_set, isl_dim_div));
+}
 
 isl::space polyperfect::poly::makeSpace(const IslContext &isl,
                                         unsigned numParameters,
@@ -119,32 +46,22 @@ isl::space polyperfect::poly::makeSpace(const IslContext &isl,
 isl::basic_set polyperfect::poly::toBasicSet(
     const IslContext &isl, const isl::space &space,
     const std::vector<const Constraint *> &constraints) {
-  std::vector<Expr::Term> variables;
+  std::vector<LinearSystem::Variable> variables;
   for (auto [kind, type] : {std::pair(Expr::Kind::Parameter, isl_dim_param),
                             std::pair(Expr::Kind::Loop, isl_dim_set)})
     for (int k = 0; k < isl_space_dim(space.get(), type); ++k)
-      variables.push_back({kind, k, nullptr, 1});
-  isl.charge(constraints.size() * (constraints.size() + variables.size()) / 8);
-  ConstraintRows rows(std::move(variables));
-  for (const Constraint *constraint : constraints)
-    rows.add(*constraint);
-  return isl.manage(rows.build(space.copy()));
+      variables.push_back({kind, unsigned(k)});
+  size_t numVariables = variables.size();
+  isl.charge(constraints.size() * (constraints.size() + numVariables) / 8);
+  LinearSystem system(constraints, std::move(variables));
+  if (system.variables.size() != numVariables)
+    throw InternalError("a constraint has a variable that its space lacks");
+  return fromRows(isl, space, system);
 }
 
-isl::basic_set polyperfect::poly::toAnonymousSet(
-    const IslContext &isl, const std::vector<const Constraint *> &constraints) {
-  std::vector<Expr::Term> variables;
-  std::function<void(const Expr::Term &)> note = [&](const Expr::Term &term) {
-    if (positionIn(variables, term) == variables.size())
-      variables.push_back(term);
-  };
-  for (const Constraint *constraint : constraints)
-    constraint->expr.forEachVariable(note);
-  isl::space space = makeSpace(isl, 0, variables.size());
-  ConstraintRows rows(std::move(variables));
-  for (const Constraint *constraint : constraints)
-    rows.add(*constraint);
-  return isl.manage(rows.build(space.release()));
+isl::basic_set polyperfect::poly::toAnonymousSet(const IslContext &isl,
+                                                 const LinearSystem &system) {
+  return fromRows(isl, makeSpace(isl, 0, system.variables.size()), system);
 }
 
 std::vector<Constraint> polyperfect::poly::alternatives(const Clause &clause) {
@@ -190,7 +107,7 @@ private:
   void addFrom(size_t position) {
     if (dropsEmpty) {
       isl.chargeSolving(convex.size());
-      if (toAnonymousSet(isl, convex).is_empty())
+      if (eliminate(LinearSystem(convex)).feasibility == Feasibility::Empty)
         return;
     }
     if (position == negations.size()) {

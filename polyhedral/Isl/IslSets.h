@@ -2,7 +2,7 @@
 #ifndef POLYPERFECT_POLYHEDRAL_ISL_ISLSETS_H
 #define POLYPERFECT_POLYHEDRAL_ISL_ISLSETS_H
 
-#include "polyhedral/Affine/Condition.h"
+#include "polyhedral/Affine/LinearSystem.h"
 #include "polyhedral/Isl/IslContext.h"
 
 namespace polyperfect::poly {
@@ -15,11 +15,9 @@ isl::space makeSpace(const IslContext &isl, unsigned numParameters,
 isl::basic_set toBasicSet(const IslContext &isl, const isl::space &space,
                           const std::vector<const Constraint *> &constraints);
 
-/// `{ [the variables that occur, in no fixed order] : constraints }`, which is
-/// all that a test for emptiness needs.
-isl::basic_set
-toAnonymousSet(const IslContext &isl,
-               const std::vector<const Constraint *> &constraints);
+/// `{ [the variables of the system] : its rows }`
+isl::basic_set toAnonymousSet(const IslContext &isl,
+                              const LinearSystem &system);
 
 /// The points of the set space `space` that meet `condition`.
 isl::set toSet(const IslContext &isl, const isl::space &space,

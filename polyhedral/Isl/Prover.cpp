@@ -1,6 +1,7 @@
 #include "polyhedral/Isl/Prover.h"
 
 #include "polyhedral/Affine/Fingerprint.h"
+#include "polyhedral/Isl/FromIsl.h"
 #include "polyhedral/Isl/IslSets.h"
 
 #include <algorithm>
@@ -13,8 +14,11 @@ using Clauses = std::vector<const Clause *>;
 
 /// One question may take this part of the budget.
 static constexpr uint64_t kQuestionsPerBudget = 128;
-/// After this many that it could not answer, a prover gives up.
-static constexpr uint64_t kHardQuestionsPerBudget = 8;
+/// After this many that isl could not answer, a prover asks it no more.
+static constexpr unsigned kMaxHardQuestions = 8;
+
+/// This many entries of a matrix take as long as one operation of isl.
+static constexpr uint64_t kEntriesPerOperation = 32;
 
 Prover::Prover(Condition context, Parameters &parameters,
                uint64_t maxOperations)
@@ -48,11 +52,17 @@ bool Prover::implies(const Condition &known, const Clause &goal) {
   if (plainlyImplies(known, goal))
     return true;
   if (goal.isNegated)
-    return isEmpty(known & !goal);
+    return areDisjoint(known, !goal);
   return std::all_of(goal.constraints.begin(), goal.constraints.end(),
                      [&](const Constraint &constraint) {
-                       return isEmpty(known & !Clause(constraint));
+                       return areDisjoint(known, !Clause(constraint));
                      });
+}
+
+bool Prover::implies(const Condition &known, const Condition &goal) {
+  return std::all_of(
+      goal.clauses().begin(), goal.clauses().end(),
+      [&](const Clause &clause) { return implies(known, clause); });
 }
 
 static size_t numberOf(const Expr::Term &variable) {
@@ -140,15 +150,20 @@ static std::vector<Clauses> independentGroups(const Clauses &clauses) {
   return groups;
 }
 
+bool Prover::isEmpty(const Condition &condition) {
+  return areDisjoint(condition, {});
+}
+
 /// A conjunction is empty if one of its independent parts is. The parts are
 /// small and recur from question to question.
-bool Prover::isEmpty(const Condition &condition) {
-  if (condition.isNever() || context.isNever())
+bool Prover::areDisjoint(const Condition &a, const Condition &b) {
+  if (a.isNever() || b.isNever() || context.isNever())
     return true;
-  Condition facts = parameters.factsFor(condition);
+  const Condition facts = parameters.factsFor(a) & parameters.factsFor(b);
   Clauses clauses;
-  for (const Condition *part :
-       {&condition, &std::as_const(context), &std::as_const(facts)})
+  clauses.reserve(a.clauses().size() + b.clauses().size() +
+                  context.clauses().size() + facts.clauses().size());
+  for (const Condition *part : {&a, &b, &std::as_const(context), &facts})
     for (const Clause &clause : part->clauses())
       clauses.push_back(&clause);
   isl.charge(clauses.size() + clauses.size() * clauses.size() / 64);
@@ -159,80 +174,161 @@ bool Prover::isEmpty(const Condition &condition) {
   });
 }
 
+Witness Prover::findPoint(const Condition &condition) {
+  if (condition.isNever())
+    return {Feasibility::Empty};
+  Clauses clauses;
+  for (const Clause &clause : condition.clauses())
+    clauses.push_back(&clause);
+  Witness point{Feasibility::Feasible};
+  for (const Clauses &group : independentGroups(clauses)) {
+    Feasibility own =
+        group.empty() ? Feasibility::Feasible : solveGroup(group, &point);
+    if (own == Feasibility::Empty)
+      return {own};
+    if (own == Feasibility::Unknown)
+      point.feasibility = own;
+  }
+  return point;
+}
+
 bool Prover::isGroupEmpty(const Clauses &clauses) {
   Fingerprint key;
-  std::vector<const Constraint *> convex;
-  Clauses disjunctions;
-  for (const Clause *clause : clauses) {
+  for (const Clause *clause : clauses)
     key << *clause;
-    if (clause->isNegated)
-      disjunctions.push_back(clause);
-    else
-      convex.push_back(&clause->constraints.front());
-  }
   if (auto known = answers.find(key.bytes); known != answers.end())
     return known->second;
-  bool empty = areAllCasesEmpty(convex, std::move(disjunctions));
+  bool empty = solveGroup(clauses, nullptr) == Feasibility::Empty;
   answers.emplace(std::move(key.bytes), empty);
   return empty;
 }
 
-/// Decides bounds on one variable, which most questions come down to.
-static std::optional<bool>
-isIntervalEmpty(const std::vector<const Constraint *> &constraints) {
-  std::optional<Expr> variable;
-  int64_t least = INT64_MIN, greatest = INT64_MAX;
-  for (const Constraint *constraint : constraints) {
-    const std::vector<Expr::Term> &terms = constraint->expr.terms();
-    if (terms.size() != 1 || !terms[0].isVariable() ||
-        std::abs(terms[0].coefficient) != 1)
-      return std::nullopt;
-    int64_t sign = terms[0].coefficient;
-    if (Expr own = Expr(terms[0]) * sign; variable.value_or(own) == own)
-      variable = std::move(own);
+static int64_t &valueOf(Witness &point, Expr::Kind kind, size_t position) {
+  std::vector<int64_t> &values =
+      kind == Expr::Kind::Loop ? point.loops : point.parameters;
+  values.resize(std::max(values.size(), position + 1));
+  return values[position];
+}
+
+/// `point` may be null.
+Feasibility Prover::solveGroup(const Clauses &clauses, Witness *point) {
+  Constraints convex;
+  convex.reserve(clauses.size());
+  Clauses disjunctions;
+  for (const Clause *clause : clauses)
+    if (clause->isNegated)
+      disjunctions.push_back(clause);
     else
-      return std::nullopt;
-    int64_t limit = (Expr(constraint->expr.constant()) * -sign).constant();
-    if (sign > 0 || constraint->isEquality)
-      least = std::max(least, limit);
-    if (sign < 0 || constraint->isEquality)
-      greatest = std::min(greatest, limit);
-  }
-  return least > greatest;
-}
-
-bool Prover::isConvexEmpty(const std::vector<const Constraint *> &convex) {
-  if (std::optional<bool> plainly = isIntervalEmpty(convex))
-    return *plainly;
-  size_t rows = convex.size();
-  for (const Constraint *constraint : convex)
-    rows += constraint->expr.hasDivision() ? 2 : 0;
-  isl.chargeSolving(rows);
-  if (!solver)
-    solver.emplace(perQuestion);
-  solver->renewQuota();
-  try {
-    return toAnonymousSet(*solver, convex).is_empty();
-  } catch (const isl::exception &) {
-    isl.charge(perQuestion * kQuestionsPerBudget / kHardQuestionsPerBudget);
-    return false;
-  }
-}
-
-/// Searches depth first, so that a point is found without ever building the
-/// product of all the disjunctions.
-bool Prover::areAllCasesEmpty(std::vector<const Constraint *> &convex,
-                              Clauses disjunctions) {
-  if (isConvexEmpty(convex))
-    return true;
+      convex.push_back(&clause->constraints.front());
   if (disjunctions.empty())
-    return false;
-  std::vector<Constraint> cases = alternatives(*disjunctions.back());
-  disjunctions.pop_back();
-  return std::all_of(cases.begin(), cases.end(), [&](const Constraint &one) {
+    return solveConvex(convex, point);
+  Witness own;
+  Witness &values = point ? *point : own;
+  for (const Clause *clause : disjunctions)
+    for (const Constraint &constraint : clause->constraints)
+      constraint.expr.forEachVariable([&](const Expr::Term &variable) {
+        valueOf(values, variable.kind, variable.number) = 0;
+      });
+  return solveCases(convex, disjunctions, values);
+}
+
+/// A value that overflows counts as a violation, which costs only time.
+static bool isViolated(const Clause &clause, const Witness &point) try {
+  return !clause.holdsAt(point.loops, point.parameters);
+} catch (const Overflow &) {
+  return true;
+}
+
+/// Splits only on a disjunction that the point of the convex part violates, so
+/// the product of all the disjunctions is never built.
+Feasibility Prover::solveCases(Constraints &convex, const Clauses &disjunctions,
+                               Witness &point) {
+  Feasibility relaxed = solveConvex(convex, &point);
+  if (relaxed != Feasibility::Feasible)
+    return relaxed;
+  isl.charge(disjunctions.size());
+  auto violated = std::find_if(
+      disjunctions.rbegin(), disjunctions.rend(),
+      [&](const Clause *clause) { return isViolated(*clause, point); });
+  if (violated == disjunctions.rend())
+    return Feasibility::Feasible;
+  Clauses others = disjunctions;
+  others.erase(others.begin() + (disjunctions.rend() - violated - 1));
+  for (const Constraint &one : alternatives(**violated)) {
     convex.push_back(&one);
-    bool empty = areAllCasesEmpty(convex, disjunctions);
+    Feasibility own = solveCases(convex, others, point);
     convex.pop_back();
-    return empty;
-  });
+    if (own != Feasibility::Empty)
+      return own;
+  }
+  return Feasibility::Empty;
+}
+
+Feasibility Prover::solveConvex(const Constraints &convex, Witness *point) {
+  LinearSystem system(convex);
+  std::vector<LinearSystem::Variable> variables;
+  if (point)
+    variables = system.variables;
+  Elimination result = eliminate(std::move(system));
+  isl.charge(convex.size() + result.work / kEntriesPerOperation);
+  if (result.feasibility == Feasibility::Unknown)
+    return askIsl(LinearSystem(convex), point);
+  if (result.feasibility == Feasibility::Feasible)
+    for (size_t k = 0; k < variables.size(); ++k)
+      valueOf(*point, variables[k].kind, variables[k].position) =
+          result.values[1 + k];
+  return result.feasibility;
+}
+
+/// How much longer a pivot on `system` takes than one on small numbers. The
+/// entries of a tableau are determinants, which have about as many digits as
+/// the largest coefficients of all columns together.
+static uint64_t weighNumbers(const LinearSystem &system) {
+  constexpr uint64_t kBitsPerWord = 32;
+  uint64_t bits = 0;
+  for (size_t column = 1; column < system.width; ++column) {
+    int64_t largest = 0;
+    for (const auto *rows : {&system.equalities, &system.inequalities})
+      for (size_t at = column; at < rows->size(); at += system.width)
+        largest = std::max(largest, std::abs((*rows)[at]));
+    for (; largest > 1; largest /= 2)
+      ++bits;
+  }
+  uint64_t words = 1 + bits / kBitsPerWord;
+  return words * words;
+}
+
+Feasibility Prover::askIsl(const LinearSystem &system, Witness *point) {
+  if (numHardQuestions == kMaxHardQuestions)
+    return Feasibility::Unknown;
+  size_t numRows =
+      (system.equalities.size() + system.inequalities.size()) / system.width;
+  uint64_t weight = weighNumbers(system);
+  isl.chargeSolving(numRows);
+  isl.charge((weight - 1) * numRows * numRows);
+  if (!solver)
+    solver.emplace(0);
+  if (perQuestion != 0)
+    isl_ctx_set_max_operations(solver->get().get(), 1 + perQuestion / weight);
+  solver->renewQuota();
+
+  Feasibility feasibility = Feasibility::Unknown;
+  auto solve = [&] {
+    isl::point sample = toAnonymousSet(*solver, system).sample_point();
+    if (solver->check(isl_point_is_void(sample.get()))) {
+      feasibility = Feasibility::Empty;
+      return;
+    }
+    for (size_t k = 0; point && k < system.variables.size(); ++k)
+      valueOf(*point, system.variables[k].kind, system.variables[k].position) =
+          toInteger(solver->manage(
+              isl_point_get_coordinate_val(sample.get(), isl_dim_set, int(k))));
+    feasibility = Feasibility::Feasible;
+  };
+  try {
+    numHardQuestions += !solver->withinBudget(solve);
+  } catch (const Overflow &) {
+    return Feasibility::Unknown;
+  }
+  return feasibility;
 }

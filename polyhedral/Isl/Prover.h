@@ -1,6 +1,7 @@
 #ifndef POLYPERFECT_POLYHEDRAL_ISL_PROVER_H
 #define POLYPERFECT_POLYHEDRAL_ISL_PROVER_H
 
+#include "polyhedral/Affine/Elimination.h"
 #include "polyhedral/Affine/Parameters.h"
 #include "polyhedral/Isl/IslContext.h"
 
@@ -9,17 +10,31 @@
 
 namespace polyperfect::poly {
 
-/// Decides conditions over the integers, with isl, under what is known of a
-/// nest. Stages ask it only yes-or-no questions, whose answers are the same in
-/// every version of isl. Any call may throw `isl::exception` once the budget is
-/// spent.
+/// What a search for a point found.
+struct Witness {
+  Feasibility feasibility = Feasibility::Unknown;
+  /// If feasible, a value for each variable of the question.
+  std::vector<int64_t> loops = {}, parameters = {};
+};
+
+/// Decides conditions over the integers, under what is known of a nest. It
+/// tries elimination first, and asks isl what that leaves open. Stages ask it
+/// yes-or-no questions, whose answers are the same in every version of isl. Any
+/// call may throw `QuotaSpent`.
 class Prover {
 public:
   Prover(Condition context, Parameters &parameters, uint64_t maxOperations);
 
-  /// Both say no to a question that is too hard, which is always safe.
+  /// These say no to a question that is too hard, which is always safe.
   bool isEmpty(const Condition &condition);
   bool implies(const Condition &known, const Clause &goal);
+  bool implies(const Condition &known, const Constraint &goal) {
+    return implies(known, Clause(goal));
+  }
+  bool implies(const Condition &known, const Condition &goal);
+
+  /// Takes `condition` as it is, with nothing else that is known.
+  Witness findPoint(const Condition &condition);
 
   /// `condition`, with all that is known of the parameters in it.
   Condition withFacts(const Condition &condition) const;
@@ -30,15 +45,21 @@ public:
 private:
   using Clauses = std::vector<const Clause *>;
 
+  using Constraints = std::vector<const Constraint *>;
+
+  bool areDisjoint(const Condition &a, const Condition &b);
   bool isGroupEmpty(const Clauses &clauses);
-  bool isConvexEmpty(const std::vector<const Constraint *> &convex);
-  bool areAllCasesEmpty(std::vector<const Constraint *> &convex,
-                        Clauses disjunctions);
+  Feasibility solveGroup(const Clauses &clauses, Witness *point);
+  Feasibility solveCases(Constraints &convex, const Clauses &disjunctions,
+                         Witness &point);
+  Feasibility solveConvex(const Constraints &convex, Witness *point);
+  Feasibility askIsl(const LinearSystem &system, Witness *point);
 
   IslContext isl;
   /// Has a quota of `perQuestion`, since one integer program can take hours.
   std::optional<IslContext> solver;
   uint64_t perQuestion;
+  unsigned numHardQuestions = 0;
   Condition context;
   Parameters &parameters;
   std::unordered_map<std::string, bool> answers;
