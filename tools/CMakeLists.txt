@@ -1,4 +1,5 @@
 add_subdirectory(plugin)
+add_subdirectory(polyperfect-guard-benchmark)
 add_subdirectory(polyperfect-isl)
 add_subdirectory(polyperfect-opt)
 add_subdirectory(polyperfect-validate)

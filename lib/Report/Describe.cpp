@@ -1,6 +1,7 @@
 #include "Report/Describe.h"
 
 #include "Report/Counts.h"
+#include "Report/DescribeGuard.h"
 #include "Report/Projection.h"
 #include "Report/ReportFile.h"
 #include "Report/Sizes.h"
@@ -95,6 +96,8 @@ public:
 
   Nest run() {
     Nest nest;
+    nest.isRescheduled = llvm::is_contained(plan.stages, "schedule") ||
+                         llvm::is_contained(plan.stages, "tile");
     nest.scheduleBefore = plan.refusal ? printSchedule() : plan.scheduleBefore;
     nest.context = print(model.scop.context);
     nest.stages = plan.stages;
@@ -105,10 +108,14 @@ public:
       nest.statements.push_back(describeStatement(action));
     if (plan.refusal)
       return nest;
-    for (int64_t wish : kSampleSizes)
-      addSizing(wish);
-    for (auto [perfect, schedule] : llvm::zip(plan.nests, plan.schedulesAfter))
-      nest.perfectNests.push_back(describeNest(perfect, schedule));
+    if (!options.report.empty())
+      for (int64_t wish : kSampleSizes)
+        addSizing(wish);
+    for (const poly::PerfectNest &perfect : plan.nests)
+      nest.perfectNests.push_back(describeNest(perfect, nest));
+    for (auto [perfect, schedule] :
+         llvm::zip(nest.perfectNests, plan.schedulesAfter))
+      perfect.schedule = schedule;
     return nest;
   }
 
@@ -125,12 +132,12 @@ private:
   std::string printSchedule() const {
     poly::Parameters parameters(model.scop.numParameters);
     poly::Prover prover(model.scop.context, parameters, kMaxSampleOperations);
-    try {
-      return poly::toYaml(
+    std::string text;
+    prover.getIsl().withinBudget([&] {
+      text = poly::toYaml(
           poly::buildSchedule(input.root, model.scop.enclosing, prover));
-    } catch (const isl::exception &) {
-      return "";
-    }
+    });
+    return text;
   }
 
   std::string defineParameter(unsigned position) const {
@@ -174,7 +181,7 @@ private:
       for (auto [position, size] : sizes)
         inputs[position] = size;
       sizings.push_back({wish, sizes, plan.parameters.evaluate(inputs)});
-    } catch (const isl::exception &) {
+    } catch (const poly::QuotaSpent &) {
       return;
     } catch (const poly::Overflow &) {
       return;
@@ -182,15 +189,14 @@ private:
   }
 
   PerfectNest describeNest(const poly::PerfectNest &perfect,
-                           const std::string &schedule) const {
+                           const Nest &whole) const {
     PerfectNest nest;
-    nest.schedule = schedule;
     nest.entry = print(perfect.entry);
     for (auto [level, loop] : llvm::enumerate(perfect.loops))
       nest.loops.push_back({Expr::loop(level).str(), print(loop.lower),
                             print(loop.upper), loop.step,
                             level < perfect.numEnclosing});
-    nest.statements = placeStatements(perfect);
+    placeStatements(perfect, whole, nest);
     for (poly::Carried carried : perfect.carried) {
       mlir::Value value = model.storageValues[carried.storage];
       nest.carried.push_back(
@@ -214,25 +220,38 @@ private:
     return nest;
   }
 
-  static std::vector<PlacedStatement>
-  placeStatements(const poly::PerfectNest &perfect) {
-    std::vector<PlacedStatement> placed;
-    auto add = [&](const poly::BandStatement &statement, const char *placement,
-                   unsigned depth, const poly::Condition &required,
-                   const poly::Condition &guard) {
-      std::string name = poly::nameOf(statement);
-      poly::Condition hull =
-          poly::iterationsOf(perfect.loops, depth) & perfect.entry;
-      placed.push_back({name, placement, printSet(name, depth, hull & required),
-                        print(guard)});
-    };
+  static PlacedStatement place(const poly::PerfectNest &perfect,
+                               const poly::BandStatement &statement,
+                               const char *placement, unsigned depth,
+                               const poly::Block &block) {
+    std::string name = poly::nameOf(statement);
+    poly::Condition hull =
+        poly::iterationsOf(perfect.loops, depth) & perfect.entry;
+    return {name, placement, printSet(name, depth, hull & block.required),
+            print(block.guard),
+            name + "[" + llvm::join(print(statement.counters), ", ") + "]"};
+  }
+
+  static void placeStatements(const poly::PerfectNest &perfect,
+                              const Nest &whole, PerfectNest &nest) {
     for (const poly::BandStatement &start : perfect.starts)
-      add(start, "on-entry", start.level, {}, {});
-    for (const poly::Block &block : perfect.blocks)
-      for (const poly::BandStatement &statement : block.statements)
-        add(statement, statement.runsOnce() ? "once" : "repeated",
-            perfect.loops.size(), block.required, block.guard);
-    return placed;
+      nest.statements.push_back(
+          place(perfect, start, "on-entry", start.level, {}));
+    nest.areTestsLeast = perfect.guardLog.areTestsLeast;
+    for (auto [k, block] : llvm::enumerate(perfect.blocks)) {
+      bool isGuarded = !block.required.isAlways();
+      if (isGuarded) {
+        nest.guards.push_back(describeGuard(perfect, k, whole));
+        nest.rejectedAnswers += !nest.guards.back().rejection.empty();
+      }
+      for (const poly::BandStatement &statement : block.statements) {
+        nest.statements.push_back(place(
+            perfect, statement, statement.runsOnce() ? "once" : "repeated",
+            perfect.loops.size(), block));
+        if (isGuarded)
+          nest.statements.back().guardId = nest.guards.back().id;
+      }
+    }
   }
 
   /// Such as "p0 (%arg1)".
@@ -266,7 +285,7 @@ private:
     try {
       nest.picture =
           project(perfect, input, sizing->values, labelLoops(perfect));
-    } catch (const isl::exception &) {
+    } catch (const poly::QuotaSpent &) {
       return;
     } catch (const poly::Overflow &) {
       return;

@@ -1,6 +1,7 @@
 #include "Report/Html.h"
 
 #include "Report/Svg.h"
+#include "polyhedral/Analysis/Cost.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Base64.h"
@@ -68,7 +69,28 @@ static Row toRow(const Statement &statement) {
 }
 
 static Row toRow(const PlacedStatement &statement) {
-  return {statement.name, statement.placement, statement.guard};
+  return {statement.instance, statement.placement, statement.guard};
+}
+
+static Row toRow(const Guard &guard) {
+  std::string search = guard.search.empty()           ? "not searched"
+                       : guard.search == kProvedLeast ? "yes"
+                       : guard.searchedClass.empty()
+                           ? "no: the search gave up"
+                           : "no: it shares tests with its neighbours";
+  if (guard.search == kProvedLeast)
+    search += ", among " + guard.searchedClass;
+  return {llvm::join(guard.statements, ", "), std::to_string(guard.constraints),
+          search,
+          guard.given + (guard.rejection.empty() ? "" : ": ") +
+              guard.rejection};
+}
+
+static Row toRow(const std::pair<const char *, Cost> &estimate) {
+  const auto &[form, cost] = estimate;
+  auto whole = polyperfect::poly::formatCount;
+  return {form, whole(cost.cycles), std::to_string(cost.interval),
+          whole(cost.trips), whole(cost.launches)};
 }
 
 static Row toRow(const Loop &loop) {
@@ -181,6 +203,18 @@ private:
                      print(error->place) + ": " + error->reason);
   }
 
+  void writeEstimates(const Estimates &estimates) {
+    std::vector<std::pair<const char *, Cost>> rows;
+    for (auto [form, cost] : {std::pair("before", estimates.before),
+                              std::pair("after", estimates.after),
+                              std::pair("if perfect", estimates.ifPerfect)})
+      if (cost)
+        rows.emplace_back(form, *cost);
+    writeTable(
+        {"Estimate", "Cycles", "Initiation interval", "Trips", "Launches"},
+        rows);
+  }
+
   /// `first` is the number of the function's first nest.
   void writeNest(const Nest &nest, const Function &function, size_t number,
                  size_t first) {
@@ -196,12 +230,19 @@ private:
     element("p", summary);
     for (const Problem &obstacle : nest.obstacles)
       writeProblem(print(obstacle.place) + ": " + obstacle.reason);
+    for (const Row *sentences : {&nest.notes, &nest.warnings})
+      for (const std::string &sentence : *sentences)
+        writeProblem(sentence);
+    if (nest.isRescheduled)
+      element("p", "The schedule changed. Each perfect nest below tells which "
+                   "instance of a statement an iteration now runs.");
     if (nest.changed && !function.verdict.empty())
       element("p", "Validation of the function: " + function.verdict +
                        (function.verdictReason.empty() ? "" : ": ") +
                        function.verdictReason + ".");
     if (function.failed)
       writeProblem("The pass failed on this function, which stays as it was.");
+    writeEstimates(nest.estimates);
 
     out << "<div class=\"columns\">\n";
     writeListing("Code before", nest.codeBefore);
@@ -235,9 +276,21 @@ private:
     out << "<div>\n";
     writeCondition("It runs only if ", nest.entry);
     writeTable({"Loop", "From", "Below", "Step"}, nest.loops);
-    writeTable({"Statement", "Placement", "Guard"}, nest.statements);
+    writeTable({"Instance of the input", "Placement", "Guard"},
+               nest.statements);
     element("p", "Constraints in the guards: " +
                      std::to_string(nest.guardConstraints));
+    if (llvm::any_of(nest.guards, [](const Guard &guard) {
+          return !guard.search.empty() || !guard.given.empty();
+        }))
+      writeTable({"Guard of", "Constraints", "Proved least", "Given answer"},
+                 nest.guards);
+    if (nest.areTestsLeast)
+      element("p", *nest.areTestsLeast
+                       ? "No one test of the body can be made shorter."
+                       : "The search of the body's tests gave up.");
+    if (nest.rejectedAnswers > 0)
+      writeProblem("Rejected answers: " + std::to_string(nest.rejectedAnswers));
     writeTable({"Carried value", "Type", "From loop"}, nest.carried);
     writeTable({"Sizes", "Iterations", "Idle"}, nest.samples);
     out << "</div>\n</div>\n";

@@ -1,6 +1,11 @@
 #include "Report/Json.h"
 
-#include "llvm/Support/JSON.h"
+#include "Guards/AnswerFile.h"
+#include "JsonFile.h"
+
+#include "llvm/ADT/MapVector.h"
+
+#include <cmath>
 
 using namespace polyperfect::report;
 
@@ -23,7 +28,52 @@ public:
     });
   }
 
+  void writeGuards(llvm::ArrayRef<const GuardExport *> parts) {
+    llvm::MapVector<llvm::StringRef, std::vector<const GuardUse *>> byId;
+    for (const GuardExport *part : parts)
+      for (const GuardUse &use : part->guards)
+        byId[use.second.id].push_back(&use);
+    json.object([&] {
+      member("format_version", polyperfect::kGuardFileVersion);
+      member("baseline", parts.front()->baseline);
+      json.attributeArray("guards", [&] {
+        for (const auto &entry : byId)
+          writeProblem(entry.second);
+      });
+    });
+  }
+
 private:
+  using GuardUse = std::pair<std::string, Guard>;
+
+  void writeUse(const GuardUse &use) {
+    member("function", use.first);
+    member("location", use.second.place);
+    member("statements", use.second.statements);
+    member("parameters", use.second.parameters);
+  }
+
+  void writeProblem(llvm::ArrayRef<const GuardUse *> uses) {
+    const Guard &guard = uses.front()->second;
+    json.object([&] {
+      member("id", guard.id);
+      writeUse(*uses.front());
+      writeSets(guard);
+      json.attributeArray("other_uses", [&] {
+        for (const GuardUse *use : uses.drop_front())
+          json.object([&] { writeUse(*use); });
+      });
+    });
+  }
+
+  void writeSets(const Guard &guard) {
+    member("hull", guard.hull);
+    member("must", guard.must);
+    member("may", guard.may);
+    member("answer", guard.answer);
+    member("constraints", guard.constraints);
+  }
+
   template <typename T>
   void member(llvm::StringRef key, const T &value) {
     json.attributeBegin(key);
@@ -53,7 +103,7 @@ private:
     if (text.empty())
       json.value(nullptr);
     else
-      json.value(llvm::json::isUTF8(text) ? text : llvm::json::fixUTF8(text));
+      json.value(polyperfect::toJsonText(text));
   }
 
   void write(const Place &place) {
@@ -95,6 +145,41 @@ private:
       member("placement", statement.placement);
       member("domain", statement.domain);
       member("guard", statement.guard);
+      member("guard_id", statement.guardId);
+      member("instance", statement.instance);
+    });
+  }
+
+  void write(const Guard &guard) {
+    json.object([&] {
+      member("id", guard.id);
+      member("statements", guard.statements);
+      writeSets(guard);
+      member("proved_least", guard.search == kProvedLeast);
+      member("search", guard.search);
+      member("searched_class", guard.searchedClass);
+      member("given_answer", guard.given);
+      member("rejection", guard.rejection);
+    });
+  }
+
+  void write(const Cost &cost) {
+    json.object([&] {
+      for (auto [key, count] :
+           {std::pair("cycles", cost.cycles), std::pair("trips", cost.trips),
+            std::pair("launches", cost.launches)})
+        json.attribute(key, std::isfinite(count)
+                                ? llvm::json::Value(std::round(count))
+                                : nullptr);
+      member("interval", cost.interval);
+    });
+  }
+
+  void write(const Estimates &estimates) {
+    json.object([&] {
+      member("before", estimates.before);
+      member("after", estimates.after);
+      member("if_perfect", estimates.ifPerfect);
     });
   }
 
@@ -139,6 +224,9 @@ private:
       member("statements", nest.statements);
       member("carried", nest.carried);
       member("guard_constraints", nest.guardConstraints);
+      member("guards", nest.guards);
+      member("tests_proved_least", nest.areTestsLeast);
+      member("rejected_answers", nest.rejectedAnswers);
       member("samples", nest.samples);
     });
   }
@@ -150,7 +238,11 @@ private:
       member("decision", nest.decision);
       member("reason", nest.reason);
       member("obstacles", nest.obstacles);
+      member("notes", nest.notes);
+      member("warnings", nest.warnings);
       member("changed", nest.changed);
+      member("rescheduled", nest.isRescheduled);
+      member("estimates", nest.estimates);
       member("verdict", nest.changed ? verdict : "");
       member("code_before", nest.codeBefore);
       member("code_after", nest.codeAfter);
@@ -186,5 +278,11 @@ private:
 void polyperfect::report::writeJson(llvm::ArrayRef<const Function *> functions,
                                     llvm::raw_ostream &out) {
   JsonWriter(out).writeReport(functions);
+  out << "\n";
+}
+
+void polyperfect::report::writeGuardExport(
+    llvm::ArrayRef<const GuardExport *> parts, llvm::raw_ostream &out) {
+  JsonWriter(out).writeGuards(parts);
   out << "\n";
 }

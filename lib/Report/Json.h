@@ -1,7 +1,7 @@
 #ifndef POLYPERFECT_LIB_REPORT_JSON_H
 #define POLYPERFECT_LIB_REPORT_JSON_H
 
-#include "Report/Report.h"
+#include "Report/GuardExport.h"
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/raw_ostream.h"
@@ -11,6 +11,10 @@ namespace polyperfect::report {
 /// Writes the format that docs/reports.md describes.
 void writeJson(llvm::ArrayRef<const Function *> functions,
                llvm::raw_ostream &out);
+
+/// Writes each distinct problem once, with all places at which it comes up.
+void writeGuardExport(llvm::ArrayRef<const GuardExport *> parts,
+                      llvm::raw_ostream &out);
 
 } // namespace polyperfect::report
 

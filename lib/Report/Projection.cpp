@@ -75,9 +75,9 @@ namespace {
 class Projector {
 public:
   Projector(const poly::PerfectNest &perfect, const InputTree &input,
-            const std::vector<int64_t> &parameters)
+            const std::vector<int64_t> &parameters, const poly::IslContext &isl)
       : perfect(perfect), input(input), parameters(parameters),
-        depth(perfect.loops.size()), isl(kMaxSampleOperations) {
+        depth(perfect.loops.size()), isl(isl) {
     std::tie(rows, columns) = chooseAxes(perfect);
   }
 
@@ -289,7 +289,7 @@ private:
   const InputTree &input;
   const std::vector<int64_t> &parameters;
   unsigned depth;
-  poly::IslContext isl;
+  const poly::IslContext &isl;
   std::optional<unsigned> rows;
   unsigned columns;
   /// For each role, the loops whose statements have a variant of their own.
@@ -303,5 +303,11 @@ std::optional<Picture> report::project(const poly::PerfectNest &perfect,
                                        const InputTree &input,
                                        const std::vector<int64_t> &parameters,
                                        const std::vector<std::string> &labels) {
-  return Projector(perfect, input, parameters).run(labels);
+  poly::IslContext isl(kMaxSampleOperations);
+  std::optional<Picture> picture;
+  if (!isl.withinBudget([&] {
+        picture = Projector(perfect, input, parameters, isl).run(labels);
+      }))
+    throw poly::QuotaSpent();
+  return picture;
 }

@@ -84,6 +84,36 @@ struct Statement {
 
 struct PlacedStatement {
   std::string name, placement, domain, guard;
+  /// The instance of the input that an iteration runs.
+  std::string instance = {};
+  /// The `id` of its guard.
+  std::string guardId = {};
+};
+
+inline constexpr const char *kProvedLeast = "least";
+
+/// The choice of the guard for some statements.
+struct Guard {
+  std::string id;
+  std::vector<std::string> statements;
+  std::optional<Place> place;
+  std::vector<Parameter> parameters;
+  /// Sets in isl's syntax.
+  std::string hull, must, may, answer;
+  unsigned constraints = 0;
+  /// What the search showed, and among which guards.
+  std::string search, searchedClass;
+  /// What became of the answer from outside, and why.
+  std::string given, rejection;
+};
+
+struct Cost {
+  double cycles, trips, launches;
+  unsigned interval;
+};
+
+struct Estimates {
+  std::optional<Cost> before, after, ifPerfect;
 };
 
 struct Loop {
@@ -103,6 +133,9 @@ struct PerfectNest {
   std::vector<PlacedStatement> statements;
   std::vector<CarriedValue> carried;
   unsigned guardConstraints = 0;
+  std::vector<Guard> guards;
+  std::optional<bool> areTestsLeast;
+  unsigned rejectedAnswers = 0;
   std::vector<Sample> samples;
   /// For HTML only: a picture, or why there is none.
   std::optional<Picture> picture;
@@ -115,7 +148,9 @@ struct Nest {
   std::optional<unsigned> inside;
   std::string decision, reason;
   std::vector<Problem> obstacles;
-  bool changed = false;
+  std::vector<std::string> notes, warnings;
+  bool changed = false, isRescheduled = false;
+  Estimates estimates;
   std::string codeBefore, codeAfter, scheduleBefore, context;
   std::vector<std::string> stages;
   std::vector<Parameter> parameters;

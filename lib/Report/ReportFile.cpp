@@ -1,115 +1,71 @@
 #include "Report/ReportFile.h"
 
-#include "OutputFile.h"
 #include "Report/Html.h"
 #include "Report/Json.h"
+#include "polyhedral/Guards/Strategies.h"
 
+#include "mlir/IR/Diagnostics.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/WithColor.h"
+#include "llvm/Support/Path.h"
 
 using namespace mlir;
 using namespace polyperfect;
 using namespace polyperfect::report;
 
-static std::string explain(const std::string &path, llvm::Error error) {
-  return "cannot write the report '" + path +
-         "': " + errorToErrorCode(std::move(error)).message();
+static bool isSameFile(StringRef a, StringRef b) {
+  SmallString<0> first = a, second = b;
+  for (SmallString<0> *path : {&first, &second}) {
+    (void)llvm::sys::fs::make_absolute(*path);
+    llvm::sys::path::remove_dots(*path, /*remove_dot_dot=*/true);
+  }
+  return first == second || llvm::sys::fs::equivalent(a, b);
 }
 
-static LogicalResult diagnose(MLIRContext *context,
-                              const std::optional<std::string> &error) {
-  return error ? emitError(UnknownLoc::get(context), *error) : success();
-}
-
-std::shared_ptr<ReportFile> ReportFile::open(const std::string &path,
+std::shared_ptr<ReportFile> ReportFile::open(const PerfectionOptions &options,
                                              MLIRContext *context) {
-  // A write that is called off leaves no trace, except in a pipe.
-  bool isWritable =
-      llvm::sys::fs::get_file_type(path) == llvm::sys::fs::file_type::fifo_file;
-  if (!isWritable) {
-    llvm::Error error = writeOutput(path, [&](raw_ostream &) {
-      isWritable = true;
-      return llvm::errorCodeToError(
-          std::make_error_code(std::errc::operation_canceled));
-    });
-    std::string message = explain(path, std::move(error));
-    if (!isWritable) {
-      (void)diagnose(context, message);
+  // `export-guards` may replace the answers, since it writes them again.
+  for (auto [written, other] :
+       {std::pair(&options.report, &options.exportGuards),
+        std::pair(&options.report, &options.guards),
+        std::pair(&options.report, &options.schedule),
+        std::pair(&options.exportGuards, &options.schedule)})
+    if (!written->empty() && !other->empty() && isSameFile(*written, *other)) {
+      emitError(UnknownLoc::get(context))
+          << "cannot write '" << *written << "': another option names it too";
       return nullptr;
     }
-  }
-  return std::make_shared<ReportFile>(path);
-}
 
-ReportFile::~ReportFile() {
-  if (!isPending)
-    return;
-  if (std::optional<std::string> error = flush())
-    llvm::WithColor::error() << *error << "\n";
-}
-
-/// While a nested pass runs, only the inside of its operation's siblings can
-/// change, and that is not read here.
-std::optional<std::vector<unsigned>> ReportFile::findAddress(Operation *op) {
-  Operation *parent = op->getParentOp();
-  if (!parent) {
-    if (run.top && run.top != op)
-      return std::nullopt;
-    run.top = op;
-    return std::vector<unsigned>();
+  auto files = std::make_shared<ReportFile>();
+  if (!options.report.empty()) {
+    files->report = GatheredFile<Function>::open(
+        {options.report, "the report"},
+        isHtml(options.report) ? writeHtml : writeJson, context);
+    if (!files->report)
+      return nullptr;
   }
-  if (run.numberedParents.insert(parent).second)
-    for (Region &region : parent->getRegions())
-      for (Operation &sibling : region.getOps()) {
-        run.positions.try_emplace(&sibling, run.positions.size());
-        ++run.awaited[{parent, sibling.getName()}];
-      }
-  std::optional<std::vector<unsigned>> address = findAddress(parent);
-  if (!address || !run.positions.contains(op))
-    return std::nullopt;
-  address->push_back(run.positions.at(op));
-  return address;
+  if (!options.exportGuards.empty()) {
+    files->guards = GatheredFile<GuardExport>::open(
+        {options.exportGuards, "the guard problems"}, writeGuardExport,
+        context);
+    if (!files->guards)
+      return nullptr;
+  }
+  files->baseline = getName(poly::findGuardMethod(options).baseline);
+  return files;
 }
 
 LogicalResult ReportFile::add(Operation *op, std::vector<Function> functions) {
-  std::scoped_lock lock(mutex);
-  std::optional<std::vector<unsigned>> address = findAddress(op);
-  // Then the pass manager is being run again.
-  if (!address || run.parts.count(*address) != 0) {
-    run = Run();
-    address = findAddress(op);
-  }
-  run.parts[*address] = std::move(functions);
-  isPending = true;
-  for (Operation *done = op; done->getParentOp(); done = done->getParentOp()) {
-    unsigned &awaited = run.awaited[{done->getParentOp(), done->getName()}];
-    if (awaited > 0)
-      --awaited;
-    if (awaited > 0)
-      return success();
-  }
-  return diagnose(op->getContext(), flush());
+  bool hasFailed =
+      guards && failed(guards->add(op, {collectGuards(functions, baseline)}));
+  hasFailed |= report && failed(report->add(op, std::move(functions)));
+  return failure(hasFailed);
 }
 
 LogicalResult ReportFile::write(MLIRContext *context,
                                 std::vector<Function> functions) {
-  std::scoped_lock lock(mutex);
-  run = Run();
-  run.parts[{}] = std::move(functions);
-  return diagnose(context, flush());
-}
-
-std::optional<std::string> ReportFile::flush() {
-  isPending = false;
-  std::vector<const Function *> functions;
-  for (const auto &[address, part] : run.parts)
-    for (const Function &function : part)
-      functions.push_back(&function);
-  llvm::Error error = writeOutput(path, [&](raw_ostream &out) {
-    (isHtml(path) ? writeHtml : writeJson)(functions, out);
-    return llvm::Error::success();
-  });
-  if (!error)
-    return std::nullopt;
-  return explain(path, std::move(error));
+  bool hasFailed =
+      guards &&
+      failed(guards->write(context, {collectGuards(functions, baseline)}));
+  hasFailed |= report && failed(report->write(context, std::move(functions)));
+  return failure(hasFailed);
 }

@@ -27,7 +27,8 @@ static Sizes collectWishes(const InputTree &input, int64_t wish) {
   return sizes;
 }
 
-static void moveIntoRange(Sizes &sizes, const InputTree &input) {
+static void moveIntoRange(Sizes &sizes, const InputTree &input,
+                          const poly::IslContext &isl) {
   std::vector<const InputTree::Site *> candidates;
   for (bool isBody : {true, false})
     for (const InputTree::Site &site : input.sites)
@@ -41,7 +42,6 @@ static void moveIntoRange(Sizes &sizes, const InputTree &input) {
   for (auto [position, wish] : sizes)
     dimensions.emplace(position, Expr::loop(depth + dimensions.size()));
 
-  poly::IslContext isl(kMaxSampleOperations);
   // { [the counters, the sizes] }
   isl::space space = poly::makeSpace(isl, 0, depth + sizes.size());
   auto toSet = [&](const poly::Condition &condition) {
@@ -73,7 +73,9 @@ static void moveIntoRange(Sizes &sizes, const InputTree &input) {
 
 Sizes report::chooseSizes(const InputTree &input, int64_t wish) {
   Sizes sizes = collectWishes(input, wish);
-  if (!sizes.empty())
-    moveIntoRange(sizes, input);
+  poly::IslContext isl(kMaxSampleOperations);
+  if (!sizes.empty() &&
+      !isl.withinBudget([&] { moveIntoRange(sizes, input, isl); }))
+    throw poly::QuotaSpent();
   return sizes;
 }

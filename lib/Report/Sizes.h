@@ -3,8 +3,6 @@
 
 #include "Report/InputTree.h"
 
-#include <isl/cpp.h>
-
 #include <map>
 
 namespace polyperfect::report {
@@ -15,7 +13,7 @@ inline constexpr uint64_t kMaxSampleOperations = 400'000;
 /// A value for each parameter that a bound or a condition uses, by position.
 /// Each is as near to `wish` as the context allows while some statement still
 /// runs, if possible an innermost one. One that is only in lower bounds is as
-/// near to 0. Throws `isl::exception` or `poly::Overflow`.
+/// near to 0. Throws `poly::QuotaSpent` or `poly::Overflow`.
 std::map<unsigned, int64_t> chooseSizes(const InputTree &input, int64_t wish);
 
 } // namespace polyperfect::report

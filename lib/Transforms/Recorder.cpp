@@ -1,5 +1,6 @@
 #include "Transforms/Recorder.h"
 
+#include "Backstop.h"
 #include "Report/Describe.h"
 
 using namespace mlir;
@@ -25,14 +26,29 @@ static void append(std::string &code, Operation *op, AsmState &names) {
   stream << "\n";
 }
 
+static std::optional<Cost> toReport(const std::optional<poly::Cost> &cost) {
+  if (!cost)
+    return std::nullopt;
+  return Cost{cost->cycles, cost->trips, cost->launches, cost->interval};
+}
+
 static void decide(const WorkItem &item, const ItemOutcome &outcome,
                    Nest &nest) {
   nest.changed = outcome.changed;
+  nest.notes = outcome.notes;
+  nest.warnings = outcome.warnings;
+  nest.estimates = {toReport(outcome.estimates.before),
+                    toReport(outcome.estimates.after),
+                    toReport(outcome.estimates.ifPerfect)};
   for (const Obstacle &obstacle : outcome.obstacles)
     nest.obstacles.push_back({toPlace(obstacle.location), obstacle.reason});
   if (item.isSkipped) {
     nest.decision = "skipped";
     nest.reason = "the loop has the attribute polyperfect.skip";
+  } else if (outcome.estimates.ifPerfect && !outcome.notes.empty()) {
+    nest.decision = "unprofitable";
+    nest.reason = outcome.notes.front();
+    nest.notes.erase(nest.notes.begin());
   } else if (!outcome.summary.empty()) {
     nest.decision = "perfected";
     nest.reason = outcome.summary;
@@ -79,24 +95,46 @@ ItemOutcome Recorder::perfect(RewriterBase &rewriter, const WorkItem &item,
                               poly::PlanCache &plans) {
   current = roots.at(item.loop);
   Nest nest;
+  std::string fault;
   auto describeModel = [&](const NestModel &model) {
-    nest = describe(model, *plans.get(model.scop, item.options), item.options,
-                    [&](Value value) { return nameValue(value); });
+    if (std::optional<std::string> reason =
+            runWithBackstop(item.options.maxOperations, [&] {
+              nest = describe(model, *plans.get(model.scop, item.options),
+                              item.options,
+                              [&](Value value) { return nameValue(value); });
+            }))
+      fault = "the report leaves out the model of this nest: " + *reason;
   };
   // The pass itself does not read a perfect nest.
-  LoopTree tree(item.loop, item.options.siblings == Siblings::Keep,
-                item.options);
-  if (!item.isSkipped && tree.isAffine() && tree.isPerfect() &&
+  if (item.root && !item.isSkipped && !item.options.report.empty() &&
       nestings[current] < kMaxNesting) {
-    auto read = buildModel(tree, item.options.distinctArgs);
-    if (auto *model = std::get_if<NestModel>(&read))
-      describeModel(*model);
+    LoopTree tree(item.loop, item.options.siblings == Siblings::Keep,
+                  item.options);
+    if (tree.isAffine() && tree.isPerfect()) {
+      auto read = buildModel(tree, item.options.distinctArgs);
+      if (auto *model = std::get_if<NestModel>(&read))
+        describeModel(*model);
+    }
     // Such a plan is not that of the nest as it stands.
     if (!nest.stages.empty())
       nest.perfectNests.clear();
     nest.stages.clear();
+    nest.isRescheduled = false;
   }
-  ItemOutcome outcome = perfectItem(rewriter, item, plans, describeModel);
+  std::vector<PerfectNest> parts;
+  ItemOutcome outcome =
+      perfectItem(rewriter, item, plans, [&](const NestModel &model) {
+        describeModel(model);
+        if (item.options.profitable)
+          llvm::append_range(parts, nest.perfectNests);
+      });
+  // The models were those of the nests inside it.
+  if (outcome.estimates.ifPerfect) {
+    nest = {};
+    nest.perfectNests = std::move(parts);
+  }
+  if (!fault.empty())
+    outcome.notes.push_back(fault);
   decide(item, outcome, nest);
   nest.place = std::move(nests[current].place);
   nest.inside = nests[current].inside;

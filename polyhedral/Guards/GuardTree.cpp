@@ -58,6 +58,85 @@ Body poly::underGuard(const Condition &guard, Body body) {
   return body;
 }
 
+unsigned poly::countEmitted(const Condition &guard) {
+  return countConstraints(underGuard(guard, {GuardNode{0}}));
+}
+
+void poly::forEachBlock(
+    const Body &body, const Condition &path,
+    const std::function<void(unsigned, const Condition &)> &visit) {
+  for (const GuardNode &node : body) {
+    if (node.block) {
+      visit(*node.block, path);
+      continue;
+    }
+    Clause test(node.test, false);
+    forEachBlock(node.then, path & test, visit);
+    if (!node.otherwise.empty())
+      forEachBlock(node.otherwise, path & !test, visit);
+  }
+}
+
+void poly::replaceTest(Body &body, size_t position, const Condition &test) {
+  auto place = body.begin() + std::ptrdiff_t(position);
+  if (test.isAlways() || test.isNever()) {
+    Body taken = std::move(test.isAlways() ? place->then : place->otherwise);
+    body.insert(body.erase(place), std::make_move_iterator(taken.begin()),
+                std::make_move_iterator(taken.end()));
+    return;
+  }
+  Clause whole = test.clauses().front();
+  for (size_t k = 1; k < test.clauses().size(); ++k)
+    whole.constraints.push_back(test.clauses()[k].constraints.front());
+  *place = branch(whole, std::move(place->then), std::move(place->otherwise));
+}
+
+/// Whether no block of `body` runs where `known` holds.
+static bool runsNothing(const Body &body, const Condition &known,
+                        Prover &prover) {
+  return std::all_of(body.begin(), body.end(), [&](const GuardNode &node) {
+    if (node.block)
+      return prover.isEmpty(known);
+    Clause test(node.test, false);
+    return runsNothing(node.then, known & test, prover) &&
+           (node.otherwise.empty() ||
+            runsNothing(node.otherwise, known & !test, prover));
+  });
+}
+
+/// The test of `node` without one constraint that makes no difference: where
+/// only that one fails, neither branch runs anything.
+static std::optional<Condition>
+dropConstraint(const GuardNode &node, const Condition &known, Prover &prover) {
+  for (size_t k = 0; k < node.test.size(); ++k) {
+    Clause others(node.test, false);
+    others.constraints.erase(others.constraints.begin() + std::ptrdiff_t(k));
+    Condition decided = known & others & !Clause(node.test[k]);
+    if (runsNothing(node.then, decided, prover) &&
+        runsNothing(node.otherwise, decided, prover))
+      return others;
+  }
+  return std::nullopt;
+}
+
+void poly::pruneTests(Body &body, const Condition &known, Prover &prover) {
+  for (size_t k = 0; k < body.size();) {
+    GuardNode &node = body[k];
+    if (node.block) {
+      ++k;
+    } else if (auto shorter = dropConstraint(node, known, prover)) {
+      replaceTest(body, k, *shorter);
+    } else {
+      Clause test(node.test, false);
+      for (Body *side : {&node.then, &node.otherwise})
+        if (countConstraints(*side) > 0)
+          pruneTests(*side, known & (side == &node.then ? test : !test),
+                     prover);
+      ++k;
+    }
+  }
+}
+
 static void append(Body &body, Body more) {
   std::move(more.begin(), more.end(), std::back_inserter(body));
 }
@@ -84,6 +163,12 @@ struct Sharing {
   Iterator thenEnd, elseEnd;
   /// The constraints that it saves.
   size_t gain = 0;
+
+  /// Under a test that both branches of another need, that one can still be
+  /// shared; the other way round it cannot.
+  bool beats(const Sharing &other) const {
+    return gain != other.gain ? gain > other.gain : thenEnd > other.thenEnd;
+  }
 };
 
 class Arranger {
@@ -98,7 +183,7 @@ public:
       std::optional<Sharing> best;
       for (const Clause &test : candidates(first, end))
         if (Sharing sharing = share(test, first, end, known);
-            sharing.gain > (best ? best->gain : 0))
+            sharing.gain > 0 && (!best || sharing.beats(*best)))
           best = sharing;
       if (!best) {
         append(body, underGuard(first->guard, {GuardNode{first->block}}));

@@ -22,6 +22,26 @@ std::vector<GuardNode> arrangeShared(const std::vector<Block> &blocks,
 std::vector<GuardNode> underGuard(const Condition &guard,
                                   std::vector<GuardNode> body);
 
+/// The constraints of `guard` as it is emitted: opposite inequalities are one
+/// equality, and a block that never runs is left out with its guard.
+unsigned countEmitted(const Condition &guard);
+
+/// Calls `visit` with each block in `body`, and with `path` and the tests that
+/// lead to the block.
+void forEachBlock(
+    const std::vector<GuardNode> &body, const Condition &path,
+    const std::function<void(unsigned, const Condition &)> &visit);
+
+/// Gives the `if` at `position` another test: one clause, a conjunction, or one
+/// that is plainly true or false.
+void replaceTest(std::vector<GuardNode> &body, size_t position,
+                 const Condition &test);
+
+/// Deletes constraints until none can go without a change in what runs where
+/// `known` holds.
+void pruneTests(std::vector<GuardNode> &body, const Condition &known,
+                Prover &prover);
+
 } // namespace polyperfect::poly
 
 #endif // POLYPERFECT_POLYHEDRAL_GUARDS_GUARDTREE_H

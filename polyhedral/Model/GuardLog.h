@@ -13,12 +13,23 @@ struct GuardOutcome {
   /// What became of the answer of a strategy from outside the project.
   enum class Answer : uint8_t { NotAsked, Missing, Accepted, Rejected };
   /// What the exhaustive search showed.
-  enum class Search : uint8_t { NotRun, Least, NotLeast, GaveUp };
+  enum class Search : uint8_t {
+    NotRun,
+    /// No guard of the searched class is shorter.
+    Least,
+    /// One is, but the nest as a whole would be longer with it.
+    NotLeast,
+    GaveUp,
+  };
 
   Answer answer = Answer::NotAsked;
   Search search = Search::NotRun;
   /// Why the answer was rejected, with a point at which it is wrong.
   std::string rejection = {};
+  /// The largest coefficient that the search tried; 0 if it needed none.
+  unsigned maxCoefficient = 0;
+  /// What choosing the guard took. Only the benchmark prints it.
+  double seconds = 0;
 };
 
 struct GuardLog {
@@ -30,6 +41,8 @@ struct GuardLog {
   /// If the search ran: whether it proved that no one test of the body can be
   /// replaced by a shorter one.
   std::optional<bool> areTestsLeast;
+  /// The built-in strategy that posed the problems.
+  std::string baseline;
 };
 
 } // namespace polyperfect::poly

@@ -36,11 +36,15 @@ static bool moveStatement(Band &band, size_t from, End end,
   Site own(all[from], band.loops, level);
   for (size_t k = 0; k < all.size(); ++k) {
     const BandStatement &other = all[k];
-    if (k == from || (isAhead(from, k) && standsAt(origin, level, other)) ||
-        (isAhead(k, to) && standsAt(end, level, other)))
+    bool keepsSide = (isAhead(from, k) && standsAt(origin, level, other)) ||
+                     (isAhead(k, to) && standsAt(end, level, other));
+    if (k == from || (keepsSide && other.placement != Placement::Repeated))
       continue;
-    if (dependences.mayConflict(own, Site(other, band.loops, other.level),
-                                std::min(level, other.level), Hazard::Any))
+    // One that is repeated needs its operands in every iteration.
+    if (dependences.mayConflict(Site(other, band.loops, other.level), own,
+                                std::min(level, other.level),
+                                keepsSide ? Hazard::ReadOverwritten
+                                          : Hazard::Any))
       return false;
   }
   BandStatement moved = std::move(all[from]);

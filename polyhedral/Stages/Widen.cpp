@@ -39,17 +39,6 @@ bool poly::limitDisjunctions(Band &band, Parameters &parameters) {
   return changed;
 }
 
-Loops poly::limitStrides(Loops loops) {
-  auto hasCases = [](const Loop &loop) {
-    return loop.step != 1 && loop.lower.size() > 1;
-  };
-  if (std::count_if(loops.begin(), loops.end(), hasCases) > 1)
-    for (Loop &loop : loops)
-      if (hasCases(loop))
-        loop.step = 1;
-  return loops;
-}
-
 static bool alwaysExceeds(const Expr &upper, const Loops &loops, unsigned level,
                           Prover &prover) {
   const std::vector<Expr> &lowers = loops[level].lower;

@@ -19,11 +19,6 @@ Loops widen(Band &band, Prover &prover);
 /// statements until there are few enough. Returns whether it added iterations.
 bool limitDisjunctions(Band &band, Parameters &parameters);
 
-/// A stride that starts at the greatest of several bounds is a disjunction too.
-/// If `loops` have several, this fills them in. A guard that is right in all
-/// those iterations is right in the ones that run.
-Loops limitStrides(Loops loops);
-
 /// Sets `usedFrom`. A load is no orphan where nothing that uses it can run.
 void findFirstUses(Band &band, const Scop &scop,
                    const std::vector<bool> &isExpanded);

@@ -205,22 +205,29 @@ TEST(ScheduleTree, OfATreeHasItsOrder) {
   });
 }
 
-TEST(ScheduleTree, OfAPerfectNestIsOneBandOverOneSequence) {
+// Guards are derived from the closed form, so that must be isl's tree.
+TEST(Guards, HoldInTheDomainsOfTheScheduleTree) {
   forRandomNests(20, {}, [](const Scop &scop, Random &) {
     Staged staged(scop);
-    PerfectNest perfect = staged.embedded();
+    PerfectNest perfect = staged.guarded("irredundant");
     const IslContext &isl = staged.prover.getIsl();
-    isl::set hull = buildHull(perfect, staged.prover);
-    isl::schedule schedule = buildSchedule(perfect, hull, staged.prover);
-    isl::schedule_node band = schedule.root().child(0);
+    isl::schedule tree = buildSchedule(perfect, Annotations(), staged.prover);
+    isl::schedule_node band = tree.root().child(0);
     EXPECT_EQ(band.as<isl::schedule_node_band>().n_member(),
               perfect.loops.size());
     EXPECT_TRUE(band.child(0).isa<isl::schedule_node_sequence>());
-    std::vector<isl::set> domains = readDomains(schedule, isl);
-    ASSERT_EQ(domains.size(), perfect.blocks.size());
-    for (size_t block = 0; block < domains.size(); ++block)
-      EXPECT_TRUE(domains[block].is_equal(
-          restrictTo(isl, hull, perfect.blocks[block].required)));
+    isl::space space =
+        makeSpace(isl, staged.parameters.size(), perfect.loops.size());
+    isl::set hull = toSet(isl, space, perfect.guardLog.hull);
+    forEachBlock(perfect.body, {}, [&](unsigned k, const Condition &path) {
+      std::string name = nameOf(perfect.blocks[k].statements.front());
+      isl::set domain = isl.manage(isl_set_reset_tuple_id(
+          tree.domain()
+              .extract_set(isl.manage(isl_space_set_tuple_name(
+                  space.copy(), isl_dim_set, name.c_str())))
+              .release()));
+      EXPECT_TRUE(domain.intersect(hull).is_equal(restrictTo(isl, hull, path)));
+    });
   });
 }
 

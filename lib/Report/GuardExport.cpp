@@ -1,0 +1,15 @@
+#include "Report/GuardExport.h"
+
+using namespace polyperfect;
+using namespace polyperfect::report;
+
+GuardExport report::collectGuards(llvm::ArrayRef<Function> functions,
+                                  const std::string &baseline) {
+  GuardExport all{baseline, {}};
+  for (const Function &function : functions)
+    for (const Nest &nest : function.nests)
+      for (const PerfectNest &perfect : nest.perfectNests)
+        for (const Guard &guard : perfect.guards)
+          all.guards.emplace_back(function.name, guard);
+  return all;
+}

@@ -1,0 +1,35 @@
+#ifndef POLYPERFECT_POLYHEDRAL_GUARDS_GUARDSPEC_H
+#define POLYPERFECT_POLYHEDRAL_GUARDS_GUARDSPEC_H
+
+#include "polyhedral/Isl/Prover.h"
+#include "polyhedral/Model/PerfectNest.h"
+
+namespace polyperfect::poly {
+
+/// A guard problem in closed form: the guard must hold where `hull` and
+/// `required` do, and within `hull` only where `allowed` does.
+struct GuardSpec {
+  /// That of a block of `perfect`, which must have its `guardLog.hull`.
+  GuardSpec(const PerfectNest &perfect, const Block &block)
+      : hull(perfect.guardLog.hull), required(block.required),
+        allowed(block.allowed), numLoops(perfect.loops.size()) {}
+
+  /// The positions of those that occur, in ascending order.
+  std::vector<unsigned> listParameters() const;
+  /// `[p0, ...] -> { [i0, ...] : condition }`, with the parameters that occur.
+  std::string printSet(const Condition &condition) const;
+  /// A hash of the problem's text, as 16 hexadecimal digits.
+  std::string computeId() const;
+
+  const Condition &hull, &required, &allowed;
+  unsigned numLoops;
+};
+
+/// Why `guard` is no answer to `spec`, with a point at which it is wrong;
+/// nothing if it is one.
+std::optional<std::string> findFault(const Condition &guard,
+                                     const GuardSpec &spec, Prover &prover);
+
+} // namespace polyperfect::poly
+
+#endif // POLYPERFECT_POLYHEDRAL_GUARDS_GUARDSPEC_H

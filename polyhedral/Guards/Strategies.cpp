@@ -1,0 +1,118 @@
+#include "polyhedral/Guards/Strategies.h"
+
+#include "polyhedral/Guards/Answers.h"
+#include "polyperfect/GuardStrategy.h"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <map>
+#include <mutex>
+
+using namespace polyperfect;
+using namespace polyperfect::poly;
+
+/// In the order of `BuiltinStrategy`.
+static constexpr std::array kBuiltinNames = {"irredundant", "plain", "relaxed",
+                                             "minimal"};
+
+namespace {
+struct Registry {
+  std::mutex mutex;
+  std::map<std::string, std::unique_ptr<const GuardStrategy>> strategies;
+};
+} // namespace
+
+/// It is never destroyed, since a plugin's code may be gone by then.
+static Registry &getRegistry() {
+  static auto *registry = new Registry;
+  return *registry;
+}
+
+static const GuardStrategy *findRegistered(const std::string &name) {
+  Registry &registry = getRegistry();
+  std::scoped_lock lock(registry.mutex);
+  auto entry = registry.strategies.find(name);
+  return entry == registry.strategies.end() ? nullptr : entry->second.get();
+}
+
+std::optional<std::string> polyperfect::registerGuardStrategy(
+    const std::string &name, std::unique_ptr<const GuardStrategy> strategy) {
+  auto isAllowed = [](unsigned char letter) {
+    return std::isalnum(letter) || letter == '-' || letter == '_';
+  };
+  if (name.empty() || !std::all_of(name.begin(), name.end(), isAllowed))
+    return "the name of a guard strategy consists of letters, digits, '-' and "
+           "'_', unlike '" +
+           name + "'";
+  if (!strategy)
+    return "the guard strategy '" + name + "' is null";
+  Registry &registry = getRegistry();
+  std::scoped_lock lock(registry.mutex);
+  if (findBuiltinStrategy(name) ||
+      !registry.strategies.try_emplace(name, std::move(strategy)).second)
+    return "there is a guard strategy named '" + name + "' already";
+  return std::nullopt;
+}
+
+const char *poly::getName(BuiltinStrategy strategy) {
+  return kBuiltinNames[size_t(strategy)];
+}
+
+std::optional<BuiltinStrategy>
+poly::findBuiltinStrategy(std::string_view name) {
+  for (size_t k = 0; k < kBuiltinNames.size(); ++k)
+    if (name == kBuiltinNames[k])
+      return BuiltinStrategy(k);
+  return std::nullopt;
+}
+
+GuardMethod poly::findGuardMethod(const PerfectionOptions &options) {
+  if (auto builtin = findBuiltinStrategy(options.guards))
+    return {*builtin};
+  if (const GuardStrategy *registered = findRegistered(options.guards))
+    return {registered->usesMaySet() ? BuiltinStrategy::Relaxed
+                                     : BuiltinStrategy::Irredundant,
+            registered};
+  static const GuardAnswers none;
+  const GuardAnswers &answers =
+      options.guardAnswers ? *options.guardAnswers : none;
+  return {answers.baseline, nullptr, &answers};
+}
+
+std::vector<std::string> poly::getGuardStrategyNames() {
+  std::vector<std::string> names(kBuiltinNames.begin(), kBuiltinNames.end());
+  Registry &registry = getRegistry();
+  std::scoped_lock lock(registry.mutex);
+  for (const auto &[name, strategy] : registry.strategies)
+    names.push_back(name);
+  return names;
+}
+
+std::string poly::listGuardStrategies() {
+  std::string list;
+  for (const std::string &name : getGuardStrategyNames())
+    list += name + ", ";
+  return list + "FILE.json";
+}
+
+bool poly::isAnswerFile(std::string_view guards) {
+  constexpr std::string_view kSuffix = ".json";
+  return guards.size() >= kSuffix.size() &&
+         guards.substr(guards.size() - kSuffix.size()) == kSuffix;
+}
+
+bool poly::isGuardStrategy(const std::string &guards) {
+  return findBuiltinStrategy(guards) || isAnswerFile(guards) ||
+         findRegistered(guards);
+}
+
+bool poly::usesMaySet(const PerfectionOptions &options) {
+  BuiltinStrategy baseline = findGuardMethod(options).baseline;
+  return baseline == BuiltinStrategy::Relaxed ||
+         baseline == BuiltinStrategy::Minimal;
+}
+
+bool poly::searchesForGuards(const PerfectionOptions &options) {
+  return findGuardMethod(options).baseline == BuiltinStrategy::Minimal;
+}

@@ -1,0 +1,91 @@
+#include "Measure.h"
+
+#include "Transforms/PerfectFunction.h"
+#include "Transforms/ScopNames.h"
+#include "polyhedral/Guards/GuardSpec.h"
+#include "polyhedral/Guards/GuardTree.h"
+#include "polyhedral/Guards/ShortestTest.h"
+
+using namespace mlir;
+using namespace polyperfect;
+using namespace polyperfect::benchmark;
+
+/// The reference may take longer than any strategy that it judges.
+static constexpr uint64_t kBudgetFactor = 4;
+
+Benchmark::Benchmark(std::vector<PerfectionOptions> strategies,
+                     unsigned maxCoefficient)
+    : strategies(std::move(strategies)), maxCoefficient(maxCoefficient) {
+  for (PerfectionOptions &options : this->strategies) {
+    results.strategies.push_back(options.guards);
+    results.totals[options.guards] = {};
+    // This has the guards described. Only the pass would write the file.
+    options.exportGuards = "unwritten.json";
+    options.validate = options.strict = false;
+  }
+}
+
+LogicalResult Benchmark::measure(ModuleOp module, const std::string &file) {
+  for (const PerfectionOptions &options : strategies) {
+    OwningOpRef<ModuleOp> copy = module.clone();
+    Totals &totals = results.totals[options.guards];
+    for (FunctionOpInterface function : findFunctions(*copy)) {
+      poly::PlanCache plans;
+      FunctionRecord record =
+          perfectFunction(function, options, plans, ImportedSchedules());
+      if (record.error)
+        return emitError(record.error->location, record.error->reason);
+      std::map<std::string, std::vector<report::Guard>> described;
+      for (const report::Nest &nest : llvm::reverse(record.reports))
+        for (const auto &perfect : llvm::reverse(nest.perfectNests))
+          for (const report::Guard &guard : llvm::reverse(perfect.guards))
+            described[guard.id].push_back(guard);
+      for (const NestRecord &nest : record.nests) {
+        totals.declined += !nest.obstacles.empty();
+        if (!nest.plan)
+          continue;
+        for (const poly::PerfectNest &perfect : nest.plan->nests) {
+          totals.emitted += poly::countConstraints(perfect.body);
+          for (auto [k, block] : llvm::enumerate(perfect.blocks)) {
+            auto &guards =
+                described[poly::GuardSpec(perfect, block).computeId()];
+            if (guards.empty())
+              continue;
+            addRow({file, function.getName().str(), options.guards,
+                    std::move(guards.back()), block.guard.countDivisions(),
+                    perfect.guardLog.outcomes[k].seconds},
+                   perfect, k, nest.plan->parameters, options.maxOperations);
+            guards.pop_back();
+          }
+        }
+      }
+    }
+  }
+  return success();
+}
+
+/// A strategy's own guard can lie outside the search's class, so it competes.
+void Benchmark::addRow(Row row, const poly::PerfectNest &perfect,
+                       unsigned block, poly::Parameters parameters,
+                       uint64_t maxOperations) {
+  const report::Guard &guard = results.rows.emplace_back(std::move(row)).guard;
+  auto [entry, isNew] = results.least.try_emplace(
+      guard.id, Least{guard.constraints, guard.answer});
+  Least &least = entry->second;
+  if (!isNew && guard.constraints >= least.constraints)
+    return;
+  least.constraints = guard.constraints;
+  least.guard = guard.answer;
+  if (least.isProved)
+    return;
+  poly::GuardSpec spec(perfect, perfect.blocks[block]);
+  poly::Prover prover({}, parameters, kBudgetFactor * maxOperations);
+  poly::ShortestTest found =
+      findShortestTest(poly::separate(spec.hull, spec.required, spec.allowed),
+                       least.constraints, maxCoefficient, prover);
+  least.isProved = found.isSettled;
+  if (found.test) {
+    least.constraints = poly::countEmitted(*found.test);
+    least.guard = spec.printSet(*found.test);
+  }
+}
