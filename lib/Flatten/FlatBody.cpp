@@ -11,6 +11,10 @@ using namespace polyperfect;
 
 FlatBody::FlatBody(RewriterBase &rewriter, Operation *root)
     : location(root->getLoc()), rewriter(rewriter), root(root) {
+  // Lowering has put the constants of the root's bounds before it.
+  for (Operation *op = root; (op = op->getPrevNode());)
+    if (auto constant = dyn_cast<arith::ConstantOp>(op))
+      constants[constant.getValue()] = constant;
   rewriter.setInsertionPoint(root);
   holder = create<scf::ExecuteRegionOp>(rewriter, location, TypeRange());
   block = rewriter.createBlock(&holder->getRegion(0));

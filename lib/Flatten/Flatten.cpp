@@ -1,8 +1,10 @@
 #include "Flatten/Flatten.h"
 
 #include "Analysis/Threads.h"
+#include "Emit/LoopAttributes.h"
 #include "Flatten/Segments.h"
 #include "Flatten/TripCount.h"
+#include "Forms/Forms.h"
 #include "Loops/LowerAffine.h"
 #include "polyhedral/Model/Scop.h"
 
@@ -292,15 +294,22 @@ static std::optional<Obstacle> checkFlattening(const LoopTree &tree) {
   return std::nullopt;
 }
 
-/// Where the loops disagree on an attribute, the outermost one wins.
+/// Options are merged. Where other attributes disagree, the first loop's wins.
 static void inheritFromLevels(Operation *flat, ArrayRef<Operation *> levels) {
+  constexpr StringLiteral kOptions = "polyperfect.options";
   SmallVector<Location> locations;
+  std::string settings;
   for (Operation *level : levels) {
+    if (auto own = level->getAttrOfType<StringAttr>(kOptions))
+      settings = mergeSettings(settings, own);
     locations.push_back(level->getLoc());
     for (NamedAttribute attribute : level->getDiscardableAttrs())
       if (!flat->hasAttr(attribute.getName()))
         flat->setDiscardableAttr(attribute.getName(), attribute.getValue());
   }
+  if (!settings.empty())
+    flat->setDiscardableAttr(kOptions,
+                             StringAttr::get(flat->getContext(), settings));
   flat->setLoc(FusedLoc::get(flat->getContext(), locations));
 }
 
@@ -323,10 +332,14 @@ polyperfect::flattenLoops(RewriterBase &rewriter, Operation *scope,
   for (Operation *root : findChildLoops(scope)) {
     LoopTree tree(root, /*isBand=*/false, options);
     wasAffine.push_back(isa<affine::AffineForOp>(root));
-    if (tree.getLevels().size() == 1)
-      continue;
     if (std::optional<Obstacle> obstacle = checkFlattening(tree))
       return obstacle;
+    // The input's own branches are converted while they are still affine.
+    for (affine::AffineForOp loop : tree.getLoops())
+      if (tree.isLeaf(loop))
+        applyGuardOp(rewriter, loop, options);
+    if (tree.getLevels().size() == 1)
+      continue;
     root->walk([&](Operation *op) {
       if (tree.isMember(op))
         op->setDiscardableAttr(kLevelMark, rewriter.getUnitAttr());

@@ -54,8 +54,7 @@ bool IntegerReader::isInvariant(Value value) {
   llvm::SaveAndRestore step(chainLength, chainLength + 1);
   bool invariant =
       op && chainLength <= 2 * kMaxDefinitions && isSafeToHoist(op, scope) &&
-      (!mayYieldPoison(op) ||
-       isa<arith::AddIOp, arith::SubIOp, arith::MulIOp>(op)) &&
+      !mayYieldPoisonWithoutFlags(op) &&
       llvm::all_of(op->getOperands(),
                    [&](Value operand) { return isInvariant(operand); });
   return invariants[value] = invariant;

@@ -72,7 +72,7 @@ public:
 
   bool isOutside(mlir::Value value) const;
   /// Whether `value` is outside, or total operations compute it from such
-  /// values. Their copies must do without overflow flags.
+  /// values. Their copies must do without poison flags.
   bool isInvariant(mlir::Value value);
 
 private:

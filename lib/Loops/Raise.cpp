@@ -381,8 +381,8 @@ private:
     SmallVector<Dimension, 1> dimensions = readDimensions(op);
     Location location = op->getLoc();
     Raised raised{op};
-    // A parallel loop hands on what its last iteration gives to its reduction.
-    // The result of its inits is put right when it becomes parallel again.
+    // While a parallel loop is sequential, an `iter_arg` merely holds what the
+    // current iteration gives to a reduction.
     rewriter.setInsertionPoint(op);
     raised.carried =
         isParallelLoop(op)

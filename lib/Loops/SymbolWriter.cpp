@@ -1,5 +1,6 @@
 #include "Loops/SymbolWriter.h"
 
+#include "Analysis/Speculation.h"
 #include "Compatibility.h"
 #include "Emit/Invariants.h"
 #include "Model/LoopTree.h"
@@ -31,11 +32,7 @@ Value SymbolWriter::hoist(Value value) {
   Operation *op = value.getDefiningOp();
   for (Value operand : op->getOperands())
     hoist(operand);
-  Operation *copy = builder.clone(*op, hoisted);
-  if (isa<arith::AddIOp, arith::SubIOp, arith::MulIOp>(copy))
-    copy->setAttr("overflowFlags",
-                  arith::IntegerOverflowFlagsAttr::get(
-                      builder.getContext(), arith::IntegerOverflowFlags::none));
+  dropPoisonFlags(builder.clone(*op, hoisted));
   return hoisted.lookup(value);
 }
 

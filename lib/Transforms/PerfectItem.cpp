@@ -1,7 +1,10 @@
 #include "Transforms/PerfectItem.h"
 
+#include "Forms/Forms.h"
 #include "Loops/Directives.h"
 #include "Loops/Imperfections.h"
+#include "Transforms/DraftItem.h"
+#include "Transforms/FlattenItem.h"
 #include "Transforms/PerfectRaised.h"
 
 using namespace mlir;
@@ -13,6 +16,15 @@ static ItemOutcome perfectAffine(RewriterBase &rewriter, const WorkItem &item,
                                  ModelObserver observe) {
   ItemOutcome outcome = {perfectNest(rewriter, item, plans, observe)};
   outcome.loops.assign(outcome.nests.begin(), outcome.nests.end());
+  return outcome;
+}
+
+/// One loop is flat already, and a schedule could only make it several.
+static ItemOutcome keepSingleLoop(RewriterBase &rewriter,
+                                  const WorkItem &item) {
+  ItemOutcome outcome = leaveAsItWas(item, std::nullopt);
+  outcome.changed =
+      item.root && applyGuardOp(rewriter, item.root, item.options);
   return outcome;
 }
 
@@ -59,10 +71,11 @@ ItemOutcome polyperfect::perfectItem(RewriterBase &rewriter,
 
   LoopTree tree(item.loop, options.siblings == Siblings::Keep, options);
   DirectiveTracker directives(rewriter, tree.getLevels(), options);
-  bool flattens = options.flatten &&
-                  (tree.getLevels().size() > 1 || !options.tileSizes.empty());
+  bool flattens = options.flatten && tree.getLevels().size() > 1;
   if (flattens)
     outcome = flattenItem(rewriter, item, tree, plans, observe);
+  else if (options.flatten)
+    outcome = keepSingleLoop(rewriter, item);
   else if (tree.isAffine())
     outcome = perfectAffine(rewriter, item, plans, observe);
   else

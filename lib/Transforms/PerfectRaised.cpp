@@ -1,47 +1,17 @@
 #include "Transforms/PerfectRaised.h"
 
 #include "Analysis/Speculation.h"
-#include "Flatten/Flatten.h"
+#include "Backstop.h"
 #include "Forms/Forms.h"
-#include "Loops/Draft.h"
+#include "Loops/IdleLoops.h"
 #include "Loops/LowerAffine.h"
 #include "Loops/Raise.h"
+#include "Transforms/DraftItem.h"
+#include "polyhedral/Stages/Reschedule.h"
 
 using namespace mlir;
 using namespace polyperfect;
 using affine::AffineForOp;
-
-static ItemOutcome leaveAsItWas(const WorkItem &item,
-                                std::optional<Obstacle> obstacle) {
-  ItemOutcome outcome;
-  outcome.loops = {item.loop};
-  if (item.root)
-    outcome.nests = {item.root};
-  if (obstacle)
-    outcome.obstacles.push_back(std::move(*obstacle));
-  return outcome;
-}
-
-static void commitDraft(Draft &draft, ItemOutcome &outcome) {
-  outcome.loops = draft.commit();
-  outcome.changed = true;
-  outcome.nests.clear();
-  for (Operation *loop : outcome.loops)
-    if (auto nest = dyn_cast<AffineForOp>(loop))
-      outcome.nests.push_back(nest);
-}
-
-/// `item`, for the only loop of `draft`, which is an `affine.for`.
-static WorkItem makeItemFor(const Draft &draft, WorkItem item) {
-  item.loop = item.root = cast<AffineForOp>(draft.getLoops().front());
-  // All other loops in it are statements by now.
-  item.options.loops = LoopKinds::Affine;
-  return item;
-}
-
-static bool asksForNewOrder(const PerfectionOptions &options) {
-  return options.schedule != "original" || !options.tileSizes.empty();
-}
 
 /// Lowering computes the bounds of a loop right before it. This moves them in
 /// front of the `depth` loops from `root` in, and fails if one varies in those.
@@ -85,25 +55,36 @@ public:
                                     : obstacle);
     WorkItem raised = makeItemFor(draft, item);
     restrictForParallel(raised.options);
-    ItemOutcome outcome = {
-        perfectNest(rewriter, raised, plans, [&](const NestModel &model) {
-          if (observe)
-            observe(model);
-          if (parallel.empty())
-            return;
-          auto plan = plans.get(model.scop, raised.options);
-          if (!plan->refusal)
-            obstacle = parallel.checkPlan(model, *plan, options.maxOperations);
-        })};
-    if (!outcome.changed && (tree.isPerfect() || !isPerfect(raised))) {
+    if (!poly::hasScheduleText(options) && !tree.isPerfect())
+      shortenIdleLoops(rewriter, readTree(raised));
+    auto checkParallel = [&](const NestModel &model) {
+      if (observe)
+        observe(model);
+      if (parallel.empty())
+        return;
+      if (std::optional<std::string> reason =
+              runWithBackstop(options.maxOperations, [&] {
+                auto plan = plans.get(model.scop, raised.options);
+                if (!plan->refusal)
+                  obstacle =
+                      parallel.checkPlan(model, *plan, options.maxOperations);
+              }))
+        obstacle = Obstacle{item.loop->getLoc(), std::move(*reason)};
+    };
+    bool isRaisedPerfect = readTree(raised).isPerfect();
+    ItemOutcome outcome = {perfectNest(rewriter, raised, plans, checkParallel)};
+    // The parts that `profitable` perfects are planned without that check.
+    bool isUnchecked = !parallel.empty() && !outcome.plan && !isRaisedPerfect;
+    if (isUnchecked ||
+        (!outcome.changed && (tree.isPerfect() || !isRaisedPerfect))) {
+      outcome.changed = false;
       outcome.nests = leaveAsItWas(item, std::nullopt).nests;
       outcome.loops = {item.loop};
       return outcome;
     }
     SmallVector<unsigned> depths;
     for (Operation *root : draft.getLoops())
-      depths.push_back(
-          LoopTree(root, /*isBand=*/true, raised.options).getLevels().size());
+      depths.push_back(countPerfectLevels(root, raised.options));
     if (!obstacle)
       obstacle = restoreParallel(outcome);
     if (!obstacle)
@@ -113,17 +94,26 @@ public:
     for (auto [root, depth] : llvm::zip(draft.getLoops(), depths))
       if (failed(hoistBounds(rewriter, root, depth)))
         return std::nullopt;
-    if (!outcome.plan)
+    if (!outcome.plan && isRaisedPerfect)
       outcome.summary = "made 1 perfect nest (raise)";
     commitDraft(draft, outcome);
     return outcome;
   }
 
 private:
-  static bool isPerfect(const WorkItem &raised) {
-    return LoopTree(raised.loop, raised.options.siblings == Siblings::Keep,
-                    raised.options)
-        .isPerfect();
+  static LoopTree readTree(const WorkItem &raised) {
+    return {raised.loop, raised.options.siblings == Siblings::Keep,
+            raised.options};
+  }
+
+  static unsigned countPerfectLevels(Operation *root,
+                                     const PerfectionOptions &options) {
+    LoopTree band(root, /*isBand=*/true, options);
+    unsigned count = 1;
+    while (count < band.getLevels().size() &&
+           llvm::hasNItems(getLoopBody(band.getLevels()[count - 1]), 2))
+      ++count;
+    return count;
   }
 
   /// The forms take the loops for sequential, and would let their iterations
@@ -163,7 +153,7 @@ private:
       while (first > 0 && isa<AffineForOp>(levels[first - 1]))
         --first;
       if (options.guardOp == GuardOp::Select && first < levels.size())
-        applyForms(rewriter, cast<AffineForOp>(levels[first]), options);
+        applyGuardOp(rewriter, cast<AffineForOp>(levels[first]), options);
     }
     return std::nullopt;
   }
@@ -202,33 +192,4 @@ ItemOutcome polyperfect::perfectRaised(RewriterBase &rewriter,
                  : leaveAsItWas(item, Obstacle{item.loop->getLoc(),
                                                "its bounds would have to be "
                                                "computed between its loops"});
-}
-
-ItemOutcome polyperfect::flattenItem(RewriterBase &rewriter,
-                                     const WorkItem &item, const LoopTree &tree,
-                                     poly::PlanCache &plans,
-                                     ModelObserver observe) {
-  const PerfectionOptions &options = item.options;
-  Draft draft(rewriter, item.loop);
-  ItemOutcome outcome;
-  if (asksForNewOrder(options)) {
-    ParallelLevels none;
-    if (std::optional<Obstacle> obstacle =
-            raiseLoops(rewriter, draft.getScope(), tree, options, none))
-      return leaveAsItWas(item, obstacle);
-    WorkItem ordered = makeItemFor(draft, item);
-    ordered.options.siblings = Siblings::Concatenate;
-    outcome = {perfectNest(rewriter, ordered, plans, observe)};
-    if (!outcome.obstacles.empty())
-      return leaveAsItWas(item, outcome.obstacles.front());
-  }
-  if (std::optional<Obstacle> obstacle =
-          flattenLoops(rewriter, draft.getScope(), options))
-    return leaveAsItWas(item, obstacle);
-  outcome.plan = nullptr;
-  commitDraft(draft, outcome);
-  size_t count = outcome.loops.size();
-  outcome.summary = "made " + std::to_string(count) +
-                    (count == 1 ? " flat loop" : " flat loops");
-  return outcome;
 }
