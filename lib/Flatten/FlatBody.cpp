@@ -1,9 +1,7 @@
 #include "Flatten/FlatBody.h"
 
-#include "Analysis/Effects.h"
+#include "Emit/Invariants.h"
 
-#include "mlir/Dialect/UB/IR/UBOps.h"
-#include "mlir/IR/Matchers.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
@@ -44,16 +42,15 @@ Value FlatBody::getConstant(Type type, int64_t value) {
 }
 
 Value FlatBody::getPlaceholder(Type type) {
-  TypedAttr zero = isPlainData(type) ? rewriter.getZeroAttr(type) : nullptr;
-  if (zero && arith::ConstantOp::isBuildableWith(zero, type))
-    return getConstant(zero);
-  Value &poison = poisons[type];
-  if (!poison) {
+  if (type.isSignlessIntOrIndex())
+    return getConstant(type, 0);
+  Value &placeholder = placeholders[type];
+  if (!placeholder) {
     OpBuilder::InsertionGuard guard(rewriter);
     rewriter.setInsertionPoint(holder);
-    poison = create<ub::PoisonOp>(rewriter, root->getLoc(), type, nullptr);
+    placeholder = buildPlaceholder(rewriter, root->getLoc(), type);
   }
-  return poison;
+  return placeholder;
 }
 
 OpBuilder &FlatBody::atEnd() {

@@ -103,7 +103,7 @@ private:
   mlir::Block *block;
   std::deque<FlatRegister> registers;
   llvm::DenseMap<mlir::Attribute, mlir::Value> constants;
-  llvm::DenseMap<mlir::Type, mlir::Value> poisons;
+  llvm::DenseMap<mlir::Type, mlir::Value> placeholders;
   /// The operations that are no copies, and so may be dropped.
   llvm::DenseSet<mlir::Operation *> control;
   mlir::Value yes, no;

@@ -6,6 +6,7 @@
 #include "Flatten/TripCount.h"
 #include "Forms/Forms.h"
 #include "Loops/LowerAffine.h"
+#include "Model/SharedRegisters.h"
 #include "polyhedral/Model/Scop.h"
 
 #include "mlir/IR/Matchers.h"
@@ -101,28 +102,8 @@ private:
            (!loop.getStep().getType().isIndex() || comparesUnsigned(loop));
   }
 
-  /// A value that is only handed from child loop to child loop, and then
-  /// yielded, keeps the register of `loop`.
-  void shareRegisters(scf::ForOp loop) {
-    for (auto [argument, yielded] :
-         llvm::zip(loop.getRegionIterArgs(), loop.getYieldedValues())) {
-      SmallVector<Value> chain;
-      Value value = argument;
-      while (value != yielded && value.hasOneUse()) {
-        OpOperand &use = *value.use_begin();
-        auto child = dyn_cast<scf::ForOp>(use.getOwner());
-        if (!child || child->getParentOp() != loop || !tree.isMember(child) ||
-            !child.getTiedLoopResult(&use))
-          break;
-        chain.push_back(child.getTiedLoopRegionIterArg(&use));
-        value = child.getTiedLoopResult(&use);
-      }
-      if (value != yielded)
-        continue;
-      FlatRegister *shared = holders.lookup(argument);
-      for (Value link : chain)
-        holders[link] = shared;
-    }
+  bool holds(const FlatRegister &holder, Value input) const {
+    return body.get(input) == holder.current;
   }
 
   /// Writes `segment` and the loop after it. Returns whether the loop ends.
@@ -136,11 +117,15 @@ private:
     }
     SmallVector<Assignment> starts;
     for (auto [argument, init] :
-         llvm::zip(loop.getRegionIterArgs(), loop.getInitArgs()))
-      if (!holders.count(argument))
-        starts.emplace_back(holders[argument] = &segments.addRegisterFor(
-                                argument, tree.defines(init) ? Value() : init),
-                            init);
+         llvm::zip(loop.getRegionIterArgs(), loop.getInitArgs())) {
+      FlatRegister *&holder = holders[argument];
+      if (!holder)
+        holder = &segments.addRegisterFor(argument,
+                                          tree.defines(init) ? Value() : init);
+      else if (holds(*holder, init))
+        continue;
+      starts.emplace_back(holder, init);
+    }
     segments.write(segment, arrives, starts);
 
     // Outside its loop a counter rests at the lower bound, or else at zero.
@@ -180,7 +165,9 @@ private:
       carried.push_back(holders.lookup(argument));
       body.values.map(argument, carried.back()->current);
     }
-    shareRegisters(loop);
+    for (auto [position, holder] : llvm::enumerate(carried))
+      for (Value link : findValuesInRegister(loop, position, tree))
+        holders[link] = holder;
     Reach end = writeBlock(*loop.getBody(), {begins, body.getBool(false)},
                            carried, isOnSpine);
     for (auto [result, holder] : llvm::zip(loop.getResults(), carried))
@@ -253,7 +240,7 @@ private:
     SmallVector<Assignment> yields;
     for (auto [target, source] :
          llvm::zip(targets, block.getTerminator()->getOperands()))
-      if (!body.values.contains(source) || body.get(source) != target->current)
+      if (!holds(*target, source))
         yields.emplace_back(target, source);
     segments.write(segment, body.either(reach.fresh, reach.spent), yields);
     return reach;

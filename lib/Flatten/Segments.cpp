@@ -2,6 +2,7 @@
 
 #include "Analysis/Effects.h"
 #include "Model/LocalBuffers.h"
+#include "Model/SharedRegisters.h"
 #include "polyperfect/Perfection.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -84,10 +85,7 @@ bool SegmentWriter::outlivesTrip(Value value) const {
 }
 
 FlatRegister &SegmentWriter::addRegisterFor(Value input, Value initial) {
-  if (isa<TensorType>(input.getType()))
-    throw Obstacle{input.getLoc(),
-                   "the flat loop would have to carry this tensor in a way "
-                   "that does not bufferize; bufferize first"};
+  rejectCarriedTensor(input);
   return body.addRegister(initial ? initial
                                   : body.getPlaceholder(input.getType()));
 }

@@ -74,20 +74,31 @@ void DirectiveTracker::placeInterval(const TaggedLoops &nest) {
     nest.back()->setDiscardableAttr(options.pipelineAttribute, longest);
 }
 
+/// Adds one band for each innermost tagged loop from `loop` down.
+static void addBands(Operation *loop, SmallVector<Operation *> around,
+                     SmallVectorImpl<SmallVector<Operation *>> &bands) {
+  bool isTagged =
+      llvm::any_of(loop->getDiscardableAttrs(), [](NamedAttribute own) {
+        return own.getName().strref().starts_with(kLevelTag);
+      });
+  if (isTagged)
+    around.push_back(loop);
+  size_t numBefore = bands.size();
+  for (Operation *child : findChildLoops(loop))
+    addBands(child, around, bands);
+  if (isTagged && bands.size() == numBefore)
+    bands.push_back(std::move(around));
+}
+
 void DirectiveTracker::settle(ArrayRef<Operation *> nests, bool areNew) {
   if (levels.empty())
     return;
   SmallVector<TaggedLoops> tagged;
   for (Operation *nest : nests) {
-    TaggedLoops loops;
-    nest->walk<WalkOrder::PreOrder>([&](Operation *op) {
-      if (op->getNumRegions() > 0 &&
-          llvm::any_of(op->getDiscardableAttrs(), [](NamedAttribute own) {
-            return own.getName().strref().starts_with(kLevelTag);
-          }))
-        loops.push_back(op);
-    });
-    tagged.push_back(loops.empty() ? TaggedLoops{nest} : std::move(loops));
+    size_t numBefore = tagged.size();
+    addBands(nest, {}, tagged);
+    if (tagged.size() == numBefore)
+      tagged.push_back({nest});
   }
   if (areNew && !tagged.empty()) {
     for (const TaggedLoops &nest : tagged) {

@@ -29,7 +29,7 @@ private:
     llvm::SmallVector<mlir::Attribute, 1> names;
     mlir::Attribute interval;
   };
-  /// The loops of one new nest that have tags, outermost first.
+  /// The loops of one new band that have tags, outermost first.
   using TaggedLoops = llvm::SmallVector<mlir::Operation *>;
 
   void placeNames(llvm::ArrayRef<TaggedLoops> nests);

@@ -6,6 +6,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/IntegerSet.h"
+#include "llvm/ADT/MapVector.h"
 
 using namespace mlir;
 using namespace mlir::affine;
@@ -16,23 +17,35 @@ namespace {
 class IdleLoopShortener {
 public:
   IdleLoopShortener(RewriterBase &rewriter, const LoopTree &tree)
-      : rewriter(rewriter), tree(tree) {
-    for (AffineForOp loop : tree.getLoops()) {
-      unsigned depth = 0;
-      for (Operation *op = loop; op != tree.getRoot(); op = op->getParentOp())
-        depth += isLoop(op);
+      : rewriter(rewriter), tree(tree) {}
+
+  void run() {
+    visit(*tree.getRoot().getBody(), {}, /*hasCodeAround=*/false);
+    DenseSet<Value> related;
+    for (AffineForOp loop : tree.getLoops())
       for (Value symbol : loop.getControlOperands())
-        if (depths.try_emplace(symbol, depth).first->second != depth)
+        if (!gated.contains(loop) || isUsedAround(symbol, loop))
           related.insert(symbol);
-    }
+    for (auto &[loop, gates] : gated)
+      if (llvm::none_of(loop.getControlOperands(),
+                        [&](Value symbol) { return related.contains(symbol); }))
+        shorten(loop, gates);
+  }
+
+private:
+  bool isUsedAround(Value symbol, Operation *op) const {
+    while (op != tree.getRoot())
+      if (op = op->getParentOp(); llvm::is_contained(op->getOperands(), symbol))
+        return true;
+    return false;
   }
 
   /// `gates` are the regions around `block` that only some sizes enter.
   void visit(Block &block, SmallVector<Region *> gates, bool hasCodeAround) {
-    hasCodeAround |= llvm::count_if(block.without_terminator(),
-                                    [](Operation &op) {
-                                      return !isSafeToSpeculate(&op);
-                                    }) > 1;
+    hasCodeAround |=
+        llvm::count_if(block.without_terminator(), [](Operation &op) {
+          return !isSafeToSpeculate(&op);
+        }) > 1;
     for (Operation &op : block) {
       if (!tree.isMember(&op))
         continue;
@@ -45,14 +58,11 @@ public:
           visit(region.front(), std::move(own), hasCodeAround);
       }
       if (auto loop = dyn_cast<AffineForOp>(op);
-          loop && !gates.empty() && dependsOnSizes(loop) &&
-          llvm::none_of(loop.getControlOperands(),
-                        [&](Value symbol) { return related.contains(symbol); }))
-        shorten(loop, gates);
+          loop && !gates.empty() && dependsOnSizes(loop))
+        gated[loop] = gates;
     }
   }
 
-private:
   /// Whether a test before the nest tells if `member` runs, and is no constant.
   bool dependsOnSizes(Operation *member) const {
     ValueRange operands = member->getOperands();
@@ -91,7 +101,8 @@ private:
     AffineMap map = bound.getMap();
     if (map.isSingleConstant())
       return build<arith::ConstantIndexOp>(map.getSingleConstantResult());
-    if (map.isSymbolIdentity() && map.getNumResults() == 1)
+    if (map.getNumInputs() == 1 && map.getNumResults() == 1 &&
+        isa<AffineSymbolExpr>(map.getResult(0)))
       return bound.getOperand(0);
     if (map.getNumResults() == 1)
       return build<AffineApplyOp>(map, ValueRange(bound.getOperands()));
@@ -128,9 +139,8 @@ private:
 
   RewriterBase &rewriter;
   const LoopTree &tree;
-  DenseMap<Value, unsigned> depths;
-  /// The symbols of bounds at several depths.
-  DenseSet<Value> related;
+  /// Inner loops first, since a test reads the bounds of an outer one.
+  llvm::MapVector<AffineForOp, SmallVector<Region *>> gated;
   DenseMap<Operation *, Value> tests;
   SmallVector<Operation *> built;
 };
@@ -140,6 +150,5 @@ private:
 void polyperfect::shortenIdleLoops(RewriterBase &rewriter,
                                    const LoopTree &tree) {
   OpBuilder::InsertionGuard guard(rewriter);
-  IdleLoopShortener(rewriter, tree)
-      .visit(*tree.getRoot().getBody(), {}, /*hasCodeAround=*/false);
+  IdleLoopShortener(rewriter, tree).run();
 }

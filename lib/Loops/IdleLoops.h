@@ -12,8 +12,8 @@ namespace polyperfect {
 /// loops inside it would then run idle at full length. This makes them empty
 /// for those sizes, by a `select` before the root of the affine `tree`.
 ///
-/// A bound that has a symbol in common with a loop at another depth stays as it
-/// is, since the model needs to see how the two are related.
+/// A bound stays as it is if it shares a symbol with a loop around it, or with
+/// one that stays, since the model needs to see how the two are related.
 void shortenIdleLoops(mlir::RewriterBase &rewriter, const LoopTree &tree);
 
 } // namespace polyperfect

@@ -199,12 +199,13 @@ std::vector<Expr> IntegerReader::readBound(Value value, BoundSide side,
   return {getParameter(value, isUnsigned)};
 }
 
-Expr IntegerReader::ignoreWrapping(const Expr &expr) const {
+Expr IntegerReader::ignoreWrapping(const Expr &expr, Type type) const {
   if (expr.isConstant() || expr.terms()[0].kind != Expr::Kind::Parameter ||
       expr != Expr::parameter(expr.terms()[0].number))
     return expr;
   auto known = readings.find(atoms[expr.terms()[0].number].value);
-  return known != readings.end() && known->second.form.isSingle()
+  return known != readings.end() && known->first.getType() == type &&
+                 known->second.form.isSingle()
              ? known->second.form.terms.front()
              : expr;
 }
@@ -446,22 +447,6 @@ IntegerReader::computeSelect(Operation *op) {
   return readModular(range.least >= 0 ? a : b);
 }
 
-static std::optional<Expr> applyKind(AffineExprKind kind, const Expr &lhs,
-                                     const Expr &rhs) {
-  if (kind == AffineExprKind::Add)
-    return lhs + rhs;
-  if (kind == AffineExprKind::Mul && lhs.isConstant())
-    return rhs * lhs.constant();
-  if (!rhs.isConstant() || (kind != AffineExprKind::Mul && rhs.constant() <= 0))
-    return std::nullopt;
-  if (kind == AffineExprKind::Mul)
-    return lhs * rhs.constant();
-  if (kind == AffineExprKind::Mod)
-    return lhs.mod(rhs.constant());
-  return kind == AffineExprKind::FloorDiv ? lhs.floorDiv(rhs.constant())
-                                          : lhs.ceilDiv(rhs.constant());
-}
-
 std::optional<Expr> IntegerReader::read(AffineExpr expr, unsigned numDims,
                                         ValueRange operands) {
   if (auto constant = dyn_cast<AffineConstantExpr>(expr))
@@ -473,7 +458,8 @@ std::optional<Expr> IntegerReader::read(AffineExpr expr, unsigned numDims,
   auto binary = cast<AffineBinaryOpExpr>(expr);
   std::optional<Expr> lhs = read(binary.getLHS(), numDims, operands);
   std::optional<Expr> rhs = read(binary.getRHS(), numDims, operands);
-  return lhs && rhs ? applyKind(expr.getKind(), *lhs, *rhs) : std::nullopt;
+  return lhs && rhs ? combineAffinely(expr.getKind(), *lhs, *rhs)
+                    : std::nullopt;
 }
 
 std::optional<std::vector<Expr>> IntegerReader::read(AffineMap map,

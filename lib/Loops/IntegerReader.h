@@ -60,9 +60,9 @@ public:
                                               mlir::ValueRange operands);
   /// Where the `i1` is true, if one `affine.if` can test that.
   std::optional<poly::Clause> readCondition(mlir::Value condition);
-  /// If `expr` is an atom only since its arithmetic may wrap, what it is
-  /// congruent to; else `expr`.
-  poly::Expr ignoreWrapping(const poly::Expr &expr) const;
+  /// If `expr` is an atom of `type` only since its arithmetic may wrap, what it
+  /// is congruent to; else `expr`.
+  poly::Expr ignoreWrapping(const poly::Expr &expr, mlir::Type type) const;
 
   /// Holds `expr` in all iterations of the loops that are entered.
   Interval findRange(const poly::Expr &expr) const;

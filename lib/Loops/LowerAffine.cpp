@@ -12,20 +12,38 @@ using namespace mlir;
 using namespace mlir::affine;
 using namespace polyperfect;
 
-static bool areValid(unsigned numDims, ValueRange operands, Region *scope) {
-  return llvm::all_of(operands.take_front(numDims),
-                      [&](Value dim) { return isValidDim(dim, scope); }) &&
-         llvm::all_of(operands.drop_front(numDims), [&](Value symbol) {
-           return isValidSymbol(symbol, scope);
-         });
-}
+namespace {
 
-static bool hasValidOperands(Operation *op) {
-  Region *scope = getAffineScope(op);
+/// The regions whose top-level values are symbols at some operation.
+struct SymbolScopes {
+  /// What is defined right in a draft will stand where the draft does.
+  SymbolScopes(Operation *op, Operation *draft)
+      : own(getAffineScope(op)),
+        drafted(own == draft->getParentRegion() ? &draft->getRegion(0) : own) {}
+
+  bool isDim(Value value) const {
+    return isValidDim(value, own) || isValidDim(value, drafted);
+  }
+  bool areValid(unsigned numDims, ValueRange operands) const {
+    return llvm::all_of(operands.take_front(numDims),
+                        [&](Value dim) { return isDim(dim); }) &&
+           llvm::all_of(operands.drop_front(numDims), [&](Value symbol) {
+             return isValidSymbol(symbol, own) ||
+                    isValidSymbol(symbol, drafted);
+           });
+  }
+
+  Region *own, *drafted;
+};
+
+} // namespace
+
+static bool hasValidOperands(Operation *op, Operation *draft) {
+  SymbolScopes scopes(op, draft);
   auto fits = [&](AffineMap map, ValueRange operands) {
-    return areValid(map.getNumDims(), operands, scope);
+    return scopes.areValid(map.getNumDims(), operands);
   };
-  if (!scope)
+  if (!scopes.own)
     return false;
   if (AffineMap map = getComputedMap(op))
     return fits(map, op->getOperands());
@@ -39,8 +57,8 @@ static bool hasValidOperands(Operation *op) {
                fits(loop.getUpperBoundsMap(), loop.getUpperBoundsOperands());
       })
       .Case([&](AffineIfOp branch) {
-        return areValid(branch.getIntegerSet().getNumDims(),
-                        branch->getOperands(), scope);
+        return scopes.areValid(branch.getIntegerSet().getNumDims(),
+                               branch->getOperands());
       })
       .Case<AffineReadOpInterface, AffineWriteOpInterface, AffinePrefetchOp>(
           [&](auto access) {
@@ -48,7 +66,7 @@ static bool hasValidOperands(Operation *op) {
           })
       .Default([&](Operation *transfer) {
         return llvm::all_of(transfer->getOperands(), [&](Value operand) {
-          return !operand.getType().isIndex() || isValidDim(operand, scope);
+          return !operand.getType().isIndex() || scopes.isDim(operand);
         });
       });
 }
@@ -57,8 +75,9 @@ namespace {
 
 class AffineLowering {
 public:
-  AffineLowering(RewriterBase &outer, function_ref<bool(Operation *)> isForced)
-      : rewriter(outer.getContext()), isForced(isForced) {
+  AffineLowering(RewriterBase &outer, Operation *scope,
+                 function_ref<bool(Operation *)> isForced)
+      : rewriter(outer.getContext()), scope(scope), isForced(isForced) {
     rewriter.setListener(outer.getListener());
   }
 
@@ -87,7 +106,7 @@ private:
       return !isa<AffineDialect>(op->getParentOp()->getDialect());
     // The operations with a basis take any index.
     return !op->getName().getStringRef().ends_with("linearize_index") &&
-           ((isForced && isForced(op)) || !hasValidOperands(op));
+           ((isForced && isForced(op)) || !hasValidOperands(op, scope));
   }
 
   /// Returns the last operation in the place of `op`, or its parent's
@@ -121,6 +140,7 @@ private:
   }
 
   PatternRewriter rewriter;
+  Operation *scope;
   function_ref<bool(Operation *)> isForced;
   FrozenRewritePatternSet patterns;
   std::optional<PatternApplicator> applicator;
@@ -131,5 +151,5 @@ private:
 std::optional<Obstacle>
 polyperfect::lowerAffineOps(RewriterBase &rewriter, Operation *scope,
                             function_ref<bool(Operation *)> isForced) {
-  return AffineLowering(rewriter, isForced).lowerIn(scope);
+  return AffineLowering(rewriter, scope, isForced).lowerIn(scope);
 }

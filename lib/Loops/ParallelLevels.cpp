@@ -46,16 +46,6 @@ std::optional<Obstacle> ParallelLevels::findObstacle(const LoopTree &tree) {
                  Builder(type.getContext()).getZeroAttr(type);
         }))
       return cannotStayParallel(loop, "its reduction is not one of numbers");
-    WalkResult found = loop->walk([&](Operation *op) {
-      return tree.isMember(op->getParentOp()) && op != loop &&
-                     !tree.isLeaf(op->getParentOp()) && allocatesOnStack(op)
-                 ? WalkResult::interrupt()
-                 : WalkResult::advance();
-    });
-    if (found.wasInterrupted())
-      return cannotStayParallel(loop,
-                                "each iteration needs its own alloca, which "
-                                "has no place in a perfect nest");
   }
   return std::nullopt;
 }
@@ -155,6 +145,12 @@ static bool mayRace(const poly::PerfectNest &nest, unsigned level,
 std::optional<Obstacle>
 ParallelLevels::checkPlan(const NestModel &model, const poly::Plan &plan,
                           uint64_t maxOperations) const {
+  for (Operation *buffer : llvm::make_first_range(model.localBuffers))
+    for (AffineForOp loop : model.loops)
+      if (const Level *level = loop->isAncestor(buffer) ? find(loop) : nullptr)
+        return cannotStayParallel(
+            level->original, "its iterations would share a buffer that each "
+                             "of them allocates");
   poly::Parameters parameters = plan.parameters;
   poly::Dependences dependences(model.scop, parameters, maxOperations);
   llvm::SmallPtrSet<const Level *, 4> kept;

@@ -232,14 +232,15 @@ private:
   /// least of them is that difference.
   std::vector<Expr> findSpans(const Dimension &dimension, bool &isExact) const {
     std::vector<Expr> spans;
+    Type type = dimension.counter.getType();
     isExact = true;
     for (const Expr &upper : dimension.upper)
       for (const Expr &lower : dimension.lower) {
         std::optional<Expr> span = upper - lower;
         isExact &= reader.isAffine(*span);
         // Where the loop runs, the difference is below 2^w, so it is this one.
-        if (Expr congruent =
-                reader.ignoreWrapping(upper) - reader.ignoreWrapping(lower);
+        if (Expr congruent = reader.ignoreWrapping(upper, type) -
+                             reader.ignoreWrapping(lower, type);
             congruent.isConstant() && congruent.constant() >= 0)
           span = congruent;
         span = limitByRanges(

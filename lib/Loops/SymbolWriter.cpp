@@ -68,17 +68,24 @@ SymbolWriter::Map SymbolWriter::bind(ArrayRef<Expr> exprs,
   return {reassociate(map), std::move(dims)};
 }
 
+static Value buildLeast(OpBuilder &builder, Location location, AffineMap map,
+                        ValueRange operands) {
+  if (map.getNumResults() == 1 && isa<AffineSymbolExpr>(map.getResult(0)))
+    return operands.front();
+  return create<affine::AffineMinOp>(builder, location, map, operands);
+}
+
 Expr SymbolWriter::divide(ArrayRef<Expr> spans, const Expr &step) {
   OpBuilder::InsertionGuard guard(builder);
   moveBeforeNest();
   Location location = scope->getLoc();
-  Map least = bind(spans, {}), greatest = bind({step, 1}, {});
-  Value span =
-      create<affine::AffineMinOp>(builder, location, least.map, least.operands);
-  Value divisor = create<affine::AffineMaxOp>(builder, location, greatest.map,
-                                              greatest.operands);
-  return reader.read(create<affine::AffineApplyOp>(
+  auto [map, operands] = bind(spans, {});
+  Value span = buildLeast(builder, location, map, operands);
+  Map stride = bind(step, {});
+  Value divisor = create<arith::MaxSIOp>(
       builder, location,
-      builder.getAffineSymbolExpr(0).ceilDiv(builder.getAffineSymbolExpr(1)),
-      ValueRange{span, divisor}));
+      buildLeast(builder, location, stride.map, stride.operands),
+      create<arith::ConstantIndexOp>(builder, location, 1));
+  return reader.read(
+      create<arith::CeilDivSIOp>(builder, location, span, divisor));
 }

@@ -1,5 +1,6 @@
 #include "Transforms/PerfectItem.h"
 
+#include "Analysis/Symbols.h"
 #include "Forms/Forms.h"
 #include "Loops/Directives.h"
 #include "Loops/Imperfections.h"
@@ -17,6 +18,14 @@ static ItemOutcome perfectAffine(RewriterBase &rewriter, const WorkItem &item,
   ItemOutcome outcome = {perfectNest(rewriter, item, plans, observe)};
   outcome.loops.assign(outcome.nests.begin(), outcome.nests.end());
   return outcome;
+}
+
+/// MLIR takes the result of a pure loop for a symbol, if its operands are.
+static std::optional<Obstacle> findSymbolicResult(Operation *loop) {
+  if (llvm::none_of(loop->getResults(), mustStaySymbol))
+    return std::nullopt;
+  return Obstacle{loop->getLoc(), "an affine map uses a result of this loop as "
+                                  "a symbol, which it would no longer be"};
 }
 
 /// One loop is flat already, and a schedule could only make it several.
@@ -72,7 +81,12 @@ ItemOutcome polyperfect::perfectItem(RewriterBase &rewriter,
   LoopTree tree(item.loop, options.siblings == Siblings::Keep, options);
   DirectiveTracker directives(rewriter, tree.getLevels(), options);
   bool flattens = options.flatten && tree.getLevels().size() > 1;
-  if (flattens)
+  if (std::optional<Obstacle> symbol =
+          flattens || (!tree.isAffine() && !tree.isPerfect())
+              ? findSymbolicResult(item.loop)
+              : std::nullopt)
+    outcome = leaveAsItWas(item, symbol);
+  else if (flattens)
     outcome = flattenItem(rewriter, item, tree, plans, observe);
   else if (options.flatten)
     outcome = keepSingleLoop(rewriter, item);
@@ -91,7 +105,7 @@ ItemOutcome polyperfect::perfectItem(RewriterBase &rewriter,
     for (Operation *loop : outcome.loops)
       others.append(explainOtherLoops(loop, options));
   }
-  outcome.obstacles.insert(outcome.obstacles.begin(), others.begin(),
-                           others.end());
+  others.append(outcome.obstacles);
+  outcome.obstacles = std::move(others);
   return outcome;
 }

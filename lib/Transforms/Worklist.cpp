@@ -71,7 +71,6 @@ private:
     }
     // What makes a loop a level cannot change from level to level.
     own.loops = options.loops;
-    own.flatten = options.flatten;
     for (Operation *inner : tree.getInnerLoops())
       addLoop(inner, options, /*isExplained=*/true);
     bool hasAttributes = llvm::any_of(tree.getLevels(), [](Operation *loop) {
