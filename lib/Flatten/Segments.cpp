@@ -44,12 +44,20 @@ Operation *SegmentWriter::findStatement(Operation *op) const {
   return op;
 }
 
+/// A view of a memref, or a slice of a tensor that the nest does not change.
+static bool isView(Operation *op, const LoopTree &tree) {
+  if (op->getNumResults() != 1 || op->getNumOperands() == 0 ||
+      op->use_empty() || !isSafeToRepeat(op))
+    return false;
+  return isa<BaseMemRefType>(op->getResult(0).getType()) ||
+         (op->getName().getStringRef() == "tensor.extract_slice" &&
+          !tree.defines(op->getOperand(0)));
+}
+
 void SegmentWriter::sinkViews(RewriterBase &rewriter, Block &block) {
   for (Operation *op :
        llvm::to_vector(llvm::make_pointer_range(llvm::reverse(block)))) {
-    if (op->getNumResults() != 1 || op->getNumOperands() == 0 ||
-        op->use_empty() || !isSafeToRepeat(op) ||
-        !isa<BaseMemRefType>(op->getResult(0).getType()))
+    if (!isView(op, tree))
       continue;
     llvm::SmallDenseMap<unsigned, Operation *> copies;
     for (OpOperand &use : llvm::make_early_inc_range(op->getUses())) {

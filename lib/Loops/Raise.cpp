@@ -36,7 +36,8 @@ public:
   Raiser(RewriterBase &rewriter, Operation *scope, const LoopTree &input,
          const PerfectionOptions &options, ParallelLevels &parallel)
       : rewriter(rewriter), reader(scope), symbols(rewriter, scope, reader),
-        parallel(parallel), root(findChildLoops(scope).front()) {
+        parallel(parallel), root(findChildLoops(scope).front()),
+        flattens(options.flatten) {
     LoopTree copy(root, options.siblings == Siblings::Keep, options);
     for (auto [level, original] :
          llvm::zip_equal(copy.getLevels(), input.getLevels()))
@@ -282,7 +283,8 @@ private:
                      "the bounds of this '" +
                          raised.loop->getName().getStringRef().str() +
                          "' are not affine, or may wrap, and no limit on its "
-                         "trip count is known; try flatten"};
+                         "trip count is known" +
+                         (flattens ? "" : "; try flatten")};
     auto isInvariant = [](const Expr &expr) { return expr.depth() == 0; };
     if (!step.isConstant() && reader.isAffine(step) && isInvariant(step) &&
         llvm::all_of(spans, isInvariant))
@@ -443,6 +445,7 @@ private:
   SymbolWriter symbols;
   ParallelLevels &parallel;
   Operation *root;
+  bool flattens;
   /// The levels that are still to be raised, with those that they copy.
   DenseMap<Operation *, Operation *> originals;
   /// Of the loops around the place being raised.

@@ -13,6 +13,22 @@ using namespace mlir;
 using namespace polyperfect;
 using affine::AffineForOp;
 
+/// A nest that has its form already misses a new order at most.
+static ItemOutcome decline(const WorkItem &item, const LoopTree &tree,
+                           const Obstacle &obstacle) {
+  const PerfectionOptions &options = item.options;
+  bool carries = llvm::any_of(tree.getLevels(), [](Operation *loop) {
+    return !isParallelLoop(loop) && loop->getNumResults() > 0;
+  });
+  if (!tree.isPerfect() || options.bounds != Bounds::Keep ||
+      (carries && options.carry != Carry::IterArgs))
+    return leaveAsItWas(item, obstacle);
+  ItemOutcome outcome = leaveAsItWas(item, std::nullopt);
+  if (asksForNewOrder(options))
+    outcome.notes = {"nest kept in its original order: " + obstacle.reason};
+  return outcome;
+}
+
 /// Lowering computes the bounds of a loop right before it. This moves them in
 /// front of the `depth` loops from `root` in, and fails if one varies in those.
 static LogicalResult hoistBounds(RewriterBase &rewriter, Operation *root,
@@ -50,9 +66,7 @@ public:
     std::optional<Obstacle> obstacle =
         raiseLoops(rewriter, draft.getScope(), tree, options, parallel);
     if (obstacle)
-      return leaveAsItWas(item, tree.isPerfect() && !asksForNewOrder(options)
-                                    ? std::nullopt
-                                    : obstacle);
+      return decline(item, tree, *obstacle);
     WorkItem raised = makeItemFor(draft, item);
     restrictForParallel(raised.options);
     if (!poly::hasScheduleText(options) && !tree.isPerfect())
@@ -90,7 +104,7 @@ public:
     if (!obstacle)
       obstacle = lowerAffineOps(rewriter, draft.getScope());
     if (obstacle)
-      return leaveAsItWas(item, obstacle);
+      return decline(item, tree, *obstacle);
     for (auto [root, depth] : llvm::zip(draft.getLoops(), depths))
       if (failed(hoistBounds(rewriter, root, depth)))
         return std::nullopt;
@@ -178,9 +192,7 @@ ItemOutcome polyperfect::perfectRaised(RewriterBase &rewriter,
       options.guardOp != GuardOp::Select)
     return leaveAsItWas(item, std::nullopt);
   if (std::optional<Obstacle> obstacle = ParallelLevels::findObstacle(tree))
-    return leaveAsItWas(item, tree.isPerfect() && !asksForNewOrder(options)
-                                  ? std::nullopt
-                                  : obstacle);
+    return decline(item, tree, *obstacle);
   std::optional<ItemOutcome> outcome =
       RaisedAttempt(rewriter, item, tree).run(plans, observe);
   if (!outcome && options.bounds == Bounds::Keep) {

@@ -1,5 +1,6 @@
 // What flatten cannot take stays as it was, and the remark says why.
 
+// REQUIRES: mlir-22
 // RUN: polyperfect-opt %s --affine-loop-perfection='loops=all flatten' \
 // RUN:   --verify-diagnostics -o %t
 // RUN: polyperfect-opt %s | diff - %t
@@ -35,6 +36,21 @@ func.func @parallel(%x: memref<4x4xi32>, %v: i32) {
     affine.for %j = 0 to 4 {
       affine.store %v, %x[%i, %j] : memref<4x4xi32>
     }
+  }
+  return
+}
+
+func.func @symbolic_result(%x: memref<?xi32>, %v: i32, %n: index, %flag: i1) {
+  scf.if %flag {
+    // expected-remark @+1 {{an affine map uses a result of this loop as a symbol}}
+    %r = affine.for %i = 0 to 4 iter_args(%a = %n) -> index {
+      %s = affine.for %j = 0 to %n iter_args(%b = %a) -> index {
+        %c = arith.addi %b, %j : index
+        affine.yield %c : index
+      }
+      affine.yield %s : index
+    }
+    affine.store %v, %x[symbol(%r)] : memref<?xi32>
   }
   return
 }
