@@ -24,6 +24,16 @@ Value polyperfect::allocateArray(OpBuilder &builder, Location location,
                                  MemRefType::get(shape, element), sizes);
 }
 
+SmallVector<poly::Expr>
+polyperfect::getSubscripts(const poly::Scratch &scratch) {
+  SmallVector<poly::Expr> subscripts;
+  unsigned level = scratch.firstLoop;
+  for (const poly::Expansion::Dimension &dimension : scratch.dimensions)
+    subscripts.push_back((poly::Expr::loop(level++) - dimension.origin)
+                             .floorDiv(dimension.step));
+  return subscripts;
+}
+
 ScratchBuffer::ScratchBuffer(OpBuilder &builder, Operation *nest,
                              const poly::Scratch &scratch, Type element,
                              Invariants &invariants)
@@ -34,11 +44,7 @@ ScratchBuffer::ScratchBuffer(OpBuilder &builder, Operation *nest,
                                  invariants)) {}
 
 ScratchCell ScratchBuffer::getCell(ValueRange counters) const {
-  SmallVector<poly::Expr> subscripts;
-  unsigned level = scratch.firstLoop;
-  for (const poly::Expansion::Dimension &dimension : scratch.dimensions)
-    subscripts.push_back((poly::Expr::loop(level++) - dimension.origin)
-                             .floorDiv(dimension.step));
+  SmallVector<poly::Expr> subscripts = getSubscripts(scratch);
   if (subscripts.empty())
     subscripts.push_back(0);
   auto [map, operands] = invariants.bind(subscripts, counters);

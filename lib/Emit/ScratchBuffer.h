@@ -12,6 +12,9 @@ mlir::Value allocateArray(mlir::OpBuilder &builder, mlir::Location location,
                           const poly::Expansion &array, mlir::Type element,
                           Invariants &invariants);
 
+/// The subscripts into `scratch`, as expressions of the loops of its nest.
+llvm::SmallVector<poly::Expr> getSubscripts(const poly::Scratch &scratch);
+
 /// The memref of a `poly::Scratch`.
 class ScratchBuffer {
 public:

@@ -72,9 +72,14 @@ static bool fitsIndex(AffineExpr expr, AffineIfOp guard) {
   readEnclosingContext(guard, reader, around);
   std::optional<poly::Expr> value = reader.read(
       expr, guard.getIntegerSet().getNumDims(), guard->getOperands());
+  // Sizes leave a bit to spare, but a maximum of their sums need not.
+  bool hasDerived = llvm::any_of(reader.getSymbols(), [](const Symbol &symbol) {
+    return !symbol.value || getComputedMap(symbol.value.getDefiningOp());
+  });
+  unsigned width = getIndexWidth(guard);
   try {
-    return value &&
-           poly::fitsInBits(*value, around.enclosing, getIndexWidth(guard));
+    return value && poly::fitsInBits(*value, around.enclosing, width,
+                                     hasDerived ? width : width - 1);
   } catch (const poly::Overflow &) {
     return false;
   }

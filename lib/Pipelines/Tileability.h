@@ -9,8 +9,9 @@
 namespace polyperfect {
 
 /// Returns whether no dependence runs backwards in any loop of `band`, so that
-/// every tiling is legal. Where only the reuse of scalar cells stands in the
-/// way, it first turns those into arrays; `band` is then out of date.
+/// every tiling is legal. Where only the reuse of local buffers stands in the
+/// way, it first gives each a copy for each iteration of some outer loops;
+/// `band` is then out of date.
 bool makePermutable(mlir::RewriterBase &rewriter, BandModel &band,
                     const PerfectionOptions &options);
 

@@ -47,11 +47,15 @@ static bool isSubset(const isl::set &part, const isl::set &whole,
   return part.is_subset(whole);
 }
 
-isl::set Footprint::getCells(const Condition &condition,
-                             const std::vector<Expr> &subscripts) const {
+/// `{ [the first numKept counters..., subscripts...] }`, in the iterations that
+/// meet `condition`.
+static isl::set selectCells(const Loops &loops, unsigned numKept,
+                            const Condition &condition,
+                            const std::vector<Expr> &subscripts,
+                            const Prover &prover) {
   const IslContext &isl = prover.getIsl();
   isl::set iterations = selectIterations(loops, condition, prover);
-  std::vector<Expr> results = loopCounters(numEnclosing);
+  std::vector<Expr> results = loopCounters(numKept);
   results.insert(results.end(), subscripts.begin(), subscripts.end());
   isl::space space = iterations.space();
   isl::multi_aff cell =
@@ -68,7 +72,7 @@ void Footprint::unite(const isl::set &more) {
 void Footprint::add(const Condition &condition,
                     const std::vector<Expr> &subscripts) {
   tryToProve(prover, [&] {
-    unite(getCells(condition, subscripts));
+    unite(selectCells(loops, numEnclosing, condition, subscripts, prover));
     return true;
   });
 }
@@ -106,30 +110,38 @@ void Footprint::addShape(const std::vector<int64_t> &shape, bool isLive) {
 
 bool Footprint::covers(const std::vector<Expr> &subscripts) const {
   return cells && tryToProve(prover, [&] {
-           return isSubset(getCells({}, subscripts), *cells, prover.getIsl());
+           return isSubset(
+               selectCells(loops, numEnclosing, {}, subscripts, prover), *cells,
+               prover.getIsl());
          });
 }
 
-bool poly::isWrittenBeforeRead(const std::vector<ScalarUse> &uses,
+bool poly::isWrittenBeforeRead(const std::vector<BufferUse> &uses,
                                const Loops &loops, unsigned depth,
                                Prover &prover) {
   return tryToProve(prover, [&] {
     const IslContext &isl = prover.getIsl();
-    // { [i0, ...] }: the iterations that write, and those that read first.
-    isl::set written = selectIterations(loops, Condition::never(), prover);
+    int numLoops = int(loops.size()),
+        rank = int(uses.front().subscripts.size());
+    // { [counters..., subscripts...] }: the cells that each iteration writes,
+    // and those that it reads first.
+    isl::set written = isl::set::empty(
+        makeSpace(isl, prover.getParameters().size(), numLoops + rank));
     isl::set exposed = written;
-    for (const ScalarUse &use : uses) {
-      isl::set where = selectIterations(loops, use.condition, prover);
+    for (const BufferUse &use : uses) {
+      isl::set cells =
+          selectCells(loops, numLoops, use.condition, use.subscripts, prover);
       if (use.writes)
-        written = written.unite(where);
-      else if (!isSubset(where, written, isl))
-        exposed = exposed.unite(where.subtract(written));
+        written = written.unite(cells);
+      else if (!isSubset(cells, written, isl))
+        exposed = exposed.unite(cells.subtract(written));
     }
-    // { [i0, ...] -> [j0, ...] }: a later iteration of the inner loops.
+    // The same cell, in a later iteration of the inner loops.
     isl::map later = isl.manage(isl_map_lex_lt(written.space().release()));
-    for (int k = 0; k < int(depth); ++k)
-      later = isl.manage(
-          isl_map_equate(later.release(), isl_dim_in, k, isl_dim_out, k));
+    for (int k = 0; k < numLoops + rank; ++k)
+      if (k < int(depth) || k >= numLoops)
+        later = isl.manage(
+            isl_map_equate(later.release(), isl_dim_in, k, isl_dim_out, k));
     return isSubset(exposed, written.apply(later), isl);
   });
 }

@@ -36,8 +36,6 @@ public:
   bool covers(const std::vector<Expr> &subscripts) const;
 
 private:
-  isl::set getCells(const Condition &condition,
-                    const std::vector<Expr> &subscripts) const;
   void unite(const isl::set &more);
 
   const Loops &loops;
@@ -48,16 +46,18 @@ private:
   std::optional<isl::set> cells;
 };
 
-/// An access to a scalar in the iterations that meet `condition`. A write must
+/// An access to a buffer in the iterations that meet `condition`. A write must
 /// happen in all of them.
-struct ScalarUse {
+struct BufferUse {
   Condition condition;
+  std::vector<Expr> subscripts;
   bool writes;
 };
 
 /// Whether each read among `uses`, which are in the order of the body of
-/// `loops`, follows a write in the same iteration of the first `depth` loops.
-bool isWrittenBeforeRead(const std::vector<ScalarUse> &uses, const Loops &loops,
+/// `loops`, follows a write of its cell in the same iteration of the first
+/// `depth` loops.
+bool isWrittenBeforeRead(const std::vector<BufferUse> &uses, const Loops &loops,
                          unsigned depth, Prover &prover);
 
 } // namespace polyperfect::poly

@@ -110,12 +110,18 @@ static long double limitMagnitude(const Expr &expr, long double ofParameter) {
   return sum;
 }
 
-bool poly::fitsInBits(const Expr &expr, const Loops &loops, unsigned width) {
-  long double end = std::ldexp(1.0L, int(width) - 1);
+bool poly::fitsInBits(const Expr &expr, const Loops &loops, unsigned width,
+                      unsigned parameterWidth) {
+  auto greatest = [](unsigned bits) {
+    return std::ldexp(1.0L, int(bits) - 1) - 1;
+  };
   auto isLimited = [&](const Expr &side) {
     std::vector<Expr> limits = upperLimits(side, loops);
     return std::any_of(limits.begin(), limits.end(), [&](const Expr &limit) {
-      return limitMagnitude(limit, end / 2 - 1) < end;
+      return limitMagnitude(limit - limit.constant(),
+                            greatest(parameterWidth)) +
+                 limit.constant() <=
+             greatest(width);
     });
   };
   return isLimited(expr) && isLimited(-expr);
