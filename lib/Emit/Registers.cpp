@@ -1,6 +1,7 @@
 #include "Emit/Registers.h"
 
 #include "Compatibility.h"
+#include "Model/Scalars.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
@@ -92,11 +93,19 @@ void Registers::freeArrays() {
     create<memref::DeallocOp>(builder, array.memref.getLoc(), array.memref);
 }
 
+Value Registers::getStandIn(Type type) {
+  // A runtime may count the references to a token, which poison would break.
+  if (!fitsInMemory(type) && !isa<ShapedType>(type))
+    for (Value init : affine::AffineForOp(model.loops.front()).getInits())
+      if (init.getType() == type)
+        return init;
+  return invariants.getPlaceholder(type);
+}
+
 SmallVector<Value> Registers::get(ArrayRef<unsigned> storages) {
   return llvm::map_to_vector(storages, [&](unsigned storage) {
-    return values[storage]
-               ? values[storage]
-               : invariants.getPlaceholder(model.getScalarType(storage));
+    return values[storage] ? values[storage]
+                           : getStandIn(model.getScalarType(storage));
   });
 }
 

@@ -70,6 +70,7 @@ private:
 
   BoundMap getElement(const Array &array, const poly::Statement &statement,
                       mlir::ValueRange counters);
+  mlir::Value getStandIn(mlir::Type type);
   void loadEagerly(unsigned storage);
 
   mlir::OpBuilder &builder;

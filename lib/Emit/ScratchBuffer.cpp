@@ -3,7 +3,6 @@
 #include "Compatibility.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace polyperfect;
@@ -54,28 +53,4 @@ ScratchCell ScratchBuffer::getCell(ValueRange counters) const {
 void ScratchBuffer::free(OpBuilder &builder) const {
   if (memref.getDefiningOp<memref::AllocOp>())
     create<memref::DeallocOp>(builder, memref.getLoc(), memref);
-}
-
-std::optional<std::string>
-polyperfect::findScratchWarning(const poly::Scratch &scratch,
-                                const NestModel &model,
-                                const PerfectionOptions &options) {
-  if (scratch.bytesRefused)
-    return llvm::formatv("scratch of {0:f0} bytes would exceed "
-                         "max-scratch-bytes={1}, so the iterations of outer "
-                         "loops share it",
-                         *scratch.bytesRefused, options.maxScratchBytes);
-  int64_t degree = llvm::count_if(scratch.dimensions, [](const auto &extent) {
-    return !extent.size.isConstant();
-  });
-  int64_t rank = 1;
-  for (Value value : model.storageValues)
-    if (auto type = value ? dyn_cast<MemRefType>(value.getType()) : nullptr)
-      rank = std::max(rank, type.getRank());
-  if (degree <= rank)
-    return std::nullopt;
-  return llvm::formatv("scratch has {0} dimensions of symbolic size, so it "
-                       "grows faster than the data; carry=cell needs one "
-                       "element",
-                       degree);
 }

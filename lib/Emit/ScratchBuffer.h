@@ -34,11 +34,6 @@ private:
   mlir::Value memref;
 };
 
-/// What a user should be told about the size of `scratch`, if anything.
-std::optional<std::string> findScratchWarning(const poly::Scratch &scratch,
-                                              const NestModel &model,
-                                              const PerfectionOptions &options);
-
 } // namespace polyperfect
 
 #endif // POLYPERFECT_LIB_EMIT_SCRATCHBUFFER_H

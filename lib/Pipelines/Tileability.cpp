@@ -5,6 +5,7 @@
 #include "Model/Scalars.h"
 #include "Pipelines/Driver.h"
 #include "polyhedral/Analysis/Footprint.h"
+#include "polyhedral/Analysis/Waste.h"
 #include "polyhedral/Stages/Scratch.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -141,8 +142,8 @@ planArrays(BandModel &band, const BufferScopes &scopes,
                         band.getLoops().begin() + depth);
       const poly::Scratch &array = arrays.emplace_back(
           poly::planScratch(storage, outer, scop, bytesLeft, band.getProver()));
-      if (std::optional<std::string> warning =
-              findScratchWarning(array, model, options))
+      if (std::optional<std::string> warning = poly::explainScratch(
+              array, scop, band.getProver().getParameters(), options))
         emitWarning(buffer.getLoc(), *warning);
       if (array.bytesRefused || array.dimensions.empty())
         return false;
@@ -207,39 +208,4 @@ bool polyperfect::makePermutable(RewriterBase &rewriter, BandModel &band,
   if (arrays)
     expandBuffers(rewriter, band, *arrays);
   return arrays.has_value();
-}
-
-/// Whether `clause` is an inequality between counters of `band`, with no
-/// division.
-static bool isDiagonal(const poly::Clause &clause, const BandModel &band) {
-  const poly::Constraint &constraint = clause.constraints.front();
-  return !clause.isNegated && !constraint.isEquality &&
-         !constraint.expr.hasDivision() &&
-         llvm::count_if(constraint.expr.terms(), [&](const Expr::Term &term) {
-           return term.kind == Expr::Kind::Loop &&
-                  term.number >= countEnclosing(band);
-         }) > 1;
-}
-
-bool polyperfect::isTriangular(BandModel &band) {
-  SmallVector<const poly::Condition *> guards;
-  for (const BandAccess &access : band.getAccesses())
-    if (access.writes && access.modelled && !access.isPrivate)
-      guards.push_back(&access.modelled->condition);
-  return !guards.empty() && poly::tryToProve(band.getProver(), [&] {
-    poly::Condition hull = poly::iterationsOf(band.getLoops());
-    auto cutsAll = [&](const poly::Clause &clause) {
-      // "First" and "last" are diagonal too, but leave no volume.
-      Expr slack = clause.constraints.front().expr;
-      return isDiagonal(clause, band) &&
-             !band.getProver().isEmpty(hull & poly::atLeast(slack, 1)) &&
-             !band.getProver().implies(hull, clause) &&
-             llvm::all_of(guards, [&](const poly::Condition *guard) {
-               return band.getProver().implies(hull & *guard, clause);
-             });
-    };
-    return llvm::any_of(guards, [&](const poly::Condition *guard) {
-      return llvm::any_of(guard->clauses(), cutsAll);
-    });
-  });
 }

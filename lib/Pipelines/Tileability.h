@@ -1,4 +1,4 @@
-// What tiling would do to a perfect band.
+// Whether a perfect band may be tiled.
 #ifndef POLYPERFECT_LIB_PIPELINES_TILEABILITY_H
 #define POLYPERFECT_LIB_PIPELINES_TILEABILITY_H
 
@@ -14,9 +14,6 @@ namespace polyperfect {
 /// `band` is then out of date.
 bool makePermutable(mlir::RewriterBase &rewriter, BandModel &band,
                     const PerfectionOptions &options);
-
-/// Whether all that `band` writes is under one inequality between its counters.
-bool isTriangular(BandModel &band);
 
 } // namespace polyperfect
 

@@ -115,23 +115,16 @@ static void finishBand(RewriterBase &rewriter, ArrayRef<AffineForOp> band,
   }
   if (!isa<FunctionOpInterface>(root->getParentOp()))
     return;
-  bool hasIdleTiles = false, isTileable = false;
+  bool isTileable = false;
   if (std::optional<std::string> failure =
           runWithBackstop(options.maxOperations, [&] {
             BandModel model(band, options);
-            hasIdleTiles = isTriangular(model);
             isTileable = makePermutable(rewriter, model, options);
           }))
     emitWarning(root.getLoc())
         << "the dependences of this nest are unknown: " << *failure;
-  if (isTileable) {
-    if (hasIdleTiles)
-      emitWarning(root.getLoc())
-          << "this nest runs over the bounding box of a triangle, so "
-             "affine-loop-tile will make tiles that do nothing; "
-             "affine-loop-perfection with tile-sizes skips those";
+  if (isTileable)
     return;
-  }
   StringRef hazard = "tiling this nest may reverse a dependence";
   if (!fence) {
     emitWarning(root.getLoc())

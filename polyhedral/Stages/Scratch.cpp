@@ -1,18 +1,10 @@
 #include "polyhedral/Stages/Scratch.h"
 
+#include "polyhedral/Analysis/Waste.h"
 #include "polyhedral/Stages/Expand.h"
 
 using namespace polyperfect;
 using namespace polyperfect::poly;
-
-/// Symbolic extents count as 1.
-static double countKnownBytes(const Expansion &array, const Scop &scop) {
-  double bytes = scop.storages[array.storage].bytes;
-  for (const Expansion::Dimension &dimension : array.dimensions)
-    if (dimension.size.isConstant())
-      bytes *= double(dimension.size.constant());
-  return bytes;
-}
 
 Scratch poly::planScratch(unsigned storage, const Loops &loops,
                           const Scop &scop, uint64_t &bytesLeft,
@@ -27,7 +19,7 @@ Scratch poly::planScratch(unsigned storage, const Loops &loops,
     return scratch;
   }
   for (; !scratch.dimensions.empty(); ++scratch.firstLoop) {
-    double bytes = countKnownBytes(scratch, scop);
+    double bytes = countScratchBytes(scratch, scop);
     if (bytes <= double(bytesLeft)) {
       bytesLeft -= bytes < double(bytesLeft) ? uint64_t(bytes) : bytesLeft;
       break;

@@ -6,7 +6,9 @@
 
 // The transfers may touch anything, so they keep their order.
 // CHECK-LABEL: @send_rows
+// CHECK-NOT:   ub.poison : !queue.token
 // CHECK:       memref.alloc
+// CHECK-NOT:   ub.poison : !queue.token
 // CHECK:       affine.for {{.*}} iter_args({{.*}}) -> (!queue.token{{(, !queue.token)*}}) {
 // CHECK-NEXT:    affine.for {{.*}} -> (!queue.token{{(, !queue.token)*}}) {
 // CHECK-NOT:       arith.select {{.*}} !queue.token

@@ -40,7 +40,7 @@ func.func @skipped_loop_inside(%state: memref<2xi32>, %x: memref<6xi32>) {
 
 // CHECK-LABEL: @triangle
 func.func @triangle(%A: memref<8x8xi32>, %v: i32) {
-  // SAYS-DAG: :[[#@LINE+1]]:3: warning: this nest runs over the bounding box of a triangle
+  // SAYS-DAG: :[[#@LINE+1]]:3: warning: the perfect form runs 1.8 times the input's iterations
   affine.for %i = 0 to 8 {
     affine.for %j = affine_map<(i) -> (i)>(%i) to 8 {
       affine.store %v, %A[%i, %j] : memref<8x8xi32>
