@@ -148,26 +148,3 @@ bool polyperfect::convertToScfIfs(RewriterBase &rewriter, AffineForOp loop) {
   }
   return !guards.empty();
 }
-
-void polyperfect::dropBranchResult(RewriterBase &rewriter, Operation *branch,
-                                   unsigned position) {
-  OperationState state(branch->getLoc(), branch->getName(),
-                       branch->getOperands(), branch->getResultTypes(),
-                       branch->getAttrDictionary().getValue());
-  state.types.erase(state.types.begin() + position);
-  rewriter.setInsertionPoint(branch);
-  Operation *fresh = takeSides(rewriter, state, branch);
-  for (Region &side : fresh->getRegions()) {
-    Operation *yield = side.front().getTerminator();
-    rewriter.modifyOpInPlace(yield, [&] { yield->eraseOperand(position); });
-  }
-  Block &otherwise = fresh->getRegion(1).front();
-  if (state.types.empty() && llvm::hasSingleElement(otherwise))
-    rewriter.eraseBlock(&otherwise);
-  for (OpResult result : fresh->getResults()) {
-    unsigned index = result.getResultNumber();
-    rewriter.replaceAllUsesWith(
-        branch->getResult(index < position ? index : index + 1), result);
-  }
-  rewriter.eraseOp(branch);
-}

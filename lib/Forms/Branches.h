@@ -30,10 +30,6 @@ mlir::Value buildCondition(mlir::OpBuilder &builder,
 bool convertToScfIfs(mlir::RewriterBase &rewriter,
                      mlir::affine::AffineForOp loop);
 
-/// Replaces `branch` by one without the unused result at `position`.
-void dropBranchResult(mlir::RewriterBase &rewriter, mlir::Operation *branch,
-                      unsigned position);
-
 } // namespace polyperfect
 
 #endif // POLYPERFECT_LIB_FORMS_BRANCHES_H

@@ -2,7 +2,6 @@
 
 #include "Analysis/Effects.h"
 #include "Forms/Branches.h"
-#include "Forms/Carry.h"
 #include "Forms/Select.h"
 #include "Model/LoopTree.h"
 #include "Model/Scalars.h"
@@ -61,22 +60,4 @@ bool polyperfect::applyGuardOp(RewriterBase &rewriter, AffineForOp root,
     return convertToScfIfs(rewriter, band.back());
   return options.guardOp == GuardOp::Select &&
          convertToSelects(rewriter, band, options, GuardedStores::Select);
-}
-
-FormsResult polyperfect::applyForms(RewriterBase &rewriter,
-                                    affine::AffineForOp root,
-                                    const PerfectionOptions &options) {
-  OpBuilder::InsertionGuard guard(rewriter);
-  FormsResult result{root, false, std::nullopt};
-  if (options.carry != Carry::IterArgs)
-    result = carryInMemory(rewriter, root, options);
-
-  SmallVector<affine::AffineForOp> band;
-  affine::getPerfectlyNestedLoops(band, result.root);
-  if (options.guardOp == GuardOp::Scf)
-    result.changed |= convertToScfIfs(rewriter, band.back());
-  else if (options.guardOp == GuardOp::Select)
-    result.changed |=
-        convertToSelects(rewriter, band, options, GuardedStores::Select);
-  return result;
 }

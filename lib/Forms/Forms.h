@@ -30,27 +30,7 @@ getUnskippedBand(mlir::affine::AffineForOp root);
 bool applyGuardOp(mlir::RewriterBase &rewriter, mlir::affine::AffineForOp root,
                   const PerfectionOptions &options);
 
-struct FormsResult {
-  /// The outermost loop of the band, which may be a new operation.
-  mlir::affine::AffineForOp root;
-  bool changed = false;
-  /// Why the band keeps `iter_args` that `carry` asked to remove.
-  std::optional<Obstacle> obstacle;
-};
-
-/// Rewrites the perfectly nested loops that start at `root` into the form that
-/// `options.carry` and `options.guardOp` name. The band stays perfect and keeps
-/// its locations and attributes, though its loops may be new operations. Loops
-/// inside the last one are neither rewritten nor replaced. All changes go
-/// through `rewriter`, and a second call changes nothing.
-FormsResult applyForms(mlir::RewriterBase &rewriter,
-                       mlir::affine::AffineForOp root,
-                       const PerfectionOptions &options);
-
-/// Whether `options.carry` needs the perfect band at `root` widened first: a
-/// loop may be empty where an outer loop's carried value must be stored.
-bool needsWideningToCarry(mlir::affine::AffineForOp root,
-                          const PerfectionOptions &options);
+inline constexpr auto applyForms = applyGuardOp;
 
 } // namespace polyperfect
 

@@ -26,13 +26,6 @@ struct ScratchCell {
 ScratchCell allocateCell(mlir::OpBuilder &builder, mlir::Operation *nest,
                          mlir::Type type);
 
-/// Allocates a cell of `type` for each iteration of the first `depth` loops of
-/// `band`, and frees it after the band. The iterations of a loop share a cell
-/// if its range has no affine bound. A single cell has rank 1.
-ScratchCell allocateScratch(mlir::RewriterBase &rewriter,
-                            llvm::ArrayRef<mlir::affine::AffineForOp> band,
-                            unsigned depth, mlir::Type type);
-
 /// Whether `memref` is allocated here, and only loaded, stored and freed.
 bool isPlainScratch(mlir::Value memref);
 
