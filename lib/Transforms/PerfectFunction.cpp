@@ -1,6 +1,7 @@
 #include "Transforms/PerfectFunction.h"
 
 #include "Loops/Imperfections.h"
+#include "Report/ReportFile.h"
 #include "Transforms/OptionsAttribute.h"
 #include "Transforms/Recorder.h"
 
@@ -43,15 +44,13 @@ FunctionRecord polyperfect::perfectFunction(
     original = cast<FunctionOpInterface>(function->clone());
 
   std::optional<report::Recorder> recorder;
-  if (!options.report.empty() && !worklist.empty())
+  if (report::isWanted(options) && !worklist.empty())
     recorder.emplace(function, worklist);
   IRRewriter rewriter(function.getContext(), recorder ? &*recorder : nullptr);
   for (const WorkItem &item : worklist) {
     Location location = item.loop->getLoc();
-    ItemOutcome outcome =
-        recorder && item.root
-            ? ItemOutcome{recorder->perfect(rewriter, item, plans)}
-            : perfectItem(rewriter, item, plans);
+    ItemOutcome outcome = recorder ? recorder->perfect(rewriter, item, plans)
+                                   : perfectItem(rewriter, item, plans);
     record.nests.push_back({std::move(outcome), location, item.options});
   }
   if (recorder)

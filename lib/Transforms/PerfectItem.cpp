@@ -20,12 +20,16 @@ static ItemOutcome perfectAffine(RewriterBase &rewriter, const WorkItem &item,
   return outcome;
 }
 
-/// MLIR takes the result of a pure loop for a symbol, if its operands are.
+/// MLIR takes a result of a pure operation for a symbol, if its operands are.
+/// That may be `loop`, or an operation around it.
 static std::optional<Obstacle> findSymbolicResult(Operation *loop) {
-  if (llvm::none_of(loop->getResults(), mustStaySymbol))
-    return std::nullopt;
-  return Obstacle{loop->getLoc(), "an affine map uses a result of this loop as "
-                                  "a symbol, which it would no longer be"};
+  for (Operation *op = loop; op && !op->hasTrait<OpTrait::AffineScope>();
+       op = op->getParentOp())
+    if (llvm::any_of(op->getResults(), mustStaySymbol))
+      return Obstacle{op->getLoc(), "an affine map uses a result of this "
+                                    "operation, which would no longer be a "
+                                    "valid symbol"};
+  return std::nullopt;
 }
 
 /// One loop is flat already, and a schedule could only make it several.

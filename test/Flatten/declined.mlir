@@ -42,7 +42,7 @@ func.func @parallel(%x: memref<4x4xi32>, %v: i32) {
 
 func.func @symbolic_result(%x: memref<?xi32>, %v: i32, %n: index, %flag: i1) {
   scf.if %flag {
-    // expected-remark @+1 {{an affine map uses a result of this loop as a symbol}}
+    // expected-remark @+1 {{an affine map uses a result of this operation}}
     %r = affine.for %i = 0 to 4 iter_args(%a = %n) -> index {
       %s = affine.for %j = 0 to %n iter_args(%b = %a) -> index {
         %c = arith.addi %b, %j : index
