@@ -18,7 +18,6 @@ target_link_libraries(apply-schedule PRIVATE PolyPerfect)
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 configure_file(toolchain.json.in toolchain.json @ONLY)
-add_subdirectory(Benchmark/Guards)
 add_subdirectory(Unit)
 
 polyperfect_collect_programs(${PROJECT_SOURCE_DIR} programs)

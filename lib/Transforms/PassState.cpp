@@ -1,12 +1,18 @@
 #include "Transforms/PassState.h"
 
+#include "Guards/AnswerFile.h"
+
 using namespace mlir;
 using namespace polyperfect;
 
 LogicalResult PassState::open(const PerfectionOptions &options,
                               MLIRContext *context) {
-  if (!options.report.empty()) {
-    report = report::ReportFile::open(options.report, context);
+  PerfectionOptions own = options;
+  if (failed(readGuardAnswers(own, context)))
+    return failure();
+  guardAnswers = own.guardAnswers;
+  if (report::isWanted(options)) {
+    report = report::ReportFile::open(own, context);
     if (!report)
       return failure();
   }

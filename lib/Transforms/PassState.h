@@ -19,6 +19,7 @@ struct PassState {
   bool isInPassManager = false;
   poly::PlanCache plans;
   ScheduleImporter schedules;
+  std::shared_ptr<const poly::GuardAnswers> guardAnswers;
   std::shared_ptr<report::ReportFile> report;
 };
 

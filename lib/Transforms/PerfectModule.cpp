@@ -44,8 +44,10 @@ static FunctionRecord tryFunction(FunctionOpInterface function,
 }
 
 LogicalResult polyperfect::perfectModule(Operation *op,
-                                         const PerfectionOptions &options,
+                                         const PerfectionOptions &given,
                                          PassState &state, bool &hasChanged) {
+  PerfectionOptions options = given;
+  options.guardAnswers = state.guardAnswers;
   if (std::optional<std::string> conflict = findConflict(options))
     return emitError(op->getLoc(), *conflict);
   FailureOr<ImportedSchedules> schedules =
@@ -75,7 +77,7 @@ LogicalResult polyperfect::perfectModule(Operation *op,
       diagnose(record);
       hasFailed |= record.hasFailed();
       hasChanged |= record.hasChanged();
-      if (!options.report.empty() && !record.function.isExternal())
+      if (report::isWanted(options) && !record.function.isExternal())
         reports.push_back(takeReport(record));
     }
   }

@@ -10,7 +10,7 @@ struct PassState;
 /// `perfectLoopNests`, with files that are open and a cache that outlives the
 /// call.
 mlir::LogicalResult perfectModule(mlir::Operation *op,
-                                  const PerfectionOptions &options,
+                                  const PerfectionOptions &given,
                                   PassState &state, bool &hasChanged);
 
 } // namespace polyperfect

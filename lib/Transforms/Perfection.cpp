@@ -3,6 +3,7 @@
 #include "Transforms/Diagnostics.h"
 #include "Transforms/PassState.h"
 #include "Transforms/PerfectModule.h"
+#include "polyhedral/Guards/Strategies.h"
 
 using namespace mlir;
 using namespace polyperfect;
@@ -20,6 +21,8 @@ perfectInOrder(RewriterBase &rewriter, affine::AffineForOp root,
     if (item.options.validate || !item.options.report.empty())
       return emitError(item.loop->getLoc(),
                        "options 'validate' and 'report' need a whole function");
+  if (!options.exportGuards.empty() || poly::isAnswerFile(options.guards))
+    return emitError(root.getLoc(), "a file of guards needs a whole function");
 
   PerfectionResult result;
   poly::PlanCache plans;

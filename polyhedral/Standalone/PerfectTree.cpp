@@ -11,6 +11,8 @@ std::optional<std::string>
 poly::findTreeConflict(const PerfectionOptions &options) {
   if (std::optional<std::string> conflict = findConflict(options))
     return conflict;
+  if (isAnswerFile(options.guards))
+    return "a file of guard answers needs polyperfect-opt";
   std::string needsAccesses = " needs accesses, which a schedule tree lacks";
   if (usesMaySet(options))
     return "guards=" + options.guards + needsAccesses;
