@@ -4,6 +4,7 @@
 #include "Forms/BandModel.h"
 #include "Forms/Branches.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/Transforms/CSE.h"
@@ -194,6 +195,29 @@ static void sinkBranches(RewriterBase &rewriter, Block &body,
   }
 }
 
+/// Folds the tests and selects in `loop`, and the branches on constants.
+static void foldTests(RewriterBase &rewriter, AffineForOp loop) {
+  loop.getBody()->walk([&](Operation *op) {
+    rewriter.setInsertionPoint(op);
+    SmallVector<Value> folded;
+    if (isa<arith::CmpIOp, arith::AndIOp, arith::OrIOp, arith::SelectOp>(op) &&
+        succeeded(rewriter.tryFold(op, folded)) && !folded.empty())
+      return rewriter.replaceOp(op, folded);
+    auto branch = dyn_cast<scf::IfOp>(op);
+    std::optional<int64_t> test =
+        branch ? getConstantIntValue(branch.getCondition()) : std::nullopt;
+    if (!test)
+      return;
+    Region &side = op->getRegion(*test == 0 ? 1 : 0);
+    if (side.empty())
+      return rewriter.eraseOp(op);
+    Operation *yield = side.front().getTerminator();
+    rewriter.inlineBlockBefore(&side.front(), op);
+    rewriter.replaceOp(op, yield->getOperands());
+    rewriter.eraseOp(yield);
+  });
+}
+
 void polyperfect::shareOperations(RewriterBase &rewriter, AffineForOp loop,
                                   bool distinctArgs) {
   auto eliminate = [&] {
@@ -205,6 +229,7 @@ void polyperfect::shareOperations(RewriterBase &rewriter, AffineForOp loop,
     setSubscripts(rewriter, load, load.getAffineMap(), load.getMapOperands());
   });
   eliminate();
+  foldTests(rewriter, loop);
   shareSubscripts(rewriter, loop);
   eliminate();
   sinkBranches(rewriter, *loop.getBody(), distinctArgs);

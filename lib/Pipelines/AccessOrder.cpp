@@ -42,6 +42,8 @@ struct Conflict {
   Overlap overlap;
   /// Whether something between the two may read the cell.
   bool isObserved;
+  /// Whether something between the two may write it.
+  bool isOverwritten;
 
   UnorderedPair getPlaces() const { return {first->getLoc(), store->getLoc()}; }
   bool isOfStores() const { return first->getNumResults() == 0; }
@@ -72,9 +74,13 @@ static SmallVector<Conflict> findConflicts(ArrayRef<AffineForOp> band,
         return (!other.writes || !other.isElement) &&
                model.compare(*first, other) != Overlap::Never;
       };
+      auto overwrites = [&](const BandAccess &other) {
+        return other.writes && model.compare(*first, other) != Overlap::Never;
+      };
       conflicts.push_back(
           {first->op, store.op, overlap,
-           first->writes && std::any_of(first + 1, &store, observes)});
+           first->writes && std::any_of(first + 1, &store, observes),
+           first->writes && std::any_of(first + 1, &store, overwrites)});
     }
   }
   return conflicts;
@@ -90,15 +96,19 @@ polyperfect::findUnorderedPairs(ArrayRef<AffineForOp> band,
   return pairs;
 }
 
-/// The result of `load`, or of the branches that yield it, that `user` can
+/// The result of `load`, or one of its branch that needs it, that `user` can
 /// have.
 static Value findVisibleResult(Operation *load, Operation *user,
-                               DominanceInfo &dominance) {
+                               AffineForOp loop, DominanceInfo &dominance) {
   Value value = load->getResult(0);
   while (!dominance.properlyDominates(value, user)) {
     Operation *branch = value.getParentRegion()->getParentOp();
     Operation *yield = value.getParentBlock()->getTerminator();
-    auto position = llvm::find(yield->getOperands(), value);
+    auto position = llvm::find_if(yield->getOperands(), [&](Value yielded) {
+      Operation *source = yielded.getDefiningOp();
+      return source && yielded.getType() == value.getType() &&
+             (source == load || findProducers(source, loop).contains(load));
+    });
     if (!isBranch(branch) || position == yield->operand_end())
       return nullptr;
     value = branch->getResult(position - yield->operand_begin());
@@ -110,7 +120,8 @@ static bool waitForLoad(RewriterBase &rewriter, const Conflict &conflict,
                         AffineForOp loop) {
   DominanceInfo dominance(loop);
   OpOperand &stored = conflict.store->getOpOperand(0);
-  Value loaded = findVisibleResult(conflict.first, conflict.store, dominance);
+  Value loaded =
+      findVisibleResult(conflict.first, conflict.store, loop, dominance);
   if (!loaded || loaded.getType() != stored.get().getType())
     return false;
   // The store's own guard is a test that holds wherever the value is needed.
@@ -149,10 +160,17 @@ static bool storeSameValue(RewriterBase &rewriter, const Conflict &conflict,
     needed.push_back(isTaken = branch.getCondition());
   }
   DominanceInfo dominance(loop);
-  if (!llvm::all_of(needed, [&](Value value) {
-        return dominance.properlyDominates(value, first);
-      }))
-    return false;
+  auto areThereAt = [&](Operation *op) {
+    return llvm::all_of(needed, [&](Value value) {
+      return dominance.properlyDominates(value, op);
+    });
+  };
+  if (!areThereAt(first)) {
+    Operation *later = first->getBlock()->findAncestorOpInBlock(*second);
+    if (!later || conflict.isOverwritten || !areThereAt(later))
+      return false;
+    rewriter.moveOpBefore(first, later);
+  }
 
   Location location = first->getLoc();
   rewriter.setInsertionPoint(first);
@@ -180,8 +198,18 @@ polyperfect::orderAccesses(RewriterBase &rewriter, ArrayRef<AffineForOp> band,
     if (conflict.isOfStores() && !conflict.isHarmless() &&
         !storeSameValue(rewriter, conflict, band.back()))
       left.push_back(conflict.getPlaces());
+  llvm::SetVector<Operation *> dead;
   for (const Conflict &conflict : conflicts)
-    if (!conflict.isOfStores() && !waitForLoad(rewriter, conflict, band.back()))
+    if (conflict.isOfStores() && conflict.overlap == Overlap::Always &&
+        !conflict.isObserved &&
+        conflict.store->getParentRegion()->isAncestor(
+            conflict.first->getParentRegion()))
+      dead.insert(conflict.first);
+  for (const Conflict &conflict : conflicts)
+    if (!conflict.isOfStores() && !dead.contains(conflict.store) &&
+        !waitForLoad(rewriter, conflict, band.back()))
       left.push_back(conflict.getPlaces());
+  for (Operation *store : dead)
+    rewriter.eraseOp(store);
   return left;
 }

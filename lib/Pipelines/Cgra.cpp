@@ -10,6 +10,7 @@
 #include "Pipelines/HazardRemoval.h"
 #include "Pipelines/MemRefs.h"
 #include "Pipelines/Predication.h"
+#include "Pipelines/Routing.h"
 #include "Pipelines/Substitutes.h"
 
 #include "mlir/Dialect/Affine/LoopUtils.h"
@@ -62,6 +63,7 @@ static void predicateBand(RewriterBase &rewriter, ArrayRef<AffineForOp> band,
                           const PerfectionOptions &options) {
   if (options.guardOp != GuardOp::Affine)
     convertToScfIfs(rewriter, band.back());
+  splitEqualSides(rewriter, band.back());
   tieToCounter(rewriter, band);
   hoistArithmetic(rewriter, band.front());
   refreshConditions(rewriter, band.back());
@@ -86,6 +88,7 @@ static bool finishNest(RewriterBase &rewriter, AffineForOp root,
   if (!isPipeline)
     return checkCgraContract(root, options, {});
 
+  hoistGuardedLoads(rewriter, band.back());
   shareOperations(rewriter, band.back(), options.distinctArgs);
   auto finish = [&](ArrayRef<AffineForOp> form) {
     predicateBand(rewriter, form, options);
@@ -94,6 +97,7 @@ static bool finishNest(RewriterBase &rewriter, AffineForOp root,
   SmallVector<UnorderedPair> unordered =
       removes ? orderAccesses(rewriter, band, options)
               : findUnorderedPairs(band, options);
+  sinkGuardedLoads(rewriter, band, options);
   if (removes)
     root = removeMemoryHazards(rewriter, root, options, finish);
   else

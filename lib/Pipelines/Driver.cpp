@@ -93,7 +93,8 @@ PerfectionOptions polyperfect::getOptionsOf(AffineForOp root,
                                             const PerfectionOptions &options) {
   auto collected = collectWorklist(root, options);
   auto *worklist = std::get_if<std::vector<WorkItem>>(&collected);
-  return worklist ? worklist->back().options : options;
+  // An unrolled loop is no item.
+  return worklist && !worklist->empty() ? worklist->back().options : options;
 }
 
 bool polyperfect::holdsSkippedLoop(Operation *op) {

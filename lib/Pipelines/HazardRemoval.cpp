@@ -5,6 +5,7 @@
 #include "Pipelines/MemoryHazards.h"
 #include "Pipelines/Padding.h"
 #include "Pipelines/Predication.h"
+#include "Pipelines/Routing.h"
 
 #include "mlir/Dialect/Affine/LoopUtils.h"
 
@@ -37,6 +38,7 @@ static void forwardIfCheaper(RewriterBase &rewriter, Band &band,
   Band copy = copyBand(rewriter, band.front());
   if (forwardStores(rewriter, copy, options) &&
       findNestedMerges(copy.back()).empty()) {
+    hoistGuardedLoads(rewriter, copy.back());
     HazardAnalysis forwarded(copy, options);
     if (!forwarded.getDoubt() &&
         forwarded.estimatePaddedRow() <= analysis.estimatePaddedRow()) {

@@ -21,6 +21,25 @@ static void forEachBranchBlock(Block &body, function_ref<void(Block &)> visit) {
           forEachBranchBlock(block, visit);
 }
 
+/// Whether `op` is a constant, or the back end's folding will replace it.
+static bool foldsAway(Operation *op) {
+  if (op->getNumRegions() > 0 || !isSafeToSpeculate(op))
+    return false;
+  OwningOpRef<Operation *> copy(op->clone());
+  SmallVector<OpFoldResult> results;
+  return succeeded(copy.get()->fold(results)) && !results.empty();
+}
+
+/// Builds a test on the counter of `loop` that always holds.
+static Value buildAlways(OpBuilder &builder, Location location,
+                         AffineForOp loop) {
+  AffineMap lower = loop.getLowerBoundMap();
+  Value start = buildIndex(builder, location, lower.getResult(0),
+                           lower.getNumDims(), loop.getLowerBoundOperands());
+  return create<arith::CmpIOp>(builder, location, arith::CmpIPredicate::sge,
+                               loop.getInductionVar(), start);
+}
+
 SmallVector<scf::IfOp> polyperfect::findStaleConditions(AffineForOp loop) {
   SmallVector<scf::IfOp> stale;
   forEachBranchBlock(*loop.getBody(), [&](Block &block) {
@@ -34,7 +53,8 @@ SmallVector<scf::IfOp> polyperfect::findStaleConditions(AffineForOp loop) {
       if (isBranch(&op)) {
         isFirst = false;
         sinceBranch.clear();
-      } else if (!op.hasTrait<OpTrait::ConstantLike>()) {
+      } else if (op.getNumResults() == 1 &&
+                 op.getResult(0).getType().isInteger(1) && !foldsAway(&op)) {
         sinceBranch.insert(&op);
       }
     }
@@ -42,18 +62,17 @@ SmallVector<scf::IfOp> polyperfect::findStaleConditions(AffineForOp loop) {
   return stale;
 }
 
-/// A constant would be folded into the branch, so it is tested like the rest.
 static Value repeatCondition(OpBuilder &builder, Value condition,
                              AffineForOp loop) {
   Operation *last = condition.getDefiningOp();
-  if (isa_and_present<arith::CmpIOp, arith::AndIOp, arith::OrIOp>(last) &&
-      loop->isAncestor(last))
+  if (isa_and_present<arith::CmpIOp, arith::AndIOp, arith::OrIOp,
+                      arith::SelectOp>(last) &&
+      loop->isAncestor(last) && !foldsAway(last))
     return builder.clone(*last)->getResult(0);
+  // A comparison with `false` would fold.
   Location location = condition.getLoc();
-  Value no =
-      create<arith::ConstantOp>(builder, location, builder.getBoolAttr(false));
-  return create<arith::CmpIOp>(builder, location, arith::CmpIPredicate::ne,
-                               condition, no);
+  return create<arith::AndIOp>(builder, location, condition,
+                               buildAlways(builder, location, loop));
 }
 
 void polyperfect::refreshConditions(RewriterBase &rewriter, AffineForOp loop) {
@@ -67,16 +86,52 @@ void polyperfect::refreshConditions(RewriterBase &rewriter, AffineForOp loop) {
   }
 }
 
-/// The back end joins such sides into one block, which is a merge of its own.
+/// The back end joins the last blocks of such sides.
 static bool hasEqualSides(Operation *branch) {
   auto listNames = [](Region &side) {
     SmallVector<OperationName> names;
-    for (Operation &op : side.getOps())
+    for (Operation &op : side.getOps()) {
+      if (isBranch(&op))
+        names.clear();
       if (!op.hasTrait<OpTrait::ConstantLike>())
         names.push_back(op.getName());
+    }
     return names;
   };
   return listNames(branch->getRegion(0)) == listNames(branch->getRegion(1));
+}
+
+void polyperfect::splitSides(RewriterBase &rewriter, scf::IfOp branch) {
+  if (branch.getElseRegion().empty())
+    return;
+  Location location = branch.getLoc();
+  rewriter.setInsertionPointAfter(branch);
+  auto compare = branch.getCondition().getDefiningOp<arith::CmpIOp>();
+  Value negated =
+      compare ? create<arith::CmpIOp>(
+                    rewriter, location,
+                    arith::invertPredicate(compare.getPredicate()),
+                    compare.getLhs(), compare.getRhs())
+              : create<arith::CmpIOp>(
+                    rewriter, location, arith::CmpIPredicate::eq,
+                    branch.getCondition(),
+                    create<arith::ConstantOp>(rewriter, location,
+                                              rewriter.getBoolAttr(false)));
+  auto other =
+      create<scf::IfOp>(rewriter, location, TypeRange(), negated, false, false);
+  rewriter.inlineRegionBefore(branch.getElseRegion(), other.getThenRegion(),
+                              other.getThenRegion().end());
+}
+
+void polyperfect::splitEqualSides(RewriterBase &rewriter, AffineForOp loop) {
+  SmallVector<scf::IfOp> branches;
+  forEachBranchBlock(*loop.getBody(), [&](Block &block) {
+    for (auto branch : block.getOps<scf::IfOp>())
+      if (branch.getNumResults() == 0 && hasEqualSides(branch))
+        branches.push_back(branch);
+  });
+  for (scf::IfOp branch : branches)
+    splitSides(rewriter, branch);
 }
 
 SmallVector<Operation *> polyperfect::findNestedMerges(AffineForOp loop) {
@@ -96,10 +151,9 @@ SmallVector<Operation *> polyperfect::findNestedMerges(AffineForOp loop) {
     for (Operation &op : block) {
       if (!isBranch(&op))
         continue;
-      bool merges = op.getNumResults() > 0 || hasEqualSides(&op);
-      if ((outer != loop && (merges || outer->getNumResults() > 0) &&
-           isFollowed(outer)) ||
-          (op.getNumResults() > 0 && hasEqualSides(&op) && isFollowed(&op)))
+      bool hasResults = op.getNumResults() + outer->getNumResults() > 0;
+      if (hasEqualSides(&op) ||
+          (outer != loop && hasResults && isFollowed(outer)))
         nested.push_back(&op);
     }
   });
@@ -185,12 +239,7 @@ void polyperfect::tieTo(RewriterBase &rewriter, OpOperand &use, Value other,
   Operation *user = use.getOwner();
   Location location = user->getLoc();
   rewriter.setInsertionPoint(user);
-  AffineMap lower = loop.getLowerBoundMap();
-  Value start = buildIndex(rewriter, location, lower.getResult(0),
-                           lower.getNumDims(), loop.getLowerBoundOperands());
-  Value always =
-      create<arith::CmpIOp>(rewriter, location, arith::CmpIPredicate::sge,
-                            loop.getInductionVar(), start);
+  Value always = buildAlways(rewriter, location, loop);
   Value tied =
       create<arith::SelectOp>(rewriter, location, always, use.get(), other);
   rewriter.modifyOpInPlace(user, [&] { use.set(tied); });

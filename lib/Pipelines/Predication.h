@@ -19,10 +19,19 @@ findStaleConditions(mlir::affine::AffineForOp loop);
 void refreshConditions(mlir::RewriterBase &rewriter,
                        mlir::affine::AffineForOp loop);
 
-/// The branches in `loop` after which control merges twice in a row, with more
-/// of the body to follow: one in another, if either has results, or one with
-/// results whose sides have the same operations. The back end loses the values
-/// that pass through both merges.
+/// Makes the `else` of `branch`, which has no results, a branch of its own.
+void splitSides(mlir::RewriterBase &rewriter, mlir::scf::IfOp branch);
+
+/// Does so for each `scf.if` in `loop` whose sides have the same operations.
+/// The back end would make one block of them, and pass it what no value can
+/// carry.
+void splitEqualSides(mlir::RewriterBase &rewriter,
+                     mlir::affine::AffineForOp loop);
+
+/// The branches in `loop` after which control merges twice in a row: one whose
+/// sides have the same operations, or one in another that more of the body
+/// follows, if either has results. The back end loses the values that pass
+/// through both merges.
 llvm::SmallVector<mlir::Operation *>
 findNestedMerges(mlir::affine::AffineForOp loop);
 

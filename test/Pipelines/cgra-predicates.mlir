@@ -22,7 +22,7 @@ func.func @each_branch_has_its_own_condition(%A: memref<6x6xi32>, %x: memref<6xi
 
 // CHECK-LABEL: @condition_from_outside
 // CHECK:       scf.if %arg2
-// CHECK:       %[[COPY:.*]] = arith.cmpi ne, %arg3, %false
+// CHECK:       %[[COPY:.*]] = arith.andi %arg3,
 // CHECK-NEXT:  scf.if %[[COPY]]
 func.func @condition_from_outside(%x: memref<6xi32>, %y: memref<6xi32>, %p: i1, %q: i1, %v: i32) {
   affine.for %i = 0 to 6 {
@@ -97,6 +97,54 @@ func.func @initial_value_used_in_the_body(%x: memref<6xi32>, %v: i32) -> i32 {
 func.func @nest_without_effect(%x: memref<6xi32>) {
   affine.for %i = 0 to 6 {
     %unused = affine.load %x[0] : memref<6xi32>
+  }
+  return
+}
+
+// CHECK-LABEL: @sides_with_the_same_operations
+// CHECK:       scf.if
+// CHECK-NOT:   else
+// CHECK:       scf.if
+func.func @sides_with_the_same_operations(%x: memref<6xi32>, %y: memref<6xi32>, %v: i32) {
+  affine.for %i = 0 to 6 {
+    affine.if affine_set<(i) : (i - 3 >= 0)>(%i) {
+      affine.store %v, %x[%i] : memref<6xi32>
+    } else {
+      affine.store %v, %y[%i] : memref<6xi32>
+    }
+  }
+  return
+}
+
+// The load may be out of bounds elsewhere, and only the store needs it.
+// CHECK-LABEL: @guarded_load_joins_its_store
+// CHECK:       scf.if %{{[0-9]+}} {
+// CHECK-NEXT:    affine.load %arg0
+// CHECK-NOT:   scf.if
+// CHECK:       return
+func.func @guarded_load_joins_its_store(%x: memref<6xi32>, %y: memref<6xi32>, %z: memref<6xi32>, %v: i32) {
+  affine.for %i = 0 to 6 {
+    affine.if affine_set<(i) : (i - 2 >= 0)>(%i) {
+      %a = affine.load %x[%i - 2] : memref<6xi32>
+      %b = arith.addi %a, %v : i32
+      affine.store %b, %y[%i] : memref<6xi32>
+    }
+    affine.store %v, %z[%i] : memref<6xi32>
+  }
+  return
+}
+
+// CHECK-LABEL: @overwritten_store
+// CHECK:       arith.muli
+// CHECK-NEXT:  affine.store
+// CHECK-NEXT:  }
+func.func @overwritten_store(%x: memref<6xi32>, %v: i32) {
+  affine.for %i = 0 to 6 {
+    %a = affine.load %x[%i] : memref<6xi32>
+    %b = arith.addi %a, %v : i32
+    affine.store %b, %x[%i] : memref<6xi32>
+    %c = arith.muli %b, %b : i32
+    affine.store %c, %x[%i] : memref<6xi32>
   }
   return
 }
