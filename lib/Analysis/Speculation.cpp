@@ -236,6 +236,10 @@ bool polyperfect::dependsOnPosition(Operation *op, Operation *ancestor) {
 }
 
 bool polyperfect::isSafeToRepeat(Operation *op) {
+  // Each buffer that is made of a tensor may be another copy.
+  if (llvm::any_of(op->getOperandTypes(), llvm::IsaPred<TensorType>) &&
+      llvm::any_of(op->getResultTypes(), llvm::IsaPred<BaseMemRefType>))
+    return false;
   // Each `freeze` of poison may choose another value.
   return isSafeToSpeculate(op) ||
          (op->getNumRegions() == 0 && !op->hasTrait<OpTrait::IsTerminator>() &&

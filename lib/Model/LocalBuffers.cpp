@@ -56,11 +56,11 @@ static bool hasInvariantSizes(Operation *op, AffineReader &reader) {
 
 /// Nothing if `op` might take much memory at `place` where it did not run.
 static std::optional<LocalBuffer> speculate(Operation *op, Operation *place,
-                                            double maxBytes,
+
                                             const poly::Loops &loops,
                                             AffineReader &reader) {
   auto type = dyn_cast<MemRefType>(op->getResult(0).getType());
-  bool isSmall = getStaticBytes(op) <= maxBytes;
+  bool isSmall = isSmallAllocation(op);
   if (isSmall && (!type || type.hasStaticShape()))
     return LocalBuffer{place};
   std::optional<Reach> reach = findReach(op, place, loops, reader);
@@ -79,8 +79,7 @@ static LocalBuffer hoistFromStack(Operation *op, const poly::Loops &loops,
   while (place != reader.getAnchor() &&
          isSequentialControl(place->getParentOp()))
     place = place->getParentOp();
-  if (auto buffer =
-          speculate(op, place, kMaxSpeculatedStackBytes, loops, reader))
+  if (auto buffer = speculate(op, place, loops, reader))
     return std::move(*buffer);
   throw Obstacle{op->getLoc(),
                  "this alloca may be large and is not always reached, so "
@@ -100,7 +99,7 @@ static std::optional<LocalBuffer> hoistFromHeap(memref::AllocOp alloc,
   if (!isFreed && (!uses.frees.empty() || mayBeSharedByThreads(alloc)))
     return std::nullopt;
   std::optional<LocalBuffer> buffer =
-      speculate(alloc, tree.getRoot(), kMaxSpeculatedHeapBytes, loops, reader);
+      speculate(alloc, tree.getRoot(), loops, reader);
   if (buffer && isFreed)
     buffer->free = uses.frees.front();
   return buffer;

@@ -165,7 +165,6 @@ private:
     llvm::SaveAndRestore deeper(numBranches, numBranches + 1);
     limit(numBranches, poly::kMaxDepth, "levels of conditions",
           branch->getLoc());
-    llvm::SaveAndRestore outer(replacements);
     for (Value result : branch->getResults()) {
       rejectCarriedTensor(result);
       actions.addRegister(result, depth);
@@ -180,12 +179,13 @@ private:
                        "this condition " +
                            explainUnreadable(branch, branch->getOperands())};
       poly::Condition condition;
+      SpeculatedBounds::Replacements own = replacements;
       if (dynamic)
         predicates.push_back(
             {dynamic.getCondition(), region.getRegionNumber() == 1});
       else
         condition = poly::Condition(*test).rewrite([&](const poly::Expr &expr) {
-          return bounds.confine(expr, branch, loops, replacements);
+          return bounds.confine(expr, branch, loops, own);
         });
       nodes.emplace_back(std::move(condition),
                          readBlock(region.front(), branch->getResults()));

@@ -2,9 +2,11 @@
 
 #include "Analysis/Effects.h"
 #include "Model/EnclosingContext.h"
+#include "Model/LoopTree.h"
 #include "polyhedral/Analysis/ParametricBounds.h"
 #include "polyperfect/Perfection.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
@@ -73,20 +75,45 @@ static void addSources(unsigned position, ArrayRef<Symbol> symbols,
       addSources(earlier, symbols, sources);
 }
 
+/// Whether `region` is a branch that runs only while the parameter at
+/// `position` is small enough.
+static bool limits(Region &region, unsigned position, AffineReader &reader) {
+  if (auto branch = dyn_cast<scf::IfOp>(region.getParentOp())) {
+    Value value = reader.getSymbols()[position].value;
+    if (auto cast = value ? value.getDefiningOp<arith::IndexCastOp>() : nullptr)
+      value = cast.getIn();
+    return llvm::any_of(
+        findTotalSources(branch.getCondition()), [&](Operation *source) {
+          return isa<arith::CmpIOp>(source) &&
+                 llvm::is_contained(source->getOperands(), value);
+        });
+  }
+  std::optional<poly::Clause> test = reader.readBranch(region);
+  if (!test)
+    return false;
+  poly::Condition condition(*test);
+  return llvm::any_of(condition.clauses(), [&](const poly::Clause &clause) {
+    const Expr &expr = clause.constraints.front().expr;
+    return !clause.isNegated && expr.hasTermsOf(-Expr::parameter(position));
+  });
+}
+
 Expr SpeculatedBounds::confineParameter(unsigned position, Operation *member,
                                         const poly::Loops &loops) {
   SmallVector<Operation *> sources;
   addSources(position, reader.getSymbols(), sources);
-  if (llvm::none_of(sources, mayYieldPoison) &&
-      llvm::none_of(sources, mayMagnifyNegative))
+  bool mayBeHuge = isLoop(member) && llvm::any_of(sources, mayMagnifyNegative);
+  for (Operation *op = member; isLoop(member) && op != root;
+       op = op->getParentOp())
+    mayBeHuge = mayBeHuge || limits(*op->getParentRegion(), position, reader);
+  if (!mayBeHuge && llvm::none_of(sources, mayYieldPoison))
     return Expr::parameter(position);
   std::optional<Reach> reach = findReach(member, root, loops, reader);
   if (reach && reach->empty())
     return Expr::parameter(position);
 
   auto *poisonous = llvm::find_if(sources, mayYieldPoisonWithoutFlags);
-  if (reach &&
-      (poisonous != sources.end() || llvm::any_of(sources, mayMagnifyNegative)))
+  if (reach && (poisonous != sources.end() || mayBeHuge))
     return reader.restrictTo(Expr::parameter(position), std::move(*reach));
   if (poisonous != sources.end())
     throw Obstacle{(*poisonous)->getLoc(),

@@ -19,10 +19,11 @@ std::optional<Reach> findReach(mlir::Operation *op, mlir::Operation *outermost,
                                const poly::Loops &loops, AffineReader &reader);
 
 /// A perfect nest evaluates every bound and condition, whatever guarded it. One
-/// that is poison there is undefined, and one that wrapped around does not end.
+/// that is poison there is undefined. A size that wrapped around, or that
+/// failed its test, may keep the nest idle for ever.
 class SpeculatedBounds {
 public:
-  /// For each parameter that the members so far use, what stands for it.
+  /// For each parameter that the loops around a member use, what stands for it.
   using Replacements = std::map<unsigned, poly::Expr>;
 
   SpeculatedBounds(mlir::Operation *root, AffineReader &reader)

@@ -1,7 +1,7 @@
 // RUN: polyperfect-opt --affine-perfection-legality=distinct-args --verify-diagnostics %s -o %t
 // RUN: %python %S/check_legality.py --distinct-args %s | FileCheck %s
 // RUN: polyperfect-opt %s | diff - %t
-// CHECK: {{^}}illegal: 7; legal: 4; may be illegal: 1{{$}}
+// CHECK: {{^}}cannot tell: 1; illegal: 7; legal: 4; may be illegal: 1{{$}}
 
 func.func private @next(i32) -> i32
 

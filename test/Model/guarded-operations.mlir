@@ -1,5 +1,6 @@
 // An operation that is not known to be total stays under its guard.
 
+// REQUIRES: mlir-22
 // RUN: polyperfect-opt %s --affine-loop-perfection=strict | FileCheck %s
 
 // CHECK-LABEL: @gather
@@ -34,6 +35,22 @@ func.func @static_slice(%table: tensor<?xi32>, %out: memref<3x5xi32>) {
         %x = tensor.extract %tail[%j] : tensor<5xi32>
         affine.store %x, %out[%i, %j] : memref<3x5xi32>
       }
+    }
+  }
+  return
+}
+
+// A second buffer of the tensor might not see the store.
+// CHECK-LABEL: @buffer_of_a_tensor
+// CHECK:      bufferization.to_buffer
+// CHECK-NOT:  bufferization.to_buffer
+func.func @buffer_of_a_tensor(%table: tensor<5xi32>, %out: memref<3x5xi32>, %v: i32) {
+  affine.for %i = 0 to 3 {
+    %copy = bufferization.to_buffer %table : tensor<5xi32> to memref<5xi32>
+    affine.store %v, %copy[%i] : memref<5xi32>
+    affine.for %j = 0 to 5 {
+      %x = affine.load %copy[%j] : memref<5xi32>
+      affine.store %x, %out[%i, %j] : memref<3x5xi32>
     }
   }
   return

@@ -25,9 +25,8 @@ func.func @freed_in_its_block(%A: memref<4x5xi32>) {
 }
 
 // CHECK-LABEL: @size_under_a_test
-// CHECK:      %[[SIZE:.*]] = arith.select
-// CHECK:      %[[LIMITED:.*]] = arith.select %{{.*}}, %[[SIZE]], %c0
-// CHECK-NEXT: memref.alloca(%[[LIMITED]])
+// CHECK:      %[[SIZE:.*]] = arith.select %{{.*}}, %{{[0-9]+}}, %c0 : index{{[[:space:]]+%alloca}}
+// CHECK-SAME:   memref.alloca(%[[SIZE]])
 // CHECK:      affine.for
 func.func @size_under_a_test(%n: index, %out: memref<4xi32>, %v: i32) {
   affine.for %i = 0 to 4 {

@@ -99,3 +99,22 @@ func.func @fact_of_a_guarded_operation(%n: index, %row: memref<3xi32>, %sum: mem
   }
   return
 }
+
+// A size that fails its test may be anything, so it must not set the trips.
+// CHECK-LABEL: @size_that_fails_its_test(
+// CHECK-SAME:    %[[N:[^:]*]]: index
+// CHECK:      %[[SIZE:.*]] = arith.select %{{.*}}, %[[N]], %c0
+// CHECK:      affine.max {{.*}}%[[SIZE]]
+func.func @size_that_fails_its_test(%n: index, %row: memref<3xi32>, %out: memref<5xi32>, %v: i32) {
+  %five = arith.constant 5 : index
+  affine.for %i = 0 to 3 {
+    affine.store %v, %row[%i] : memref<3xi32>
+    %fits = arith.cmpi sle, %n, %five : index
+    scf.if %fits {
+      affine.for %j = 0 to %n {
+        affine.store %v, %out[%j] : memref<5xi32>
+      }
+    }
+  }
+  return
+}
