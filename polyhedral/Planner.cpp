@@ -143,6 +143,7 @@ Schedule Planner::resolveForks(Schedule schedule) {
     Resolution resolution = poly::resolveForks(tree, own, *dependences);
     record("distribute", resolution.trees.size() > 1);
     recordExpansions(resolution);
+    keepsLoops &= !record("unroll", resolution.isUnrolled);
     keepsLoops &= !record("tighten", resolution.isTightened);
     keepsLoops &= !record("fuse", resolution.isFused);
     keepsLoops &= !record("interchange", resolution.isInterchanged);

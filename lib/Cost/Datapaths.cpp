@@ -30,13 +30,12 @@ static unsigned countOperations(ArrayRef<AffineExpr> exprs) {
   return operations;
 }
 
-/// Without those in its regions.
+/// Without those in its regions, and without the subscripts of an access, which
+/// change with the schedule.
 static unsigned countOperations(Operation *op) {
   if (op->hasTrait<OpTrait::ConstantLike>() ||
       op->hasTrait<OpTrait::IsTerminator>())
     return 0;
-  if (std::optional<ElementAccess> access = asElementAccess(op))
-    return 1 + (access->map ? countOperations(access->map.getResults()) : 0);
   if (AffineMap map = getComputedMap(op))
     return countOperations(map.getResults()) + 2 * (map.getNumResults() - 1);
   auto branch = dyn_cast<affine::AffineIfOp>(op);

@@ -63,11 +63,11 @@ static std::variant<PlannedNest, Obstacle>
 planNest(const LoopTree &tree, const PerfectionOptions &options,
          poly::PlanCache &plans, bool estimates) {
   // A given schedule names the statements that were exported.
-  bool promotesCells =
-      !poly::hasScheduleText(options) && poly::usesMaySet(options);
   bool isSearched = options.schedule == "pipeline";
+  bool promotesCells = isSearched || (!poly::hasScheduleText(options) &&
+                                      poly::usesMaySet(options));
   std::variant<NestModel, Obstacle> read =
-      buildModel(tree, options.distinctArgs, promotesCells);
+      buildModel(tree, options.distinctArgs, promotesCells, isSearched);
   if (auto *obstacle = std::get_if<Obstacle>(&read))
     return std::move(*obstacle);
   PlannedNest nest{std::get<NestModel>(std::move(read))};

@@ -1,6 +1,7 @@
 #include "polyhedral/Analysis/BodyTiming.h"
 
 #include "polyhedral/Analysis/Machine.h"
+#include "polyhedral/Analysis/ParametricBounds.h"
 
 #include <algorithm>
 #include <map>
@@ -92,10 +93,50 @@ std::vector<Pipeline> poly::findPipelines(const Scop &scop) {
   return pipelines;
 }
 
-/// Whether one of the two conditions has the negation of a clause of the other.
+/// Whether a single clause of each shows that the two never hold together.
 static bool plainlyExclude(const Condition &a, const Condition &b) {
-  return std::any_of(a.clauses().begin(), a.clauses().end(),
-                     [&](const Clause &clause) { return b.contains(!clause); });
+  auto contradict = [](const Constraint &one, const Constraint &other) {
+    auto isNegative = [](const Expr &sum) {
+      return sum.isConstant() && sum.constant() < 0;
+    };
+    return isNegative(one.expr + other.expr) ||
+           (one.isEquality && isNegative(other.expr - one.expr)) ||
+           (other.isEquality && isNegative(one.expr - other.expr));
+  };
+  for (const Clause &one : a.clauses())
+    for (const Clause &other : b.clauses())
+      if (one.isNegated || other.isNegated
+              ? one.isNegated != other.isNegated &&
+                    one.constraints == other.constraints
+              : contradict(one.constraints[0], other.constraints[0]))
+        return true;
+  return false;
+}
+
+/// Whether `a` and `b` are equal, perhaps by an equation of `guard`.
+static bool plainlyEqual(const Expr &a, const Expr &b, const Condition &guard) {
+  return a == b || std::any_of(guard.clauses().begin(), guard.clauses().end(),
+                               [&](const Clause &clause) {
+                                 return !clause.isNegated &&
+                                        clause.constraints[0].isEquality &&
+                                        clause.constraints[0] == equal(a, b);
+                               });
+}
+
+/// Whether `guard` has a stricter test of what the inequality `test` compares.
+static bool isSubsumed(const Constraint &test, const Condition &guard) {
+  return !test.isEquality &&
+         std::any_of(guard.clauses().begin(), guard.clauses().end(),
+                     [&](const Clause &clause) {
+                       const Constraint &other = clause.constraints[0];
+                       if (clause.isNegated)
+                         return false;
+                       if (other.expr.hasTermsOf(test.expr))
+                         return other.isEquality ||
+                                other.expr.constant() < test.expr.constant();
+                       return other.isEquality &&
+                              other.expr.hasTermsOf(-test.expr);
+                     });
 }
 
 /// For an action whose operations were not read: one chain from its reads to
@@ -227,6 +268,18 @@ private:
     return known->second;
   }
 
+  /// Equal subscripts are computed once, and so is what differs by a constant.
+  Vertex addIndex(const Expr &expr) {
+    if (auto known = indices.find(expr); known != indices.end())
+      return known->second;
+    Expr varying = shapeOf(expr);
+    unsigned own = countArithmetic(expr);
+    if (own == 0 || varying == expr)
+      return indices[expr] = add(own, own, {});
+    Vertex sum = add(1, 1, {addIndex(varying)});
+    return indices[expr] = sum;
+  }
+
   std::optional<Guard> addGuard(const Condition &condition) {
     if (condition.isAlways())
       return std::nullopt;
@@ -235,7 +288,8 @@ private:
     std::vector<Vertex> tests;
     for (const Clause &clause : condition.clauses())
       for (const Constraint &constraint : clause.constraints)
-        tests.push_back(addComparison(constraint));
+        if (clause.isNegated || !isSubsumed(constraint, condition))
+          tests.push_back(addComparison(constraint));
     // One operation joins each further test, and one takes the branch.
     unsigned operations = tests.size(), delay = tests.size() > 1;
     return Guard{&condition, add(operations, delay, std::move(tests))};
@@ -269,19 +323,45 @@ private:
     return held.value = add(0, 0, std::move(inputs));
   }
 
-  /// The last access of the same cell that may run in the same iteration, or
-  /// any earlier load of it if loads are shared.
+  /// With selects, a subscript is rewritten where its guard allows that.
+  bool isSameCell(const Touch &a, const Touch &b) const {
+    return a.storage == b.storage &&
+           std::equal(a.subscripts.begin(), a.subscripts.end(),
+                      b.subscripts.begin(), b.subscripts.end(),
+                      [&](const Expr &one, const Expr &other) {
+                        return usesSelects
+                                   ? plainlyEqual(one, other, *a.guard) ||
+                                         plainlyEqual(one, other, *b.guard)
+                                   : one == other;
+                      });
+  }
+
+  /// The last access of the same cell that may run in the same iteration. With
+  /// selects, loads are shared and stores merged whatever their guards.
   const Touch *findEarlier(const Touch &touch) const {
     size_t stop = touches.size() - std::min(touches.size(), kMaxLookBack);
     for (size_t k = touches.size(); k-- > stop;) {
       const Touch &other = touches[k];
-      if (other.storage == touch.storage &&
-          other.subscripts == touch.subscripts &&
-          (other.writes ? !plainlyExclude(*other.guard, *touch.guard)
-                        : usesSelects && !touch.writes))
+      if (!(other.writes || (usesSelects && !touch.writes)) ||
+          !isSameCell(touch, other))
+        continue;
+      if ((usesSelects && touch.writes == other.writes) ||
+          !plainlyExclude(*other.guard, *touch.guard))
         return &other;
     }
     return nullptr;
+  }
+
+  /// With selects, like work on the same operands in two parts is done once.
+  Vertex addArithmetic(const Datapath::Step &step, std::vector<Vertex> inputs) {
+    if (!usesSelects || inputs.size() < 2)
+      return add(step.operations, step.operations + step.wait,
+                 std::move(inputs));
+    auto [known, isNew] = results.try_emplace(inputs);
+    if (isNew || known->second.first == part)
+      known->second = {part, add(step.operations, step.operations + step.wait,
+                                 std::move(inputs))};
+    return known->second.second;
   }
 
   Vertex addMemoryAccess(unsigned position, Access access, unsigned operations,
@@ -302,13 +382,13 @@ private:
       if (!subscript)
         continue;
       touch.subscripts.push_back(subscript->substitute(own.statement.counters));
-      unsigned now = countArithmetic(touch.subscripts.back());
-      operations += now - std::min(now, countArithmetic(*subscript));
     }
     const Touch *earlier = isKnown ? findEarlier(touch) : nullptr;
     if (earlier && !access.writes && usesSelects &&
         (!earlier->writes || own.guard.containsAll(*earlier->guard)))
       return earlier->value;
+    if (earlier)
+      touch.subscripts = earlier->subscripts;
     if (earlier && !access.writes)
       inputs.push_back(earlier->value);
     // Two stores become a select and one store.
@@ -318,9 +398,10 @@ private:
       inputs = {add(0, 1, std::move(inputs))};
     }
     Vertex operands = add(0, 0, std::move(inputs));
-    // The address needs none of the operands.
-    Vertex address = add(operations - 1, operations - 1, {});
-    Vertex vertex = add(1, 1, {operands, address});
+    inputs = {operands};
+    for (const Expr &subscript : touch.subscripts)
+      inputs.push_back(addIndex(subscript));
+    Vertex vertex = add(operations, operations, std::move(inputs));
     touch.value = access.writes ? operands : vertex;
     if (isKnown)
       touches.push_back(std::move(touch));
@@ -361,8 +442,7 @@ private:
       vertices.push_back(step.access
                              ? addAccess(step, action.accesses[*step.access],
                                          std::move(inputs))
-                             : add(step.operations, step.operations + step.wait,
-                                   std::move(inputs)));
+                             : addArithmetic(step, std::move(inputs)));
     }
   }
 
@@ -371,7 +451,9 @@ private:
   bool usesSelects;
   BodyTiming timing;
   std::vector<Operation> graph;
-  std::map<Expr, Vertex> comparisons;
+  std::map<Expr, Vertex> comparisons, indices;
+  /// For some operands, the last part that combined them, and its result.
+  std::map<std::vector<Vertex>, std::pair<unsigned, Vertex>> results;
   std::map<unsigned, Register> registers;
   std::vector<Touch> touches;
   /// One for each of `timing.accesses`.

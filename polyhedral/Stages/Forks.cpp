@@ -7,6 +7,7 @@
 #include "polyhedral/Stages/Interchange.h"
 #include "polyhedral/Stages/Preview.h"
 #include "polyhedral/Stages/Tighten.h"
+#include "polyhedral/Stages/Unroll.h"
 
 #include <algorithm>
 
@@ -15,10 +16,19 @@ using namespace polyperfect::poly;
 
 /// Each change that is weighed previews the whole tree once more.
 static constexpr unsigned kMaxChangesWeighed = 16;
+/// Unrolling copies code. So it is for the loops over a few tiles, and for
+/// nests whose idle iterations matter.
+static constexpr int64_t kMaxUnrolledIterations = 4;
+static constexpr unsigned kMaxCopies = 8;
+static constexpr double kLeastTripsToUnroll = 2048;
 
 static bool isFork(const Node &loop) {
   return std::count_if(loop.children.begin(), loop.children.end(),
                        std::mem_fn(&Node::isLoop)) > 1;
+}
+
+static bool mayUnroll(const Node &tree) {
+  return hasFewIterations(tree.loop, kMaxUnrolledIterations) && tree.hasFork();
 }
 
 /// The iterations of the innermost loops under `loop`, which `loops` enclose.
@@ -54,6 +64,17 @@ public:
       : options(options), scop(dependences.getScop()), dependences(dependences),
         prover(dependences.getProver()), model(scop, options, dependences),
         isAuto(options.siblings == Siblings::Auto) {}
+
+  /// Unrolls the wasteful trees of `resolution` where that is cheaper.
+  Resolution unroll(const Resolution &resolution) {
+    Choice choice{resolution, markExpanded(scop, resolution.expansions)};
+    choice.quotes.resize(choice.trees.size());
+    for (size_t k = choice.trees.size(); k-- > 0;)
+      if (mayUnroll(choice.trees[k]) &&
+          isWasteful(choice, k, kLeastTripsToUnroll))
+        weighUnrolling(choice, k);
+    return std::move(choice);
+  }
 
   Resolution choose(const Node &root) {
     bool isWeighed = isAuto && root.hasFork();
@@ -93,6 +114,47 @@ public:
   }
 
 private:
+  /// Appends the parts of `tree` if it is unrolled, and then distributed, as
+  /// far as `numCopies` allows.
+  void appendUnrolled(Node tree, unsigned numCopies, std::vector<Node> &parts) {
+    std::vector<Node> copies;
+    if (mayUnroll(tree))
+      copies = unrollOutermost(
+          tree, scop.enclosing,
+          std::min<int64_t>(kMaxUnrolledIterations, numCopies), prover);
+    if (copies.empty())
+      return parts.push_back(std::move(tree));
+    DistributeOptions how;
+    how.mayExpand = false;
+    for (const Node &copy : copies)
+      for (Node &part : distribute(copy, how, dependences, prover).trees)
+        appendUnrolled(std::move(part), numCopies / copies.size(), parts);
+  }
+
+  void weighUnrolling(Choice &choice, size_t tree) {
+    Choice rolled = isolate(choice, tree), unrolled;
+    appendUnrolled(choice.trees[tree], kMaxCopies, unrolled.trees);
+    unrolled.isExpanded = choice.isExpanded;
+    unrolled.quotes.resize(unrolled.trees.size());
+    if (unrolled.trees.size() < 2 || priceOf(unrolled, /*isExact=*/false) >=
+                                         priceOf(rolled, /*isExact=*/false))
+      return;
+    choice.isUnrolled = true;
+    auto place =
+        choice.trees.erase(choice.trees.begin() + std::ptrdiff_t(tree));
+    choice.trees.insert(place, unrolled.trees.begin(), unrolled.trees.end());
+  }
+
+  /// Takes the quote of one tree out of `choice`, to compare it alone.
+  Choice isolate(Choice &choice, size_t tree) {
+    Choice alone;
+    alone.trees.emplace_back(Statement());
+    alone.isExpanded = choice.isExpanded;
+    alone.quotes.emplace_back(std::move(quote(choice, tree)));
+    choice.quotes[tree].reset();
+    return alone;
+  }
+
   /// Distribution that was asked for may outgrow the data, with a warning.
   bool mayAllocate(const std::vector<Expansion> &arrays) const {
     bool isAskedFor = !isAuto || options.statements == Statements::Distribute;
@@ -156,11 +218,14 @@ private:
     return choice;
   }
 
-  bool isWasteful(Choice &choice, size_t tree) {
+  bool isWasteful(Choice &choice, size_t tree, double leastTrips = 0) {
     const Parameters &parameters = prover.getParameters();
-    return estimateIterations(quote(choice, tree).nest.loops, parameters) >
-           kToleratedGrowth *
-               countLeafTrips(choice.trees[tree], scop.enclosing, parameters);
+    double trips =
+        estimateIterations(quote(choice, tree).nest.loops, parameters);
+    return trips >= leastTrips &&
+           trips > kToleratedGrowth * countLeafTrips(choice.trees[tree],
+                                                     scop.enclosing,
+                                                     parameters);
   }
 
   /// Gives another form of a loop, if it has one.
@@ -192,17 +257,9 @@ private:
       return true;
     }
     ++numWeighed;
-    auto takeQuote = [&] {
-      Choice alone;
-      alone.trees.emplace_back(Statement());
-      alone.isExpanded = choice.isExpanded;
-      alone.quotes.emplace_back(std::move(quote(choice, tree)));
-      choice.quotes[tree].reset();
-      return alone;
-    };
-    Choice before = takeQuote();
+    Choice before = isolate(choice, tree);
     std::swap(loop, other);
-    Choice after = takeQuote();
+    Choice after = isolate(choice, tree);
     bool isKept = isCheaper(after, before);
     if (!isKept)
       loop = std::move(other);
@@ -236,15 +293,31 @@ private:
 
 } // namespace
 
+/// Runs one step of choosing. If that fails, `resolution` stays as it was.
+static void improve(Resolution &resolution, Dependences &dependences,
+                    const std::function<Resolution()> &step) try {
+  dependences.getProver().getIsl().withinBudget([&] { resolution = step(); });
+} catch (const Refusal &) {
+  return;
+} catch (const Overflow &) {
+  return;
+}
+
 Resolution poly::resolveForks(const Node &root,
                               const PerfectionOptions &options,
-                              Dependences &dependences) try {
-  std::optional<Resolution> chosen;
-  dependences.getProver().getIsl().withinBudget(
-      [&] { chosen = Chooser(options, dependences).choose(root); });
-  return chosen ? std::move(*chosen) : Resolution{{{root}, {}}};
-} catch (const Refusal &) {
-  return {{{root}, {}}};
-} catch (const Overflow &) {
-  return {{{root}, {}}};
+                              Dependences &dependences) {
+  Resolution resolution{{{root}, {}}};
+  improve(resolution, dependences,
+          [&] { return Chooser(options, dependences).choose(root); });
+  if (options.siblings != Siblings::Auto ||
+      options.emptyLoops == EmptyLoops::Keep ||
+      std::none_of(resolution.trees.begin(), resolution.trees.end(), mayUnroll))
+    return resolution;
+  // The nests that gain most from this are those that spend a budget.
+  Dependences own(dependences.getScop(),
+                  dependences.getProver().getParameters(),
+                  options.maxOperations);
+  improve(resolution, own,
+          [&] { return Chooser(options, own).unroll(resolution); });
+  return resolution;
 }

@@ -10,6 +10,7 @@ struct Resolution : Distribution {
   bool isFused = false;
   bool isTightened = false;
   bool isInterchanged = false;
+  bool isUnrolled = false;
 };
 
 /// Distributes, tightens and fuses the loop `root` as far as `options` ask and
@@ -18,7 +19,8 @@ struct Resolution : Distribution {
 ///
 /// `siblings=auto` takes the legal choice of the fewest cycles, but none whose
 /// scratch outgrows the data. Where siblings of unlike shapes would more than
-/// double the iterations, it also weighs interchanging the loops of one.
+/// double the iterations, it also weighs interchanging the loops of one,
+/// and unrolling outer loops of a few iterations.
 Resolution resolveForks(const Node &root, const PerfectionOptions &options,
                         Dependences &dependences);
 
