@@ -9,6 +9,8 @@ using namespace polyperfect::poly;
 static constexpr double kSamplesPerCount = 256;
 /// Padding adds a comparison and a branch to the body.
 static constexpr unsigned kPaddingOperations = 2;
+/// Carried values must then pass the idle iterations too.
+static constexpr unsigned kBypassOperations = 12;
 /// Forwarding adds a comparison, a branch around the load, and a select.
 static constexpr unsigned kForwardingOperations = 3;
 /// A CGRA mapper finds no mapping for a body beyond these limits. Such a form
@@ -96,11 +98,12 @@ Cost CostModel::price(const Pipeline &pipeline, bool usesSelects, bool pads,
       leastInterval = std::max(leastInterval, recurrence.leastInterval());
       continue;
     }
-    // A select and the register take the places of the load and the store.
+    // A select and the register take the places of the load and the store, and
+    // the branch around the first load is on the cycle.
     timing.operations += kForwardingOperations;
     timing.recurrence =
         std::max(timing.recurrence, timing.accesses[recurrence.sink].height +
-                                        Machine::kBranchDelay);
+                                        Machine::kBranchDelay + 1);
   }
   if (!pads || recurrences.empty())
     return finish(leastInterval);
@@ -109,7 +112,9 @@ Cost CostModel::price(const Pipeline &pipeline, bool usesSelects, bool pads,
   Padding padding =
       choosePadding(recurrences, timing, machine, cost.trips / rows);
   cost.trips = (cost.trips + rows * padding.perRow) * padding.factor;
-  timing.operations += padding.isNeeded() ? kPaddingOperations : 0;
+  if (padding.isNeeded())
+    timing.operations +=
+        kPaddingOperations + (timing.recurrence > 0 ? kBypassOperations : 0);
   return finish(1);
 }
 

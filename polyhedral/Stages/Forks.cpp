@@ -16,6 +16,7 @@ using namespace polyperfect::poly;
 
 /// Each change that is weighed previews the whole tree once more.
 static constexpr unsigned kMaxChangesWeighed = 16;
+static constexpr double kSamplesPerStatement = 32;
 /// Unrolling copies code. So it is for the loops over a few tiles, and for
 /// nests whose idle iterations matter.
 static constexpr int64_t kMaxUnrolledIterations = 4;
@@ -31,15 +32,19 @@ static bool mayUnroll(const Node &tree) {
   return hasFewIterations(tree.loop, kMaxUnrolledIterations) && tree.hasFork();
 }
 
-/// The iterations of the innermost loops under `loop`, which `loops` enclose.
+/// The iterations of the innermost loops under `loop` in which some statement
+/// runs, roughly. `loops` enclose `loop`.
 static double countLeafTrips(const Node &loop, Loops loops,
-                             const Parameters &parameters) {
+                             const std::vector<int64_t> &values) {
   loops.push_back(loop.loop);
-  double trips = 0;
+  double inner = 0, own = 1;
   for (const Node &child : loop.children)
     if (child.isLoop())
-      trips += countLeafTrips(child, loops, parameters);
-  return trips > 0 ? trips : estimateIterations(loops, parameters);
+      inner += countLeafTrips(child, loops, values);
+    else
+      own = std::max(own, countIterations(loops, child.statement.domain, values,
+                                          kSamplesPerStatement));
+  return std::max(inner, own);
 }
 
 namespace {
@@ -223,9 +228,9 @@ private:
     double trips =
         estimateIterations(quote(choice, tree).nest.loops, parameters);
     return trips >= leastTrips &&
-           trips > kToleratedGrowth * countLeafTrips(choice.trees[tree],
-                                                     scop.enclosing,
-                                                     parameters);
+           trips > kToleratedGrowth *
+                       countLeafTrips(choice.trees[tree], scop.enclosing,
+                                      parameters.evaluate(nominalInputs(scop)));
   }
 
   /// Gives another form of a loop, if it has one.
