@@ -6,7 +6,8 @@
 #include "Cost/Profitable.h"
 #include "Emit/Emit.h"
 #include "Forms/Forms.h"
-#include "polyhedral/Guards/Guards.h"
+#include "Guards/ExplainGuards.h"
+#include "polyhedral/Guards/Strategies.h"
 #include "polyhedral/Stages/Reschedule.h"
 
 using namespace mlir;
@@ -112,6 +113,7 @@ rewrite(RewriterBase &rewriter, const LoopTree &tree,
   }
   outcome.notes = plan->notes;
   outcome.warnings = plan->warnings;
+  explainGuards(*plan, options, outcome.notes, outcome.warnings);
   outcome.nests = emit(rewriter, model, *plan, options.bounds != Bounds::Keep);
   outcome.changed = true;
   return std::nullopt;
