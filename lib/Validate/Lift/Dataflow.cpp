@@ -1,5 +1,7 @@
 #include "Validate/Lift/Dataflow.h"
 
+#include "Validate/Lift/FlatLoop.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 
@@ -44,7 +46,8 @@ bool Dataflow::isRegisterCopy(Value value) {
         .has_value();
   auto argument = dyn_cast<BlockArgument>(value);
   return program.isLifted(getOwner(value)) &&
-         (!argument || argument.getArgNumber() > 0);
+         (!argument ||
+          llvm::is_contained(Carried(getOwner(value)).arguments, argument));
 }
 
 /// Returns false if `copy` is being expanded already.
@@ -82,14 +85,14 @@ Sources Dataflow::expandRegisters(const Source &start, Operation *withinLoop) {
 // a cell which holds its last update, and spares a transitive closure.
 Sources Dataflow::stepThroughLoop(Value copy, Operation *loop,
                                   unsigned position) {
-  Block &body = loop->getRegion(0).front();
-  Value argument = body.getArgument(position + 1);
-  const Site &inside = program.getSite(&body), &site = program.getSite(copy);
+  Carried carried(loop);
+  Value argument = carried.arguments[position];
+  const Site &inside = program.getSite(carried.body), &site = program.getSite(copy);
   auto found = updates.find(argument.getAsOpaquePointer());
   if (found == updates.end()) {
     Updates all{{}, isl::set::empty(inside.domain.space())};
     for (const Source &source : expandRegisters(
-             use(inside, body.getTerminator()->getOperand(position)), loop)) {
+             use(inside, carried.yields[position]), loop)) {
       if (source.value == argument)
         continue;
       all.yielded.push_back(source);
@@ -99,24 +102,29 @@ Sources Dataflow::stepThroughLoop(Value copy, Operation *loop,
     found = updates.emplace(argument.getAsOpaquePointer(), all).first;
   }
 
-  // { Copy -> Iteration }: the updates that the copy may see, then the last.
-  unsigned own = inside.getDepth() - 1;
-  isl::map last = equateLeading(program.context, site.getDepth(), own + 1, own);
-  if (copy == argument)
-    last = program.context.manage(
-        isl_map_order_gt(last.release(), isl_dim_in, own, isl_dim_out, own));
-  last = last.intersect_domain(site.domain)
-             .intersect_range(found->second.iterations)
-             .lexmax()
-             .coalesce();
+  // { Copy -> Iteration }: the last update that the copy sees. A later one has
+  // more dimensions in common with it.
+  unsigned own = program.getSite(loop).getDepth(), depth = inside.getDepth();
+  isl::set unserved = site.domain;
+  isl::map last = isl::map::empty(
+      equateLeading(program.context, site.getDepth(), depth, 0).space());
+  for (unsigned dim = copy == argument ? depth : own + 1; dim-- > own;) {
+    isl::map seen = equateLeading(program.context, site.getDepth(), depth, dim);
+    if (copy == argument)
+      seen = program.context.manage(
+          isl_map_order_gt(seen.release(), isl_dim_in, dim, isl_dim_out, dim));
+    seen = seen.intersect_domain(unserved)
+               .intersect_range(found->second.iterations)
+               .lexmax()
+               .coalesce();
+    last = last.unite(seen);
+    unserved = unserved.subtract(seen.domain()).coalesce();
+  }
   Sources result;
   for (const Source &source : found->second.yielded)
     append(result, source.value, last.apply_range(source.instances));
-  Source initial =
-      use(site, cast<LoopLikeOpInterface>(loop).getInits()[position]);
-  append(
-      result, initial.value,
-      initial.instances.intersect_domain(site.domain.subtract(last.domain())));
+  Source initial = use(site, carried.inits[position]);
+  append(result, initial.value, initial.instances.intersect_domain(unserved));
   return result;
 }
 
@@ -127,7 +135,9 @@ const Sources &Dataflow::step(Value copy) {
   const Site &site = program.getSite(copy);
   Sources result;
   if (auto argument = dyn_cast<BlockArgument>(copy)) {
-    result = stepThroughLoop(copy, op, argument.getArgNumber() - 1);
+    result = stepThroughLoop(
+        copy, op,
+        argument.getArgNumber() - Carried(op).arguments.front().getArgNumber());
   } else if (isa<LoopLikeOpInterface>(op)) {
     result = stepThroughLoop(copy, op, cast<OpResult>(copy).getResultNumber());
   } else if (auto select = dyn_cast<arith::SelectOp>(op)) {

@@ -77,6 +77,10 @@ void IndexReader::declareInductionVariable(Value value, unsigned position) {
   inductionVariables[value] = position;
 }
 
+void IndexReader::declareFlag(Value flag, const isl::set &holds) {
+  flags.try_emplace(flag, holds);
+}
+
 void IndexReader::declareOutsideLoops(Operation *op) {
   if (getPurity(op) != Purity::Impure)
     return;
@@ -497,6 +501,9 @@ MaybeSet IndexReader::readCondition(Value condition, unsigned depth) {
   MaybeSet result;
   if (std::optional<int64_t> constant = getConstantIntValue(condition))
     result = *constant ? getUniverse(depth) : getUniverse(depth).complement();
+  else if (auto flag = flags.find(condition); flag != flags.end())
+    result = context.manage(isl_set_add_dims(flag->second.copy(), isl_dim_set,
+                                             depth - flag->second.tuple_dim()));
   else if (Operation *op = condition.getDefiningOp())
     result = readConditionDefinition(op, depth);
   if (!result)

@@ -39,6 +39,8 @@ public:
       : context(context), terms(terms) {}
 
   void declareInductionVariable(mlir::Value value, unsigned position);
+  /// `holds` is over the induction variables around the flag.
+  void declareFlag(mlir::Value flag, const isl::set &holds);
   /// Must be called, in order, for each operation outside the loops.
   void declareOutsideLoops(mlir::Operation *op);
 
@@ -96,6 +98,7 @@ private:
       parameters;
   llvm::DenseMap<OpaqueKind, llvm::SmallVector<mlir::Value>> opaqueValues;
   std::vector<OpaqueTerm> usedOpaque;
+  llvm::DenseMap<mlir::Value, isl::set> flags;
   using Query = std::pair<mlir::Value, unsigned>;
   llvm::DenseMap<Query, std::optional<isl::pw_aff>> indices;
   llvm::DenseMap<Query, std::optional<isl::set>> conditions;

@@ -1,5 +1,7 @@
 #include "Validate/Lift/Program.h"
 
+#include "Validate/Lift/FlatLoop.h"
+
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -70,7 +72,7 @@ Program::Program(FunctionOpInterface function, Side side,
                  Environment environment, Budget &budget, Terms &terms)
     : side(side), isRunByGroup(environment.isRunByGroup),
       context(budget.context), reader(context, terms), budget(budget),
-      terms(terms), distinctArgs(environment.distinctArgs) {
+      terms(terms), distinctArgs(environment.distinctArgs), liftsFlatLoops(environment.liftsFlatLoops) {
   if (!function.getFunctionBody().hasOneBlock() ||
       mayBeGraphRegion(function.getFunctionBody()))
     giveUp(side, function, "the function has unstructured control flow");
@@ -146,6 +148,9 @@ void Program::liftLoop(Operation *loop, const Site &outer) {
   site.loops.push_back(loop);
   site.domain =
       context.manage(isl_set_add_dims(outer.domain.copy(), isl_dim_set, 1));
+  if (site.counters)
+    site.counters = context.manage(isl_map_flat_product(
+        site.counters->copy(), equateLeading(context, 1, 1, 1).release()));
   isl::pw_aff first = lower->front();
   for (const isl::pw_aff &bound : *lower) {
     site.domain = site.domain.intersect(iv.ge_set(bound));
@@ -176,6 +181,33 @@ void Program::liftLoop(Operation *loop, const Site &outer) {
   }
   liftRegion(body, std::move(site));
   loops[position].body = &getSite(&body.front());
+}
+
+void Program::liftFlat(Operation *loop, const Site &outer) {
+  FlatLoop flat;
+  try {
+    flat = liftFlatLoop(loop, outer.domain, reader, terms, context);
+  } catch (const Obstacle &obstacle) {
+    if (!flatObstacle)
+      flatObstacle = obstacle;
+    return;
+  }
+  Site site{flat.iterations, outer.loops, outer.predicates, flat.counters};
+  site.loops.resize(flat.iterations.tuple_dim(), loop);
+  lifted.insert(loop);
+  Region &body = loop->getRegions().back();
+  liftRegion(body, std::move(site));
+  flatBodies.push_back(&getSite(&body.front()));
+  auto use = [&](const Site *where, ValueRange value) {
+    unsigned depth = where->getDepth();
+    if (!reader.readCondition(value[0], depth) && !reader.read(value[0], depth))
+      giveUp(side, loop, quoteName(loop) + " carries too long a chain");
+    indexUses.push_back({IndexUse::Kind::Control, loop, where, {}, {value, 0}});
+  };
+  for (ValueRange value : flat.outerUses)
+    use(&outer, value);
+  for (ValueRange value : flat.innerUses)
+    use(flatBodies.back(), value);
 }
 
 void Program::liftBranch(Operation *branch, const Site &outer) {
@@ -246,6 +278,10 @@ void Program::recordPureUses(Operation *op, const Site &site) {
 
 // A loop or a branch that cannot be lifted is one effect, like any region.
 void Program::liftOperation(Operation *op, const Site &site) {
+  if (liftsFlatLoops && mayBeFlat(op))
+    liftFlat(op, site);
+  if (isLifted(op))
+    return;
   if (isa<affine::AffineForOp, scf::ForOp>(op)) {
     liftLoop(op, site);
   } else if (isa<affine::AffineIfOp, scf::IfOp>(op)) {

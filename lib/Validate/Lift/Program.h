@@ -27,8 +27,11 @@ struct Predicate {
 struct Site {
   /// The instances that run if all predicates allow it.
   isl::set domain;
+  /// One for each dimension, so a flat loop is there several times.
   llvm::SmallVector<mlir::Operation *> loops;
   llvm::SmallVector<Predicate> predicates;
+  /// { Instance -> Counters } in a flat loop: where it is in the nest.
+  std::optional<isl::map> counters = std::nullopt;
 
   unsigned getDepth() const { return loops.size(); }
 };
@@ -111,6 +114,8 @@ struct Environment {
   bool distinctArgs;
   /// Several threads run it at once, and may share its memory.
   bool isRunByGroup;
+  /// Loops that carry their counters are read as the nests that they run.
+  bool liftsFlatLoops = false;
 };
 
 class Program {
@@ -162,11 +167,16 @@ public:
   /// In textual order.
   std::deque<Statement> statements;
   std::vector<LiftedLoop> loops;
+  /// The bodies of the flat loops.
+  std::vector<const Site *> flatBodies;
+  /// Why the first loop that may be flat could not be read as such.
+  std::optional<Obstacle> flatObstacle;
   std::vector<IndexUse> indexUses;
 
 private:
   void liftRegion(mlir::Region &region, Site site);
   void liftLoop(mlir::Operation *loop, const Site &outer);
+  void liftFlat(mlir::Operation *loop, const Site &outer);
   void liftBranch(mlir::Operation *branch, const Site &outer);
   void liftOperation(mlir::Operation *op, const Site &site);
   Statement &addStatement(Statement::Kind kind, mlir::Operation *op,
@@ -177,7 +187,7 @@ private:
 
   Budget &budget;
   const Terms &terms;
-  const bool distinctArgs;
+  const bool distinctArgs, liftsFlatLoops;
   std::deque<Site> siteStorage;
   llvm::DenseMap<mlir::Block *, const Site *> sites;
   llvm::DenseMap<mlir::Operation *, Statement *> statementOfOp;

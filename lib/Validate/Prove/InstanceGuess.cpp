@@ -65,11 +65,17 @@ isl::map InstanceGuesser::findRanks(const isl::set &domain,
   return combine(context, results, depth).intersect_domain(domain).coalesce();
 }
 
-const isl::map &InstanceGuesser::getRanks(const isl::set &domain) {
+const isl::map &InstanceGuesser::getRanks(const isl::set &domain, const Site *site) {
   if (auto found = ranks.find(domain.get()); found != ranks.end())
     return found->second;
   keys.push_back(domain);
-  return ranks.emplace(domain.get(), findRanks(domain, 0)).first->second;
+  if (!site || !site->counters)
+    return ranks.emplace(domain.get(), findRanks(domain, 0)).first->second;
+  isl::map counters = site->counters->intersect_domain(domain).coalesce();
+  return ranks
+      .emplace(domain.get(),
+               counters.apply_range(findRanks(counters.range().coalesce(), 0)))
+      .first->second;
 }
 
 static isl::map equateCommon(const poly::IslContext &context, unsigned from,
@@ -87,16 +93,21 @@ static isl::map joinRanks(const poly::IslContext &context,
 }
 
 const Correspondence &InstanceGuesser::guess(Guess guess, const isl::set &from,
-                                             const isl::set &to) {
+                                             const Site &site, const isl::set &to) {
   auto key = std::tuple(guess, from.get(), to.get());
   if (auto found = guesses.find(key); found != guesses.end())
     return found->second;
-  isl::map instances =
-      guess == Guess::SameVariables
-          ? equateCommon(context, from.tuple_dim(), to.tuple_dim())
-                .intersect_domain(from)
-                .intersect_range(to)
-          : joinRanks(context, getRanks(from), getRanks(to));
+  isl::map instances;
+  if (guess == Guess::SameRanks) {
+    instances = joinRanks(context, getRanks(from, nullptr), getRanks(to, &site));
+  } else {
+    instances = equateCommon(context, from.tuple_dim(),
+                             site.counters ? site.counters->range_tuple_dim()
+                                           : to.tuple_dim());
+    if (site.counters)
+      instances = instances.apply_range(site.counters->reverse());
+    instances = instances.intersect_domain(from).intersect_range(to);
+  }
   instances = instances.coalesce();
   keys.insert(keys.end(), {from, to});
   return guesses
@@ -198,6 +209,11 @@ Correspondence InstanceGuesser::guessByAccesses(const Runs &old,
   // No ranks can make up for an instance that has no partner.
   if (!now.instances.is_subset(same.range()))
     return {same, false};
-  same = joinRanks(context, rankWithin(first), rankWithin(second)).coalesce();
+  const std::optional<isl::map> &counters = now.statement->site->counters;
+  second = counters ? counters->intersect_domain(now.instances)
+                          .apply_range(rankWithin(
+                              second.apply_domain(*counters).coalesce()))
+                    : rankWithin(second);
+  same = joinRanks(context, rankWithin(first), second).coalesce();
   return {same, same.is_bijective()};
 }

@@ -40,8 +40,9 @@ public:
   InstanceGuesser(Program &before, Program &after)
       : context(before.context), before(before), after(after) {}
 
+  /// `to` are instances at `site`.
   const Correspondence &guess(Guess guess, const isl::set &from,
-                              const isl::set &to);
+                              const Site &site, const isl::set &to);
 
   /// Relates the instances that access the same cells and use the same indices,
   /// in the statements and in what computes their operands. Those that this
@@ -51,7 +52,7 @@ public:
 
 private:
   isl::map findRanks(const isl::set &domain, unsigned kept) const;
-  const isl::map &getRanks(const isl::set &domain);
+  const isl::map &getRanks(const isl::set &domain, const Site *site);
   std::array<isl::map, 2> findSignatures(const Statement &old,
                                          const Statement &now);
   isl::map rankWithin(const isl::map &signature) const;

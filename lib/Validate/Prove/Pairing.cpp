@@ -95,7 +95,7 @@ bool EffectPairer::tryBijection(Runs &old, const Runs &now,
 bool EffectPairer::tryHoisting(Runs &old, const Statement &now) {
   const Statement &statement = *old.statement;
   isl::map instances =
-      guesser.guess(Guess::SameVariables, statement.domain, now.domain)
+      guesser.guess(Guess::SameVariables, statement.domain, *now.site, now.domain)
           .instances;
   if (!statement.domain.is_subset(instances.domain()) ||
       (now.op->getNumOperands() != 0 &&
@@ -123,7 +123,7 @@ bool EffectPairer::tryCandidate(Runs &old, const Runs &now) {
   for (bool mustCover : {true, false})
     for (Guess guess : kGuesses)
       if (tryBijection(old, now,
-                       guesser.guess(guess, old.instances, now.instances),
+                       guesser.guess(guess, old.instances, *now.statement->site, now.instances),
                        mustCover))
         return true;
   auto tryGuess = [&](const Correspondence &guess) {
@@ -169,7 +169,7 @@ std::optional<Obstacle> EffectPairer::pair(const Runs &now) {
     obstacle = equality.mismatch;
     if (!obstacle) {
       isl::map same =
-          guesser.guess(Guess::SameVariables, old->instances, now.instances)
+          guesser.guess(Guess::SameVariables, old->instances, *now.statement->site, now.instances)
               .instances;
       isl::set sizes =
           old->instances.subtract(same.domain())

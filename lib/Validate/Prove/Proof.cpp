@@ -5,6 +5,7 @@
 // same memory. Nothing new can trap.
 #include "Validate/Prove/Proof.h"
 
+#include "Validate/Lift/FlatLoop.h"
 #include "Validate/Prove/RedundantStores.h"
 #include "Validate/Prove/Safety.h"
 #include "polyhedral/Isl/Deadline.h"
@@ -73,6 +74,20 @@ static bool countsInIntegers(Operation *function) {
       .wasInterrupted();
 }
 
+static bool mayBeFlattened(Operation *before, Operation *after) {
+  int surplus = 0;
+  bool hasCandidate = false;
+  before->walk([&](LoopLikeOpInterface) { --surplus; });
+  after->walk([&](LoopLikeOpInterface loop) {
+    ++surplus;
+    hasCandidate |= mayBeFlat(loop);
+  });
+  auto isRepeat = [](scf::WhileOp) { return WalkResult::interrupt(); };
+  return hasCandidate &&
+         (surplus < 0 || (after->walk(isRepeat).wasInterrupted() &&
+                          !before->walk(isRepeat).wasInterrupted()));
+}
+
 /// The integer arguments at a point of `sizes` that lies near the origin.
 static std::map<unsigned, int64_t> sampleArguments(const isl::set &sizes,
                                                    const Terms &terms,
@@ -134,6 +149,7 @@ private:
   Terms terms;
   std::optional<Program> old, now;
   std::optional<RangeChecker> ranges;
+  bool liftsFlatLoops = false;
   ProofResult result;
 };
 
@@ -166,6 +182,8 @@ bool FunctionProver::attempt(function_ref<void()> proof, bool isReported) {
 /// must stay unread.
 void FunctionProver::lift(bool isLoose) {
   Environment environment{options.distinctArgs, collectives.isRunByGroup()};
+  Environment transformed = environment;
+  transformed.liftsFlatLoops = liftsFlatLoops;
   for (unsigned round = 0;; ++round) {
     ranges.reset();
     terms.candidates.clear();
@@ -174,7 +192,9 @@ void FunctionProver::lift(bool isLoose) {
       terms.looseExtremes =
           isl::set::universe(isl::space::unit(budget.context.get()));
     old.emplace(before, Side::Before, environment, budget, terms);
-    now.emplace(after, Side::After, environment, budget, terms);
+    now.emplace(after, Side::After, transformed, budget, terms);
+    if (now->flatObstacle && !isLoose)
+      record(*now->flatObstacle);
     if (isLoose)
       for (Program *program : {&*old, &*now})
         program->assume(*terms.looseExtremes);
@@ -242,7 +262,11 @@ bool FunctionProver::isProved() {
 
 ProofResult FunctionProver::run() {
   bool proved = false;
-  if (!budget.context.withinBudget([&] { proved = isProved(); }))
+  auto tryBothWays = [&] {
+    liftsFlatLoops = mayBeFlattened(before, after);
+    proved = isProved() || (std::exchange(liftsFlatLoops, false) && isProved());
+  };
+  if (!budget.context.withinBudget(tryBothWays))
     record({"the budget of " + std::to_string(options.maxOperations) +
             " isl operations is spent"});
   return proved ? ProofResult{{Answer::Proved}, {}} : result;

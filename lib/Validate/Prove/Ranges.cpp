@@ -16,6 +16,17 @@ RangeChecker::RangeChecker(Program &before, Program &after, Terms &terms)
     : before(before), after(after), terms(terms),
       old(collectDemands(before, terms)), now(collectDemands(after, terms)) {
   findSizes();
+  for (const Site *body : after.flatBodies) {
+    isl::set iterations = assumeRanges(body->domain).project_out_all_params();
+    double &magnitude = counterMagnitudes[body->loops.back()];
+    for (int dim = 0; dim < static_cast<int>(body->getDepth()); ++dim)
+      for (const isl::val &end :
+           {iterations.dim_min_val(dim), iterations.dim_max_val(dim)})
+        if (!end.is_nan())
+          magnitude = std::max(
+              magnitude,
+              end.is_rat() ? std::abs(isl_val_get_d(end.get())) : 0x1p64);
+  }
   for (const Program *program : {&before, &after}) {
     for (const LiftedLoop &loop : program->loops) {
       double magnitude = 0;

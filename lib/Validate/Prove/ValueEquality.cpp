@@ -218,17 +218,22 @@ bool ValueEquality::compareSources(Value old, Value now,
 isl::map ValueEquality::generalize(Value old, Value now,
                                    const isl::map &instances, Taken taken) {
   const isl::set &from = before.program.getSite(old).domain;
-  isl::set to = after.program.getSite(now).domain;
+  const Site &site = after.program.getSite(now);
+  isl::set to = site.domain;
   // An unguarded operation may be wrong wherever its result is thrown away.
   if (taken && !to.is_subset(taken->instances.range().unite(instances.range())))
     to = taken->instances.range().unite(instances.range()).coalesce();
   for (Guess guess : kGuesses) {
-    const Correspondence &candidate = guesser.guess(guess, from, to);
+    const Correspondence &candidate = guesser.guess(guess, from, site, to);
     if (instances.is_subset(candidate.instances))
       return candidate.instances;
   }
-  return isl::map(instances.affine_hull())
-      .intersect_domain(from)
+  isl::map hull =
+      site.counters
+          ? isl::map(instances.apply_range(*site.counters).affine_hull())
+                .apply_range(site.counters->reverse())
+          : isl::map(instances.affine_hull());
+  return hull.intersect_domain(from)
       .intersect_range(to.unite(instances.range()).coalesce());
 }
 
