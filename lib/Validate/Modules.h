@@ -10,6 +10,8 @@ struct SymbolVerdict {
   /// "@kernel", or "@outer::@kernel" in a nested module.
   std::string name;
   Verdict verdict;
+  /// Null unless both sides define a function.
+  mlir::FunctionOpInterface before = nullptr, after = nullptr;
 };
 
 /// One verdict for each function that `before` defines, in order, and one for

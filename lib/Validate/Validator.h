@@ -29,6 +29,21 @@ struct ValidationOptions {
   bool followCalls = false;
 };
 
+/// The first store or call in which the two runs differ. An iteration lists the
+/// induction variables, and is missing on a side that does nothing there.
+struct Parting {
+  std::string description;
+  std::optional<std::vector<int64_t>> beforeIteration, afterIteration;
+};
+
+/// A guard or a bound of the transformed code. Had it decided otherwise in this
+/// one iteration, the runs would have parted later or not at all.
+struct Culprit {
+  std::string description;
+  mlir::Location location;
+  std::vector<int64_t> iteration;
+};
+
 /// The inputs on which the two sides were seen to differ.
 struct Counterexample {
   /// The position and the value of each integer argument.
@@ -39,6 +54,10 @@ struct Counterexample {
   bool overlapping = false;
   /// External calls read and overwrote the memory of arguments and globals.
   bool meddling = false;
+  /// Decides the content of memory, and all other inputs.
+  uint64_t seed = 0;
+  std::optional<Parting> parting;
+  std::optional<Culprit> culprit;
 };
 
 enum class Answer : uint8_t { Proved, Refuted, Unknown };

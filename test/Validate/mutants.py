@@ -1,7 +1,8 @@
 """Breaks outputs of the pass at random, and checks the validator's answers.
 
 Native execution is the oracle: no mutant that it finds different may be proved,
-and nine in ten of those must be refuted. No unchanged output may be refuted.
+and nine in ten of those must be refuted. No unchanged output may be refuted, and
+a given share of them must be proved.
 """
 
 import argparse
@@ -128,6 +129,35 @@ def change_operand(lines: Lines) -> Iterator[Lines]:
             visible += [(depth, name, kind) for name, kind in result.items()]
 
 
+def shift_constant(lines: Lines) -> Iterator[Lines]:
+    """Changes where a flat loop's counters start, step and end, or its flags."""
+    for row, line in enumerate(lines):
+        if match := re.search(r"(?<=arith\.constant )-?\d+(?= : index)", line):
+            for delta in (1, -1):
+                yield replace_span(lines, row, match.span(), f"{int(match[0]) + delta}")
+        elif match := re.search(r"(?<=arith\.constant )(true|false)", line):
+            other = "false" if match[0] == "true" else "true"
+            yield replace_span(lines, row, match.span(), other)
+
+
+def change_logic(lines: Lines) -> Iterator[Lines]:
+    for row, line in enumerate(lines):
+        if match := re.search(rf"select {NAME}, (({NAME}), ({NAME}))", line):
+            for arms in ((3, 2), (2, 2), (3, 3)):
+                text = ", ".join(match[arm] for arm in arms)
+                yield replace_span(lines, row, match.span(1), text)
+        elif match := re.search(r"arith\.(andi|ori) .* : i1$", line):
+            other = "ori" if match[1] == "andi" else "andi"
+            yield replace_span(lines, row, match.span(1), other)
+
+
+def shift_subscript(lines: Lines) -> Iterator[Lines]:
+    for row, line in enumerate(lines):
+        if match := re.search(r"affine\.(?:load|store) .*\[[^]]+(\])", line):
+            for text in (" + 1]", " - 1]"):
+                yield replace_span(lines, row, match.span(1), text)
+
+
 MUTATIONS: list[Callable[[Lines], Iterator[Lines]]] = [
     shift_guard,
     shift_comparison,
@@ -135,6 +165,9 @@ MUTATIONS: list[Callable[[Lines], Iterator[Lines]]] = [
     shift_bound,
     swap_statements,
     change_operand,
+    shift_constant,
+    change_logic,
+    shift_subscript,
 ]
 
 
@@ -166,37 +199,48 @@ def validate(before: str, after: str, flags: list[str]) -> dict[str, str]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     add_arguments(parser)
+    parser.add_argument("--pass", dest="name", default="affine-loop-perfection")
     parser.add_argument("--options", default="", help="options of the pass")
+    parser.add_argument("--lowered", action="store_true", help="start from scf loops")
+    parser.add_argument("--rounds", type=int, default=1, help="mutants of each output")
+    parser.add_argument(
+        "--proved", type=float, default=0.9, help="least share of proved outputs"
+    )
+    parser.add_argument("--max-steps", type=int, default=400_000)
     arguments = parser.parse_args()
     seeds = range(arguments.first_seed, arguments.first_seed + arguments.count)
-    distinct = "distinct-args" in arguments.options
-    flags = ["--distinct-args"] if distinct else []
+    distinct = "distinct-args" in arguments.options or "perfect-for" in arguments.name
+    flags = [f"--max-steps={arguments.max_steps}", *["--distinct-args"] * distinct]
 
     before = generate_module(seeds, arguments.trees)
-    perfect = [f"--affine-loop-perfection={arguments.options}"]
-    after = toolchain.run(
-        "polyperfect-opt", [*perfect, "--mlir-print-local-scope"], before
-    )
+    if arguments.lowered:
+        before = toolchain.run("mlir-opt", ["--lower-affine"], before)
+    perfect = [f"--{arguments.name}={arguments.options}", "--mlir-print-local-scope"]
+    after = toolchain.run("polyperfect-opt", perfect, before)
     outputs = Counter(validate(before, after, flags).values())
     print(f"outputs: {outputs['proved']} proved, {outputs['unknown']} unknown,", end="")
     print(f" {outputs['refuted']} refuted")
 
-    mutants = PRELUDE + "".join(
-        mutate(function, random.Random(seed))
-        for seed, function in zip(seeds, split_functions(after))
-    )
-    verdicts = validate(before, mutants, flags)
-    wrong = compare(execute(before, distinct), execute(mutants, distinct))
-    answers = Counter(verdicts[name] for name in wrong)
-    print(f"wrong mutants: {answers['refuted']} refuted,", end="")
-    print(f" {answers['unknown']} unknown, {answers['proved']} proved")
-    for name, difference in wrong.items():
-        if verdicts[name] == "proved":
-            print(f"error: the mutant of @{name} is proved, but has {difference}")
+    expected = execute(before, distinct)
+    answers: Counter[str] = Counter()
+    for number in range(arguments.rounds):
+        mutants = PRELUDE + "".join(
+            mutate(function, random.Random(f"{seed} {number}"))
+            for seed, function in zip(seeds, split_functions(after))
+        )
+        verdicts = validate(before, mutants, flags)
+        for name, difference in compare(expected, execute(mutants, distinct)).items():
+            answers[verdicts[name]] += 1
+            if verdicts[name] == "proved":
+                print(f"error: mutant {number} of @{name} is proved: {difference}")
+    print(f"{answers.total()} of {len(seeds) * arguments.rounds} mutants are", end="")
+    print(f" wrong: {answers['refuted']} refuted, {answers['unknown']} unknown,", end="")
+    print(f" {answers['proved']} proved")
     return int(
-        not wrong
+        not answers
         or outputs["refuted"] + answers["proved"] > 0
-        or answers["refuted"] < 0.9 * len(wrong)
+        or outputs["proved"] < arguments.proved * len(seeds)
+        or answers["refuted"] < 0.9 * answers.total()
     )
 
 

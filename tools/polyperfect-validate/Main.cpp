@@ -1,6 +1,8 @@
 // Proves or refutes that two MLIR files compute the same.
 #include "OutputFile.h"
+#include "Validate/Interpret/Reproducer.h"
 #include "Validate/Modules.h"
+#include "Validate/Resources.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/Diagnostics.h"
@@ -10,6 +12,7 @@
 #include "mlir/Support/FileUtilities.h"
 #include "mlir/Support/ToolUtilities.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/SourceMgr.h"
@@ -22,7 +25,7 @@ namespace cl = llvm::cl;
 namespace {
 
 constexpr int kJsonFormatVersion = 1;
-constexpr int kBadInput = 2;
+constexpr int kBadInput = 2, kInternalError = 4;
 
 struct Flags {
   cl::OptionCategory category{"Validator options"};
@@ -33,6 +36,10 @@ struct Flags {
   cl::opt<std::string> output{"o", cl::init("-"), cl::value_desc("file"),
                               cl::desc("Write the answers to this file"),
                               cl::cat(category)};
+  cl::opt<std::string> reproducer{
+      "reproducer", cl::value_desc("file"),
+      cl::desc("Write a program for mlir-runner that shows the first refutation"),
+      cl::cat(category)};
   cl::opt<bool> json{"json", cl::desc("Write the answers as JSON"),
                      cl::cat(category)};
   cl::opt<bool> distinctArgs{
@@ -74,7 +81,9 @@ LogicalResult parseFile(StringRef path, bool split, MLIRContext &context,
   if (file->getBuffer().trim().empty())
     return fail("'" + path + "' is empty");
   SmallVector<StringRef> texts;
-  file->getBuffer().split(texts, kDefaultSplitMarker, split ? -1 : 0);
+  StringRef content = file->getBuffer();
+  content.consume_front("\xEF\xBB\xBF");
+  content.split(texts, kDefaultSplitMarker, split ? -1 : 0);
   size_t linesAbove = 0;
   for (StringRef text : texts) {
     // Blank lines keep the line numbers those of the file.
@@ -92,11 +101,25 @@ LogicalResult parseFile(StringRef path, bool split, MLIRContext &context,
   return success();
 }
 
-FailureOr<std::vector<SymbolVerdict>> validateFiles(const Flags &flags,
-                                                    MLIRContext &context) {
+LogicalResult checkFlags(const Flags &flags) {
   if (flags.maxOperations == 0)
     return fail("--max-operations must be positive");
-  Pieces before, after;
+  if (flags.before == "-" && flags.after == "-")
+    return fail("only one file can be standard input");
+  for (StringRef output : {StringRef(flags.output), StringRef(flags.reproducer)})
+    for (StringRef input : {StringRef(flags.before), StringRef(flags.after)})
+      if (output != "-" && llvm::sys::fs::is_regular_file(input) &&
+          llvm::sys::fs::equivalent(output, input))
+        return fail("'" + output + "' is an input, and would be overwritten");
+  setMainOutput(flags.output);
+  if (!flags.reproducer.empty() &&
+      (flags.reproducer == flags.output.getValue() || isMainOutput(flags.reproducer)))
+    return fail("the answers and the reproducer need a file each");
+  return success();
+}
+
+FailureOr<std::vector<SymbolVerdict>> validateFiles(const Flags &flags,
+                                                    MLIRContext &context, Pieces &before, Pieces &after) {
   if (failed(parseFile(flags.before, flags.split, context, before)) ||
       failed(parseFile(flags.after, flags.split, context, after)))
     return failure();
@@ -113,6 +136,7 @@ FailureOr<std::vector<SymbolVerdict>> validateFiles(const Flags &flags,
   SourceMgrDiagnosticHandler handler(sources, &context);
   std::vector<SymbolVerdict> all;
   for (auto [first, second] : llvm::zip(before, after)) {
+    mergeEqualResources(*first, *second);
     auto verdicts = validateModule(*first, *second, options);
     if (failed(verdicts))
       return failure();
@@ -143,29 +167,72 @@ getPlaces(const Verdict &verdict) {
   return places;
 }
 
+void printPlace(StringRef label, FileLineColLoc place, raw_ostream &out) {
+  out << "  " << label << ": " << place.getFilename().getValue() << ":"
+      << place.getLine() << ":" << place.getColumn();
+}
+
+void printDiagnosis(const Counterexample &example, raw_ostream &out) {
+  if (example.parting)
+    out << "  first difference: " << example.parting->description << "\n";
+  if (!example.culprit)
+    return;
+  if (auto place = example.culprit->location->findInstanceOf<FileLineColLoc>())
+    printPlace("at fault", place, out);
+  else
+    out << "  at fault";
+  out << ": " << example.culprit->description << "\n";
+}
+
 void printText(ArrayRef<SymbolVerdict> verdicts, raw_ostream &out) {
-  for (const auto &[name, verdict] : verdicts) {
-    out << name << ": " << getName(verdict.answer);
+  for (const SymbolVerdict &symbol : verdicts) {
+    const Verdict &verdict = symbol.verdict;
+    out << symbol.name << ": " << getName(verdict.answer);
     if (verdict.answer != Answer::Proved)
       out << ": " << explain(verdict);
     out << "\n";
-    for (auto [side, place] : getPlaces(verdict))
-      out << "  " << side << ": " << place.getFilename().getValue() << ":"
-          << place.getLine() << ":" << place.getColumn() << "\n";
+    for (auto [side, place] : getPlaces(verdict)) {
+      printPlace(side, place, out);
+      out << "\n";
+    }
+    if (verdict.counterexample)
+      printDiagnosis(*verdict.counterexample, out);
+  }
+}
+
+/// JSON holds only UTF-8, and a name in MLIR may hold any bytes.
+std::string toText(StringRef text) { return llvm::json::fixUTF8(text); }
+
+llvm::json::Object toJson(FileLineColLoc place) {
+  return llvm::json::Object{{"file", toText(place.getFilename())},
+                            {"line", place.getLine()},
+                            {"column", place.getColumn()}};
+}
+
+void addDiagnosis(const Counterexample &example, llvm::json::Object &object) {
+  if (const auto &parting = example.parting)
+    object["first_difference"] =
+        llvm::json::Object{{"description", toText(parting->description)},
+                           {"before_iteration", parting->beforeIteration},
+                           {"after_iteration", parting->afterIteration}};
+  if (const auto &culprit = example.culprit) {
+    auto place = culprit->location->findInstanceOf<FileLineColLoc>();
+    llvm::json::Object fault = place ? toJson(place) : llvm::json::Object();
+    fault["description"] = culprit->description;
+    fault["iteration"] = culprit->iteration;
+    object["at_fault"] = std::move(fault);
   }
 }
 
 llvm::json::Object toJson(const SymbolVerdict &symbol) {
   namespace json = llvm::json;
   const Verdict &verdict = symbol.verdict;
-  json::Object object{{"name", symbol.name},
+  json::Object object{{"name", toText(symbol.name)},
                       {"verdict", getName(verdict.answer)}};
   if (verdict.answer != Answer::Proved)
-    object["reason"] = verdict.reason;
+    object["reason"] = toText(verdict.reason);
   for (auto [side, place] : getPlaces(verdict))
-    object[side] = json::Object{{"file", place.getFilename().str()},
-                                {"line", place.getLine()},
-                                {"column", place.getColumn()}};
+    object[side] = toJson(place);
   if (const auto &example = verdict.counterexample) {
     json::Array arguments;
     for (auto [position, value] : example->arguments)
@@ -176,6 +243,7 @@ llvm::json::Object toJson(const SymbolVerdict &symbol) {
                      {"dynamic_extent", example->dynamicExtent},
                      {"overlapping", example->overlapping},
                      {"calls_touch_memory", example->meddling}};
+    addDiagnosis(*example, object);
   }
   return object;
 }
@@ -193,6 +261,33 @@ void printJson(ArrayRef<SymbolVerdict> verdicts, raw_ostream &out) {
   out << "\n";
 }
 
+LogicalResult writeFile(StringRef path, function_ref<void(raw_ostream &)> write) {
+  llvm::Error error = writeOutput(path, [&](raw_ostream &out) {
+    write(out);
+    return llvm::Error::success();
+  });
+  return error ? fail("cannot write '" + path +
+                      "': " + errorToErrorCode(std::move(error)).message())
+               : success();
+}
+
+/// A counterexample that cannot be reproduced leaves the answers as they are.
+LogicalResult writeReproducer(const Flags &flags,
+                              ArrayRef<SymbolVerdict> verdicts) {
+  for (const SymbolVerdict &symbol : verdicts) {
+    if (symbol.verdict.answer != Answer::Refuted)
+      continue;
+    llvm::Expected<std::string> text = makeReproducer(
+        symbol.before, symbol.after, symbol.verdict, flags.maxSteps);
+    if (text)
+      return writeFile(flags.reproducer, [&](raw_ostream &out) { out << *text; });
+    llvm::WithColor::warning(llvm::errs(), "polyperfect-validate")
+        << "no reproducer for " << symbol.name << ": "
+        << toString(text.takeError()) << "\n";
+  }
+  return success();
+}
+
 } // namespace
 
 int main(int argc, char **argv) {
@@ -202,8 +297,8 @@ int main(int argc, char **argv) {
   if (!cl::ParseCommandLineOptions(
           argc, argv,
           "Proves or refutes that AFTER computes what BEFORE does.\n"
-          "Exit status: 0 proved, 1 refuted, 2 bad input, 3 unknown.\n",
-          &llvm::errs()))
+          "Exit status: 0 proved, 1 refuted, 2 bad input, 3 unknown, 4 internal error.\n",
+          &llvm::errs()) || failed(checkFlags(flags)))
     return kBadInput;
 
   DialectRegistry registry;
@@ -211,20 +306,19 @@ int main(int argc, char **argv) {
   registerAllExtensions(registry);
   MLIRContext context(registry);
   context.allowUnregisteredDialects(flags.allowUnregistered);
+  Pieces before, after;
   FailureOr<std::vector<SymbolVerdict>> verdicts =
-      validateFiles(flags, context);
-  if (failed(verdicts))
+      validateFiles(flags, context, before, after);
+  if (failed(verdicts) ||
+      (!flags.reproducer.empty() && failed(writeReproducer(flags, *verdicts))) ||
+      failed(writeFile(flags.output, [&](raw_ostream &out) {
+        (flags.json ? printJson : printText)(*verdicts, out);
+      })))
     return kBadInput;
-
-  llvm::Error error = writeOutput(flags.output, [&](raw_ostream &out) {
-    (flags.json ? printJson : printText)(*verdicts, out);
-    return llvm::Error::success();
-  });
-  if (error) {
-    (void)fail("cannot write '" + flags.output +
-               "': " + errorToErrorCode(std::move(error)).message());
-    return kBadInput;
-  }
+  if (llvm::any_of(*verdicts, [](const SymbolVerdict &symbol) {
+        return symbol.verdict.isInternalError;
+      }))
+    return kInternalError;
   Answer answer = summarize(*verdicts);
   if (answer == Answer::Unknown)
     return 3;

@@ -1,12 +1,14 @@
 #include "Validate/Interpret/Interpreter.h"
 
 #include "Validate/Interpret/Memory.h"
+#include "Validate/Lift/Behaviour.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IntegerSet.h"
 #include "mlir/IR/SymbolTable.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/SmallBitVector.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/MathExtras.h"
@@ -25,22 +27,25 @@ constexpr unsigned kMaxCallNesting = 200;
 constexpr uint64_t kTermsPerStep = 8;
 
 int64_t evaluateExpr(AffineExpr expr, ArrayRef<int64_t> operands,
-                     unsigned numDims, uint64_t &terms) {
+                     unsigned numDims, unsigned width, uint64_t &terms) {
   ++terms;
-  if (auto constant = dyn_cast<AffineConstantExpr>(expr))
+  if (auto constant = dyn_cast<AffineConstantExpr>(expr)) {
+    if (!llvm::isIntN(width, constant.getValue()))
+      abandon("index arithmetic overflows");
     return constant.getValue();
+  }
   if (auto dim = dyn_cast<AffineDimExpr>(expr))
     return operands[dim.getPosition()];
   if (auto symbol = dyn_cast<AffineSymbolExpr>(expr))
     return operands[numDims + symbol.getPosition()];
   auto binary = cast<AffineBinaryOpExpr>(expr);
-  int64_t a = evaluateExpr(binary.getLHS(), operands, numDims, terms);
-  int64_t b = evaluateExpr(binary.getRHS(), operands, numDims, terms);
+  int64_t a = evaluateExpr(binary.getLHS(), operands, numDims, width, terms);
+  int64_t b = evaluateExpr(binary.getRHS(), operands, numDims, width, terms);
   AffineExprKind kind = expr.getKind();
   if (kind == AffineExprKind::Add || kind == AffineExprKind::Mul) {
     int64_t result = 0;
-    if (kind == AffineExprKind::Add ? llvm::AddOverflow(a, b, result)
-                                    : llvm::MulOverflow(a, b, result))
+    if ((kind == AffineExprKind::Add ? llvm::AddOverflow(a, b, result)
+                                    : llvm::MulOverflow(a, b, result)) || !llvm::isIntN(width, result))
       abandon("index arithmetic overflows");
     return result;
   }
@@ -76,9 +81,16 @@ private:
   }
   Operation *lookUp(Operation *user, SymbolRefAttr symbol) const;
 
+  bool isReversed(Decision::Kind kind, Operation *op, bool holds = true);
+  bool decide(Operation *op, bool holds) {
+    return isReversed(Decision::Kind::Branch, op, holds) != holds;
+  }
+
   Scalars runRegion(Region &region, ArrayRef<Scalar> arguments);
   Scalars runLoop(Operation *loop, int64_t lower, int64_t upper, int64_t step,
                   ValueRange inits);
+  Scalars runWhile(scf::WhileOp loop);
+  Scalars runAccess(Operation *op, const Element &element);
   Scalars runCall(CallOpInterface call);
   Scalars runEvent(Operation *op);
   Scalars runMemRefOp(Operation *op);
@@ -92,7 +104,8 @@ private:
   Memory memory;
   DenseMap<Value, Scalar> values;
   SmallVector<Scalar> stackBuffers;
-  unsigned nesting = 0;
+  unsigned nesting = 0, indexWidth = 64;
+  size_t numCalls = 0;
 };
 
 void Interpreter::charge(uint64_t work) {
@@ -138,7 +151,7 @@ Integers Interpreter::apply(ArrayRef<AffineExpr> exprs, ValueRange operands,
   Integers known = getIntegers(operands), results;
   uint64_t terms = known.size();
   for (AffineExpr expr : exprs)
-    results.push_back(evaluateExpr(expr, known, numDims, terms));
+    results.push_back(evaluateExpr(expr, known, numDims, indexWidth, terms));
   charge(terms / kTermsPerStep);
   return results;
 }
@@ -150,6 +163,13 @@ Operation *Interpreter::lookUp(Operation *user, SymbolRefAttr symbol) const {
   if (!found)
     abandon("a symbol cannot be found");
   return found;
+}
+
+bool Interpreter::isReversed(Decision::Kind kind, Operation *op, bool holds) {
+  if (!options.isTraced)
+    return false;
+  run.decisions.push_back({kind, holds, op, run.iteration, run.actions.size()});
+  return options.reversed == run.decisions.size() - 1;
 }
 
 Scalars Interpreter::runRegion(Region &region, ArrayRef<Scalar> arguments) {
@@ -173,7 +193,7 @@ Scalars Interpreter::runRegion(Region &region, ArrayRef<Scalar> arguments) {
   }
   if (region.getParentOp()->hasTrait<OpTrait::AutomaticAllocationScope>())
     while (stackBuffers.size() > outerBuffers)
-      memory.release(stackBuffers.pop_back_val());
+      memory.release(stackBuffers.pop_back_val(), /*isOnStack=*/true);
   --nesting;
   return get(block.back().getOperands());
 }
@@ -183,14 +203,64 @@ Scalars Interpreter::runLoop(Operation *loop, int64_t lower, int64_t upper,
   if (step <= 0)
     abandon("a step is not positive");
   Scalars carried = get(inits);
-  for (int64_t iv = lower; iv < upper;) {
+  Region &body = loop->getRegion(0);
+  Type type = body.getArgument(0).getType();
+  unsigned width = type.isIndex() ? indexWidth : type.getIntOrFloatBitWidth();
+  run.iteration.emplace_back();
+  auto visit = [&](Decision::Kind kind, int64_t iv) {
+    run.iteration.back() = iv;
+    if (isReversed(kind, loop) == (kind == Decision::Kind::Iteration))
+      return;
     charge(1);
     carried.insert(carried.begin(), Scalar::known(iv));
-    carried = runRegion(loop->getRegion(0), carried);
-    if (llvm::AddOverflow(iv, step, iv))
+    carried = runRegion(body, carried);
+  };
+  int64_t iv = lower;
+  if (int64_t early = 0; lower < upper && !llvm::SubOverflow(lower, step, early))
+    visit(Decision::Kind::Start, early);
+  while (iv < upper) {
+    visit(Decision::Kind::Iteration, iv);
+    if (llvm::AddOverflow(iv, step, iv) || !llvm::isIntN(width, iv))
       abandon("index arithmetic overflows");
   }
+  visit(Decision::Kind::End, iv);
+  run.iteration.pop_back();
   return carried;
+}
+
+Scalars Interpreter::runWhile(scf::WhileOp loop) {
+  Scalars carried = get(loop.getInits());
+  for (run.iteration.push_back(0);; ++run.iteration.back()) {
+    charge(1);
+    carried = runRegion(loop.getBefore(), carried);
+    carried.erase(carried.begin());
+    if (!decide(loop, getInteger(loop.getConditionOp().getCondition()) != 0))
+      break;
+    carried = runRegion(loop.getAfter(), carried);
+  }
+  run.iteration.pop_back();
+  return carried;
+}
+
+Scalars Interpreter::runAccess(Operation *op, const Element &element) {
+  bool isNatural = element.alignment <=
+                   getNaturalAlignment(getElementTypeOrSelf(element.memref));
+  auto [number, position] = memory.locate(values.lookup(element.memref),
+                                          apply(element.map, element.operands),
+                                          isNatural ? 1 : element.alignment);
+  Storage &buffer = run.buffers[number];
+  if (!element.stored)
+    return {buffer.read(position).value};
+  if (buffer.isConstant)
+    trap("stores to a constant global");
+  Scalar value = values.lookup(element.stored);
+  if (options.isTraced && !buffer.name.empty()) {
+    Scalar old = buffer.read(position).value;
+    if (old.kind != value.kind || old.bits != value.bits)
+      run.actions.push_back({op, run.iteration, number, position, value});
+  }
+  buffer.written[position] = {value, op};
+  return {};
 }
 
 // An external callee is played by one that returns arbitrary values.
@@ -203,13 +273,41 @@ Scalars Interpreter::runEvent(Operation *op) {
   if (inputs.meddling && op != &op->getBlock()->back())
     event.sharedMemory = memory.meddle(work);
   charge(work);
+  if (options.isTraced)
+    run.actions.push_back({op, run.iteration, std::nullopt,
+                           static_cast<int64_t>(run.events.size()), {}});
   run.events.push_back(std::move(event));
   Scalars results;
   for (Type type : op->getResultTypes())
-    results.push_back(makeArbitraryScalar(
-        type, mix(mix(~inputs.seed, run.events.size()), results.size()),
-        inputs.seed % 2 == 0));
+    results.push_back(makeCallResult(inputs, numCalls, results.size(), type));
+  numCalls += isa<CallOpInterface>(op) || !op->isRegistered();
   return results;
+}
+
+/// Whether an attribute of the LLVM dialect may promise something that the
+/// inputs or the played callees do not keep, as a range or `readnone` does.
+bool makesPromise(NamedAttribute entry) {
+  StringRef name = entry.getName();
+  if (!name.consume_front("llvm."))
+    return name == "memory_effects" || name == "passthrough";
+  return !llvm::is_contained({"noalias", "linkage", "emit_c_interface",
+                              "signext", "zeroext", "noundef"},
+                             name);
+}
+
+bool makesPromise(FunctionOpInterface function) {
+  auto inList = [](ArrayAttr list) {
+    return list &&
+           llvm::any_of(list.getAsRange<DictionaryAttr>(), [](auto entries) {
+             return llvm::any_of(entries, [](NamedAttribute entry) {
+               return makesPromise(entry);
+             });
+           });
+  };
+  return inList(function.getAllArgAttrs()) ||
+         inList(function.getAllResultAttrs()) ||
+         llvm::any_of(function->getAttrDictionary(),
+                      [](NamedAttribute entry) { return makesPromise(entry); });
 }
 
 Scalars Interpreter::runCall(CallOpInterface call) {
@@ -217,8 +315,14 @@ Scalars Interpreter::runCall(CallOpInterface call) {
   if (!symbol)
     abandon("a call is indirect");
   auto callee = dyn_cast<FunctionOpInterface>(lookUp(call, symbol));
-  if (callee && callee.isExternal())
-    return runEvent(call);
+  if (callee && makesPromise(callee))
+    abandon("an attribute of a callee is not understood");
+  if (callee && callee.isExternal()) {
+    Scalars results = runEvent(call);
+    if (endsProgram(callee))
+      throw StopRun(Run::End::Exited, "ends the program");
+    return results;
+  }
   if (!callee || !options.followCalls)
     abandon("the body of a callee cannot be read");
   Scalars arguments = get(call.getArgOperands());
@@ -236,16 +340,6 @@ Scalars Interpreter::runMemRefOp(Operation *op) {
       if (!operand.isKnown())
         return {operand};
   return TypeSwitch<Operation *, Scalars>(op)
-      .Case([&](memref::LoadOp load) -> Scalars {
-        return {memory.load(values.lookup(load.getMemRef()),
-                            getIntegers(load.getIndices()))};
-      })
-      .Case([&](memref::StoreOp store) -> Scalars {
-        memory.store(values.lookup(store.getMemRef()),
-                     getIntegers(store.getIndices()),
-                     {values.lookup(store.getValueToStore()), op});
-        return {};
-      })
       .Case([&](memref::AllocaOp alloca) -> Scalars {
         return {stackBuffers.emplace_back(memory.allocate(
             alloca.getType(), getIntegers(alloca.getDynamicSizes()), nullptr))};
@@ -255,7 +349,7 @@ Scalars Interpreter::runMemRefOp(Operation *op) {
                                 getIntegers(alloc.getDynamicSizes()), op)};
       })
       .Case([&](memref::DeallocOp dealloc) -> Scalars {
-        memory.release(values.lookup(dealloc.getMemref()));
+        memory.release(values.lookup(dealloc.getMemref()), /*isOnStack=*/false);
         return {};
       })
       .Case([&](memref::GetGlobalOp get) -> Scalars {
@@ -264,12 +358,9 @@ Scalars Interpreter::runMemRefOp(Operation *op) {
                                  !global || global.getConstant())};
       })
       .Case([&](memref::CastOp cast) -> Scalars {
-        Scalar source = values.lookup(cast.getSource());
         auto type = dyn_cast<MemRefType>(cast.getType());
-        if (!type || failed(verifyCompatibleShape(type.getShape(),
-                                                  memory.getShape(source))))
-          return {};
-        return {source};
+        return {type ? memory.cast(values.lookup(cast.getSource()), type)
+                     : Scalar()};
       })
       .Case([&](memref::SubViewOp view) -> Scalars {
         return {memory.makeSubview(values.lookup(view.getSource()),
@@ -292,11 +383,22 @@ Scalars Interpreter::runMemRefOp(Operation *op) {
 Scalars Interpreter::runPlainOp(Operation *op) {
   if (auto call = dyn_cast<CallOpInterface>(op))
     return runCall(call);
-  if (!op->isRegistered() && op->getNumRegions() == 0)
+  if ((!op->isRegistered() && op->getNumRegions() == 0) ||
+      isNamed(op, "vector", "print"))
     return runEvent(op);
-  if (!isMemoryEffectFree(op))
+  if (isNamed(op, "cf", "assert")) {
+    if (getInteger(op->getOperand(0)) != 0)
+      return {};
+    runEvent(op);
+    throw StopRun(Run::End::Exited, "fails an assertion");
+  }
+  Scalars operands = get(op->getOperands());
+  if (isa<arith::SelectOp>(op) && operands.front().isKnown())
+    operands.front().bits = decide(op, operands.front().bits != 0);
+  std::optional<Scalar> result = evaluate(op, operands, indexWidth);
+  // Where the result is not known, neither is whether the operation traps.
+  if (result && !result->isKnown() && getPurity(op) != Purity::Total)
     abandon("an operation is not understood");
-  std::optional<Scalar> result = evaluate(op, get(op->getOperands()));
   if (!result)
     trap("divides by zero, or overflows in a division");
   return {*result};
@@ -305,21 +407,13 @@ Scalars Interpreter::runPlainOp(Operation *op) {
 Scalars Interpreter::runOp(Operation *op) {
   using namespace affine;
   StringRef dialect = op->getName().getDialectNamespace();
+  if (std::optional<Element> element = asElement(op))
+    return runAccess(op, *element);
   if (dialect == "memref")
     return runMemRefOp(op);
   if (dialect != "affine" && dialect != "scf")
     return runPlainOp(op);
   return TypeSwitch<Operation *, Scalars>(op)
-      .Case([&](AffineLoadOp load) -> Scalars {
-        return {memory.load(values.lookup(load.getMemRef()),
-                            apply(load.getMap(), load.getMapOperands()))};
-      })
-      .Case([&](AffineStoreOp store) -> Scalars {
-        memory.store(values.lookup(store.getMemRef()),
-                     apply(store.getMap(), store.getMapOperands()),
-                     {values.lookup(store.getValueToStore()), op});
-        return {};
-      })
       .Case([&](AffineIfOp branch) {
         IntegerSet set = branch.getIntegerSet();
         Integers sums =
@@ -327,7 +421,7 @@ Scalars Interpreter::runOp(Operation *op) {
         bool holds = true;
         for (auto [sum, isEq] : llvm::zip(sums, set.getEqFlags()))
           holds &= isEq ? sum == 0 : sum >= 0;
-        return runRegion(op->getRegion(holds ? 0 : 1), {});
+        return runRegion(op->getRegion(decide(op, holds) ? 0 : 1), {});
       })
       .Case([&](AffineForOp loop) {
         Integers lower =
@@ -351,42 +445,47 @@ Scalars Interpreter::runOp(Operation *op) {
                                   : *llvm::max_element(results))};
       })
       .Case([&](scf::IfOp branch) {
-        return runRegion(
-            op->getRegion(getInteger(branch.getCondition()) ? 0 : 1), {});
+        bool holds = decide(op, getInteger(branch.getCondition()) != 0);
+        return runRegion(op->getRegion(holds ? 0 : 1), {});
       })
+      .Case([&](scf::WhileOp loop) { return runWhile(loop); })
       .Case([&](scf::ExecuteRegionOp fence) {
         if (!isa<scf::YieldOp>(fence.getRegion().front().back()))
           abandon("a region has unstructured control flow");
         return runRegion(fence.getRegion(), {});
       })
       .Case([&](scf::ForOp loop) {
-        if (!loop.getInductionVar().getType().isIndex() ||
-            op->getAttr("unsignedCmp"))
-          abandon("a loop does not count in signed indices");
-        return runLoop(op, getInteger(loop.getLowerBound()),
-                       getInteger(loop.getUpperBound()),
-                       getInteger(loop.getStep()), loop.getInitArgs());
+        int64_t lower = getInteger(loop.getLowerBound()),
+                upper = getInteger(loop.getUpperBound());
+        if (op->getAttr("unsignedCmp") && std::min(lower, upper) < 0)
+          abandon("an unsigned bound is too large");
+        return runLoop(op, lower, upper, getInteger(loop.getStep()),
+                       loop.getInitArgs());
       })
       .Default([&](Operation *) { return runPlainOp(op); });
 }
 
 void Interpreter::runEntry(FunctionOpInterface function) {
   Region &body = function.getFunctionBody();
+  indexWidth =
+      getWidthOfIndex(options.symbolScope ? options.symbolScope : function);
+  if (indexWidth > 64 || makesPromise(function))
+    abandon("an attribute of the function is not understood");
   Scalars arguments;
   for (BlockArgument argument : body.getArguments()) {
     unsigned position = argument.getArgNumber();
     Type type = argument.getType();
-    auto given = inputs.integers.find(position);
     if (auto memref = dyn_cast<MemRefType>(type))
       arguments.push_back(memory.makeArgument(
           memref, position,
           position < function.getNumArguments() &&
               function.getArgAttr(position, "llvm.noalias")));
-    else if (given != inputs.integers.end())
-      arguments.push_back(makeScalar(type, given->second));
     else
-      arguments.push_back(makeArbitraryScalar(type, mix(inputs.seed, position),
-                                              inputs.seed % 2 == 0));
+      arguments.push_back(makeArgumentValue(inputs, argument));
+    if (isa<MemRefType>(type))
+      run.arguments[position] = memory.getPlace(arguments.back());
+    if (type.isIndex() && !llvm::isIntN(indexWidth, arguments.back().bits))
+      abandon("an argument does not fit an index");
   }
   runRegion(body, arguments);
   run.stoppedAt = &body.front().back();
@@ -394,6 +493,29 @@ void Interpreter::runEntry(FunctionOpInterface function) {
 }
 
 } // namespace
+
+bool polyperfect::validate::endsProgram(FunctionOpInterface callee) {
+  return llvm::is_contained({"exit", "_exit", "_Exit", "quick_exit", "abort",
+                             "__assert_fail"},
+                            callee.getName());
+}
+
+Scalar polyperfect::validate::makeArgumentValue(const Inputs &inputs,
+                                                BlockArgument argument) {
+  auto given = inputs.integers.find(argument.getArgNumber());
+  if (given != inputs.integers.end())
+    return makeScalar(argument.getType(), given->second);
+  return makeArbitraryScalar(argument.getType(),
+                             mix(inputs.seed, argument.getArgNumber()),
+                             inputs.seed % 2 == 0);
+}
+
+Scalar polyperfect::validate::makeCallResult(const Inputs &inputs,
+                                             size_t number, size_t position,
+                                             Type type) {
+  return makeArbitraryScalar(type, mix(mix(~inputs.seed, number + 1), position),
+                             inputs.seed % 2 == 0);
+}
 
 Run polyperfect::validate::interpret(FunctionOpInterface function,
                                      const Inputs &inputs,

@@ -35,36 +35,41 @@ public:
   /// `heapAllocation` is null for the stack.
   Scalar allocate(mlir::MemRefType type, llvm::ArrayRef<int64_t> dynamicSizes,
                   mlir::Operation *heapAllocation);
-  void release(Scalar memref);
+  void release(Scalar memref, bool isOnStack);
   Scalar makeSubview(Scalar memref, llvm::ArrayRef<int64_t> offsets,
                      llvm::ArrayRef<int64_t> sizes,
                      llvm::ArrayRef<int64_t> strides,
                      const llvm::SmallBitVector &dropped);
 
+  std::pair<size_t, Layout> getPlace(Scalar memref) const {
+    return {getView(memref).buffer, getView(memref)};
+  }
   llvm::ArrayRef<int64_t> getShape(Scalar memref) const;
-  Scalar load(Scalar memref, llvm::ArrayRef<int64_t> subscripts);
-  void store(Scalar memref, llvm::ArrayRef<int64_t> subscripts, Cell cell);
+  /// Unknown if `memref` lacks a size, a stride or an offset that `type` states.
+  Scalar cast(Scalar memref, mlir::MemRefType type) const;
+  /// The buffer and the position of a cell. `alignment` is what the access
+  /// states beyond the natural one, or else 1.
+  std::pair<size_t, int64_t> locate(Scalar memref,
+                                    llvm::ArrayRef<int64_t> subscripts,
+                                    uint64_t alignment);
   /// A hash of the content of the memref. Adds the cells read to `work`.
   Scalar digest(Scalar memref, uint64_t &work);
   /// Gives all shared memory new content, and returns a hash of the old.
   Scalar meddle(uint64_t &work);
 
 private:
-  struct View {
+  struct View : Layout {
     size_t buffer;
-    int64_t offset;
-    llvm::SmallVector<int64_t, 4> shape, strides;
     bool isWhole;
   };
 
-  size_t addBuffer(std::string name, mlir::Type elementType,
-                   llvm::ArrayRef<int64_t> shape, Storage::Content initial);
+  Storage &addBuffer(std::string name, mlir::Type elementType,
+                     const Layout &layout, Storage::Content initial);
   void reseed(Storage &buffer) const;
   Scalar addView(View view);
-  Scalar addWholeView(size_t buffer, llvm::ArrayRef<int64_t> shape);
+  Scalar addWholeView(size_t buffer, mlir::MemRefType type, const Layout &layout);
   const View &getView(Scalar memref) const;
   Storage &getLiveBuffer(Scalar memref);
-  int64_t locate(Scalar memref, llvm::ArrayRef<int64_t> subscripts) const;
 
   std::vector<Storage> &buffers;
   const Inputs &inputs;

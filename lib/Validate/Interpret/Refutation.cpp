@@ -1,149 +1,15 @@
 #include "Validate/Interpret/Refutation.h"
 
+#include "Validate/Interpret/Diagnosis.h"
+
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/Interfaces/CallInterfaces.h"
-#include "llvm/Support/FormatVariadic.h"
 
 #include <array>
-#include <set>
 
 using namespace mlir;
 using namespace polyperfect;
 using namespace polyperfect::validate;
-using Outcome = RunComparison::Outcome;
-
-static RunComparison differ(std::string detail, Operation *before,
-                            Operation *after) {
-  return {Outcome::Different, std::move(detail), before, after};
-}
-
-static std::string describe(Operation *op) {
-  if (op->hasTrait<OpTrait::IsTerminator>())
-    return "the return";
-  if (auto call = dyn_cast<CallOpInterface>(op))
-    return "a call of @" + cast<SymbolRefAttr>(call.getCallableForCallee())
-                               .getLeafReference()
-                               .str();
-  return "'" + op->getName().getStringRef().str() + "'";
-}
-
-// Both lists end with the return, so a missing event shows as a different one.
-static RunComparison compareEvents(const Run &before, const Run &after) {
-  unsigned number = 0;
-  for (const auto &[expected, actual] :
-       llvm::zip(before.events, after.events)) {
-    std::string what = describe(expected.op);
-    ++number;
-    if (what != describe(actual.op) ||
-        expected.op->getOperandTypes() != actual.op->getOperandTypes())
-      return differ(llvm::formatv("effect {0} is {1} instead of {2}", number,
-                                  describe(actual.op), what),
-                    expected.op, actual.op);
-    if (contradicts(expected.sharedMemory, actual.sharedMemory))
-      return differ(
-          llvm::formatv("memory differs at {0} (effect {1})", what, number),
-          expected.op, actual.op);
-    for (auto [index, type] : llvm::enumerate(expected.op->getOperandTypes())) {
-      Scalar wanted = expected.operands[index], got = actual.operands[index];
-      if (!contradicts(wanted, got))
-        continue;
-      std::string how = isa<BaseMemRefType>(type)
-                            ? "holds other data"
-                            : "is " + toString(got, type) + " instead of " +
-                                  toString(wanted, type);
-      return differ(llvm::formatv("operand {0} of {1} (effect {2}) {3}", index,
-                                  what, number, how),
-                    expected.op, actual.op);
-    }
-  }
-  return {};
-}
-
-static std::string nameCell(const Storage &buffer, int64_t position) {
-  SmallVector<std::string> subscripts(buffer.shape.size());
-  for (size_t dim = subscripts.size(); dim-- > 0;) {
-    int64_t size = dim == 0 ? 0 : buffer.shape[dim];
-    subscripts[dim] = std::to_string(size ? position % size : position);
-    position = size ? position / size : 0;
-  }
-  return buffer.name + "[" + llvm::join(subscripts, ", ") + "]";
-}
-
-static RunComparison compareBuffers(const Storage &before,
-                                    const Storage &after) {
-  if (!before.live)
-    return {};
-  if (!after.live)
-    return differ(before.name + " is freed", nullptr, nullptr);
-  std::set<int64_t> positions;
-  for (const Storage *buffer : {&before, &after})
-    for (const auto &entry : buffer->written)
-      positions.insert(entry.first);
-  for (int64_t position : positions) {
-    Cell expected = before.read(position), actual = after.read(position);
-    if (contradicts(expected.value, actual.value))
-      return differ(nameCell(before, position) + " ends as " +
-                        toString(actual.value, before.elementType) +
-                        " instead of " +
-                        toString(expected.value, before.elementType),
-                    expected.writer, actual.writer);
-  }
-  return {};
-}
-
-static RunComparison compareMemory(const Run &before, const Run &after) {
-  // A global that one side never names is untouched there.
-  std::map<std::string, std::array<const Storage *, 2>> visible;
-  for (auto [side, run] : llvm::enumerate(std::array{&before, &after}))
-    for (const Storage &buffer : run->buffers)
-      if (!buffer.name.empty())
-        visible[buffer.name][side] = &buffer;
-  for (const auto &[name, sides] : visible) {
-    Storage untouched;
-    if (!sides[0] || !sides[1]) {
-      untouched = sides[0] ? *sides[0] : *sides[1];
-      untouched.written.clear();
-    }
-    RunComparison result = compareBuffers(sides[0] ? *sides[0] : untouched,
-                                          sides[1] ? *sides[1] : untouched);
-    if (result.outcome != Outcome::Same)
-      return result;
-  }
-  return {};
-}
-
-static RunComparison compareLeaks(const Run &before, const Run &after) {
-  auto isLeft = [](const Storage &buffer) {
-    return buffer.live && buffer.heapAllocation;
-  };
-  if (llvm::count_if(after.buffers, isLeft) <=
-      llvm::count_if(before.buffers, isLeft))
-    return {};
-  return differ("a buffer is never freed", nullptr,
-                llvm::find_if(after.buffers, isLeft)->heapAllocation);
-}
-
-RunComparison polyperfect::validate::compareRuns(FunctionOpInterface before,
-                                                 FunctionOpInterface after,
-                                                 const Inputs &inputs,
-                                                 bool followCalls,
-                                                 uint64_t &steps) {
-  RunOptions options{after->getParentOp() ? after : before, followCalls};
-  Run first = interpret(before, inputs, options, steps);
-  if (first.end != Run::End::Returned)
-    return {Outcome::Inconclusive, first.cause, first.stoppedAt, nullptr};
-  Run second = interpret(after, inputs, options, steps);
-  if (second.end == Run::End::Abandoned)
-    return {Outcome::Inconclusive, second.cause, nullptr, second.stoppedAt};
-  if (second.end == Run::End::Trapped)
-    return differ("only the transformed code " + second.cause, nullptr,
-                  second.stoppedAt);
-  for (auto compare : {compareEvents, compareMemory, compareLeaks})
-    if (RunComparison result = compare(first, second);
-        result.outcome != Outcome::Same)
-      return result;
-  return {};
-}
 
 /// The inputs of one trial. The first trials give all integers one size, and
 /// the later ones mix sizes, negative ones included.
@@ -167,10 +33,70 @@ static Inputs makeTrial(unsigned trial, ArrayRef<unsigned> integerArguments) {
   return inputs;
 }
 
+/// Lowers `size` to the least magnitude for which `differs`, as far as trying
+/// the small ones and then bisecting can tell.
+static bool shrinkSize(int64_t &size, function_ref<bool()> differs) {
+  constexpr uint64_t kSmall = 8;
+  const int64_t original = size;
+  int64_t best = size;
+  uint64_t low = 0, high = llvm::AbsoluteValue(size);
+  while (low < high) {
+    uint64_t magnitude = low <= kSmall ? low : low + ((high - low) / 2);
+    size = static_cast<int64_t>(magnitude) * (original < 0 ? -1 : 1);
+    if (differs()) {
+      best = size;
+      high = magnitude;
+    } else {
+      low = magnitude + 1;
+    }
+  }
+  size = best;
+  return best != original;
+}
+
+/// `differs` tells whether `inputs`, as they are then, still show a difference.
+static void shrinkInputs(Inputs &inputs, function_ref<bool()> differs) {
+  for (bool *flag : {&inputs.meddling, &inputs.overlapping})
+    if (std::exchange(*flag, false))
+      *flag = !differs();
+  // Sizes that must be equal can only shrink together.
+  auto shrinkEqual = [&](int64_t size) {
+    SmallVector<int64_t *> equal;
+    for (auto &entry : inputs.integers)
+      if (entry.second == size)
+        equal.push_back(&entry.second);
+    auto assign = [&] {
+      for (int64_t *each : equal)
+        *each = size;
+    };
+    bool hasShrunk = equal.size() > 1 && shrinkSize(size, [&] {
+      assign();
+      return differs();
+    });
+    assign();
+    return hasShrunk;
+  };
+  for (bool hasShrunk = true; std::exchange(hasShrunk, false);)
+    for (auto &entry : inputs.integers)
+      hasShrunk |= shrinkEqual(entry.second) || shrinkSize(entry.second, differs);
+  shrinkSize(inputs.dynamicExtent, differs);
+}
+
 static Verdict makeRefutation(FunctionOpInterface before,
-                              FunctionOpInterface after, const Inputs &inputs,
-                              const RunComparison &difference) {
+                              FunctionOpInterface after, Inputs inputs,
+                              RunComparison difference, const ValidationOptions &options) {
+  uint64_t steps = options.maxSteps / 2;
+  shrinkInputs(inputs, [&] {
+    RunComparison result =
+        compareRuns(before, after, inputs, options.followCalls, steps);
+    if (result.outcome != RunComparison::Outcome::Different)
+      return false;
+    difference = std::move(result);
+    return true;
+  });
   Counterexample example;
+  example.seed = inputs.seed;
+  diagnose(before, after, inputs, options, example);
   example.overlapping = inputs.overlapping;
   example.meddling = inputs.meddling;
   for (BlockArgument argument : before.getArguments()) {
@@ -197,6 +123,7 @@ polyperfect::validate::refute(FunctionOpInterface before,
                               const std::map<unsigned, int64_t> &suspect,
                               const ValidationOptions &options) {
   constexpr unsigned kSuspectTrials = 4, kTrials = 64;
+  constexpr int64_t kMaxSuspectExtent = int64_t(1) << 20;
   SmallVector<unsigned> integerArguments;
   for (auto [old, now] : llvm::zip(before.getArguments(), after.getArguments()))
     if (old.getType().isIntOrIndex() && !(old.use_empty() && now.use_empty()))
@@ -208,8 +135,9 @@ polyperfect::validate::refute(FunctionOpInterface before,
     Inputs &inputs = trials.emplace_back(makeTrial(trial, integerArguments));
     for (auto [position, value] : suspect) {
       inputs.integers[position] = value;
-      inputs.dynamicExtent =
-          std::max(inputs.dynamicExtent, value * (1 + (trial != 1)));
+      if (value < kMaxSuspectExtent)
+        inputs.dynamicExtent =
+          std::max(inputs.dynamicExtent, std::max<int64_t>(value, 0) * (trial != 1 ? 2 : 1));
     }
   }
   for (unsigned trial = 0; trial < kTrials; ++trial)
@@ -235,8 +163,8 @@ polyperfect::validate::refute(FunctionOpInterface before,
       RunComparison result =
           compareRuns(before, after, inputs, options.followCalls, steps);
       stepsLeft -= allowance - steps;
-      if (result.outcome == Outcome::Different)
-        return makeRefutation(before, after, inputs, result);
+      if (result.outcome == RunComparison::Outcome::Different)
+        return makeRefutation(before, after, inputs, result, options);
     }
   }
   return std::nullopt;

@@ -97,6 +97,36 @@ static bool isDivision(StringRef name) {
          (name.contains("div") || name.contains("rem"));
 }
 
+/// Whether the operands break the promise of `nsw`, `nuw`, `exact` or `nneg`.
+static bool breaksPromise(Operation *op, StringRef name, Type type,
+                          const APInt &a, const APInt &b) {
+  if (op->getAttr("isExact") && isDivision(name))
+    return !(name.ends_with("ui") ? a.urem(b) : a.srem(b)).isZero();
+  if (op->getAttr("isExact"))
+    return b.ugt(a.countr_zero());
+  if (op->getAttr("nonNeg"))
+    return a.isNegative();
+  auto flags = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(op);
+  if (!flags)
+    return false;
+  auto overflows = [&](bool isSigned) {
+    // Nothing overflows at this width.
+    unsigned width = 2 * a.getBitWidth() + 1;
+    APInt x = isSigned ? a.sext(width) : a.zext(width),
+          y = isSigned ? b.sext(width) : b.zext(width);
+    APInt exact = llvm::StringSwitch<APInt>(name)
+                      .Case("arith.addi", x + y)
+                      .Case("arith.subi", x - y)
+                      .Case("arith.muli", x * y)
+                      .Case("arith.shli", x.shl(y))
+                      .Default(x);
+    return isSigned ? !exact.isSignedIntN(getIntegerWidth(type))
+                    : !exact.isIntN(getIntegerWidth(type));
+  };
+  return (flags.hasNoSignedWrap() && overflows(true)) ||
+         (flags.hasNoUnsignedWrap() && overflows(false));
+}
+
 static Scalar evaluateDivision(StringRef name, Type type, const APInt &a,
                                const APInt &b) {
   using llvm::APIntOps::RoundingSDiv, llvm::APIntOps::RoundingUDiv;
@@ -112,9 +142,8 @@ static Scalar evaluateDivision(StringRef name, Type type, const APInt &a,
   return makeScalar(type, result.getSExtValue());
 }
 
-static Scalar evaluateIntegers(Operation *op, StringRef name, const APInt &a,
-                               const APInt &b) {
-  Type type = op->getResult(0).getType();
+static Scalar evaluateIntegers(Operation *op, StringRef name, Type type,
+                               const APInt &a, const APInt &b) {
   auto wrap = [&](const APInt &value) {
     return makeScalar(type, value.getSExtValue());
   };
@@ -174,8 +203,10 @@ static Scalar evaluateReals(Operation *op, StringRef name, double a, double b) {
   if (auto compare = dyn_cast<arith::CmpFOp>(op))
     return makeScalar(type,
                       arith::applyCmpPredicate(compare.getPredicate(), x, y));
-  if (name == "arith.fptosi" && std::abs(a) < 0x1p31)
-    return makeScalar(type, static_cast<int64_t>(a));
+  if (name == "arith.fptosi" && std::abs(a) < 0x1p62 && getIntegerWidth(type))
+    return llvm::isIntN(getIntegerWidth(type), static_cast<int64_t>(a))
+               ? makeScalar(type, static_cast<int64_t>(a))
+               : Scalar::undefined();
   auto result = llvm::StringSwitch<std::optional<double>>(name)
                     .Case("arith.extf", a)
                     .Case("arith.maximumf", maximum(x, y).convertToDouble())
@@ -190,10 +221,15 @@ static Scalar evaluateReals(Operation *op, StringRef name, double a, double b) {
 }
 
 std::optional<Scalar>
-polyperfect::validate::evaluate(Operation *op, ArrayRef<Scalar> operands) {
+polyperfect::validate::evaluate(Operation *op, ArrayRef<Scalar> operands, unsigned indexWidth) {
   StringRef name = op->getName().getStringRef();
+  auto resolve = [&](Type type) -> Type {
+    return type.isIndex() && indexWidth != 64
+               ? IntegerType::get(op->getContext(), indexWidth)
+               : type;
+  };
   if (auto constant = dyn_cast<arith::ConstantOp>(op))
-    return evaluateConstant(constant.getValue(), constant.getType());
+    return evaluateConstant(constant.getValue(), resolve(constant.getType()));
   if (name == "ub.poison" || name == "llvm.mlir.undef")
     return Scalar::undefined();
   if (operands.empty() || op->getNumResults() != 1)
@@ -214,12 +250,14 @@ polyperfect::validate::evaluate(Operation *op, ArrayRef<Scalar> operands) {
     return a.isKnown() ? b : a;
   if (isReal(type))
     return evaluateReals(op, name, toReal(a), toReal(b));
+  Type result = resolve(op->getResult(0).getType());
   if (!getIntegerWidth(type))
     return Scalar();
-  APInt x = toInteger(a, type), y = toInteger(b, type);
-  if (!divides)
-    return evaluateIntegers(op, name, x, y);
-  if (name.ends_with("si") && x.isMinSignedValue() && y.isAllOnes())
+  APInt x = toInteger(a, resolve(type)), y = toInteger(b, resolve(type));
+  if (divides && name.ends_with("si") && x.isMinSignedValue() && y.isAllOnes())
     return std::nullopt;
-  return evaluateDivision(name, type, x, y);
+  if (breaksPromise(op, name, result, x, y))
+    return Scalar::undefined();
+  return divides ? evaluateDivision(name, result, x, y)
+                 : evaluateIntegers(op, name, result, x, y);
 }

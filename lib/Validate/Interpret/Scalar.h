@@ -44,8 +44,10 @@ bool contradicts(Scalar expected, Scalar actual);
 std::string toString(Scalar scalar, mlir::Type type);
 
 /// The result of an operation without effects or regions; nothing if it traps.
+/// It is unknown if the operation is not understood.
 std::optional<Scalar> evaluate(mlir::Operation *op,
-                               llvm::ArrayRef<Scalar> operands);
+                               llvm::ArrayRef<Scalar> operands,
+                               unsigned indexWidth);
 
 } // namespace polyperfect::validate
 

@@ -167,6 +167,16 @@ bool OrbitGuesser::visitLoop(const llvm::BitVector &modes, const Edges &edges,
   for (unsigned mode : modes.set_bits())
     entries = entries.unite(orbit.states[mode]);
   isl::set sources = entries.apply(later).coalesce();
+  // A counter that is tested for equality does not pass the value that ends it.
+  if (edges.size() > 1 && llvm::all_of(edges, [&](const Edge *edge) {
+        return edge->changes == edges.front()->changes &&
+               !llvm::is_contained(edge->changes, std::nullopt);
+      })) {
+    isl::set stops = sources;
+    for (const Edge *edge : edges)
+      stops = stops.subtract(edge->step.domain());
+    sources = sources.subtract(stops.apply(later)).coalesce();
+  }
   Edges body;
   for (const Edge *edge : edges) {
     if (edge->changes[counter->dim] == 0)

@@ -28,7 +28,9 @@ public:
     return {isl_pw_qpolynomial_add(copy(), other.copy()), context};
   }
   Polynomial operator*(const Polynomial &other) const {
-    return {isl_pw_qpolynomial_mul(copy(), other.copy()), context};
+    // A product needs equal parameters, and a sum takes those of its second term.
+    Polynomial zero = (*this + other).getZero();
+    return {isl_pw_qpolynomial_mul((*this + zero).copy(), (other + zero).copy()), context};
   }
   /// May fail to see that two are equal.
   bool equals(const Polynomial &other) const;
@@ -38,6 +40,9 @@ private:
       : pieces(taken, isl_pw_qpolynomial_free), context(context) {
     if (!taken)
       isl::exception::throw_last_error(context);
+  }
+  Polynomial getZero() const {
+    return {isl_pw_qpolynomial_zero(isl_pw_qpolynomial_get_space(pieces.get())), context};
   }
   isl_pw_qpolynomial *copy() const {
     return isl_pw_qpolynomial_copy(pieces.get());

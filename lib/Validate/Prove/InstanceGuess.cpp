@@ -32,6 +32,24 @@ std::optional<isl::map> validate::findSameSubscripts(const Statement &old,
       ->apply_range(now.subscripts->reverse());
 }
 
+/// A number that divides all `distances`, which are not negative. isl alone
+/// misses the stride of a set in several short pieces.
+static isl::val findStride(const isl::set &distances) {
+  isl::val stride = distances.stride(0);
+  if (stride.gt(1))
+    return stride;
+  isl::val one = isl::val::one(distances.ctx());
+  isl::aff distance = distances.space().identity_multi_aff_on_domain().at(0),
+           zero = distance.scale(0);
+  isl::val least = distances.intersect(distance.gt_set(zero))
+                       .project_out_all_params()
+                       .dim_min_val(0);
+  return least.is_int() && least.gt(1) &&
+                 distances.is_subset(distance.mod(least).eq_set(zero))
+             ? least
+             : one;
+}
+
 /// { Instance -> Ranks }: the first `kept` dimensions, and for each further one
 /// that the outer ones do not fix, how many strides it lies past its first
 /// value. Two domains that list the same iterations in the same order mostly
@@ -58,9 +76,9 @@ isl::map InstanceGuesser::findRanks(const isl::set &domain,
     isl::pw_aff distance = reader.getVariable(dim, depth)
                                .sub(context.manage(isl_pw_aff_add_dims(
                                    first.release(), isl_dim_in, depth - dim)));
-    isl::val stride = domain.apply(distance.as_map()).stride(0);
-    results.push_back(stride.is_pos() ? distance.scale_down(stride).floor()
-                                      : distance);
+    results.push_back(
+        distance.scale_down(findStride(domain.apply(distance.as_map())))
+            .floor());
   }
   return combine(context, results, depth).intersect_domain(domain).coalesce();
 }

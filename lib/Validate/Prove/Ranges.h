@@ -29,6 +29,8 @@ public:
   /// original it may be poison instead.
   bool isExact(Program &program, mlir::Value value, const isl::set &instances);
 
+  unsigned getIndexWidth() const { return terms.indexWidth; }
+
 private:
   void findSizes();
   unsigned getBits(const std::string &parameter) const;

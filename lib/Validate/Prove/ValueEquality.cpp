@@ -266,7 +266,7 @@ bool ValueEquality::compareDefinitions(Value old, Value now,
   if (isa<BlockArgument>(old) || isa<BlockArgument>(now))
     return isSameArgument(old, now) ||
            fail("two operands may differ", old, now, instances);
-  if (auto operands = matchIdentity(old, now))
+  if (auto operands = matchIdentity(old, now, ranges.getIndexWidth()))
     return llvm::all_of(*operands, [&](ValuePair pair) {
       return areEqual(pair.first, pair.second, instances);
     });

@@ -1,2 +1,0 @@
-// The header has moved.
-#include "Validate/Interpret/Refutation.h"
