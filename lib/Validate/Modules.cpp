@@ -149,7 +149,9 @@ polyperfect::validateModule(Operation *before, Operation *after,
   std::vector<SymbolVerdict> result;
   for (auto [member, verdict] : llvm::zip(members, verdicts))
     if (asDefinition(member.op) || verdict.answer != Answer::Proved)
-      result.push_back({member.name, std::move(verdict), asDefinition(member.op), asDefinition(counterparts.lookup(member.name))});
+      result.push_back({member.name, std::move(verdict),
+                        asDefinition(member.op),
+                        asDefinition(counterparts.lookup(member.name))});
   // What is new may run or be linked to by itself, unless it is private.
   for (const Member &member : members)
     counterparts.erase(member.name);

@@ -38,7 +38,8 @@ struct Flags {
                               cl::cat(category)};
   cl::opt<std::string> reproducer{
       "reproducer", cl::value_desc("file"),
-      cl::desc("Write a program for mlir-runner that shows the first refutation"),
+      cl::desc(
+          "Write a program for mlir-runner that shows the first refutation"),
       cl::cat(category)};
   cl::opt<bool> json{"json", cl::desc("Write the answers as JSON"),
                      cl::cat(category)};
@@ -106,20 +107,24 @@ LogicalResult checkFlags(const Flags &flags) {
     return fail("--max-operations must be positive");
   if (flags.before == "-" && flags.after == "-")
     return fail("only one file can be standard input");
-  for (StringRef output : {StringRef(flags.output), StringRef(flags.reproducer)})
+  for (StringRef output :
+       {StringRef(flags.output), StringRef(flags.reproducer)})
     for (StringRef input : {StringRef(flags.before), StringRef(flags.after)})
       if (output != "-" && llvm::sys::fs::is_regular_file(input) &&
           llvm::sys::fs::equivalent(output, input))
         return fail("'" + output + "' is an input, and would be overwritten");
   setMainOutput(flags.output);
   if (!flags.reproducer.empty() &&
-      (flags.reproducer == flags.output.getValue() || isMainOutput(flags.reproducer)))
+      (flags.reproducer == flags.output.getValue() ||
+       isMainOutput(flags.reproducer)))
     return fail("the answers and the reproducer need a file each");
   return success();
 }
 
 FailureOr<std::vector<SymbolVerdict>> validateFiles(const Flags &flags,
-                                                    MLIRContext &context, Pieces &before, Pieces &after) {
+                                                    MLIRContext &context,
+                                                    Pieces &before,
+                                                    Pieces &after) {
   if (failed(parseFile(flags.before, flags.split, context, before)) ||
       failed(parseFile(flags.after, flags.split, context, after)))
     return failure();
@@ -261,7 +266,8 @@ void printJson(ArrayRef<SymbolVerdict> verdicts, raw_ostream &out) {
   out << "\n";
 }
 
-LogicalResult writeFile(StringRef path, function_ref<void(raw_ostream &)> write) {
+LogicalResult writeFile(StringRef path,
+                        function_ref<void(raw_ostream &)> write) {
   llvm::Error error = writeOutput(path, [&](raw_ostream &out) {
     write(out);
     return llvm::Error::success();
@@ -280,7 +286,8 @@ LogicalResult writeReproducer(const Flags &flags,
     llvm::Expected<std::string> text = makeReproducer(
         symbol.before, symbol.after, symbol.verdict, flags.maxSteps);
     if (text)
-      return writeFile(flags.reproducer, [&](raw_ostream &out) { out << *text; });
+      return writeFile(flags.reproducer,
+                       [&](raw_ostream &out) { out << *text; });
     llvm::WithColor::warning(llvm::errs(), "polyperfect-validate")
         << "no reproducer for " << symbol.name << ": "
         << toString(text.takeError()) << "\n";
@@ -297,8 +304,10 @@ int main(int argc, char **argv) {
   if (!cl::ParseCommandLineOptions(
           argc, argv,
           "Proves or refutes that AFTER computes what BEFORE does.\n"
-          "Exit status: 0 proved, 1 refuted, 2 bad input, 3 unknown, 4 internal error.\n",
-          &llvm::errs()) || failed(checkFlags(flags)))
+          "Exit status: 0 proved, 1 refuted, 2 bad input, 3 unknown, 4 "
+          "internal error.\n",
+          &llvm::errs()) ||
+      failed(checkFlags(flags)))
     return kBadInput;
 
   DialectRegistry registry;
@@ -310,7 +319,8 @@ int main(int argc, char **argv) {
   FailureOr<std::vector<SymbolVerdict>> verdicts =
       validateFiles(flags, context, before, after);
   if (failed(verdicts) ||
-      (!flags.reproducer.empty() && failed(writeReproducer(flags, *verdicts))) ||
+      (!flags.reproducer.empty() &&
+       failed(writeReproducer(flags, *verdicts))) ||
       failed(writeFile(flags.output, [&](raw_ostream &out) {
         (flags.json ? printJson : printText)(*verdicts, out);
       })))

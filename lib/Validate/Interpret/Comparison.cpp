@@ -33,7 +33,8 @@ std::string validate::describeEvent(Operation *op) {
   return "'" + op->getName().getStringRef().str() + "'";
 }
 
-// Both lists end with the return or an exit, so a missing event shows as a different one.
+// Both lists end with the return or an exit, so a missing event shows as a
+// different one.
 static RunComparison compareEvents(const Run &before, const Run &after) {
   unsigned number = 0;
   for (const auto &[expected, actual] :
@@ -116,7 +117,7 @@ static RunComparison compareLeaks(const Run &before, const Run &after) {
       llvm::count_if(before.buffers, isLeft))
     return {};
   return differInFreeing("a buffer is never freed",
-                llvm::find_if(after.buffers, isLeft)->heapAllocation);
+                         llvm::find_if(after.buffers, isLeft)->heapAllocation);
 }
 
 RunComparison validate::compareRuns(const Run &before, const Run &after) {

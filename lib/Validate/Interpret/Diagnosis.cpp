@@ -34,8 +34,9 @@ bool isSameAction(const Run &before, const Action &expected, const Run &after,
               &now = after.events[actual.position];
   return describeEvent(old.op) == describeEvent(now.op) &&
          !contradicts(old.sharedMemory, now.sharedMemory) &&
-         llvm::all_of_zip(old.operands, now.operands,
-                          [](Scalar a, Scalar b) { return !contradicts(a, b); });
+         llvm::all_of_zip(old.operands, now.operands, [](Scalar a, Scalar b) {
+           return !contradicts(a, b);
+         });
 }
 
 std::optional<Divergence> findDivergence(const Run &before, const Run &after) {
@@ -47,9 +48,10 @@ std::optional<Divergence> findDivergence(const Run &before, const Run &after) {
       histories;
   for (auto [side, run] : llvm::enumerate(std::array{&before, &after}))
     for (const Action &action : run->actions)
-      histories[action.buffer ? std::pair(StringRef(run->buffers[*action.buffer].name),
-                                          action.position)
-                              : std::pair(StringRef(), int64_t(0))][side]
+      histories[action.buffer
+                    ? std::pair(StringRef(run->buffers[*action.buffer].name),
+                                action.position)
+                    : std::pair(StringRef(), int64_t(0))][side]
           .push_back(&action);
   auto isSame = [&](const Action *expected, const Action *actual) {
     return isSameAction(before, *expected, after, *actual);
@@ -85,7 +87,8 @@ std::string inIteration(const Iteration &iteration) {
 
 std::string describeAction(const Run &run, const Action &action) {
   if (!action.buffer)
-    return "reaches " + describeEvent(action.op) + inIteration(action.iteration);
+    return "reaches " + describeEvent(action.op) +
+           inIteration(action.iteration);
   const Storage &buffer = run.buffers[*action.buffer];
   return "stores " + toString(action.value, buffer.elementType) + " to " +
          buffer.nameCell(action.position) + inIteration(action.iteration);
@@ -99,7 +102,8 @@ Parting describeParting(const Run &before, const Run &after,
                         const Divergence &divergence) {
   const Action *expected = divergence.expected, *actual = divergence.actual;
   if (!expected && !actual)
-    return {"the transformed code " + after.cause + inIteration(after.iteration),
+    return {"the transformed code " + after.cause +
+                inIteration(after.iteration),
             std::nullopt, toVector(after.iteration)};
   if (!expected)
     return {"only the transformed code " + describeAction(after, *actual),

@@ -45,7 +45,8 @@ int64_t evaluateExpr(AffineExpr expr, ArrayRef<int64_t> operands,
   if (kind == AffineExprKind::Add || kind == AffineExprKind::Mul) {
     int64_t result = 0;
     if ((kind == AffineExprKind::Add ? llvm::AddOverflow(a, b, result)
-                                    : llvm::MulOverflow(a, b, result)) || !llvm::isIntN(width, result))
+                                     : llvm::MulOverflow(a, b, result)) ||
+        !llvm::isIntN(width, result))
       abandon("index arithmetic overflows");
     return result;
   }
@@ -216,7 +217,8 @@ Scalars Interpreter::runLoop(Operation *loop, int64_t lower, int64_t upper,
     carried = runRegion(body, carried);
   };
   int64_t iv = lower;
-  if (int64_t early = 0; lower < upper && !llvm::SubOverflow(lower, step, early))
+  if (int64_t early = 0;
+      lower < upper && !llvm::SubOverflow(lower, step, early))
     visit(Decision::Kind::Start, early);
   while (iv < upper) {
     visit(Decision::Kind::Iteration, iv);
@@ -274,8 +276,11 @@ Scalars Interpreter::runEvent(Operation *op) {
     event.sharedMemory = memory.meddle(work);
   charge(work);
   if (options.isTraced)
-    run.actions.push_back({op, run.iteration, std::nullopt,
-                           static_cast<int64_t>(run.events.size()), {}});
+    run.actions.push_back({op,
+                           run.iteration,
+                           std::nullopt,
+                           static_cast<int64_t>(run.events.size()),
+                           {}});
   run.events.push_back(std::move(event));
   Scalars results;
   for (Type type : op->getResultTypes())
@@ -495,9 +500,9 @@ void Interpreter::runEntry(FunctionOpInterface function) {
 } // namespace
 
 bool polyperfect::validate::endsProgram(FunctionOpInterface callee) {
-  return llvm::is_contained({"exit", "_exit", "_Exit", "quick_exit", "abort",
-                             "__assert_fail"},
-                            callee.getName());
+  return llvm::is_contained(
+      {"exit", "_exit", "_Exit", "quick_exit", "abort", "__assert_fail"},
+      callee.getName());
 }
 
 Scalar polyperfect::validate::makeArgumentValue(const Inputs &inputs,

@@ -28,7 +28,8 @@ struct Inputs {
   bool meddling = false;
 };
 
-/// The induction variables around an operation. An `scf.while` counts its trips.
+/// The induction variables around an operation. An `scf.while` counts its
+/// trips.
 using Iteration = llvm::SmallVector<int64_t, 4>;
 
 /// Where the cells of a memref lie in its buffer.
@@ -72,7 +73,8 @@ struct Storage {
 };
 
 /// What the outside world sees: an external call, an unregistered operation,
-/// a failed assertion, or the final return. A memref operand stands for a digest of its content.
+/// a failed assertion, or the final return. A memref operand stands for a
+/// digest of its content.
 struct Event {
   mlir::Operation *op;
   llvm::SmallVector<Scalar> operands;

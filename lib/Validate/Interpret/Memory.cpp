@@ -52,7 +52,8 @@ int64_t Layout::getSpan() const {
 
 /// Nothing unless `type` has strides that are not negative. Dynamic strides
 /// leave no gap, and a dynamic offset is 0.
-static std::optional<Layout> chooseLayout(MemRefType type, ArrayRef<int64_t> shape) {
+static std::optional<Layout> chooseLayout(MemRefType type,
+                                          ArrayRef<int64_t> shape) {
   Layout layout{0, {shape.begin(), shape.end()}, {}};
   if (failed(type.getStridesAndOffset(layout.strides, layout.offset)))
     return std::nullopt;
@@ -92,7 +93,7 @@ void Memory::reseed(Storage &buffer) const {
 }
 
 Storage &Memory::addBuffer(std::string name, Type elementType,
-                         const Layout &layout, Storage::Content initial) {
+                           const Layout &layout, Storage::Content initial) {
   Storage &buffer = buffers.emplace_back();
   buffer.small = inputs.seed % 2 == 0;
   buffer.name = std::move(name);
@@ -112,7 +113,8 @@ Scalar Memory::addView(View view) {
   return Scalar::known(static_cast<int64_t>(views.size()) - 1);
 }
 
-Scalar Memory::addWholeView(size_t buffer, MemRefType type, const Layout &layout) {
+Scalar Memory::addWholeView(size_t buffer, MemRefType type,
+                            const Layout &layout) {
   return addView({layout, buffer, type.getLayout().isIdentity()});
 }
 
@@ -155,7 +157,8 @@ Scalar Memory::allocate(MemRefType type, ArrayRef<int64_t> dynamicSizes,
     if (ShapedType::isDynamic(size))
       size = *next++;
   // Symbols would fix the dynamic parts of the layout.
-  if (!type.getLayout().isIdentity() && type.getLayout().getAffineMap().getNumSymbols() != 0)
+  if (!type.getLayout().isIdentity() &&
+      type.getLayout().getAffineMap().getNumSymbols() != 0)
     abandon("a layout is not understood");
   Layout layout = getLayout(type, shape);
   Storage &buffer =
@@ -228,7 +231,8 @@ Scalar Memory::cast(Scalar memref, MemRefType type) const {
     strides.assign(getLayout(type, view.shape).strides);
   else if (failed(type.getStridesAndOffset(strides, offset)))
     return {};
-  for (auto [size, stated, actual] : llvm::zip(view.shape, strides, view.strides))
+  for (auto [size, stated, actual] :
+       llvm::zip(view.shape, strides, view.strides))
     if (size > 1 && !fits(stated, actual))
       return {};
   return fits(offset, view.offset) ? memref : Scalar();
@@ -246,7 +250,8 @@ std::pair<size_t, int64_t> Memory::locate(Scalar memref,
     position += subscripts[dim] * view.strides[dim];
   }
   // Only the caller's buffers are ours to place.
-  if (alignment > 1 && position * getNaturalAlignment(buffer.elementType) % alignment != 0) {
+  if (alignment > 1 &&
+      position * getNaturalAlignment(buffer.elementType) % alignment != 0) {
     if (!StringRef(buffer.name).starts_with("%"))
       abandon("an access may be misaligned");
     trap("accesses memory at an address that lacks the stated alignment");
@@ -275,8 +280,7 @@ Scalar Memory::digest(Scalar memref, uint64_t &work) {
   const Storage &buffer = getLiveBuffer(memref);
   if (ArrayRef<int64_t>(buffer.layout.shape) != getShape(memref) ||
       (buffer.initial != Storage::Content::Arbitrary &&
-       static_cast<int64_t>(buffer.written.size()) !=
-           buffer.layout.getSpan()))
+       static_cast<int64_t>(buffer.written.size()) != buffer.layout.getSpan()))
     return {};
   std::optional<uint64_t> hash = hashChanges(buffer, work);
   return hash ? Scalar::known(static_cast<int64_t>(*hash + buffer.seed))

@@ -45,13 +45,13 @@ public:
     return {getView(memref).buffer, getView(memref)};
   }
   llvm::ArrayRef<int64_t> getShape(Scalar memref) const;
-  /// Unknown if `memref` lacks a size, a stride or an offset that `type` states.
+  /// Unknown if `memref` lacks a size, a stride or an offset that `type`
+  /// states.
   Scalar cast(Scalar memref, mlir::MemRefType type) const;
   /// The buffer and the position of a cell. `alignment` is what the access
   /// states beyond the natural one, or else 1.
-  std::pair<size_t, int64_t> locate(Scalar memref,
-                                    llvm::ArrayRef<int64_t> subscripts,
-                                    uint64_t alignment);
+  std::pair<size_t, int64_t>
+  locate(Scalar memref, llvm::ArrayRef<int64_t> subscripts, uint64_t alignment);
   /// A hash of the content of the memref. Adds the cells read to `work`.
   Scalar digest(Scalar memref, uint64_t &work);
   /// Gives all shared memory new content, and returns a hash of the old.
@@ -67,7 +67,8 @@ private:
                      const Layout &layout, Storage::Content initial);
   void reseed(Storage &buffer) const;
   Scalar addView(View view);
-  Scalar addWholeView(size_t buffer, mlir::MemRefType type, const Layout &layout);
+  Scalar addWholeView(size_t buffer, mlir::MemRefType type,
+                      const Layout &layout);
   const View &getView(Scalar memref) const;
   Storage &getLiveBuffer(Scalar memref);
 

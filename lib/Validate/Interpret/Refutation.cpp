@@ -70,21 +70,23 @@ static void shrinkInputs(Inputs &inputs, function_ref<bool()> differs) {
         *each = size;
     };
     bool hasShrunk = equal.size() > 1 && shrinkSize(size, [&] {
-      assign();
-      return differs();
-    });
+                       assign();
+                       return differs();
+                     });
     assign();
     return hasShrunk;
   };
   for (bool hasShrunk = true; std::exchange(hasShrunk, false);)
     for (auto &entry : inputs.integers)
-      hasShrunk |= shrinkEqual(entry.second) || shrinkSize(entry.second, differs);
+      hasShrunk |=
+          shrinkEqual(entry.second) || shrinkSize(entry.second, differs);
   shrinkSize(inputs.dynamicExtent, differs);
 }
 
 static Verdict makeRefutation(FunctionOpInterface before,
                               FunctionOpInterface after, Inputs inputs,
-                              RunComparison difference, const ValidationOptions &options) {
+                              RunComparison difference,
+                              const ValidationOptions &options) {
   uint64_t steps = options.maxSteps / 2;
   shrinkInputs(inputs, [&] {
     RunComparison result =
@@ -137,7 +139,8 @@ polyperfect::validate::refute(FunctionOpInterface before,
       inputs.integers[position] = value;
       if (value < kMaxSuspectExtent)
         inputs.dynamicExtent =
-          std::max(inputs.dynamicExtent, std::max<int64_t>(value, 0) * (trial != 1 ? 2 : 1));
+            std::max(inputs.dynamicExtent,
+                     std::max<int64_t>(value, 0) * (trial != 1 ? 2 : 1));
     }
   }
   for (unsigned trial = 0; trial < kTrials; ++trial)

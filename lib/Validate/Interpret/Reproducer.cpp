@@ -38,7 +38,8 @@ bool isPrintable(Type type) {
 
 Attribute toAttribute(Scalar scalar, Type type) {
   if (!isPrintable(type))
-    throw CannotReproduce{formatv("values of type {0} cannot be written", type)};
+    throw CannotReproduce{
+        formatv("values of type {0} cannot be written", type)};
   if (isa<FloatType>(type))
     return FloatAttr::get(type, llvm::bit_cast<double>(scalar.bits));
   unsigned width = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
@@ -49,8 +50,8 @@ DenseElementsAttr tabulate(ArrayRef<int64_t> shape, Type type,
                            function_ref<Scalar(int64_t)> getCell) {
   int64_t size = ShapedType::getNumElements(shape);
   if (size > kMaxReproducedCells)
-    throw CannotReproduce{formatv("a buffer has more cells than the limit of {0}",
-                                  kMaxReproducedCells)};
+    throw CannotReproduce{formatv(
+        "a buffer has more cells than the limit of {0}", kMaxReproducedCells)};
   SmallVector<Attribute> cells;
   for (int64_t position = 0; position < size; ++position)
     cells.push_back(toAttribute(getCell(position), type));
@@ -128,9 +129,10 @@ void ReproducerWriter::printText(StringRef format, StringRef value,
   std::string symbol = "@reproducer.text" + std::to_string(numNames++), text;
   for (char letter : format)
     text.append(letter == '%' && value.empty() ? 2 : 1, letter);
-  top += formatv("llvm.mlir.global internal constant {0}(\"{1}\\00\")\n", symbol,
-                 escape(text));
-  std::string operands = define("llvm.mlir.addressof " + symbol + " : !llvm.ptr"),
+  top += formatv("llvm.mlir.global internal constant {0}(\"{1}\\00\")\n",
+                 symbol, escape(text));
+  std::string operands =
+                  define("llvm.mlir.addressof " + symbol + " : !llvm.ptr"),
               types = "!llvm.ptr";
   if (!value.empty()) {
     operands += ", " + value.str();
@@ -155,7 +157,8 @@ void ReproducerWriter::printValue(std::string value, Type type) {
   else if (type.isIndex())
     cast = "index_cast";
   if (!type.isF64() && !type.isInteger(64))
-    value = define(formatv("arith.{0} {1} : {2} to {3}", cast, value, type, wide));
+    value =
+        define(formatv("arith.{0} {1} : {2} to {3}", cast, value, type, wide));
   StringRef real = type.isF32() ? " %.9g" : " %.17g";
   printText(isa<FloatType>(type) ? real : " %lld", value, wide);
 }
@@ -185,7 +188,8 @@ void ReproducerWriter::endFunction(const std::string &head,
 
 std::string spellTypes(TypeRange types) {
   return llvm::join(
-      llvm::map_range(types, [](Type type) { return formatv("{0}", type).str(); }),
+      llvm::map_range(types,
+                      [](Type type) { return formatv("{0}", type).str(); }),
       ", ");
 }
 
@@ -200,25 +204,26 @@ void ReproducerWriter::writeStub(FunctionOpInterface callee) {
   if (endsProgram(callee))
     body += "  llvm.call @exit(" + define("arith.constant 0 : i32") +
             ") : (i32) -> ()\n";
-  std::string counter = define("memref.get_global " +
-                               getSymbol("reproducer.calls") + " : memref<index>"),
+  std::string counter =
+                  define("memref.get_global " + getSymbol("reproducer.calls") +
+                         " : memref<index>"),
               number = define("memref.load " + counter + "[] : memref<index>"),
               next = define("arith.addi " + number + ", " + getIndex(1) +
                             " : index");
   body += "  memref.store " + next + ", " + counter + "[] : memref<index>\n";
   for (Type type : callee.getResultTypes()) {
-    std::string table =
-        addTable(tabulate(static_cast<int64_t>(numEvents), type, [&](int64_t call) {
+    std::string table = addTable(
+        tabulate(static_cast<int64_t>(numEvents), type, [&](int64_t call) {
           return makeCallResult(inputs, call, results.size(), type);
         }));
     results.push_back(define(formatv("memref.load {0}[{1}] : memref<{2}x{3}>",
                                      table, number, numEvents, type)));
   }
   std::string types = spellTypes(callee.getResultTypes());
-  endFunction("private " + getSymbol(callee.getName()) + "(" +
-                  llvm::join(arguments, ", ") + ") -> (" + types + ")",
-              results.empty() ? ""
-                              : " " + llvm::join(results, ", ") + " : " + types);
+  endFunction(
+      "private " + getSymbol(callee.getName()) + "(" +
+          llvm::join(arguments, ", ") + ") -> (" + types + ")",
+      results.empty() ? "" : " " + llvm::join(results, ", ") + " : " + types);
 }
 
 const Storage *findBuffer(const Run &run, StringRef name) {
@@ -257,7 +262,8 @@ void ReproducerWriter::writeSymbols(FunctionOpInterface function,
       continue;
     }
     auto findUnregistered = [](Operation *op) {
-      return op->isRegistered() ? WalkResult::advance() : WalkResult::interrupt();
+      return op->isRegistered() ? WalkResult::advance()
+                                : WalkResult::interrupt();
     };
     if (symbol->walk(findUnregistered).wasInterrupted())
       throw CannotReproduce{"an unregistered operation cannot be lowered"};
@@ -282,7 +288,8 @@ std::string ReproducerWriter::makeMemRef(BlockArgument argument,
   auto [number, layout] = run.arguments.at(argument.getArgNumber());
   auto type = cast<MemRefType>(argument.getType());
   if (type.getMemorySpace())
-    throw CannotReproduce{formatv("values of type {0} cannot be written", type)};
+    throw CannotReproduce{
+        formatv("values of type {0} cannot be written", type)};
   const Storage &buffer = run.buffers[number];
   auto [entry, isNew] = flatBuffers.try_emplace(buffer.name);
   auto &[flat, flatType] = entry->second;
@@ -329,10 +336,11 @@ void ReproducerWriter::writeSide(FunctionOpInterface function, const Run &run,
                              toAttribute(makeArgumentValue(inputs, argument),
                                          argument.getType()))));
   unsigned numResults = function.getNumResults();
-  body += formatv("  {0}call {1}({2}) : {3}\n",
-                  numResults ? formatv("%results:{0} = ", numResults).str() : "",
-                  getSymbol(function.getName()), llvm::join(arguments, ", "),
-                  function.getFunctionType());
+  body +=
+      formatv("  {0}call {1}({2}) : {3}\n",
+              numResults ? formatv("%results:{0} = ", numResults).str() : "",
+              getSymbol(function.getName()), llvm::join(arguments, ", "),
+              function.getFunctionType());
   printText("  returns:");
   for (auto [position, type] : llvm::enumerate(function.getResultTypes()))
     printValue(formatv("%results#{0}", position), type);
@@ -398,7 +406,8 @@ polyperfect::makeReproducer(FunctionOpInterface before,
   // The side that ends the program runs last.
   bool isSwapped = old.end == Run::End::Exited && now.end == Run::End::Returned;
   std::string calls = "  call @run.before() : () -> ()\n";
-  calls.insert(isSwapped ? 0 : calls.size(), "  call @run.after() : () -> ()\n");
+  calls.insert(isSwapped ? 0 : calls.size(),
+               "  call @run.after() : () -> ()\n");
   return "// " + escape(explain(verdict)) + "\n// " + kReproducerCommand.str() +
          "\n// With -e run.before or -e run.after, mlir-runner runs one side.\n"
          "llvm.func @printf(!llvm.ptr, ...) -> i32\n"

@@ -220,8 +220,9 @@ static Scalar evaluateReals(Operation *op, StringRef name, double a, double b) {
   return result ? makeReal(type, *result) : Scalar();
 }
 
-std::optional<Scalar>
-polyperfect::validate::evaluate(Operation *op, ArrayRef<Scalar> operands, unsigned indexWidth) {
+std::optional<Scalar> polyperfect::validate::evaluate(Operation *op,
+                                                      ArrayRef<Scalar> operands,
+                                                      unsigned indexWidth) {
   StringRef name = op->getName().getStringRef();
   auto resolve = [&](Type type) -> Type {
     return type.isIndex() && indexWidth != 64

@@ -87,12 +87,13 @@ Sources Dataflow::stepThroughLoop(Value copy, Operation *loop,
                                   unsigned position) {
   Carried carried(loop);
   Value argument = carried.arguments[position];
-  const Site &inside = program.getSite(carried.body), &site = program.getSite(copy);
+  const Site &inside = program.getSite(carried.body),
+             &site = program.getSite(copy);
   auto found = updates.find(argument.getAsOpaquePointer());
   if (found == updates.end()) {
     Updates all{{}, isl::set::empty(inside.domain.space())};
-    for (const Source &source : expandRegisters(
-             use(inside, carried.yields[position]), loop)) {
+    for (const Source &source :
+         expandRegisters(use(inside, carried.yields[position]), loop)) {
       if (source.value == argument)
         continue;
       all.yielded.push_back(source);
@@ -135,9 +136,9 @@ const Sources &Dataflow::step(Value copy) {
   const Site &site = program.getSite(copy);
   Sources result;
   if (auto argument = dyn_cast<BlockArgument>(copy)) {
-    result = stepThroughLoop(
-        copy, op,
-        argument.getArgNumber() - Carried(op).arguments.front().getArgNumber());
+    result = stepThroughLoop(copy, op,
+                             argument.getArgNumber() -
+                                 Carried(op).arguments.front().getArgNumber());
   } else if (isa<LoopLikeOpInterface>(op)) {
     result = stepThroughLoop(copy, op, cast<OpResult>(copy).getResultNumber());
   } else if (auto select = dyn_cast<arith::SelectOp>(op)) {

@@ -233,7 +233,8 @@ Machine FlatLoopReader::readMachine(const Carried &carried) {
   }
 
   isl::set start = getResting(all);
-  Machine machine{outer, static_cast<unsigned>(modes.size()),
+  Machine machine{outer,
+                  static_cast<unsigned>(modes.size()),
                   start.intersect(context.manage(isl_set_add_dims(
                       entries.copy(), isl_dim_set, width - outer))),
                   {}};
@@ -241,8 +242,8 @@ Machine FlatLoopReader::readMachine(const Carried &carried) {
     llvm::append_range(machine.transitions, entry.second);
   if (isa<scf::WhileOp>(loop))
     return machine;
-  machine.initial = context.manage(isl_set_fix_si(
-      start.copy(), isl_dim_set, width - 1, 0));
+  machine.initial =
+      context.manage(isl_set_fix_si(start.copy(), isl_dim_set, width - 1, 0));
   isl::multi_aff again = start.space().identity_multi_aff_on_domain();
   int last = static_cast<int>(width) - 1;
   again = again.set_at(last, again.at(last).add_constant(1));

@@ -263,7 +263,8 @@ bool validate::isExact(const poly::IslContext &context, const Machine &machine,
       return false;
   }
   return llvm::all_of_zip(
-      reached, orbit.states, [&](const isl::set &found, const isl::set &states) {
+      reached, orbit.states,
+      [&](const isl::set &found, const isl::set &states) {
         unsigned numParameters = isl_set_dim(states.get(), isl_dim_param);
         isl::set perRun = context.manage(
             isl_set_move_dims(states.copy(), isl_dim_param, numParameters,

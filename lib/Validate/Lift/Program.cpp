@@ -72,7 +72,8 @@ Program::Program(FunctionOpInterface function, Side side,
                  Environment environment, Budget &budget, Terms &terms)
     : side(side), isRunByGroup(environment.isRunByGroup),
       context(budget.context), reader(context, terms), budget(budget),
-      terms(terms), distinctArgs(environment.distinctArgs), liftsFlatLoops(environment.liftsFlatLoops) {
+      terms(terms), distinctArgs(environment.distinctArgs),
+      liftsFlatLoops(environment.liftsFlatLoops) {
   if (!function.getFunctionBody().hasOneBlock() ||
       mayBeGraphRegion(function.getFunctionBody()))
     giveUp(side, function, "the function has unstructured control flow");

@@ -28,9 +28,12 @@ public:
     return {isl_pw_qpolynomial_add(copy(), other.copy()), context};
   }
   Polynomial operator*(const Polynomial &other) const {
-    // A product needs equal parameters, and a sum takes those of its second term.
+    // A product needs equal parameters, and a sum takes those of its second
+    // term.
     Polynomial zero = (*this + other).getZero();
-    return {isl_pw_qpolynomial_mul((*this + zero).copy(), (other + zero).copy()), context};
+    return {
+        isl_pw_qpolynomial_mul((*this + zero).copy(), (other + zero).copy()),
+        context};
   }
   /// May fail to see that two are equal.
   bool equals(const Polynomial &other) const;
@@ -42,7 +45,8 @@ private:
       isl::exception::throw_last_error(context);
   }
   Polynomial getZero() const {
-    return {isl_pw_qpolynomial_zero(isl_pw_qpolynomial_get_space(pieces.get())), context};
+    return {isl_pw_qpolynomial_zero(isl_pw_qpolynomial_get_space(pieces.get())),
+            context};
   }
   isl_pw_qpolynomial *copy() const {
     return isl_pw_qpolynomial_copy(pieces.get());
@@ -128,8 +132,8 @@ std::optional<Amount> TotalMatcher::readFactor(OpOperand &operand) {
   factors.push_back(&operand);
   isl_set *sizes = isl_set_universe(value->domain().space().release());
   for (int dim = 0; dim < isl_set_dim(sizes, isl_dim_param); ++dim) {
-    auto narrow =
-        terms.narrowWidths.find(isl_set_get_dim_name(sizes, isl_dim_param, dim));
+    auto narrow = terms.narrowWidths.find(
+        isl_set_get_dim_name(sizes, isl_dim_param, dim));
     unsigned width = narrow == terms.narrowWidths.end() ? 64 : narrow->second;
     isl::val limit = isl::val(context.get(), width - 1).pow2();
     sizes = isl_set_upper_bound_val(
@@ -183,9 +187,9 @@ isl::set TotalMatcher::limitIterations(const isl::pw_aff &count) const {
   unsigned width = machine.initial.tuple_dim();
   isl::pw_aff first = context.manage(
       isl_set_dim_min(machine.initial.copy(), static_cast<int>(dim)));
-  return reader.getVariable(dim, width).lt_set(
-      first.add(toParameters(count).scale(step))
-          .insert_domain(machine.initial.space()));
+  return reader.getVariable(dim, width)
+      .lt_set(first.add(toParameters(count).scale(step))
+                  .insert_domain(machine.initial.space()));
 }
 
 /// The states within `running`, in convex parts that do not overlap.

@@ -102,7 +102,8 @@ static Value matchMagnitude(Value value) {
 
 /// The operands of `op` that are no constants of the identity, as `value` holds
 /// them. None unless it spells out `op`.
-static SmallVector<Value> matchExpansion(Operation *op, Value value, unsigned indexWidth) {
+static SmallVector<Value> matchExpansion(Operation *op, Value value,
+                                         unsigned indexWidth) {
   if (isa<arith::XOrIOp>(op))
     return matchExclusiveOr(value);
   if (isa<arith::MinSIOp>(op))
@@ -123,16 +124,17 @@ static SmallVector<Value> matchExpansion(Operation *op, Value value, unsigned in
   return SmallVector<Value>(operand ? 1 : 0, operand);
 }
 
-std::optional<SmallVector<ValuePair>> validate::matchIdentity(Value old,
-                                                              Value now, unsigned indexWidth) {
+std::optional<SmallVector<ValuePair>>
+validate::matchIdentity(Value old, Value now, unsigned indexWidth) {
   for (bool isExpanded : {true, false}) {
     Operation *op = (isExpanded ? old : now).getDefiningOp();
     // Only the original's flags may be dropped.
     if (!op || (!isExpanded && (hasNsw(op) || hasFlagsBesidesNsw(op))))
       continue;
     SmallVector<ValuePair> pairs;
-    for (auto [own, other] : llvm::zip(
-             op->getOperands(), matchExpansion(op, isExpanded ? now : old, indexWidth)))
+    for (auto [own, other] :
+         llvm::zip(op->getOperands(),
+                   matchExpansion(op, isExpanded ? now : old, indexWidth)))
       pairs.push_back(isExpanded ? ValuePair(own, other)
                                  : ValuePair(other, own));
     if (!pairs.empty())

@@ -13,8 +13,8 @@ using ValuePair = std::pair<mlir::Value, mlir::Value>;
 
 /// If one of the values spells out the operation of the other: the pairs of
 /// operands on whose equality they are equal.
-std::optional<llvm::SmallVector<ValuePair>> matchIdentity(mlir::Value old,
-                                                          mlir::Value now, unsigned indexWidth);
+std::optional<llvm::SmallVector<ValuePair>>
+matchIdentity(mlir::Value old, mlir::Value now, unsigned indexWidth);
 
 } // namespace polyperfect::validate
 

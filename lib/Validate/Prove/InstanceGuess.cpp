@@ -83,7 +83,8 @@ isl::map InstanceGuesser::findRanks(const isl::set &domain,
   return combine(context, results, depth).intersect_domain(domain).coalesce();
 }
 
-const isl::map &InstanceGuesser::getRanks(const isl::set &domain, const Site *site) {
+const isl::map &InstanceGuesser::getRanks(const isl::set &domain,
+                                          const Site *site) {
   if (auto found = ranks.find(domain.get()); found != ranks.end())
     return found->second;
   keys.push_back(domain);
@@ -111,13 +112,15 @@ static isl::map joinRanks(const poly::IslContext &context,
 }
 
 const Correspondence &InstanceGuesser::guess(Guess guess, const isl::set &from,
-                                             const Site &site, const isl::set &to) {
+                                             const Site &site,
+                                             const isl::set &to) {
   auto key = std::tuple(guess, from.get(), to.get());
   if (auto found = guesses.find(key); found != guesses.end())
     return found->second;
   isl::map instances;
   if (guess == Guess::SameRanks) {
-    instances = joinRanks(context, getRanks(from, nullptr), getRanks(to, &site));
+    instances =
+        joinRanks(context, getRanks(from, nullptr), getRanks(to, &site));
   } else {
     instances = equateCommon(context, from.tuple_dim(),
                              site.counters ? site.counters->range_tuple_dim()

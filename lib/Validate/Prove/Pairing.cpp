@@ -1,5 +1,7 @@
 #include "Validate/Prove/Pairing.h"
 
+#include "Validate/Prove/RedundantStores.h"
+
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
@@ -95,7 +97,8 @@ bool EffectPairer::tryBijection(Runs &old, const Runs &now,
 bool EffectPairer::tryHoisting(Runs &old, const Statement &now) {
   const Statement &statement = *old.statement;
   isl::map instances =
-      guesser.guess(Guess::SameVariables, statement.domain, *now.site, now.domain)
+      guesser
+          .guess(Guess::SameVariables, statement.domain, *now.site, now.domain)
           .instances;
   if (!statement.domain.is_subset(instances.domain()) ||
       (now.op->getNumOperands() != 0 &&
@@ -123,13 +126,27 @@ bool EffectPairer::tryCandidate(Runs &old, const Runs &now) {
   for (bool mustCover : {true, false})
     for (Guess guess : kGuesses)
       if (tryBijection(old, now,
-                       guesser.guess(guess, old.instances, *now.statement->site, now.instances),
+                       guesser.guess(guess, old.instances, *now.statement->site,
+                                     now.instances),
                        mustCover))
         return true;
   auto tryGuess = [&](const Correspondence &guess) {
     return tryBijection(old, now, guess, true) ||
            tryBijection(old, now, guess, false);
   };
+  // Instances that were taken away leave holes, which would shift the ranks.
+  const Site &site = *now.statement->site;
+  if (old.instances.get() != statement.site->domain.get() ||
+      now.instances.get() != site.domain.get()) {
+    const Correspondence &whole = guesser.guess(
+        Guess::SameRanks, statement.site->domain, site, site.domain);
+    if (whole.isOneToOne &&
+        tryGuess({whole.instances.intersect_domain(old.instances)
+                      .intersect_range(now.instances)
+                      .coalesce(),
+                  true}))
+      return true;
+  }
   if (tryGuess(guesser.guessByAccesses(old, now)))
     return true;
   std::optional<isl::map> sameCell =
@@ -168,9 +185,10 @@ std::optional<Obstacle> EffectPairer::pair(const Runs &now) {
     // The first candidate is the likeliest, so its failure is the one to tell.
     obstacle = equality.mismatch;
     if (!obstacle) {
-      isl::map same =
-          guesser.guess(Guess::SameVariables, old->instances, *now.statement->site, now.instances)
-              .instances;
+      isl::map same = guesser
+                          .guess(Guess::SameVariables, old->instances,
+                                 *now.statement->site, now.instances)
+                          .instances;
       isl::set sizes =
           old->instances.subtract(same.domain())
               .params()
@@ -223,8 +241,13 @@ Pairing validate::pairEffects(const Program &before, Dataflow &after,
     Sources arms = now.isStore() ? after.findRegisterSources(now) : Sources();
     if (arms.size() < 2)
       throw std::move(*obstacle);
+    // What it writes does not matter where it is overwritten at once.
+    isl::set dead = findOverwrittenAtOnce(after.program, now),
+             live = now.domain.subtract(dead).coalesce();
+    if (!dead.is_empty() && (live.is_empty() || !pairer.pair({&now, live})))
+      continue;
     for (const Source &arm : arms) {
-      isl::set part = arm.instances.domain().intersect(now.domain).coalesce();
+      isl::set part = arm.instances.domain().intersect(live).coalesce();
       if (!part.is_empty() && pairer.pair({&now, part}))
         throw std::move(*obstacle);
     }

@@ -23,9 +23,9 @@ RangeChecker::RangeChecker(Program &before, Program &after, Terms &terms)
       for (const isl::val &end :
            {iterations.dim_min_val(dim), iterations.dim_max_val(dim)})
         if (!end.is_nan())
-          magnitude = std::max(
-              magnitude,
-              end.is_rat() ? std::abs(isl_val_get_d(end.get())) : 0x1p64);
+          magnitude = std::max(magnitude,
+                               end.is_rat() ? std::abs(isl_val_get_d(end.get()))
+                                            : 0x1p64);
   }
   for (const Program *program : {&before, &after}) {
     for (const LiftedLoop &loop : program->loops) {

@@ -9,14 +9,15 @@ using namespace polyperfect;
 using namespace polyperfect::validate;
 using Kind = Statement::Kind;
 
-/// { First -> Second }: both access one cell, in this order.
+/// { First -> Second }: both access one cell, in this order, within one
+/// iteration of the outer `shared` loops.
 static isl::map findSameCell(const Program &program, const Statement &first,
-                             const Statement &second) {
+                             const Statement &second, unsigned shared = 0) {
   // A view may be out of bounds where its buffer is not. So in the transformed
   // code, which must not trap, one access vouches only for the same view.
-  unsigned shared = program.side == Side::After
-                        ? program.getSite(first.element->memref).getDepth()
-                        : 0;
+  if (program.side == Side::After)
+    shared =
+        std::max(shared, program.getSite(first.element->memref).getDepth());
   return program.getAddress(first)
       .apply_range(program.getAddress(second).reverse())
       .intersect(program.getPrecedence(first.op, second.op, shared));
@@ -162,25 +163,37 @@ static bool isExactStore(const Statement &statement) {
 
 /// The instances of `store` that are overwritten before any of `readers` runs.
 static isl::set findOverwritten(const Program &program, const Statement &store,
-                                ArrayRef<Runs> readers) {
+                                ArrayRef<Runs> readers, bool atOnce = false) {
   isl::set result = isl::set::empty(store.domain.space());
   for (const Statement &later : program.statements)
     if (store.subscripts && isExactStore(later) &&
+        (!atOnce || later.site->loops == store.site->loops) &&
         (program.side == Side::Before
              ? later.getBase() == store.getBase()
              : later.element->memref == store.element->memref) &&
         promisesNoMore(store.op, later.op))
-      result = result.unite(keepUndisturbed(program,
-                                            findSameCell(program, store, later),
-                                            store, later, readers)
-                                .domain());
+      result = result.unite(
+          keepUndisturbed(program,
+                          findSameCell(program, store, later,
+                                       atOnce ? store.site->getDepth() : 0),
+                          store, later, readers)
+              .domain());
   return result.coalesce();
+}
+
+static std::vector<Runs> findReaders(const Program &program) {
+  return findRuns(program,
+                  [](const Statement &other) { return !other.isStore(); });
+}
+
+isl::set validate::findOverwrittenAtOnce(const Program &program,
+                                         const Statement &store) {
+  return findOverwritten(program, store, findReaders(program), /*atOnce=*/true);
 }
 
 bool validate::removeSurplusStores(Program &program) {
   auto stores = llvm::make_filter_range(program.statements, isExactStore);
-  std::vector<Runs> readers = findRuns(
-      program, [](const Statement &other) { return !other.isStore(); });
+  std::vector<Runs> readers = findReaders(program);
   bool changed = false;
   for (Statement &store : stores)
     changed |= removeRepeats(program, store);

@@ -15,6 +15,10 @@ bool removeSilentStores(Program &program, bool scratchOnly);
 /// overwritten before anything can read them. Returns whether there were any.
 bool removeSurplusStores(Program &program);
 
+/// The instances of `store` that another store of the same iteration overwrites
+/// before anything can read them.
+isl::set findOverwrittenAtOnce(const Program &program, const Statement &store);
+
 /// The instances of `store` whose value may last until one of `reads`, an
 /// effect other than a store, or the end.
 isl::set findSeen(const Program &program, const Runs &store,

@@ -236,7 +236,8 @@ isl::set SafetyChecker::removeMirrored(const Statement &now,
   };
   for (Guess guess : kGuesses)
     tryGuess([&](const Statement &old) {
-      return guesser.guess(guess, old.site->domain, *now.site, now.site->domain).instances;
+      return guesser.guess(guess, old.site->domain, *now.site, now.site->domain)
+          .instances;
     });
   tryGuess([&](const Statement &old) {
     return guesser.guessByAccesses({&old, old.site->domain}, {&now, doubtful})
@@ -292,7 +293,8 @@ bool strainsStack(const Statement &statement) {
 bool SafetyChecker::allocatesNoMore(const Statement &old,
                                     const Statement &now) {
   return llvm::any_of(kGuesses, [&](Guess guess) {
-    isl::map instances = guesser.guess(guess, old.domain, *now.site, now.domain).instances;
+    isl::map instances =
+        guesser.guess(guess, old.domain, *now.site, now.domain).instances;
     auto isReached = [&] {
       return !now.site->loops.empty() ||
              now.domain.is_subset(findCertain(before, old).apply(instances)) ||

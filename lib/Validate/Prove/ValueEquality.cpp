@@ -233,8 +233,8 @@ isl::map ValueEquality::generalize(Value old, Value now,
           ? isl::map(instances.apply_range(*site.counters).affine_hull())
                 .apply_range(site.counters->reverse())
           : isl::map(instances.affine_hull());
-  return hull.intersect_domain(from)
-      .intersect_range(to.unite(instances.range()).coalesce());
+  return hull.intersect_domain(from).intersect_range(
+      to.unite(instances.range()).coalesce());
 }
 
 bool ValueEquality::assume(Value old, Value now, isl::map instances,
