@@ -106,6 +106,8 @@ public:
       : numLoops(table.numLoops), parameters(table.numParameters),
         prover({}, parameters, maxOperations) {}
 
+  const IslContext &getIsl() const { return prover.getIsl(); }
+
   bool keepsNode(const TimeRows &rows, size_t step, unsigned depth) {
     if (rows.empty() || step == rows.front()->oldPath.size())
       return true;
@@ -204,10 +206,10 @@ bool poly::hasSameOrder(const IslContext &isl, const isl::schedule &before,
   for (const TimeRow &row : table->rows)
     rows.push_back(&row);
   uint64_t quota = isl_ctx_get_max_operations(isl.get().get());
-  try {
-    return OrderProof(*table, quota).keepsNode(rows, 0, 0);
-  } catch (const isl::exception &) {
-    isl.charge(quota + 1); // So that the caller sees why.
-    throw;
-  }
+  OrderProof proof(*table, quota);
+  bool isProved = false;
+  if (!proof.getIsl().withinBudget(
+          [&] { isProved = proof.keepsNode(rows, 0, 0); }))
+    throw QuotaSpent();
+  return isProved;
 }

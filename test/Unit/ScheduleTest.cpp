@@ -56,6 +56,8 @@ TEST(PerfectTree, HasTheOrderOfTheInput) {
       checkPerfectTree(scop, Bounds(random.between(0, 2)));
     } catch (const Refusal &) {
       ++numDeclined;
+    } catch (const QuotaSpent &) {
+      ++numDeclined;
     } catch (const isl::exception_quota &) {
       ++numDeclined;
     }
