@@ -91,6 +91,24 @@ func.func @strided_rows(%A: memref<16x16xi32>, %start: i32) {
   return
 }
 
+// A point loop counts from the start of its tile.
+// CHECK-LABEL: @tiled_rows
+// ARRAY:       memref.alloc(%{{.*}}) : memref<?x4xi32>
+// INNER:       iter_args
+func.func @tiled_rows(%A: memref<16x3xi32>, %n: index, %start: i32) {
+  affine.for %t = 0 to %n step 4 {
+    affine.for %i = affine_map<(t) -> (t)>(%t) to min affine_map<(t)[n] -> (t + 4, n)>(%t)[%n] {
+      %unused = affine.for %k = 0 to 3 iter_args(%sum = %start) -> i32 {
+        %a = affine.load %A[%i, %k] : memref<16x3xi32>
+        %next = arith.addi %sum, %a : i32
+        affine.store %next, %A[%i, %k] : memref<16x3xi32>
+        affine.yield %next : i32
+      }
+    }
+  }
+  return
+}
+
 // CHECK-LABEL: @inside_a_sequential_loop
 // CHECK-NEXT:  arith.constant
 // CHECK-NEXT:  arith.constant
