@@ -30,8 +30,6 @@ getUnskippedBand(mlir::affine::AffineForOp root);
 bool applyGuardOp(mlir::RewriterBase &rewriter, mlir::affine::AffineForOp root,
                   const PerfectionOptions &options);
 
-inline constexpr auto applyForms = applyGuardOp;
-
 } // namespace polyperfect
 
 #endif // POLYPERFECT_LIB_FORMS_FORMS_H

@@ -7,6 +7,7 @@
 #include "Backstop.h"
 #include "Compatibility.h"
 #include "Forms/Branches.h"
+#include "Forms/Comparisons.h"
 #include "Forms/GuardedSteps.h"
 #include "Forms/SafeAccesses.h"
 
@@ -266,20 +267,10 @@ private:
   Value buildSubscriptsEqual(Operation *store, Operation *load) {
     std::optional<ElementAccess> a = asElementAccess(store),
                                  b = asElementAccess(load);
-    Location location = load->getLoc();
-    Value all;
-    for (unsigned k = 0; a && b && k < a->map.getNumResults(); ++k) {
-      rewriter.setInsertionPoint(end);
-      auto subscript = [&](const ElementAccess &access) {
-        return buildIndex(rewriter, location, access.map.getResult(k),
-                          access.map.getNumDims(), access.operands);
-      };
-      Value left = subscript(*a), right = subscript(*b);
-      Value equal = append<arith::CmpIOp>(location, arith::CmpIPredicate::eq,
-                                          left, right);
-      all = all ? append<arith::AndIOp>(location, all, equal) : equal;
-    }
-    return all;
+    rewriter.setInsertionPoint(end);
+    return a && b ? polyperfect::buildSubscriptsEqual(rewriter, load->getLoc(),
+                                                      *a, *b)
+                  : nullptr;
   }
 
   void forwardTo(const BandAccess &load, const Path *path) {

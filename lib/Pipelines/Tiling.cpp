@@ -8,6 +8,7 @@
 #include "Forms/Forms.h"
 #include "Pipelines/Driver.h"
 #include "Pipelines/Tileability.h"
+#include "Transforms/OptionsAttribute.h"
 #include "polyhedral/Analysis/Footprint.h"
 
 #include "mlir/Dialect/Affine/LoopUtils.h"
@@ -164,6 +165,7 @@ static void finishNests(RewriterBase &rewriter, Operation *op,
       continue;
     }
     PerfectionOptions own = getOptionsOf(root, options);
+    applyDenials(root, own);
     shieldUpperBounds(rewriter, unskipped, own);
     if (band.size() > 1)
       finishBand(rewriter, band, own, fence);
