@@ -9,6 +9,10 @@
 using namespace polyperfect;
 using namespace polyperfect::poly;
 
+/// Counting from a moving start adds to every subscript, so the box must shrink
+/// to less than this part.
+static constexpr double kLeastShrinkOfWindow = 0.9;
+
 /// The bounding box of loop `level`, whose stride must not move.
 static Loop boxOf(const Band &band, unsigned level, Prover &prover) {
   Loop box = band.loops[level];
@@ -40,7 +44,8 @@ void poly::rectangularize(Band &band, bool normalize, Prover &prover) {
       shifted.rebase(level, 0);
       if (band.loops[level].step != 1 ||
           estimateIterations({boxOf(shifted, level, prover)}, parameters) <
-              estimateIterations({boxOf(band, level, prover)}, parameters))
+              estimateIterations({boxOf(band, level, prover)}, parameters) *
+                  kLeastShrinkOfWindow)
         band = std::move(shifted);
     }
     band.enlarge(level, boxOf(band, level, prover));
