@@ -45,7 +45,12 @@ void polyperfect::explainGuards(const poly::Plan &plan,
   for (const std::string &rejection : rejections)
     warnings.push_back(llvm::formatv("{0} (rejected in this nest: {1} of {2})",
                                      rejection, rejections.size(), numAnswers));
-  if (numUnproved > 0)
+  if (options.guards != PerfectionOptions().guards &&
+      llvm::is_contained(plan.stages, "plain-guards"))
+    notes.push_back("nest given plain guards: the budget was spent before "
+                    "guards=" +
+                    options.guards + " was done; raise max-operations");
+  else if (numUnproved > 0)
     notes.push_back(llvm::formatv(
         "guards not proved least: {0} of {1}. The search was too large, or "
         "spent max-operations, so they are the shortest that it knew",

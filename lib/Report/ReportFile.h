@@ -21,12 +21,6 @@ public:
   /// Null, with an error, if one of them cannot be written.
   static std::shared_ptr<ReportFile> open(const PerfectionOptions &options,
                                           mlir::MLIRContext *context);
-  static std::shared_ptr<ReportFile> open(const std::string &path,
-                                          mlir::MLIRContext *context) {
-    PerfectionOptions options;
-    options.report = path;
-    return open(options, context);
-  }
 
   /// Takes the records on `op`, as `GatheredFile::add` does.
   mlir::LogicalResult add(mlir::Operation *op, std::vector<Function> functions);
