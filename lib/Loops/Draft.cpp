@@ -4,8 +4,8 @@
 #include "Compatibility.h"
 #include "Model/LoopTree.h"
 
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Interfaces/SideEffectInterfaces.h"
 
 using namespace mlir;
 using namespace polyperfect;
@@ -38,8 +38,11 @@ SmallVector<Operation *> Draft::commit() {
   while (isSequentialControl(outermost->getParentOp()))
     outermost = outermost->getParentOp();
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block))) {
-    // In a loop, a new `alloca` would make the stack grow.
-    if (allocatesOnStack(&op) && op.getNumOperands() == 0)
+    // In a loop, a new cell would make the stack grow. A larger buffer stood in
+    // that loop already, and must not run where the input's did not.
+    auto cell = dyn_cast<memref::AllocaOp>(op);
+    if (cell && cell->getNumOperands() == 0 &&
+        cell.getType().getNumElements() <= 1)
       rewriter.moveOpBefore(&op, outermost);
     else if (op.use_empty() && isSafeToSpeculate(&op))
       rewriter.eraseOp(&op);

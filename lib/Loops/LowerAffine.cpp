@@ -22,14 +22,14 @@ struct SymbolScopes {
         drafted(own == draft->getParentRegion() ? &draft->getRegion(0) : own) {}
 
   bool isDim(Value value) const {
-    return isValidDim(value, own) || isValidDim(value, drafted);
+    return isValidDim(value, drafted) || isValidDim(value, own);
   }
   bool areValid(unsigned numDims, ValueRange operands) const {
     return llvm::all_of(operands.take_front(numDims),
                         [&](Value dim) { return isDim(dim); }) &&
            llvm::all_of(operands.drop_front(numDims), [&](Value symbol) {
-             return isValidSymbol(symbol, own) ||
-                    isValidSymbol(symbol, drafted);
+             return isValidSymbol(symbol, drafted) ||
+                    isValidSymbol(symbol, own);
            });
   }
 

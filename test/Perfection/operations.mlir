@@ -1,6 +1,6 @@
 // Any operation may stand between loops.
 
-// RUN: polyperfect-opt %s --affine-loop-perfection=strict -o %t
+// RUN: polyperfect-opt %s --affine-loop-perfection --verify-diagnostics -o %t
 // RUN: FileCheck %s < %t
 // RUN: %same-result %s %t
 
@@ -116,6 +116,7 @@ func.func @region(%x: memref<16xi32>, %n: index) {
       %new = arith.addi %old, %old : i32
       affine.store %new, %x[%j] : memref<16xi32>
     }
+    // expected-remark @+1 {{this 'scf.for' cannot join the nest around it}}
     scf.for %k = %c0 to %i step %c1 {
       memref.store %first, %x[%k] : memref<16xi32>
     }
@@ -130,6 +131,7 @@ func.func @region(%x: memref<16xi32>, %n: index) {
 // CHECK-NEXT:     affine.for %{{.*}} = 0 to #{{.*}}
 // CHECK-NEXT:       affine.if
 func.func @in_parallel_loop(%A: memref<4x4xi32>, %v: i32) {
+  // expected-remark @+1 {{this 'affine.parallel' is no level of a nest}}
   affine.parallel (%p) = (1) to (4) {
     affine.for %i = 0 to 4 {
       %cell = memref.alloca() : memref<i32>
