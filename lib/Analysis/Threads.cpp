@@ -65,9 +65,13 @@ Operation *polyperfect::findConvergent(Operation *op) {
 }
 
 bool polyperfect::synchronizes(Operation *op) {
-  return isa<memref::AtomicRMWOp, memref::GenericAtomicRMWOp,
-             memref::DmaWaitOp>(op) ||
-         isConvergent(op) || op->getName().getStringRef() == "affine.dma_wait";
+  if (isa<memref::AtomicRMWOp, memref::GenericAtomicRMWOp, memref::DmaWaitOp>(
+          op) ||
+      isConvergent(op))
+    return true;
+  StringRef name = op->getName().getStringRef();
+  return name == "affine.dma_wait" || name.starts_with("omp.atomic.") ||
+         name.starts_with("acc.atomic.");
 }
 
 static bool staysOnThread(Operation *op) {

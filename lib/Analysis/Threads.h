@@ -24,9 +24,9 @@ bool synchronizes(mlir::Operation *op);
 /// as a parallel loop or a GPU kernel.
 bool mayRunConcurrently(mlir::Operation *op);
 
-/// False only if the buffer behind `memref` is a local allocation in the
-/// default memory space whose address stays with the thread that made it. Only
-/// such a buffer can be private, that is, out of the reach of opaque effects.
+/// False only if the buffer behind `memref` is a local allocation whose address
+/// stays with the thread that made it, in a memory space that threads do not
+/// share. Only such a buffer is out of the reach of opaque effects.
 bool mayBeSharedByThreads(mlir::Value memref);
 
 } // namespace polyperfect

@@ -2,8 +2,8 @@
 
 #include "Analysis/Effects.h"
 #include "Compatibility.h"
-#include "Forms/Recurrences.h"
 #include "Forms/Scratch.h"
+#include "Legality/Recurrences.h"
 #include "Loops/Imperfections.h"
 #include "Model/LoopTree.h"
 

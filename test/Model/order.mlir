@@ -62,3 +62,23 @@ func.func @division_in_an_epilogue(%bad: index, %start: index) -> index {
   }
   return %result : index
 }
+
+// Another thread may wait for the count, and then read all of the data.
+// CHECK-LABEL: @data_then_atomic
+// CHECK: affine.for %{{.*}} = 0 to 2
+// CHECK-NEXT: affine.for %{{.*}} = 0 to 12
+func.func @data_then_atomic(%data: memref<6xi32>, %count: memref<i32>, %v: i32) {
+  affine.for %i = 0 to 2 {
+    affine.for %j = 0 to 6 {
+      affine.store %v, %data[%j] : memref<6xi32>
+    }
+    affine.for %j = 0 to 6 {
+      omp.atomic.update memory_order(release) %count : memref<i32> {
+      ^bb0(%old: i32):
+        %new = arith.addi %old, %v : i32
+        omp.yield(%new : i32)
+      }
+    }
+  }
+  return
+}

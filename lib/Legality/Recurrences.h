@@ -1,6 +1,6 @@
 // The `iter_args` of a band, as variables.
-#ifndef POLYPERFECT_LIB_FORMS_RECURRENCES_H
-#define POLYPERFECT_LIB_FORMS_RECURRENCES_H
+#ifndef POLYPERFECT_LIB_LEGALITY_RECURRENCES_H
+#define POLYPERFECT_LIB_LEGALITY_RECURRENCES_H
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/IR/PatternMatch.h"
@@ -42,4 +42,4 @@ mlir::affine::AffineForOp keepIterArgs(mlir::RewriterBase &rewriter,
 
 } // namespace polyperfect
 
-#endif // POLYPERFECT_LIB_FORMS_RECURRENCES_H
+#endif // POLYPERFECT_LIB_LEGALITY_RECURRENCES_H

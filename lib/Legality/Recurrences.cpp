@@ -1,4 +1,4 @@
-#include "Forms/Recurrences.h"
+#include "Legality/Recurrences.h"
 
 #include "Compatibility.h"
 
