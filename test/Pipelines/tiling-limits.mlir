@@ -112,3 +112,12 @@ func.func @scratch_past_the_limit(%x: memref<3xi32>, %A: memref<40x40xi32>, %sta
   }
   return
 }
+
+// CHECK-LABEL: @unrolled_loop_alone
+// CHECK:       } {unroll = 2 : i32}
+func.func @unrolled_loop_alone(%y: memref<6xi32>, %v: i32) {
+  affine.for %i = 0 to 6 {
+    affine.store %v, %y[%i] : memref<6xi32>
+  } {unroll = 2 : i32}
+  return
+}
