@@ -16,6 +16,8 @@ void polyperfect::describeScalar(poly::Storage &storage, Type type,
   auto shaped = dyn_cast<VectorType>(type);
   Type element = shaped ? shaped.getElementType() : type;
   if (element.isIntOrIndexOrFloat() || isa<ComplexType>(element))
-    storage.bytes =
-        DataLayout::closest(nest).getTypeSize(type).getKnownMinValue();
+    storage.bytes = std::max<uint64_t>(
+        DataLayout::closest(nest).getTypeSize(type).getKnownMinValue(), 1);
+  else if (isa<TensorType>(type))
+    storage.bytes = 0;
 }

@@ -29,6 +29,9 @@ static bool belongsInMemory(const Storage &storage, unsigned level,
          (carry != Carry::Innermost || level + 1 < depth);
 }
 
+/// A tensor alone has no size, since it has no memory until it is bufferized.
+static bool isTensor(const Storage &storage) { return storage.bytes == 0; }
+
 /// Calls `visit` on each access of `statement` to a register.
 template <typename Visit>
 static void forEachRegister(const Statement &statement, const Scop &scop,
@@ -185,13 +188,18 @@ void poly::planCarrying(PerfectNest &perfect, const Scop &scop,
                         const PerfectionOptions &options, Prover &prover) {
   perfect.carried = findCarried(perfect, scop, isExpanded);
   perfect.restartsInBody = restartsInBody(options);
-  if (options.carry == Carry::IterArgs)
-    return;
   std::set<unsigned> usedOnEntry;
   for (const BandStatement &start : perfect.starts)
     forEachRegister(start, scop, [&](unsigned storage, const Access &) {
       usedOnEntry.insert(storage);
     });
+  for (auto [storage, level] : perfect.carried)
+    if (isTensor(scop.storages[storage]) && scop.isPrivate(storage) &&
+        usedOnEntry.count(storage) == 0)
+      throw Refusal("a carried tensor would restart in the body of its loop, "
+                    "which does not bufferize");
+  if (options.carry == Carry::IterArgs)
+    return;
   uint64_t bytesLeft = options.maxScratchBytes;
   for (auto [storage, level] : perfect.carried) {
     if (usedOnEntry.count(storage) > 0 ||
