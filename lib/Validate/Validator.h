@@ -3,82 +3,11 @@
 #ifndef POLYPERFECT_LIB_VALIDATE_VALIDATOR_H
 #define POLYPERFECT_LIB_VALIDATE_VALIDATOR_H
 
-#include "mlir/IR/Location.h"
+#include "Validate/Verdict/Verdict.h"
+
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <utility>
-#include <vector>
-
 namespace polyperfect {
-
-inline constexpr uint64_t kDefaultValidationOperations = 2'000'000;
-inline constexpr uint64_t kDefaultValidationSteps = 4'000'000;
-
-struct ValidationOptions {
-  /// Memref arguments never overlap.
-  bool distinctArgs = false;
-  /// The isl budget for the proof of one function.
-  uint64_t maxOperations = kDefaultValidationOperations;
-  /// How many operations the search for a counterexample may execute.
-  uint64_t maxSteps = kDefaultValidationSteps;
-  /// The search may execute the bodies of callees. Leave this off in a function
-  /// pass, where other threads may be changing them.
-  bool followCalls = false;
-};
-
-/// The first store or call in which the two runs differ. An iteration lists the
-/// induction variables, and is missing on a side that does nothing there.
-struct Parting {
-  std::string description;
-  std::optional<std::vector<int64_t>> beforeIteration, afterIteration;
-};
-
-/// A guard or a bound of the transformed code. Had it decided otherwise in this
-/// one iteration, the runs would have parted later or not at all.
-struct Culprit {
-  std::string description;
-  mlir::Location location;
-  std::vector<int64_t> iteration;
-};
-
-/// The inputs on which the two sides were seen to differ.
-struct Counterexample {
-  /// The position and the value of each integer argument.
-  std::vector<std::pair<unsigned, int64_t>> arguments;
-  /// The size of each dynamic dimension of the memref arguments, if any.
-  std::optional<int64_t> dynamicExtent;
-  /// Memref arguments of one element type were all the same buffer.
-  bool overlapping = false;
-  /// External calls read and overwrote the memory of arguments and globals.
-  bool meddling = false;
-  /// Decides the content of memory, and all other inputs.
-  uint64_t seed = 0;
-  std::optional<Parting> parting;
-  std::optional<Culprit> culprit;
-};
-
-enum class Answer : uint8_t { Proved, Refuted, Unknown };
-
-struct Verdict {
-  Answer answer = Answer::Unknown;
-  /// What differs if refuted, and what stopped the proof if unknown.
-  std::string reason = {};
-  /// The operations that `reason` speaks of.
-  std::optional<mlir::Location> beforeLocation = {}, afterLocation = {};
-  /// Present exactly when the answer is `Refuted`.
-  std::optional<Counterexample> counterexample = {};
-  /// The answer is unknown because of a bug in the validator.
-  bool isInternalError = false;
-};
-
-/// "proved", "refuted" or "unknown".
-llvm::StringRef getName(Answer answer);
-
-/// The reason, with the inputs of the counterexample, as one line.
-std::string explain(const Verdict &verdict);
 
 /// The first attribute in which two operations differ, but for our own options.
 std::optional<std::string> findDifferingAttribute(mlir::Operation *before,

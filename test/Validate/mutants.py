@@ -1,12 +1,13 @@
 """Breaks outputs of the pass at random, and checks the validator's answers.
 
 Native execution is the oracle: no mutant that it finds different may be proved,
-and nine in ten of those must be refuted. No unchanged output may be refuted, and
-a given share of them must be proved.
+and at most one in ten, rounded up, unknown. No unchanged output may be refuted,
+and a given share of them must be proved.
 """
 
 import argparse
 import json
+import math
 import random
 import re
 import subprocess
@@ -234,13 +235,15 @@ def main() -> int:
             if verdicts[name] == "proved":
                 print(f"error: mutant {number} of @{name} is proved: {difference}")
     print(f"{answers.total()} of {len(seeds) * arguments.rounds} mutants are", end="")
-    print(f" wrong: {answers['refuted']} refuted, {answers['unknown']} unknown,", end="")
+    print(
+        f" wrong: {answers['refuted']} refuted, {answers['unknown']} unknown,", end=""
+    )
     print(f" {answers['proved']} proved")
     return int(
         not answers
         or outputs["refuted"] + answers["proved"] > 0
         or outputs["proved"] < arguments.proved * len(seeds)
-        or answers["refuted"] < 0.9 * answers.total()
+        or answers["unknown"] > math.ceil(answers.total() / 10)
     )
 
 

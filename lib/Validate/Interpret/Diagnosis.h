@@ -4,7 +4,7 @@
 #define POLYPERFECT_LIB_VALIDATE_INTERPRET_DIAGNOSIS_H
 
 #include "Validate/Interpret/Interpreter.h"
-#include "Validate/Validator.h"
+#include "Validate/Verdict/Verdict.h"
 
 namespace polyperfect::validate {
 

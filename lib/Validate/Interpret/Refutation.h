@@ -3,7 +3,7 @@
 #define POLYPERFECT_LIB_VALIDATE_INTERPRET_REFUTATION_H
 
 #include "Validate/Interpret/Comparison.h"
-#include "Validate/Validator.h"
+#include "Validate/Verdict/Verdict.h"
 
 namespace polyperfect::validate {
 

@@ -2,8 +2,9 @@
 #ifndef POLYPERFECT_LIB_VALIDATE_INTERPRET_REPRODUCER_H
 #define POLYPERFECT_LIB_VALIDATE_INTERPRET_REPRODUCER_H
 
-#include "Validate/Validator.h"
+#include "Validate/Verdict/Verdict.h"
 
+#include "mlir/Interfaces/FunctionInterfaces.h"
 #include "llvm/Support/Error.h"
 
 namespace polyperfect {

@@ -3,6 +3,7 @@
 #ifndef POLYPERFECT_LIB_VALIDATE_LIFT_BUDGET_H
 #define POLYPERFECT_LIB_VALIDATE_LIFT_BUDGET_H
 
+#include "Validate/Lift/Obstacle.h"
 #include "polyhedral/Isl/IslContext.h"
 
 namespace polyperfect::validate {
@@ -21,6 +22,9 @@ public:
   /// Set once an index multiplies or divides by a large constant. Only then is
   /// it worth looking at the numbers in a set.
   bool hasLargeFactors = false;
+  /// What is being worked on, to be named if the budget is spent.
+  mlir::Operation *subject = nullptr;
+  Side subjectSide = Side::Before;
 
 private:
   const uint64_t maxOperations;

@@ -168,7 +168,8 @@ bool OrbitGuesser::visitLoop(const llvm::BitVector &modes, const Edges &edges,
     entries = entries.unite(orbit.states[mode]);
   isl::set sources = entries.apply(later).coalesce();
   // A counter that is tested for equality does not pass the value that ends it.
-  if (edges.size() > 1 && llvm::all_of(edges, [&](const Edge *edge) {
+  if ((edges.size() > 1 || edges.front()->step.n_basic_map() > 1) &&
+      llvm::all_of(edges, [&](const Edge *edge) {
         return edge->changes == edges.front()->changes &&
                !llvm::is_contained(edge->changes, std::nullopt);
       })) {

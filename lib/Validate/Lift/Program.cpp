@@ -279,6 +279,7 @@ void Program::recordPureUses(Operation *op, const Site &site) {
 
 // A loop or a branch that cannot be lifted is one effect, like any region.
 void Program::liftOperation(Operation *op, const Site &site) {
+  turnTo(op);
   if (liftsFlatLoops && mayBeFlat(op))
     liftFlat(op, site);
   if (isLifted(op))

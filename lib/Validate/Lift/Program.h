@@ -141,6 +141,12 @@ public:
   /// Whether `op` is a loop or a branch that became part of the domains.
   bool isLifted(mlir::Operation *op) const { return lifted.contains(op); }
 
+  /// Tells the budget that work on `op` begins.
+  void turnTo(mlir::Operation *op) const {
+    budget.subject = op;
+    budget.subjectSide = side;
+  }
+
   /// Twice the number of loops around both, plus 1 if `first` stands first.
   unsigned getOrderLevel(mlir::Operation *first, mlir::Operation *second) const;
   /// { First -> Second }: the first runs earlier. Not limited to the domains,

@@ -29,10 +29,15 @@ public:
 
   /// Returns what is in the way, if anything.
   std::optional<Obstacle> pair(const Runs &now);
+  /// For a store whose instances have holes where it is overwritten at once.
+  bool pairAroundHoles(const Runs &now);
+  /// For a store that stands for several of the same cells.
+  bool pairInParts(const Runs &now);
   Pairing finish();
 
 private:
   bool tryCandidate(Runs &old, const Runs &now);
+  bool tryWholeRanks(Runs &old, const Runs &now);
   bool tryHoisting(Runs &old, const Statement &now);
   bool tryBijection(Runs &old, const Runs &now, const Correspondence &guess,
                     bool mustCover);
@@ -114,6 +119,24 @@ bool EffectPairer::tryHoisting(Runs &old, const Statement &now) {
   return true;
 }
 
+// Instances that were taken away leave holes, which would shift the ranks.
+bool EffectPairer::tryWholeRanks(Runs &old, const Runs &now) {
+  const Site &from = *old.statement->site, &to = *now.statement->site;
+  if (old.instances.get() == from.domain.get() &&
+      now.instances.get() == to.domain.get())
+    return false;
+  const Correspondence &whole =
+      guesser.guess(Guess::SameRanks, from.domain, to, to.domain);
+  if (!whole.isOneToOne)
+    return false;
+  Correspondence part{whole.instances.intersect_domain(old.instances)
+                          .intersect_range(now.instances)
+                          .coalesce(),
+                      true};
+  return tryBijection(old, now, part, true) ||
+         tryBijection(old, now, part, false);
+}
+
 bool EffectPairer::tryCandidate(Runs &old, const Runs &now) {
   const Statement &statement = *old.statement;
   // Further in, it would not live as long.
@@ -134,19 +157,8 @@ bool EffectPairer::tryCandidate(Runs &old, const Runs &now) {
     return tryBijection(old, now, guess, true) ||
            tryBijection(old, now, guess, false);
   };
-  // Instances that were taken away leave holes, which would shift the ranks.
-  const Site &site = *now.statement->site;
-  if (old.instances.get() != statement.site->domain.get() ||
-      now.instances.get() != site.domain.get()) {
-    const Correspondence &whole = guesser.guess(
-        Guess::SameRanks, statement.site->domain, site, site.domain);
-    if (whole.isOneToOne &&
-        tryGuess({whole.instances.intersect_domain(old.instances)
-                      .intersect_range(now.instances)
-                      .coalesce(),
-                  true}))
-      return true;
-  }
+  if (tryWholeRanks(old, now))
+    return true;
   if (tryGuess(guesser.guessByAccesses(old, now)))
     return true;
   std::optional<isl::map> sameCell =
@@ -208,9 +220,35 @@ std::optional<Obstacle> EffectPairer::pair(const Runs &now) {
       nullptr, now.statement->op, now.instances.params()});
 }
 
+bool EffectPairer::pairAroundHoles(const Runs &now) {
+  for (Runs &old : unpaired)
+    if (areAlike(*old.statement, *now.statement) && tryWholeRanks(old, now))
+      return true;
+  return !pair(now);
+}
+
+// Where several ran, the value of the last one stays.
+bool EffectPairer::pairInParts(const Runs &now) {
+  isl::set rest = now.instances;
+  for (Runs &old : llvm::reverse(unpaired)) {
+    if (!old.statement->isStore() || !areAlike(*old.statement, *now.statement))
+      continue;
+    std::optional<isl::map> sameCell =
+        findSameSubscripts(*old.statement, *now.statement);
+    if (!sameCell)
+      continue;
+    isl::set part = old.instances.apply(*sameCell).intersect(rest).coalesce();
+    if (!part.is_empty() && tryCandidate(old, {now.statement, part}))
+      rest = rest.subtract(part).coalesce();
+  }
+  return rest.is_empty();
+}
+
 Pairing EffectPairer::finish() {
   Pairing result{std::move(pairs), {}};
   for (const Runs &old : unpaired) {
+    if (old.instances.is_empty())
+      continue;
     if (old.statement->isStore())
       result.lostStores.push_back(old);
     else if (!isa<memref::AllocaOp>(old.statement->op))
@@ -234,21 +272,27 @@ Pairing validate::pairEffects(const Program &before, Dataflow &after,
   for (const Statement &now : after.program.statements) {
     if (!EffectPairer::isLiveEffect(now))
       continue;
+    after.program.turnTo(now.op);
     std::optional<Obstacle> obstacle = pairer.pair({&now, now.domain});
     if (!obstacle)
       continue;
     // A store of a select may stand for one store for each of its arms.
     Sources arms = now.isStore() ? after.findRegisterSources(now) : Sources();
-    if (arms.size() < 2)
-      throw std::move(*obstacle);
+    if (arms.size() < 2) {
+      if (!now.isStore() || !pairer.pairInParts({&now, now.domain}))
+        throw std::move(*obstacle);
+      continue;
+    }
     // What it writes does not matter where it is overwritten at once.
     isl::set dead = findOverwrittenAtOnce(after.program, now),
              live = now.domain.subtract(dead).coalesce();
-    if (!dead.is_empty() && (live.is_empty() || !pairer.pair({&now, live})))
+    if (!dead.is_empty() &&
+        (live.is_empty() || pairer.pairAroundHoles({&now, live})))
       continue;
     for (const Source &arm : arms) {
       isl::set part = arm.instances.domain().intersect(live).coalesce();
-      if (!part.is_empty() && pairer.pair({&now, part}))
+      if (!part.is_empty() && pairer.pair({&now, part}) &&
+          !pairer.pairInParts({&now, part}))
         throw std::move(*obstacle);
     }
   }
@@ -313,6 +357,7 @@ static bool mayConflict(const Statement &first, const Statement &second) {
 void OrderChecker::checkConflicts(const Pair &one, const Pair &other) {
   if (!mayConflict(*one.before, *other.before))
     return;
+  after.turnTo(one.after->op);
   for (auto [first, second] : {std::pair(&one, &other), {&other, &one}}) {
     std::optional<isl::map> inverted = findInversions(*first, *second);
     if (!inverted)

@@ -266,9 +266,13 @@ ProofResult FunctionProver::run() {
     liftsFlatLoops = mayBeFlattened(before, after);
     proved = isProved() || (std::exchange(liftsFlatLoops, false) && isProved());
   };
-  if (!budget.context.withinBudget(tryBothWays))
+  if (!budget.context.withinBudget(tryBothWays)) {
+    Operation *op = budget.subject;
+    bool isOld = budget.subjectSide == Side::Before;
     record({"the budget of " + std::to_string(options.maxOperations) +
-            " isl operations is spent"});
+                " isl operations is spent" + (op ? " at " + quoteName(op) : ""),
+            isOld ? op : nullptr, isOld ? nullptr : op});
+  }
   return proved ? ProofResult{{Answer::Proved}, {}} : result;
 }
 

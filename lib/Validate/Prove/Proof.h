@@ -1,7 +1,9 @@
 #ifndef POLYPERFECT_LIB_VALIDATE_PROVE_PROOF_H
 #define POLYPERFECT_LIB_VALIDATE_PROVE_PROOF_H
 
-#include "Validate/Validator.h"
+#include "Validate/Verdict/Verdict.h"
+
+#include "mlir/Interfaces/FunctionInterfaces.h"
 
 #include <map>
 

@@ -252,6 +252,7 @@ void SafetyChecker::check(const Statement &statement) {
   if (statement.kind == Kind::Effect ||
       (statement.kind == Kind::Scratch && isa<memref::DeallocOp>(statement.op)))
     return;
+  after.turnTo(statement.op);
   isl::set doubtful = statement.domain;
   if (allocatesScratch(statement))
     doubtful = findNegative(after, statement);

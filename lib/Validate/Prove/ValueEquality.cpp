@@ -69,6 +69,19 @@ bool ValueEquality::attempt(function_ref<bool()> proof) {
   return false;
 }
 
+static std::string describeValue(Value value) {
+  if (std::optional<unsigned> position = getArgumentPosition(value))
+    return "%arg" + std::to_string(*position);
+  if (Operation *op = value.getDefiningOp())
+    return "the result of " + quoteName(op);
+  return "an argument of " + quoteName(value.getParentBlock()->getParentOp());
+}
+
+static std::string describeMismatch(Value old, Value now) {
+  return describeValue(now) + " is not shown to equal " + describeValue(old) +
+         " in the original";
+}
+
 bool ValueEquality::fail(std::string reason, Value old, Value now,
                          const isl::map &instances) {
   if (!mismatch)
@@ -123,7 +136,9 @@ bool ValueEquality::areEqualIndices(Value old, Value now,
     return (term && term == second.findParameter(now)) ||
            (ranges.isExact(before.program, old, instances.domain()) &&
             ranges.isExact(after.program, now, instances.range())) ||
-           fail("an index may overflow or be poison", old, now, instances);
+           fail(describeValue(now) +
+                    " or its original may overflow or be poison",
+                old, now, instances);
   };
   if (std::optional<isl::set> a = first.readCondition(old, from))
     if (std::optional<isl::set> b = second.readCondition(now, to))
@@ -136,7 +151,7 @@ bool ValueEquality::areEqualIndices(Value old, Value now,
           instances.subtract(a->as_map().apply_range(b->as_map().reverse()));
       return differing.is_empty()
                  ? areExact()
-                 : fail("two indices may differ", old, now, differing);
+                 : fail(describeMismatch(old, now), old, now, differing);
     }
   return false;
 }
@@ -265,7 +280,7 @@ bool ValueEquality::compareDefinitions(Value old, Value now,
                                        const isl::map &instances) {
   if (isa<BlockArgument>(old) || isa<BlockArgument>(now))
     return isSameArgument(old, now) ||
-           fail("two operands may differ", old, now, instances);
+           fail(describeMismatch(old, now), old, now, instances);
   if (auto operands = matchIdentity(old, now, ranges.getIndexWidth()))
     return llvm::all_of(*operands, [&](ValuePair pair) {
       return areEqual(pair.first, pair.second, instances);
@@ -288,7 +303,7 @@ bool ValueEquality::compareDefinitions(Value old, Value now,
       is(first, Kind::Effect) != is(second, Kind::Effect) ||
       cast<OpResult>(old).getResultNumber() !=
           cast<OpResult>(now).getResultNumber())
-    return fail("two operands may differ", old, now, instances);
+    return fail(describeMismatch(old, now), old, now, instances);
   if (!is(first, Kind::Effect))
     return haveEqualInputs(oldOp, nowOp, instances);
   Operation *partner = pairedEffects.lookup(nowOp);
@@ -314,7 +329,8 @@ bool ValueEquality::haveEqualInputs(Operation *old, Operation *now,
                   instances))
       return false;
     if (!instances.is_subset(*sameCell))
-      return mismatchAt("two accesses may differ in their subscripts",
+      return mismatchAt(quoteName(now) +
+                            " may have other subscripts than its original",
                         instances.subtract(*sameCell));
     if (first->isStore())
       inputs.emplace_back(first->element->stored, second->element->stored);
@@ -322,7 +338,8 @@ bool ValueEquality::haveEqualInputs(Operation *old, Operation *now,
     inputs.emplace_back(old->getOperand(0), now->getOperand(0));
   } else if (!haveSameStructure(old, now, inputs)) {
     return mismatchAt(old->getName() == now->getName()
-                          ? "two " + quoteName(old) + " differ"
+                          ? quoteName(now) + " differs from its original in an "
+                                             "attribute, a type or a region"
                           : quoteName(now) + " stands for " + quoteName(old),
                       instances);
   }
