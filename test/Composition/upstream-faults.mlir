@@ -1,5 +1,5 @@
 // The smallest inputs on which upstream passes go wrong, with no help from ours.
-// If this fails because a fault is gone, update docs/composition.md.
+// If this fails because a fault is gone, update docs/upstream.md.
 // REQUIRES: mlir-22
 // RUN: split-file %s %t
 // RUN: sed -n 's|^// CHECK: \(.*\): {{.*|\1|p' %s \
@@ -15,7 +15,7 @@
 // CHECK: affine-loop-invariant-code-motion: {{.*}} wrong in {{.*}}invariant_store
 // CHECK: affine-super-vectorize{virtual-vector-size=4}: {{.*}} wrong in {{.*}}uneven_length
 // CHECK: affine-data-copy-generate{generate-dma=false fast-mem-space=0}: {{.*}} wrong in {{.*}}guarded_store
-// CHECK: canonicalize: {{.*}} wrong in quotient_and_remainder
+// CHECK: canonicalize: {{.*}} wrong in quotient_and_remainder remainder_as_bound
 
 //--- wrong.mlir
 func.func @shared_cell(%A: memref<4x4xi32>, %cell: memref<i32>) {
@@ -87,6 +87,15 @@ func.func @quotient_and_remainder(%x: memref<32xi32>, %n: index, %v: i32) {
     %quotient = affine.apply affine_map<(i)[n] -> (i floordiv n)>(%i)[%n]
     %remainder = affine.apply affine_map<(i)[n] -> (i mod n)>(%i)[%n]
     affine.store %v, %x[%quotient + %remainder + symbol(%n)] : memref<32xi32>
+  }
+  return
+}
+
+func.func @remainder_as_bound(%A: memref<2xi32>, %n: index, %v: i32) {
+  affine.for %i = 1 to %n {
+    affine.for %j = affine_map<(i) -> (i mod 2)>(%i) to 2 {
+      affine.store %v, %A[%j] : memref<2xi32>
+    }
   }
   return
 }

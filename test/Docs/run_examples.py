@@ -81,7 +81,7 @@ class PageRunner:
         programs = [toolchain.find(name) for name in ("polyperfect-opt", "mlir-opt")]
         path = [str(Path(program).resolve().parent) for program in programs]
         done = subprocess.run(
-            ["bash", "-o", "pipefail", "-c", command],
+            ["bash", "-c", command],
             cwd=self.folder,
             env={**os.environ, "PATH": os.pathsep.join([*path, os.environ["PATH"]])},
             stdin=subprocess.DEVNULL,

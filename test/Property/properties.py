@@ -153,6 +153,8 @@ def check_shape(case: Case) -> None:
     if errors := [text for text in case.diagnostics if "internal error" in text]:
         case.failures += errors
         return
+    if any(text.rstrip().endswith(":") for text in case.diagnostics):
+        case.failures.append("a remark gives no reason")
     if setting.has("flatten"):
         wanted, is_reached = "flat", is_flat(case.after)
     else:
