@@ -1,5 +1,5 @@
 // Upstream's tiling and coalescing trust a rectangular perfect nest further
-// than they should; docs/composition.md has the cases. Perfection makes such
+// than they should; docs/upstream.md has the cases. Perfection makes such
 // nests, so it falls to this pipeline to keep those passes out of trouble.
 #include "Pipelines/Pipelines.h"
 
