@@ -1,5 +1,6 @@
 #include "Pipelines/Pipelines.h"
 
+#include "Analysis/Speculation.h"
 #include "Compatibility.h"
 #include "Forms/Branches.h"
 #include "Forms/JoinedGuards.h"
@@ -9,6 +10,7 @@
 #include "Pipelines/Driver.h"
 #include "Pipelines/HazardRemoval.h"
 #include "Pipelines/MemRefs.h"
+#include "Pipelines/MemoryHazards.h"
 #include "Pipelines/Predication.h"
 #include "Pipelines/Routing.h"
 #include "Pipelines/Substitutes.h"
@@ -93,6 +95,10 @@ static bool finishNest(RewriterBase &rewriter, AffineForOp root,
   auto finish = [&](ArrayRef<AffineForOp> form) {
     predicateBand(rewriter, form, options);
   };
+  if (hasTooManyAccesses(band.back())) {
+    finish(band);
+    return checkCgraContract(root, options, {});
+  }
   bool removes = options.memoryHazards == MemoryHazards::Remove;
   SmallVector<UnorderedPair> unordered =
       removes ? orderAccesses(rewriter, band, options)
@@ -130,7 +136,7 @@ LogicalResult polyperfect::finishForCgra(FunctionOpInterface function,
       continue;
     PerfectionOptions own = getOptionsOf(root, options);
     // It would give the back end a kernel without a counter.
-    if (isOpTriviallyDead(root))
+    if (isOpTriviallyDead(root) && !mayNotReturn(root))
       rewriter.eraseOp(root);
     else
       isAccepted &= finishNest(rewriter, root, own) || !own.strict;

@@ -2,6 +2,7 @@
 
 #include "Analysis/Threads.h"
 #include "Forms/BandModel.h"
+#include "Forms/Branches.h"
 #include "Pipelines/MemRefs.h"
 #include "Pipelines/MemoryHazards.h"
 #include "Pipelines/Predication.h"
@@ -15,11 +16,16 @@ using namespace mlir;
 using namespace mlir::affine;
 using namespace polyperfect;
 
+static constexpr unsigned kMaxBranches = 4;
+
 bool polyperfect::isOnePipeline(ArrayRef<AffineForOp> band) {
   AffineForOp last = band.back();
-  auto stopAtLoop = [](LoopLikeOpInterface) { return WalkResult::interrupt(); };
-  return !last.getBody()->walk(stopAtLoop).wasInterrupted() &&
-         !findConvergent(last);
+  auto visit = [](Operation *op) {
+    return isConvergent(op) || (op->getNumRegions() > 0 && !isBranch(op))
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
+  };
+  return !last.getBody()->walk(visit).wasInterrupted();
 }
 
 namespace {
@@ -100,6 +106,12 @@ private:
       breach(branch, 9) << "the condition is computed before an earlier branch";
     for (Operation *branch : findNestedMerges(band.back()))
       breach(branch, 9) << "control merges twice in a row after this branch";
+    unsigned branches = 0;
+    band.back().walk([&](Operation *op) { branches += isBranch(op); });
+    if (branches > kMaxBranches)
+      report(root.getLoc(), 9, /*isBinding=*/false)
+          << "the body has " << branches << " branches; with more than "
+          << kMaxBranches << " the mapper seldom finds a schedule";
     if (usesInit(band.back()))
       breach(band.back(), 3) << "the body uses an initial value of iter_args";
     if (!usesCounter(band))

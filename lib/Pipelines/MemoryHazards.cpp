@@ -11,6 +11,12 @@
 using namespace mlir;
 using namespace polyperfect;
 
+static constexpr size_t kMaxAccesses = 100;
+
+bool polyperfect::hasTooManyAccesses(affine::AffineForOp loop) {
+  return collectEffects(loop).size() > kMaxAccesses;
+}
+
 /// One that holds all accesses, as that of padding does, delays them alike.
 static unsigned countBranches(affine::AffineForOp loop) {
   size_t numEffects = collectEffects(loop).size();
@@ -24,6 +30,11 @@ static unsigned countBranches(affine::AffineForOp loop) {
 HazardAnalysis::HazardAnalysis(ArrayRef<affine::AffineForOp> band,
                                const PerfectionOptions &options)
     : options(options) {
+  if (hasTooManyAccesses(band.back())) {
+    doubt =
+        "the body has more than " + std::to_string(kMaxAccesses) + " accesses";
+    return;
+  }
   auto read = buildModel(LoopTree(band), options.distinctArgs);
   if (auto *obstacle = std::get_if<Obstacle>(&read)) {
     doubt = obstacle->reason;

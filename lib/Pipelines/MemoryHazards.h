@@ -18,6 +18,10 @@ struct MemoryHazard {
   unsigned distance, safeDistance;
 };
 
+/// Whether the body of `loop` has too many accesses to compare in pairs. It
+/// then has far more than a CGRA can hold.
+bool hasTooManyAccesses(mlir::affine::AffineForOp loop);
+
 /// What the cost model says of a band as it is written, for any sizes.
 class HazardAnalysis {
 public:
