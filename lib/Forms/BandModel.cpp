@@ -144,6 +144,14 @@ Overlap BandModel::compare(const BandAccess &a, const BandAccess &b) {
   return known->second;
 }
 
+bool BandModel::areExclusive(const BandAccess &a, const BandAccess &b) try {
+  return model && !dependences->mayConflict(*a.site, *b.site, loops.size(),
+                                            poly::Hazard::Any);
+} catch (const poly::InternalError &) {
+  error = std::current_exception();
+  return false;
+}
+
 void BandModel::rethrowError() const {
   if (error)
     std::rethrow_exception(error);

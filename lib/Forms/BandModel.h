@@ -70,6 +70,9 @@ public:
   /// One of the two must write. It never throws, so a rewrite may ask while it
   /// is half done.
   Overlap compare(const BandAccess &a, const BandAccess &b);
+  /// Whether no iteration runs both, which have `Overlap::Always`. It never
+  /// throws either.
+  bool areExclusive(const BandAccess &a, const BandAccess &b);
   /// Throws the `InternalError` that made `compare` give up, if there was one.
   void rethrowError() const;
   /// Pairs of a store and a later load that may read what it wrote in the same

@@ -287,7 +287,12 @@ private:
         certain = store.value;
         break;
       }
-      if (overlap != Overlap::Never)
+      auto excludesLoad = [&](const BandAccess *origin) {
+        return model.areExclusive(*origin, load);
+      };
+      if (overlap == Overlap::IfEqual ||
+          (overlap == Overlap::Always &&
+           !llvm::all_of(store.origins, excludesLoad)))
         sources.push_back({&store, overlap});
     }
 
