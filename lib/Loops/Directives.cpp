@@ -14,6 +14,10 @@ DirectiveTracker::DirectiveTracker(RewriterBase &rewriter,
                                    ArrayRef<Operation *> loops,
                                    const PerfectionOptions &options)
     : rewriter(rewriter), options(options) {
+  loops.front()->walk([&](Operation *op) {
+    if (Attribute name = getName(op))
+      ++numNamed[name];
+  });
   if (llvm::none_of(loops, [&](Operation *loop) {
         return loop->getDiscardableAttr(options.nameAttribute) ||
                isPipelined(loop, options);
@@ -30,6 +34,22 @@ DirectiveTracker::DirectiveTracker(RewriterBase &rewriter,
       level.interval = loop->getDiscardableAttr(options.pipelineAttribute);
     loop->setDiscardableAttr(level.tag, rewriter.getUnitAttr());
   }
+}
+
+Attribute DirectiveTracker::getName(Operation *op) const {
+  return isLoop(op) ? op->getDiscardableAttr(options.nameAttribute) : nullptr;
+}
+
+/// A statement may be copied into a nest for its orphans, with its loops.
+void DirectiveTracker::unnameCopies(ArrayRef<Operation *> nests) {
+  for (Operation *nest : nests)
+    nest->walk([&](Operation *op) {
+      Attribute name = getName(op);
+      if (name && --numNamed[name] < 0) {
+        op->removeDiscardableAttr(options.nameAttribute);
+        op->removeDiscardableAttr(kMergedNames);
+      }
+    });
 }
 
 /// A loop that was distributed keeps its name in the deepest of its nests, and
@@ -91,8 +111,13 @@ static void addBands(Operation *loop, SmallVector<Operation *> around,
 }
 
 void DirectiveTracker::settle(ArrayRef<Operation *> nests, bool areNew) {
-  if (levels.empty())
-    return;
+  if (!levels.empty())
+    settleLevels(nests, areNew);
+  if (areNew && !numNamed.empty())
+    unnameCopies(nests);
+}
+
+void DirectiveTracker::settleLevels(ArrayRef<Operation *> nests, bool areNew) {
   SmallVector<TaggedLoops> tagged;
   for (Operation *nest : nests) {
     size_t numBefore = tagged.size();

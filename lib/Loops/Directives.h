@@ -32,6 +32,9 @@ private:
   /// The loops of one new band that have tags, outermost first.
   using TaggedLoops = llvm::SmallVector<mlir::Operation *>;
 
+  mlir::Attribute getName(mlir::Operation *op) const;
+  void settleLevels(llvm::ArrayRef<mlir::Operation *> nests, bool areNew);
+  void unnameCopies(llvm::ArrayRef<mlir::Operation *> nests);
   void placeNames(llvm::ArrayRef<TaggedLoops> nests);
   void placeInterval(const TaggedLoops &nest);
 
@@ -39,6 +42,8 @@ private:
   const PerfectionOptions &options;
   /// Empty if no level has a directive.
   llvm::SmallVector<Level, 0> levels;
+  /// How many loops of the input have each name, those in statements included.
+  llvm::DenseMap<mlir::Attribute, int> numNamed;
 };
 
 } // namespace polyperfect
