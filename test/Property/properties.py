@@ -173,13 +173,15 @@ def check_shape(case: Case) -> None:
 
 
 def is_repeatable(case: Case) -> bool:
-    """Tiling twice tiles the tiles, and a search may find more from its own result."""
+    """Tiling twice tiles the tiles. A search, or the merging of stores under selects,
+    may find more from its own result."""
     options = (
         "max-operations",
         "tile-sizes",
         "schedule=isl",
         "schedule=pipeline",
         "profitable",
+        "guard-op=select",
     )
     is_plain = not case.setting.is_pipeline() and not any(
         map(case.setting.has, options)
