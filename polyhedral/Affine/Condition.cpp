@@ -67,7 +67,10 @@ void Condition::add(const Constraint &constraint) {
   std::optional<bool> truth = plainTruth(constraint);
   if (truth == false)
     all = {Constraint{-1}};
-  else if (!truth && !isNever() && !contains(constraint))
+  else if (!truth && !isNever() &&
+           std::none_of(all.begin(), all.end(), [&](const Clause &clause) {
+             return !clause.isNegated && clause.constraints[0] == constraint;
+           }))
     all.emplace_back(constraint);
 }
 
@@ -103,7 +106,9 @@ void Condition::add(const Condition &other) {
 }
 
 Condition Condition::operator&(const Condition &other) const {
-  Condition both = *this;
+  Condition both;
+  both.all.reserve(all.size() + other.all.size());
+  both.all.assign(all.begin(), all.end());
   both.add(other);
   return both;
 }
@@ -168,11 +173,20 @@ unsigned Condition::countDivisions() const {
 Condition
 Condition::rewrite(const std::function<Expr(const Expr &)> &change) const {
   Condition result;
-  for (Clause clause : all) {
-    for (Constraint &constraint : clause.constraints)
-      constraint =
-          (constraint.isEquality ? equal : atLeast)(change(constraint.expr), 0);
-    result.add(clause);
+  result.all.reserve(all.size());
+  auto changed = [&](const Constraint &constraint) {
+    return (constraint.isEquality ? equal : atLeast)(change(constraint.expr),
+                                                     0);
+  };
+  for (const Clause &clause : all) {
+    if (!clause.isNegated) {
+      result.add(changed(clause.constraints.front()));
+      continue;
+    }
+    Clause negation({}, true);
+    for (const Constraint &constraint : clause.constraints)
+      negation.constraints.push_back(changed(constraint));
+    result.add(negation);
   }
   return result;
 }

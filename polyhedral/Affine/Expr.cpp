@@ -124,8 +124,27 @@ Expr Expr::rewrite(
   return result;
 }
 
+static bool isCounter(const Expr &expr, int64_t position) {
+  const std::vector<Expr::Term> &terms = expr.terms();
+  return expr.constant() == 0 && terms.size() == 1 &&
+         terms[0].kind == Expr::Kind::Loop && terms[0].number == position &&
+         terms[0].coefficient == 1;
+}
+
+/// Most substitutions leave most counters as they are.
+static bool isUnaffected(const Expr &expr, const std::vector<Expr> &loops) {
+  return std::all_of(expr.terms().begin(), expr.terms().end(),
+                     [&](const Expr::Term &term) {
+                       if (term.dividend)
+                         return isUnaffected(*term.dividend, loops);
+                       return term.kind == Expr::Kind::Parameter ||
+                              size_t(term.number) >= loops.size() ||
+                              isCounter(loops[term.number], term.number);
+                     });
+}
+
 Expr Expr::substitute(const std::vector<Expr> &loops) const {
-  if (depth() == 0)
+  if (isUnaffected(*this, loops))
     return *this;
   return rewrite([&](Kind kind, unsigned position) {
     if (kind == Kind::Parameter)
