@@ -207,11 +207,16 @@ def main() -> int:
     parser.add_argument(
         "--proved", type=float, default=0.9, help="least share of proved outputs"
     )
-    parser.add_argument("--max-steps", type=int, default=400_000)
+    parser.add_argument(
+        "--proofs-only",
+        action="store_true",
+        help="run only the mutants that are proved, and refute none; much faster",
+    )
     arguments = parser.parse_args()
     seeds = range(arguments.first_seed, arguments.first_seed + arguments.count)
     distinct = "distinct-args" in arguments.options or "perfect-for" in arguments.name
-    flags = [f"--max-steps={arguments.max_steps}", *["--distinct-args"] * distinct]
+    steps = 0 if arguments.proofs_only else 400_000
+    flags = [f"--max-steps={steps}", *["--distinct-args"] * distinct]
 
     before = generate_module(seeds, arguments.trees)
     if arguments.lowered:
@@ -224,26 +229,36 @@ def main() -> int:
 
     expected = execute(before, distinct)
     answers: Counter[str] = Counter()
+    wrong: Counter[str] = Counter()
     for number in range(arguments.rounds):
-        mutants = PRELUDE + "".join(
+        mutants = [
             mutate(function, random.Random(f"{seed} {number}"))
             for seed, function in zip(seeds, split_functions(after))
-        )
-        verdicts = validate(before, mutants, flags)
-        for name, difference in compare(expected, execute(mutants, distinct)).items():
-            answers[verdicts[name]] += 1
+        ]
+        verdicts = validate(before, PRELUDE + "".join(mutants), flags)
+        answers.update(verdicts.values())
+        chosen = {
+            name: mutant
+            for (name, verdict), mutant in zip(verdicts.items(), mutants)
+            if verdict == "proved" or not arguments.proofs_only
+        }
+        if not chosen:
+            continue
+        actual = execute(PRELUDE + "".join(chosen.values()), distinct)
+        differences = compare({name: expected[name] for name in chosen}, actual)
+        for name, difference in differences.items():
+            wrong[verdicts[name]] += 1
             if verdicts[name] == "proved":
                 print(f"error: mutant {number} of @{name} is proved: {difference}")
-    print(f"{answers.total()} of {len(seeds) * arguments.rounds} mutants are", end="")
-    print(
-        f" wrong: {answers['refuted']} refuted, {answers['unknown']} unknown,", end=""
-    )
-    print(f" {answers['proved']} proved")
+    print(f"mutants: {answers['proved']} of {answers.total()} proved")
+    print(f"wrong mutants: {wrong['refuted']} refuted,", end="")
+    print(f" {wrong['unknown']} unknown, {wrong['proved']} proved")
     return int(
-        not answers
-        or outputs["refuted"] + answers["proved"] > 0
+        answers["proved"] == answers.total()
+        or not (wrong or arguments.proofs_only)
+        or outputs["refuted"] + wrong["proved"] > 0
         or outputs["proved"] < arguments.proved * len(seeds)
-        or answers["unknown"] > math.ceil(answers.total() / 10)
+        or wrong["unknown"] > math.ceil(wrong.total() / 10)
     )
 
 
