@@ -3,6 +3,7 @@
 #include "Compatibility.h"
 #include "Forms/Branches.h"
 #include "Forms/Comparisons.h"
+#include "Model/BranchTests.h"
 #include "polyhedral/Analysis/Footprint.h"
 #include "polyhedral/Guards/Simplify.h"
 
@@ -81,4 +82,93 @@ void polyperfect::simplifyJoinedGuards(RewriterBase &rewriter,
     Operation *op = branch;
     rewriter.modifyOpInPlace(op, [&] { op->setOperand(0, condition); });
   }
+}
+
+namespace {
+
+/// Simplifies the selects that feed the stores of one branch, and nothing else.
+class SelectChains {
+public:
+  SelectChains(RewriterBase &rewriter, ArrayRef<AffineForOp> band,
+               scf::IfOp branch, uint64_t maxOperations)
+      : rewriter(rewriter), root(band.front()), branch(branch), reader(root),
+        maxOperations(maxOperations) {
+    for (auto [level, loop] : llvm::enumerate(band))
+      reader.bindLoop(AffineForOp(loop).getInductionVar(), level);
+  }
+
+  bool run() {
+    for (Operation &op : *branch.thenBlock())
+      if (asElementAccess(&op) && op.getNumResults() == 0)
+        simplify(&op.getOpOperand(0));
+    return hasChanged;
+  }
+
+private:
+  static constexpr unsigned kMaxLength = 8;
+
+  arith::SelectOp asLink(Value value) {
+    auto select = value.getDefiningOp<arith::SelectOp>();
+    return select && value.hasOneUse() && root->isAncestor(select) ? select
+                                                                   : nullptr;
+  }
+
+  /// Whether, where the branch is taken, `a` cannot hold if `b` is `outcome`.
+  bool excludes(Value a, Value b, bool outcome) {
+    poly::Condition all =
+        readTest(branch.getCondition(), true, reader).condition;
+    all.add(readTest(a, true, reader).condition);
+    all.add(readTest(b, outcome, reader).condition);
+    poly::Parameters parameters(reader.getSymbols().size());
+    poly::Prover prover({}, parameters, maxOperations);
+    return poly::tryToProve(prover, [&] { return prover.isEmpty(all); });
+  }
+
+  void set(OpOperand &use, Value value) {
+    rewriter.modifyOpInPlace(use.getOwner(), [&] { use.set(value); });
+    hasChanged = true;
+  }
+
+  void simplify(OpOperand *use) {
+    for (unsigned length = 0; length < kMaxLength; ++length) {
+      arith::SelectOp select = asLink(use->get());
+      if (!select)
+        return;
+      arith::SelectOp next = asLink(select.getFalseValue());
+      if (next && next.getFalseValue() == select.getTrueValue() &&
+          excludes(select.getCondition(), next.getCondition(), true)) {
+        set(*use, next);
+        rewriter.eraseOp(select);
+        continue;
+      }
+      if (auto both = select.getCondition().getDefiningOp<arith::AndIOp>()) {
+        if (excludes(both.getRhs(), both.getLhs(), false))
+          set(select->getOpOperand(0), both.getRhs());
+        else if (excludes(both.getLhs(), both.getRhs(), false))
+          set(select->getOpOperand(0), both.getLhs());
+      }
+      use = &select->getOpOperand(2);
+    }
+  }
+
+  RewriterBase &rewriter;
+  AffineForOp root;
+  scf::IfOp branch;
+  AffineReader reader;
+  uint64_t maxOperations;
+  bool hasChanged = false;
+};
+
+} // namespace
+
+bool polyperfect::simplifyJoinedValues(RewriterBase &rewriter,
+                                       ArrayRef<AffineForOp> band,
+                                       const PerfectionOptions &options) {
+  bool hasChanged = false;
+  for (auto branch :
+       llvm::to_vector(AffineForOp(band.back()).getOps<scf::IfOp>()))
+    hasChanged |=
+        SelectChains(rewriter, band, branch, options.maxOperations / 100 + 1)
+            .run();
+  return hasChanged;
 }

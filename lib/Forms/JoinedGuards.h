@@ -15,6 +15,13 @@ void simplifyJoinedGuards(mlir::RewriterBase &rewriter,
                           llvm::ArrayRef<mlir::affine::AffineForOp> band,
                           const PerfectionOptions &options);
 
+/// The value of such a store is a chain of selects on the same guards. This
+/// drops the tests that the store's own guard implies, and the selects that
+/// change nothing. Returns whether it did; what is now unused stays.
+bool simplifyJoinedValues(mlir::RewriterBase &rewriter,
+                          llvm::ArrayRef<mlir::affine::AffineForOp> band,
+                          const PerfectionOptions &options);
+
 } // namespace polyperfect
 
 #endif // POLYPERFECT_LIB_FORMS_JOINEDGUARDS_H

@@ -108,11 +108,18 @@ private:
 
 } // namespace
 
+BranchTest polyperfect::readTest(Value test, bool outcome,
+                                 AffineReader &reader) try {
+  return TestReader(reader).run(test, outcome);
+} catch (const poly::Overflow &) {
+  return {};
+}
+
 BranchTest polyperfect::readBranchTest(Region &region,
                                        AffineReader &reader) try {
   if (auto branch = dyn_cast<scf::IfOp>(region.getParentOp()))
-    return TestReader(reader).run(branch.getCondition(),
-                                  region.getRegionNumber() == 0);
+    return readTest(branch.getCondition(), region.getRegionNumber() == 0,
+                    reader);
   std::optional<poly::Clause> test = reader.readBranch(region);
   return test ? BranchTest{*test, true} : BranchTest();
 } catch (const poly::Overflow &) {

@@ -16,6 +16,9 @@ struct BranchTest {
 /// affine values, as `guard-op=scf` and `guard-op=select` write them.
 BranchTest readBranchTest(mlir::Region &region, AffineReader &reader);
 
+/// Where `test`, such an `i1`, has the value `outcome`.
+BranchTest readTest(mlir::Value test, bool outcome, AffineReader &reader);
+
 } // namespace polyperfect
 
 #endif // POLYPERFECT_LIB_MODEL_BRANCHTESTS_H

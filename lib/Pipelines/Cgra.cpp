@@ -92,6 +92,8 @@ static bool finishNest(RewriterBase &rewriter, AffineForOp root,
 
   hoistGuardedLoads(rewriter, band.back());
   shareOperations(rewriter, band.back(), options.distinctArgs);
+  if (simplifyJoinedValues(rewriter, band, options))
+    shareOperations(rewriter, band.back(), options.distinctArgs);
   auto finish = [&](ArrayRef<AffineForOp> form) {
     predicateBand(rewriter, form, options);
   };

@@ -45,3 +45,27 @@ func.func @one_subscript_for_two_loads(%x: memref<9xi32>, %y: memref<9xi32>, %z:
   }
   return
 }
+
+// The first and the last statement compute one value, and the second needs only
+// the test that the store's guard leaves open.
+// CHECK-LABEL: @one_select_for_three_statements
+// CHECK:       %[[DIAGONAL:.*]] = arith.cmpi eq
+// CHECK:       %[[VALUE:.*]] = arith.select %[[DIAGONAL]],
+// CHECK-NEXT:  scf.if
+// CHECK-NEXT:    affine.store %[[VALUE]],
+func.func @one_select_for_three_statements(%A: memref<8x8xi32>, %v: i32, %w: i32) {
+  affine.for %i = 0 to 8 {
+    affine.for %j = 0 to 8 {
+      affine.if affine_set<(i, j) : (i - 2 >= 0, i - j - 1 >= 0)>(%i, %j) {
+        affine.store %v, %A[%i, %j] : memref<8x8xi32>
+      }
+      affine.if affine_set<(i, j) : (i - 2 >= 0, i - j == 0)>(%i, %j) {
+        affine.store %w, %A[%i, %j] : memref<8x8xi32>
+      }
+      affine.if affine_set<(i, j) : (i - 2 >= 0, j - i - 1 >= 0)>(%i, %j) {
+        affine.store %v, %A[%i, %j] : memref<8x8xi32>
+      }
+    }
+  }
+  return
+}
