@@ -195,6 +195,23 @@ static void sinkBranches(RewriterBase &rewriter, Block &body,
   }
 }
 
+/// Moves each test down to its first user, but past no branch. The mapper
+/// places equally urgent operations in their order, and the data should come
+/// first.
+static void sinkTests(RewriterBase &rewriter, Block &body) {
+  for (Operation *op :
+       llvm::to_vector(llvm::make_pointer_range(llvm::reverse(body)))) {
+    if (!isa<arith::CmpIOp, arith::AndIOp, arith::OrIOp>(op) ||
+        !op->getResult(0).getType().isInteger(1))
+      continue;
+    Operation *stop = op->getNextNode();
+    while (stop != body.getTerminator() && stop->getNumRegions() == 0 &&
+           !llvm::is_contained(stop->getOperands(), op->getResult(0)))
+      stop = stop->getNextNode();
+    rewriter.moveOpBefore(op, stop);
+  }
+}
+
 /// Folds the tests and selects in `loop`, and the branches on constants.
 static void foldTests(RewriterBase &rewriter, AffineForOp loop) {
   loop.getBody()->walk([&](Operation *op) {
@@ -233,4 +250,5 @@ void polyperfect::shareOperations(RewriterBase &rewriter, AffineForOp loop,
   shareSubscripts(rewriter, loop);
   eliminate();
   sinkBranches(rewriter, *loop.getBody(), distinctArgs);
+  sinkTests(rewriter, *loop.getBody());
 }

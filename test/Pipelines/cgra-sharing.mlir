@@ -5,11 +5,11 @@
 
 // On the diagonal, d[i] is d[j] and A[i, i] is A[i, j]. The two guards join.
 // CHECK-LABEL: @equal_under_the_guard
-// CHECK:       arith.cmpi sge, %arg2, %arg3
-// CHECK-NOT:   arith.ori
 // CHECK-COUNT-2: affine.load
 // CHECK-NOT:   {{affine.load|arith.ori}}
-// CHECK:       affine.store
+// CHECK:       arith.cmpi sge, %arg2, %arg3
+// CHECK-NEXT:  scf.if
+// CHECK-NEXT:  affine.store
 // CHECK-NOT:   affine.store
 // CHECK:       return
 func.func @equal_under_the_guard(%A: memref<8x8xi32>, %d: memref<8xi32>) {
@@ -51,8 +51,8 @@ func.func @one_subscript_for_two_loads(%x: memref<9xi32>, %y: memref<9xi32>, %z:
 // CHECK-LABEL: @one_select_for_three_statements
 // CHECK:       %[[DIAGONAL:.*]] = arith.cmpi eq
 // CHECK:       %[[VALUE:.*]] = arith.select %[[DIAGONAL]],
-// CHECK-NEXT:  scf.if
-// CHECK-NEXT:    affine.store %[[VALUE]],
+// CHECK-NOT:   arith.select
+// CHECK:       affine.store %[[VALUE]],
 func.func @one_select_for_three_statements(%A: memref<8x8xi32>, %v: i32, %w: i32) {
   affine.for %i = 0 to 8 {
     affine.for %j = 0 to 8 {
