@@ -53,6 +53,12 @@ private:
         from.access.storage != to.access.storage ||
         from.access.subscripts.size() != to.access.subscripts.size())
       return false;
+    // A register holds a cell that moves only if every iteration stores it.
+    const Pipeline::Part &store = pipeline.body[from.part];
+    for (const std::optional<Expr> &subscript : from.access.subscripts)
+      if (subscript && store.guard.depth() == depth &&
+          subscript->substitute(store.statement.counters).usesLoop(depth - 1))
+        return false;
     std::vector<Expr> next = loopCounters(depth);
     next.back() = next.back() + pipeline.loops.back().step;
     for (size_t k = 0; k < from.access.subscripts.size(); ++k) {
