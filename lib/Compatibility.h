@@ -70,9 +70,16 @@ bool shouldListPasses([[maybe_unused]] const Config &config) {
 #endif
 }
 
-inline bool hasRemarkEngine([[maybe_unused]] mlir::MLIRContext *context) {
+/// The engine keeps its filters private, so this starts a remark, and drops it
+/// unsent.
+inline bool takesAnalysisRemarks([[maybe_unused]] mlir::MLIRContext *context) {
 #if LLVM_VERSION_MAJOR >= 22
-  return context->getRemarkEngine() != nullptr;
+  auto probe = mlir::remark::analysis(
+      mlir::UnknownLoc::get(context),
+      mlir::remark::RemarkOpts::name("Probe").category("polyperfect"));
+  bool isTaken = bool(probe);
+  probe = {};
+  return isTaken;
 #else
   return false;
 #endif

@@ -19,7 +19,7 @@ bool polyperfect::weighsChoices(const LoopTree &tree,
 
 bool polyperfect::wantsEstimates(const PerfectionOptions &options,
                                  MLIRContext *context) {
-  return !options.report.empty() || hasRemarkEngine(context);
+  return !options.report.empty() || takesAnalysisRemarks(context);
 }
 
 poly::Estimates polyperfect::estimatePlan(NestModel &model,

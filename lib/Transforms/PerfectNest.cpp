@@ -7,6 +7,7 @@
 #include "Emit/Emit.h"
 #include "Forms/Forms.h"
 #include "Guards/ExplainGuards.h"
+#include "Guards/ImpliedTests.h"
 #include "polyhedral/Guards/Strategies.h"
 #include "polyhedral/Stages/Reschedule.h"
 
@@ -115,6 +116,7 @@ rewrite(RewriterBase &rewriter, const LoopTree &tree,
   outcome.warnings = plan->warnings;
   explainGuards(*plan, options, outcome.notes, outcome.warnings);
   outcome.nests = emit(rewriter, model, *plan, options.bounds != Bounds::Keep);
+  dropImpliedTests(rewriter, outcome.nests, *plan, options, outcome.notes);
   outcome.changed = true;
   return std::nullopt;
 }
