@@ -66,6 +66,7 @@ static void predicateBand(RewriterBase &rewriter, ArrayRef<AffineForOp> band,
   if (options.guardOp != GuardOp::Affine)
     convertToScfIfs(rewriter, band.back());
   splitEqualSides(rewriter, band.back());
+  closeRecurrences(rewriter, band);
   tieToCounter(rewriter, band);
   hoistArithmetic(rewriter, band.front());
   refreshConditions(rewriter, band.back());

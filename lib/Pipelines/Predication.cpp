@@ -5,7 +5,9 @@
 #include "Forms/Branches.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/IR/Matchers.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
 using namespace mlir::affine;
@@ -189,6 +191,57 @@ void polyperfect::separateInits(RewriterBase &rewriter,
           create<arith::SelectOp>(rewriter, loop.getLoc(), yes, value, value);
     }
     rewriter.modifyOpInPlace(loop, [&] { init.set(copy); });
+  }
+}
+
+static bool reaches(Value source, Value target) {
+  llvm::SetVector<Value> reached;
+  reached.insert(source);
+  for (size_t k = 0; k < reached.size(); ++k)
+    for (OpOperand &use : Value(reached[k]).getUses()) {
+      Operation *user = use.getOwner();
+      reached.insert(user->result_begin(), user->result_end());
+      if (user->hasTrait<OpTrait::IsTerminator>() &&
+          isBranch(user->getParentOp()))
+        reached.insert(user->getParentOp()->getResult(use.getOperandNumber()));
+    }
+  return reached.contains(target);
+}
+
+static void restartInBody(RewriterBase &rewriter, AffineForOp root,
+                          AffineForOp loop, OpOperand &init, Value held) {
+  Location location = loop.getLoc();
+  rewriter.setInsertionPointToStart(loop.getBody());
+  AffineMap lower = loop.getLowerBoundMap();
+  Value start = buildIndex(rewriter, location, lower.getResult(0),
+                           lower.getNumDims(), loop.getLowerBoundOperands());
+  Value isFirst =
+      create<arith::CmpIOp>(rewriter, location, arith::CmpIPredicate::eq,
+                            loop.getInductionVar(), start);
+  auto value =
+      create<arith::SelectOp>(rewriter, location, isFirst, init.get(), held);
+  rewriter.replaceAllUsesExcept(held, value, value);
+  rewriter.setInsertionPoint(root);
+  Value poison = create<ub::PoisonOp>(rewriter, location, held.getType());
+  rewriter.modifyOpInPlace(loop, [&] { init.set(poison); });
+}
+
+void polyperfect::closeRecurrences(RewriterBase &rewriter,
+                                   ArrayRef<AffineForOp> band) {
+  AffineForOp root = band.front(), loop = band.back();
+  for (auto [init, held, next, result] :
+       llvm::zip(loop.getInitsMutable(), loop.getRegionIterArgs(),
+                 loop.getBody()->getTerminator()->getOpOperands(),
+                 loop.getResults())) {
+    if (!isPlainData(held.getType()))
+      continue;
+    if (loop != root && result.use_empty() &&
+        loop.getLowerBoundMap().getNumResults() == 1 &&
+        root.isDefinedOutsideOfLoop(init.get()) &&
+        !init.get().getDefiningOp<ub::PoisonOp>())
+      restartInBody(rewriter, root, loop, init, held);
+    if (!reaches(held, next.get()))
+      tieTo(rewriter, next, held, loop);
   }
 }
 

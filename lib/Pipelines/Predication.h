@@ -43,6 +43,12 @@ bool usesInit(mlir::affine::AffineForOp loop);
 void separateInits(mlir::RewriterBase &rewriter,
                    llvm::ArrayRef<mlir::affine::AffineForOp> band);
 
+/// Restarts in the body those `iter_args` that the plan left to restart by
+/// their initial values, and puts each on a cycle. The mapper crashes on one
+/// that only delays a value.
+void closeRecurrences(mlir::RewriterBase &rewriter,
+                      llvm::ArrayRef<mlir::affine::AffineForOp> band);
+
 /// Whether an operation in the body of `band` uses one of its counters.
 bool usesCounter(llvm::ArrayRef<mlir::affine::AffineForOp> band);
 

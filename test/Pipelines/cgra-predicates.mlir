@@ -148,3 +148,17 @@ func.func @overwritten_store(%x: memref<6xi32>, %v: i32) {
   }
   return
 }
+
+// CHECK-LABEL: @register_that_only_delays
+// CHECK:       iter_args(%[[HELD:.*]] =
+// CHECK:         %[[TIED:.*]] = arith.select %{{.*}}, %{{.*}}, %[[HELD]]
+// CHECK-NEXT:    affine.yield %[[TIED]]
+func.func @register_that_only_delays(%x: memref<6xi32>, %y: memref<6xi32>, %v: i32) {
+  %last = affine.for %i = 0 to 6 iter_args(%before = %v) -> i32 {
+    %a = affine.load %x[%i] : memref<6xi32>
+    %step = arith.subi %a, %before : i32
+    affine.store %step, %y[%i] : memref<6xi32>
+    affine.yield %a : i32
+  }
+  return
+}
