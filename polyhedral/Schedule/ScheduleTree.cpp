@@ -108,44 +108,6 @@ static Condition hullOf(const PerfectNest &perfect, const Prover &prover) {
   return hull;
 }
 
-isl::set poly::buildHull(const PerfectNest &perfect, const Prover &prover) {
-  const IslContext &isl = prover.getIsl();
-  return toSet(
-      isl, makeSpace(isl, prover.getParameters().size(), perfect.loops.size()),
-      hullOf(perfect, prover));
-}
-
-isl::schedule poly::buildSchedule(const PerfectNest &perfect,
-                                  const isl::set &hull, const Prover &prover) {
-  const IslContext &isl = prover.getIsl();
-  isl::space space = hull.space();
-  isl::union_set domain = isl::union_set::empty(isl.get()), universe = domain;
-  isl::union_set_list filters(isl.get(), int(perfect.blocks.size()));
-  auto add = [&](isl::union_set &sets, isl::set set) {
-    sets = isl.manage(isl_union_set_add_set(sets.release(), set.release()));
-  };
-  // Intersecting with `hull` would solve an integer program for each block.
-  Condition iterations = hullOf(perfect, prover);
-  for (const Block &block : perfect.blocks) {
-    const Statement &first = block.statements.front();
-    add(domain, named(block.required.isAlways()
-                          ? hull
-                          : toSet(isl, space, iterations & block.required),
-                      first, isl));
-    isl::set all = named(isl::set::universe(space), first, isl);
-    add(universe, all);
-    filters = isl.manage(isl_union_set_list_add(
-        filters.release(), isl_union_set_from_set(all.release())));
-  }
-  isl::schedule_node node = isl::schedule_node::from_domain(domain).child(0);
-  if (perfect.blocks.empty())
-    return node.schedule();
-  return node.insert_sequence(filters)
-      .insert_partial_schedule(
-          isl.manage(counters(universe, 0, perfect.loops.size())))
-      .schedule();
-}
-
 isl::schedule poly::buildSchedule(const PerfectNest &perfect,
                                   const Annotations &annotations,
                                   const Prover &prover) {
@@ -207,23 +169,6 @@ isl::schedule_node poly::insertMarks(const IslContext &isl,
     node = node.insert_mark(
         isl.manage(isl_id_alloc(isl.get().get(), name->c_str(), nullptr)));
   return node;
-}
-
-std::vector<isl::set> poly::readDomains(const isl::schedule &schedule,
-                                        const IslContext &isl) {
-  std::vector<isl::set> domains;
-  isl::schedule_node band = schedule.root().child(0);
-  if (!band.has_children())
-    return domains;
-  isl::union_set all = schedule.domain();
-  isl::schedule_node sequence = band.child(0);
-  for (int k = 0, count = int(sequence.n_children()); k < count; ++k) {
-    isl::set filter =
-        sequence.child(k).as<isl::schedule_node_filter>().filter().as_set();
-    domains.push_back(isl.manage(
-        isl_set_reset_tuple_id(all.extract_set(filter.space()).release())));
-  }
-  return domains;
 }
 
 std::string poly::toYaml(const isl::schedule &schedule) {

@@ -44,20 +44,6 @@ isl::schedule_node insertMarks(const IslContext &isl, isl::schedule_node node,
 isl::schedule inSequence(const IslContext &isl,
                          const std::vector<isl::schedule> &parts);
 
-/// `{ [i0, ...] }`: the iterations of `perfect`, under what is known of the
-/// parameters.
-isl::set buildHull(const PerfectNest &perfect, const Prover &prover);
-
-/// One band node over one sequence node, which has a filter for each block of
-/// `perfect`. A block's domain is the part of `hull` in which it must run.
-isl::schedule buildSchedule(const PerfectNest &perfect, const isl::set &hull,
-                            const Prover &prover);
-
-/// `{ [i0, ...] }` for each filter of such a tree, in order: its statement's
-/// domain, as iterations of the band.
-std::vector<isl::set> readDomains(const isl::schedule &schedule,
-                                  const IslContext &isl);
-
 /// In the block style of isl's YAML form.
 std::string toYaml(const isl::schedule &schedule);
 

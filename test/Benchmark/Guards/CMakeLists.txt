@@ -1,1 +1,0 @@
-# The guard benchmark is in tools/polyperfect-guard-benchmark.
