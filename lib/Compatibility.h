@@ -56,6 +56,16 @@ expandIndexResult([[maybe_unused]] mlir::OpResult result) {
   return nullptr;
 }
 
+/// `getStridesAndOffset` of a memref, which MLIR 19 has as a free function.
+template <typename... Results>
+auto getStrides(mlir::MemRefType type, Results &...results) {
+#if LLVM_VERSION_MAJOR >= 22
+  return type.getStridesAndOffset(results...);
+#else
+  return mlir::getStridesAndOffset(type, results...);
+#endif
+}
+
 /// Whether `no_inline` keeps canonicalization from dissolving an
 /// `scf.execute_region`.
 constexpr bool kHasNoInline = LLVM_VERSION_MAJOR >= 22;

@@ -117,10 +117,8 @@ Schedule Planner::reschedule(Schedule schedule) {
   rescheduling = poly::reschedule(input, schedule.trees.front(), options,
                                   plan.parameters, search);
   if (!options.tileSizes.empty() && !(rescheduling && rescheduling->isTiled))
-    plan.notes.emplace_back(
-        std::string("nest not tiled: no two of its loops form a permutable "
-                    "band") +
-        (options.schedule == "original" ? "; schedule=isl may find one" : ""));
+    plan.notes.emplace_back("nest not tiled: in this order, no two of its "
+                            "loops form a permutable band");
   if (!rescheduling)
     return schedule;
   record("schedule", rescheduling->isNew);

@@ -71,7 +71,7 @@ static Value buildEmptyMemRef(OpBuilder &builder, Location location,
       zero = create<arith::ConstantIndexOp>(builder, location, 0);
     return zero;
   };
-  auto [strides, offset] = ranked.getStridesAndOffset();
+  auto [strides, offset] = getStrides(ranked);
   return create<memref::ReinterpretCastOp>(
       builder, location, ranked, empty, choose(offset),
       llvm::map_to_vector(ranked.getShape(), choose),
@@ -81,8 +81,12 @@ static Value buildEmptyMemRef(OpBuilder &builder, Location location,
 Value polyperfect::buildPlaceholder(OpBuilder &builder, Location location,
                                     Type type) {
   // Upstream's deallocation reads the address of every memref that is yielded.
+  SmallVector<int64_t> strides;
+  int64_t offset = 0;
   if (auto memref = dyn_cast<BaseMemRefType>(type);
-      memref && (!memref.hasRank() || cast<MemRefType>(type).isStrided()))
+      memref &&
+      (!memref.hasRank() ||
+       succeeded(getStrides(cast<MemRefType>(type), strides, offset))))
     return buildEmptyMemRef(builder, location, memref);
   // Poison would spread through a select, and tensors of it do not bufferize.
   auto shaped = dyn_cast<ShapedType>(type);

@@ -27,7 +27,7 @@ public:
   Invariants(mlir::OpBuilder &builder, const NestModel &model,
              const poly::Parameters &parameters);
 
-  /// `value`, which the model found invariant or `Rematerialization::Stack`.
+  /// `value`, which the model found invariant or `Rematerialization::Buffer`.
   mlir::Value hoist(mlir::Value value);
   /// `expr`, which uses no loop, as a valid symbol.
   mlir::Value compute(const poly::Expr &expr);

@@ -39,7 +39,7 @@ Value StatementWriter::resolve(Value value, const poly::Statement &statement,
   auto rematerialization = model.rematerialized.find(value);
   if (rematerialization == model.rematerialized.end())
     return value;
-  if (rematerialization->second <= Rematerialization::Stack)
+  if (rematerialization->second <= Rematerialization::Buffer)
     return invariants.hoist(value);
   IRMapping &cache =
       rematerialization->second == Rematerialization::AtUse ? local : unguarded;
@@ -60,7 +60,7 @@ Value StatementWriter::resolve(Value value, const poly::Statement &statement,
       for (Value operand : op->getOperands()) {
         if (local.contains(operand))
           continue;
-        if (model.rematerialized.lookup(operand) > Rematerialization::Stack)
+        if (model.rematerialized.lookup(operand) > Rematerialization::Buffer)
           pending.push_back(operand);
         else
           local.map(operand, resolve(operand, statement, local));

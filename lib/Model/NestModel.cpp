@@ -106,7 +106,7 @@ private:
     std::optional<Rematerialization> rematerialization =
         chooseRematerialization(op, model.rematerialized, tree, reader);
     if (auto buffer = findLocalBuffer(op, tree, loops, reader)) {
-      rematerialization = Rematerialization::Stack;
+      rematerialization = Rematerialization::Buffer;
       if (buffer->free)
         hoistedFrees.insert(buffer->free);
       model.localBuffers.insert({op, std::move(*buffer)});
@@ -199,7 +199,7 @@ private:
            llvm::all_of(op->getOperands(), [&](Value operand) {
              return findRematerialization(operand, model.rematerialized, tree)
                         .value_or(Rematerialization::AtUse) <=
-                    Rematerialization::Stack;
+                    Rematerialization::Buffer;
            });
   }
 

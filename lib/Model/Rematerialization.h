@@ -13,7 +13,7 @@ enum class Rematerialization : uint8_t {
   /// It is defined outside the nest, or is computed before the anchor.
   Invariant,
   /// A `LocalBuffer`. One made before the nest serves all iterations.
-  Stack,
+  Buffer,
   /// In the innermost body, with no guard.
   Unguarded,
   /// Right before each use, since it may be undefined in other iterations.

@@ -18,6 +18,5 @@ void polyperfect::describeScalar(poly::Storage &storage, Type type,
   if (element.isIntOrIndexOrFloat() || isa<ComplexType>(element))
     storage.bytes = std::max<uint64_t>(
         DataLayout::closest(nest).getTypeSize(type).getKnownMinValue(), 1);
-  else if (isa<TensorType>(type))
-    storage.bytes = 0;
+  storage.isTensor = isa<TensorType>(type);
 }

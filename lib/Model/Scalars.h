@@ -13,7 +13,8 @@ namespace polyperfect {
 /// sight of.
 bool fitsInMemory(mlir::Type type);
 
-/// Sets `fitsInMemory` and `bytes` for a scalar of `type` in `nest`.
+/// Sets `fitsInMemory`, `isTensor` and `bytes` for a scalar of `type` in
+/// `nest`.
 void describeScalar(poly::Storage &storage, mlir::Type type,
                     mlir::Operation *nest);
 

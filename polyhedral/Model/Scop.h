@@ -67,6 +67,8 @@ struct Storage {
   unsigned bytes = 8;
   /// Whether a memref can hold a value of this register.
   bool fitsInMemory = false;
+  /// A tensor must still bufferize, which limits how it may be carried.
+  bool isTensor = false;
 };
 
 struct Access {

@@ -9,7 +9,8 @@ Fingerprint &poly::operator<<(Fingerprint &key, const Loop &loop) {
 
 Fingerprint &poly::operator<<(Fingerprint &key, const Storage &storage) {
   return key << int64_t(storage.origin) << storage.isRegister << storage.scope
-             << storage.isExpandable << storage.bytes << storage.fitsInMemory;
+             << storage.isExpandable << storage.bytes << storage.fitsInMemory
+             << storage.isTensor;
 }
 
 Fingerprint &poly::operator<<(Fingerprint &key, const Access &access) {

@@ -29,9 +29,6 @@ static bool belongsInMemory(const Storage &storage, unsigned level,
          (carry != Carry::Innermost || level + 1 < depth);
 }
 
-/// A tensor alone has no size, since it has no memory until it is bufferized.
-static bool isTensor(const Storage &storage) { return storage.bytes == 0; }
-
 /// Calls `visit` on each access of `statement` to a register.
 template <typename Visit>
 static void forEachRegister(const Statement &statement, const Scop &scop,
@@ -194,7 +191,7 @@ void poly::planCarrying(PerfectNest &perfect, const Scop &scop,
       usedOnEntry.insert(storage);
     });
   for (auto [storage, level] : perfect.carried)
-    if (isTensor(scop.storages[storage]) && scop.isPrivate(storage) &&
+    if (scop.storages[storage].isTensor && scop.isPrivate(storage) &&
         usedOnEntry.count(storage) == 0)
       throw Refusal("a carried tensor would restart in the body of its loop, "
                     "which does not bufferize");

@@ -39,7 +39,7 @@ static bool shrinkSize(int64_t &size, function_ref<bool()> differs) {
   constexpr uint64_t kSmall = 8;
   const int64_t original = size;
   int64_t best = size;
-  uint64_t low = 0, high = llvm::AbsoluteValue(size);
+  uint64_t low = 0, high = size < 0 ? -uint64_t(size) : uint64_t(size);
   while (low < high) {
     uint64_t magnitude = low <= kSmall ? low : low + ((high - low) / 2);
     size = static_cast<int64_t>(magnitude) * (original < 0 ? -1 : 1);

@@ -3,6 +3,7 @@
 // return what they did in the interpreter.
 #include "Validate/Interpret/Reproducer.h"
 
+#include "Compatibility.h"
 #include "Validate/Interpret/Comparison.h"
 #include "Validate/Lift/Behaviour.h"
 
@@ -310,7 +311,7 @@ std::string ReproducerWriter::makeMemRef(BlockArgument argument,
                                                      : std::to_string(value));
     return llvm::join(entries, ", ");
   };
-  auto [strides, offset] = type.getStridesAndOffset();
+  auto [strides, offset] = getStrides(type);
   std::string offsets = spell(offset, layout.offset),
               sizes = spell(type.getShape(), layout.shape),
               steps = spell(strides, layout.strides);
