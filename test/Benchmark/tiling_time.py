@@ -117,6 +117,7 @@ def main() -> None:
         # Inlined, its stores would be dead.
         kernel = f"func.func @kernel({buffers}) attributes {{no_inline}}"
         kernel += f" {{{body}\nreturn }}"
+        sides: list[list[str]] = [[], *RECIPES.values()]
         base, *others = (
             seconds(
                 toolchain.run(
@@ -125,7 +126,7 @@ def main() -> None:
                 size,
                 arguments.repeats,
             )
-            for flags in [[], *RECIPES.values()]
+            for flags in sides
         )
         ratios = " | ".join(f"{base / max(time, 1e-9):.2f}x" for time in others)
         print(f"| {name} | {base:.2f} s | {ratios} |")
