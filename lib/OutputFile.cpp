@@ -6,8 +6,7 @@
 
 using namespace llvm;
 
-/// Without symbolic links. The file need not exist.
-static std::string resolve(StringRef path) {
+std::string polyperfect::resolvePath(StringRef path) {
   SmallString<128> resolved;
   if (!sys::fs::real_path(path, resolved))
     return resolved.str().str();
@@ -35,7 +34,7 @@ Error polyperfect::writeOutput(StringRef path,
     raw_fd_ostream stream(path, code);
     return code ? errorCodeToError(code) : writeChecked(stream);
   }
-  std::string target = resolve(path);
+  std::string target = resolvePath(path);
   if (exists(status))
     if (std::error_code code =
             sys::fs::access(target, sys::fs::AccessMode::Write))
@@ -60,10 +59,10 @@ static std::string &getMainOutput() {
 }
 
 void polyperfect::setMainOutput(StringRef path) {
-  getMainOutput() = path == "-" ? "" : resolve(path);
+  getMainOutput() = path == "-" ? "" : resolvePath(path);
 }
 
 bool polyperfect::isMainOutput(StringRef path) {
-  return resolve(path) == getMainOutput() &&
+  return resolvePath(path) == getMainOutput() &&
          (sys::fs::is_regular_file(path) || !sys::fs::exists(path));
 }

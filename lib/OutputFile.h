@@ -6,6 +6,9 @@
 
 namespace polyperfect {
 
+/// Absolute, and without symbolic links. The file need not exist.
+std::string resolvePath(llvm::StringRef path);
+
 /// Replaces a regular file, and keeps its mode, once `write` has succeeded.
 /// Devices and pipes cannot be replaced, so they are written as the output
 /// comes; "-" is standard output.

@@ -1,5 +1,6 @@
 #include "Emit/Emit.h"
 
+#include "Analysis/Effects.h"
 #include "Compatibility.h"
 #include "Emit/BodyWriter.h"
 #include "Emit/LoopAttributes.h"
@@ -69,7 +70,7 @@ private:
   SmallVector<Value> getInits(ArrayRef<unsigned> carried, unsigned level) {
     if (perfect.restartsInBody && level + 1 == perfect.loops.size())
       for (unsigned storage : carried)
-        if (!registers[storage] && model.scop.storages[storage].isExpandable) {
+        if (!registers[storage] && isPlainData(model.getScalarType(storage))) {
           OpBuilder::InsertionGuard guard(rewriter);
           rewriter.setInsertionPoint(model.loops.front());
           registers[storage] =

@@ -272,11 +272,13 @@ static std::optional<Obstacle> checkFlattening(const LoopTree &tree) {
                                         " loops"};
   for (Operation *level : tree.getLevels()) {
     unsigned depth = 1;
-    for (Operation *op = level; op != root; op = op->getParentOp())
-      if ((depth += isLoop(op->getParentOp())) > poly::kMaxDepth)
-        return Obstacle{level->getLoc(), "the nest has more than " +
-                                             std::to_string(poly::kMaxDepth) +
-                                             " levels of loops"};
+    for (Operation *op = level; op != root && depth <= poly::kMaxDepth;
+         op = op->getParentOp())
+      depth += isLoop(op->getParentOp());
+    if (depth > poly::kMaxDepth)
+      return Obstacle{level->getLoc(), "the nest has more than " +
+                                           std::to_string(poly::kMaxDepth) +
+                                           " levels of loops"};
   }
   return std::nullopt;
 }

@@ -3,6 +3,7 @@
 #include "Compatibility.h"
 #include "Forms/BandModel.h"
 #include "Forms/Branches.h"
+#include "polyhedral/Analysis/Footprint.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

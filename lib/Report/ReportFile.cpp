@@ -1,25 +1,15 @@
 #include "Report/ReportFile.h"
 
+#include "OutputFile.h"
 #include "Report/Html.h"
 #include "Report/Json.h"
 #include "polyhedral/Guards/Strategies.h"
 
 #include "mlir/IR/Diagnostics.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 
 using namespace mlir;
 using namespace polyperfect;
 using namespace polyperfect::report;
-
-static bool isSameFile(StringRef a, StringRef b) {
-  SmallString<0> first = a, second = b;
-  for (SmallString<0> *path : {&first, &second}) {
-    (void)llvm::sys::fs::make_absolute(*path);
-    llvm::sys::path::remove_dots(*path, /*remove_dot_dot=*/true);
-  }
-  return first == second || llvm::sys::fs::equivalent(a, b);
-}
 
 std::shared_ptr<ReportFile> ReportFile::open(const PerfectionOptions &options,
                                              MLIRContext *context) {
@@ -29,7 +19,8 @@ std::shared_ptr<ReportFile> ReportFile::open(const PerfectionOptions &options,
         std::pair(&options.report, &options.guards),
         std::pair(&options.report, &options.schedule),
         std::pair(&options.exportGuards, &options.schedule)})
-    if (!written->empty() && !other->empty() && isSameFile(*written, *other)) {
+    if (!written->empty() && !other->empty() &&
+        resolvePath(*written) == resolvePath(*other)) {
       emitError(UnknownLoc::get(context))
           << "cannot write '" << *written << "': another option names it too";
       return nullptr;

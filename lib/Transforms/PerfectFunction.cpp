@@ -75,7 +75,8 @@ polyperfect::explainLoopsOutsideFunctions(Operation *op,
       return isa<FunctionOpInterface>(loop) ? WalkResult::skip()
                                             : WalkResult::advance();
     NestRecord nest{{}, loop->getLoc(), options};
-    if ((record.error = applyAttributes(loop, nest.options)))
+    record.error = applyAttributes(loop, nest.options);
+    if (record.error)
       return WalkResult::interrupt();
     if (!isExempt(loop, nest.options) && !hasFinalShape(loop, nest.options)) {
       nest.obstacles.push_back(

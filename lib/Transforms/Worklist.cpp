@@ -64,10 +64,13 @@ private:
         return !applyAttributes(loop, alone) &&
                alone.siblings == Siblings::Keep;
       });
-      if (isKept && !options.flatten)
+      if (isKept && !options.flatten) {
         own.siblings = Siblings::Keep;
-      else if (!apply((tree = std::move(whole)).getLevels(), own))
-        return;
+      } else {
+        tree = std::move(whole);
+        if (!apply(tree.getLevels(), own))
+          return;
+      }
     }
     // What makes a loop a level cannot change from level to level.
     own.loops = options.loops;

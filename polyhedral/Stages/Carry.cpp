@@ -61,7 +61,7 @@ static std::vector<size_t> findStartsToSink(const Band &band, const Scop &scop,
       const Storage &scalar = scop.storages[storage];
       unsigned level = start.depthOf(scop.scopeOf(storage));
       bool restarts = use.writes && restartsInBody(options) &&
-                      scalar.isExpandable && level + 1 == band.depth();
+                      scalar.fitsInMemory && level + 1 == band.depth();
       sinks |= startedInBody.count(storage) > 0 ||
                (read.count(storage) > 0 && written.count(storage) > 0 &&
                 (restarts ||

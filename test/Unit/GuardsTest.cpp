@@ -51,7 +51,8 @@ Scop rowsWithAHead() {
 
 TEST(GuardStrategy, AWrongAnswerIsRejectedWithItsReason) {
   Scop scop = rowsWithAHead();
-  for (auto [text, reason] : std::vector<std::pair<std::string, std::string>>{
+  for (const auto &[text, reason] :
+       std::vector<std::pair<std::string, std::string>>{
            {"{ [a, b] }", "true at i0 = 1, i1 = 1, p0 = 2, where"},
            {"{ [a, b] : b = 0 and a <= 6 }", "false at i0 = 7, i1 = 0, p0 = 8"},
            {"{ [a] : a = 0 }", "the hull has 2 dimensions"},

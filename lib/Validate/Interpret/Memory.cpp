@@ -56,7 +56,7 @@ int64_t Layout::getSpan() const {
 static std::optional<Layout> chooseLayout(MemRefType type,
                                           ArrayRef<int64_t> shape) {
   Layout layout{0, {shape.begin(), shape.end()}, {}};
-  if (failed(getStrides(type, layout.strides, layout.offset)))
+  if (failed(polyperfect::getStrides(type, layout.strides, layout.offset)))
     return std::nullopt;
   if (ShapedType::isDynamic(layout.offset))
     layout.offset = 0;
@@ -230,7 +230,7 @@ Scalar Memory::cast(Scalar memref, MemRefType type) const {
     return {};
   if (type.getLayout().isIdentity())
     strides.assign(getLayout(type, view.shape).strides);
-  else if (failed(getStrides(type, strides, offset)))
+  else if (failed(polyperfect::getStrides(type, strides, offset)))
     return {};
   for (auto [size, stated, actual] :
        llvm::zip(view.shape, strides, view.strides))

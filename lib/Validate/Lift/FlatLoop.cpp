@@ -182,6 +182,7 @@ std::vector<Transition> FlatLoopReader::readTransitions(const Carried &carried,
     });
   }
   std::vector<Transition> result;
+  result.reserve(cases.size());
   for (const Case &own : cases)
     result.push_back(
         {mode, getMode(own.flags),
@@ -301,6 +302,7 @@ isl::map FlatLoopReader::readCounters(const Carried &carried,
                                       const Orbit &orbit) {
   unsigned depth = orbit.times.front().range_tuple_dim();
   std::vector<isl::pw_aff> values;
+  values.reserve(outer);
   for (unsigned dim = 0; dim < outer; ++dim)
     values.push_back(reader.getVariable(dim, depth));
   for (Orbit::Counter counter : orbit.counters) {

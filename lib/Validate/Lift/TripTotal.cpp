@@ -217,6 +217,7 @@ TotalMatcher::getExtents(const isl::set &set) const {
            .is_equal(set))
     return std::nullopt;
   std::vector<isl::pw_aff> extents;
+  extents.reserve(set.tuple_dim());
   for (int dim = 0; dim < static_cast<int>(set.tuple_dim()); ++dim)
     extents.push_back(most.at(dim).sub(least.at(dim)).add_constant(1));
   return extents;

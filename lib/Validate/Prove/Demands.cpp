@@ -23,11 +23,11 @@ namespace {
 class DemandCollector {
 public:
   DemandCollector(Program &program, const Terms &terms, const IndexUse &use,
-                  isl::set instances, Demands &demands)
-      : reader(program.reader), terms(terms), use(use),
-        instances(std::move(instances)), demands(demands),
-        depth(use.site->getDepth()), isFatal(use.kind != IndexUse::Kind::Data &&
-                                             use.site->predicates.empty()) {}
+                  const isl::set &instances, Demands &demands)
+      : reader(program.reader), terms(terms), use(use), instances(instances),
+        demands(demands), depth(use.site->getDepth()),
+        isFatal(use.kind != IndexUse::Kind::Data &&
+                use.site->predicates.empty()) {}
 
   void run(bool mustFit) {
     for (AffineExpr expr : use.exprs)

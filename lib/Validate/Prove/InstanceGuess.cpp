@@ -59,6 +59,7 @@ isl::map InstanceGuesser::findRanks(const isl::set &domain,
   const IndexReader &reader = before.reader;
   unsigned depth = domain.tuple_dim();
   std::vector<isl::pw_aff> results;
+  results.reserve(kept);
   for (unsigned dim = 0; dim < kept; ++dim)
     results.push_back(reader.getVariable(dim, depth));
   for (unsigned dim = kept; dim < depth; ++dim) {
