@@ -22,7 +22,7 @@ func.func @call(%x: memref<16xi32>, %n: index, %v: i32) {
 }
 
 // CHECK-LABEL: @stack
-// CHECK:      %[[SIZE:.*]] = affine.max
+// CHECK:      %[[SIZE:.*]] = arith.select
 // CHECK-NEXT: memref.alloca(%[[SIZE]])
 // CHECK-NEXT: scf.for
 // CHECK-NOT:  memref.alloca
@@ -45,12 +45,13 @@ func.func @stack(%x: memref<16xi32>, %n: index, %v: i32) {
   return
 }
 
-// The size of a carried memref is no symbol, so its source stands in for it.
+// One buffer serves all rows, and its source stands in for its size.
 // CHECK-LABEL: @heap
-// CHECK:      iter_args({{.*}}) -> (memref<?xi32>)
-// CHECK:        memref.alloc(
+// CHECK:      memref.alloc(
+// CHECK-NEXT: affine.for
 // CHECK-NOT:    memref.dim
-// CHECK:        memref.dealloc
+// CHECK:      memref.dealloc
+// CHECK-NEXT: return
 func.func @heap(%x: memref<16xi32>, %n: index, %v: i32) {
   %c0 = arith.constant 0 : index
   affine.for %i = 0 to %n {

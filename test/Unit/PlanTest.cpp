@@ -56,9 +56,10 @@ TEST(Plan, AllOptionsKeepTheResult) {
                      EXPECT_TRUE(keepsResult(scop, plan));
                      stages.insert(plan.stages.begin(), plan.stages.end());
                    });
-  EXPECT_EQ(stages, (std::set<std::string>{
-                        "absorb-ifs", "concatenate", "distribute", "expand",
-                        "fuse", "rectangularize", "split", "widen"}));
+  EXPECT_EQ(stages,
+            (std::set<std::string>{"absorb-ifs", "concatenate", "distribute",
+                                   "expand", "fuse", "rectangularize", "split",
+                                   "tighten", "widen"}));
 }
 
 TEST(Plan, KeepDeclinesWhatNeedsWidening) {
