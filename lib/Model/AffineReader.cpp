@@ -7,6 +7,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Interfaces/ValueBoundsOpInterface.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
@@ -221,6 +222,20 @@ Expr AffineReader::restrictTo(const Expr &expr, Reach reach) {
                        std::nullopt, std::move(reach)});
 }
 
+/// Whether a small negative number can make `value` huge. The arithmetic on the
+/// way need not be total, as a division by an unknown number is not.
+static bool mayComeFromNegative(Value value) {
+  llvm::SmallSetVector<Operation *, 6> sources;
+  auto add = [&](Value operand) {
+    if (Operation *op = operand.getDefiningOp(); op && isMemoryEffectFree(op))
+      sources.insert(op);
+  };
+  add(value);
+  for (size_t k = 0; k < sources.size(); ++k)
+    llvm::for_each(sources[k]->getOperands(), add);
+  return llvm::any_of(sources, mayMagnifyNegative);
+}
+
 Expr AffineReader::tameUpperBound(const Expr &upper, int64_t lower,
                                   bool isAlwaysWild) {
   if (upper.depth() > 0)
@@ -229,8 +244,7 @@ Expr AffineReader::tameUpperBound(const Expr &upper, int64_t lower,
   upper.forEachVariable([&](const Expr::Term &term) {
     const Symbol &symbol = symbols[term.number];
     isWild |= isAlwaysWild || !symbol.reach.empty() ||
-              (symbol.value && llvm::any_of(findTotalSources(symbol.value),
-                                            mayMagnifyNegative));
+              (symbol.value && mayComeFromNegative(symbol.value));
   });
   if (!isWild)
     return upper;
