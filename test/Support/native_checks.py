@@ -118,7 +118,7 @@ class Checker:
             self.call(
                 "Assert", self.define(f"arith.index_castui {match[1]} : i1 to index")
             )
-            return
+            # The assertion stays: LLVM may move a division above a mere call.
         if self.index_bits:
             self.add_narrowed(line, self.index_bits)
         else:
