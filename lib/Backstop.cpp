@@ -13,6 +13,8 @@ polyperfect::runWithBackstop(uint64_t maxOperations,
     analyze();
   } catch (const poly::Refusal &refusal) {
     reason = refusal.what();
+  } catch (const poly::Overflow &overflow) {
+    reason = overflow.what();
   } catch (const std::exception &error) {
     reason = poly::describeInternalError(error);
   }

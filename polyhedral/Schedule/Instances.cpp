@@ -8,10 +8,16 @@ using namespace polyperfect::poly;
 /// Fixes dimension `k` of `set` at its least value that is not negative, or
 /// else at its greatest, and returns that.
 static std::string fixNearZero(const IslContext &isl, isl::set &set, int k) {
+  isl::set values = isl.manage(
+      isl_set_project_out(isl_set_project_out(set.copy(), isl_dim_set, k + 1,
+                                              set.tuple_dim() - k - 1),
+                          isl_dim_set, 0, k));
   isl::set natural =
-      isl.manage(isl_set_lower_bound_si(set.copy(), isl_dim_set, k, 0));
-  isl::val value =
-      natural.is_empty() ? set.dim_max_val(k) : natural.dim_min_val(k);
+      isl.manage(isl_set_lower_bound_si(values.copy(), isl_dim_set, 0, 0));
+  isl::val value = (natural.is_empty() ? values.lexmax() : natural.lexmin())
+                       .sample_point()
+                       .multi_val()
+                       .at(0);
   set =
       isl.manage(isl_set_fix_val(set.release(), isl_dim_set, k, value.copy()));
   std::ostringstream text;

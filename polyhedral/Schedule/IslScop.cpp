@@ -178,7 +178,10 @@ const std::vector<Dependence> &IslScop::getDependences() {
         for (const Condition &relation : group)
           pairs = pairs.unite(
               toPairs(source, sink, relation & scop.context).intersect(order));
-        isl.charge(uint64_t(pairs.n_basic_map()) * pairs.n_basic_map());
+        // Coalescing sets each constraint against a tableau of each other
+        // piece.
+        uint64_t rows = countConstraints(pairs.wrap());
+        isl.charge(rows * rows * (getDepth(source) + getDepth(sink)) / 32);
         pairs = pairs.coalesce();
         if (!pairs.is_empty())
           found.push_back({key.first, source, sink, key.second, pairs});

@@ -3,6 +3,7 @@
 #include "polyhedral/Schedule/SymbolicSizes.h"
 #include "polyhedral/Schedule/TreeOfTimes.h"
 
+#include <isl/mat.h>
 #include <isl/schedule.h>
 
 using namespace polyperfect;
@@ -10,14 +11,62 @@ using namespace polyperfect::poly;
 
 /// Larger skews and shifts leave most of a perfect nest's iterations idle.
 static constexpr int kMaxCoefficient = 4, kMaxConstantTerm = 8;
+static constexpr long kMaxScale = 256;
 
 /// The scheduler's tableau has columns for each statement and rows for each
 /// piece of a dependence, and isl counts a pivot as one operation whatever its
 /// size. So each pair of a statement and a piece is charged as this many.
 static constexpr uint64_t kOperationsPerPair = 2000;
 
+/// isl bounds the coefficients of a strided loop in units of its step, and may
+/// then scale the other loops by that step. Their symbols would overflow.
+static void checkScales(const IslContext &isl, const isl::union_map &times) {
+  times.foreach_map([&](const isl::map &map) {
+    map.as_pw_multi_aff().foreach_piece(
+        [&](const isl::set &, const isl::multi_aff &time) {
+          for (int k = 0; k < int(time.size()); ++k) {
+            isl::aff member = time.at(k);
+            for (isl_dim_type kind : {isl_dim_param, isl_dim_in, isl_dim_div})
+              for (int position = 0; position < isl_aff_dim(member.get(), kind);
+                   ++position)
+                if (isl.manage(isl_aff_get_coefficient_val(member.get(), kind,
+                                                           position))
+                        .abs()
+                        .gt(kMaxScale))
+                  throw Refusal("isl's schedule scales a loop by more than " +
+                                std::to_string(kMaxScale));
+          }
+        });
+  });
+}
+
+/// The bounds of a tile multiply a counter by the tile's size. Such polyhedra
+/// have so many vertices that one step of the scheduler takes minutes.
+static bool isTiled(const IslContext &isl, const isl::union_set &domain) {
+  bool found = false;
+  domain.foreach_set([&](const isl::set &statement) {
+    statement.foreach_basic_set([&](const isl::basic_set &piece) {
+      isl::basic_set plain =
+          isl.manage(isl_basic_set_remove_divs(piece.copy()));
+      isl_mat *rows = isl_basic_set_inequalities_matrix(
+          plain.get(), isl_dim_set, isl_dim_param, isl_dim_div, isl_dim_cst);
+      std::unique_ptr<isl_mat, decltype(&isl_mat_free)> owner(rows,
+                                                              &isl_mat_free);
+      for (int row = 0; row < isl_mat_rows(rows); ++row)
+        for (int k = 0; k < int(statement.tuple_dim()); ++k)
+          found |= isl.manage(isl_mat_get_element_val(rows, row, k))
+                       .abs()
+                       .gt(kMaxConstantTerm);
+    });
+  });
+  return found;
+}
+
 isl::schedule poly::computeSchedule(IslScop &scop) {
   const IslContext &isl = scop.getIsl();
+  if (isTiled(isl, scop.getDomain()))
+    throw Refusal("its bounds are those of tiles, on which isl's scheduler "
+                  "takes too long");
   isl_ctx *context = isl.get().get();
   isl_options_set_schedule_max_coefficient(context, kMaxCoefficient);
   isl_options_set_schedule_max_constant_term(context, kMaxConstantTerm);
@@ -44,6 +93,8 @@ isl::schedule poly::computeSchedule(IslScop &scop) {
   // isl reports that there is no affine schedule as an error.
   if (!found && !isl.isQuotaSpent())
     throw Refusal("isl's scheduler found no schedule");
-  return treeOfTimes(isl, sizes.specialize(isl.manage(found).map())
-                              .intersect_domain(scop.getDomain()));
+  isl::union_map times = isl.manage(found).map();
+  checkScales(isl, times);
+  return treeOfTimes(
+      isl, sizes.specialize(times).intersect_domain(scop.getDomain()));
 }
