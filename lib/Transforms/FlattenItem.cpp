@@ -116,6 +116,29 @@ static ItemOutcome reorderDraft(RewriterBase &rewriter, const Draft &draft,
   return outcome;
 }
 
+/// An affine operation that stays in a flat loop may have had a symbol that the
+/// loop now carries.
+static std::optional<Obstacle> findLostSymbol(Operation *scope) {
+  std::optional<Obstacle> obstacle;
+  scope->walk([&](Operation *op) {
+    ValueRange operands;
+    if (isa<affine::AffineIfOp>(op))
+      operands = op->getOperands();
+    else if (auto loop = dyn_cast<affine::AffineForOp>(op))
+      operands = loop.getControlOperands();
+    else if (auto read = dyn_cast<affine::AffineReadOpInterface>(op))
+      operands = read.getMapOperands();
+    else if (auto write = dyn_cast<affine::AffineWriteOpInterface>(op))
+      operands = write.getMapOperands();
+    for (Value operand : operands)
+      if (!obstacle && !affine::isValidDim(operand) &&
+          !affine::isValidSymbol(operand))
+        obstacle = {op->getLoc(), "in a flat loop, an operand of this "
+                                  "operation would be no valid symbol"};
+  });
+  return obstacle;
+}
+
 ItemOutcome polyperfect::flattenItem(RewriterBase &rewriter,
                                      const WorkItem &item, const LoopTree &tree,
                                      poly::PlanCache &plans,
@@ -155,6 +178,8 @@ ItemOutcome polyperfect::flattenItem(RewriterBase &rewriter,
     draft.emplace(rewriter, item.loop);
   if (std::optional<Obstacle> obstacle =
           flattenLoops(rewriter, draft->getScope(), options))
+    return leaveAsItWas(item, obstacle);
+  if (std::optional<Obstacle> obstacle = findLostSymbol(draft->getScope()))
     return leaveAsItWas(item, obstacle);
   commitDraft(*draft, outcome);
   size_t count = outcome.loops.size();
