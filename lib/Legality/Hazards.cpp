@@ -9,6 +9,7 @@
 #include "Analysis/Lifetimes.h"
 #include "Forms/Branches.h"
 #include "Legality/Traps.h"
+#include "polyhedral/Isl/Coalesce.h"
 
 using namespace mlir;
 using namespace mlir::affine;
@@ -93,7 +94,7 @@ private:
       return;
     for (Hazard &known : hazards) {
       if (known.cause == cause && known.op == op) {
-        known.iterations = known.iterations.unite(iterations).coalesce();
+        known.iterations = poly::coalesced(known.iterations.unite(iterations));
         return;
       }
     }
@@ -151,7 +152,7 @@ private:
         freeFrom(getGuard(statement, band.size() - 1), statement.level + 1);
     isl::set lost = nowhere;
     for (const Access &access : statement.accesses) {
-      isl::set missing = access.domain.subtract(runs).coalesce();
+      isl::set missing = poly::coalesced(access.domain.subtract(runs));
       if ((access.writes || statement.op->getNumResults() > 0) &&
           !missing.is_empty())
         lost = lost.unite(getObserved(statement, access, missing));
@@ -211,7 +212,7 @@ private:
           stale = stale.unite(where);
         }
     if (!stale.is_empty())
-      followWrongValue(statement, stale.coalesce());
+      followWrongValue(statement, poly::coalesced(stale));
   }
 
   /// Where `op`, a part of `statement`, may trap on its own operands.

@@ -19,6 +19,7 @@
 
 namespace polyperfect {
 #define GEN_PASS_DEF_AFFINEPERFECTIONLEGALITY
+#include "polyhedral/Isl/Coalesce.h"
 #include "polyperfect/Passes.h.inc"
 } // namespace polyperfect
 
@@ -156,7 +157,7 @@ private:
       isl::set own = sizes.of(hazard.iterations);
       if (own.is_empty())
         continue;
-      failing = failing.is_null() ? own : failing.unite(own).coalesce();
+      failing = failing.is_null() ? own : poly::coalesced(failing.unite(own));
       isl::set iterations = model.getIsl().manage(isl_set_project_out(
           hazard.iterations.copy(), isl_dim_set, hazard.depth,
           model.getBand().size() - hazard.depth));

@@ -4,6 +4,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "polyhedral/Isl/Coalesce.h"
 #include "llvm/ADT/StringExtras.h"
 
 #include <sstream>
@@ -51,17 +52,18 @@ isl::set Sizes::attach(const isl::set &iterations) const {
 }
 
 isl::set Sizes::of(const isl::set &iterations) const {
-  return attach(isl.manage(isl_set_project_out(iterations.copy(), isl_dim_set,
-                                               0, iterations.tuple_dim())))
-      .coalesce();
+  return poly::coalesced(attach(isl.manage(isl_set_project_out(
+      iterations.copy(), isl_dim_set, 0, iterations.tuple_dim()))));
 }
 
 std::string Sizes::describe(const isl::set &set) const {
   unsigned numCounters = set.tuple_dim() - sizes.size();
   if (numCounters == 0 && isl::set::universe(set.space()).is_subset(set))
     return "all sizes";
-  isl_set *named = isl_set_remove_redundancies(isl_set_coalesce(
-      isl_set_compute_divs(set.detect_equalities().release())));
+  isl::set explicitDivisions =
+      isl.manage(isl_set_compute_divs(set.detect_equalities().release()));
+  isl_set *named =
+      isl_set_remove_redundancies(poly::coalesced(explicitDivisions).release());
   for (auto [position, size] : llvm::enumerate(sizes))
     named =
         isl_set_set_dim_name(named, isl_dim_set, position, size.name.c_str());

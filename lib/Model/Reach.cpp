@@ -65,14 +65,14 @@ std::optional<Reach> polyperfect::findReach(Operation *op, Operation *outermost,
   return reach;
 }
 
-/// Adds the total operations that compute the parameter at `position`.
-static void addSources(unsigned position, ArrayRef<Symbol> symbols,
-                       SmallVectorImpl<Operation *> &sources) {
+/// Adds the values that the parameter at `position` is made of.
+static void addValues(unsigned position, ArrayRef<Symbol> symbols,
+                      SmallVectorImpl<Value> &values) {
   if (Value value = symbols[position].value)
-    return llvm::append_range(sources, findTotalSources(value));
+    return values.push_back(value);
   for (unsigned earlier = 0; earlier < position; ++earlier)
     if (symbols[position].term.isFunctionOfSymbol(earlier))
-      addSources(earlier, symbols, sources);
+      addValues(earlier, symbols, values);
 }
 
 /// Whether `region` is a branch that runs only while the parameter at
@@ -100,9 +100,12 @@ static bool limits(Region &region, unsigned position, AffineReader &reader) {
 
 Expr SpeculatedBounds::confineParameter(unsigned position, Operation *member,
                                         const poly::Loops &loops) {
+  SmallVector<Value> values;
+  addValues(position, reader.getSymbols(), values);
   SmallVector<Operation *> sources;
-  addSources(position, reader.getSymbols(), sources);
-  bool mayBeHuge = isLoop(member) && llvm::any_of(sources, mayMagnifyNegative);
+  for (Value value : values)
+    llvm::append_range(sources, findTotalSources(value));
+  bool mayBeHuge = isLoop(member) && llvm::any_of(values, mayComeFromNegative);
   for (Operation *op = member; isLoop(member) && op != root;
        op = op->getParentOp())
     mayBeHuge = mayBeHuge || limits(*op->getParentRegion(), position, reader);

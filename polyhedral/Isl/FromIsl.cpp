@@ -1,5 +1,7 @@
 #include "polyhedral/Isl/FromIsl.h"
 
+#include "polyhedral/Isl/Coalesce.h"
+
 #include <isl/constraint.h>
 
 using namespace polyperfect;
@@ -51,7 +53,7 @@ static Clause toClause(const IslContext &isl, const isl::basic_set &convex) {
 static std::vector<Clause> piecesOf(const IslContext &isl,
                                     const isl::set &set) {
   std::vector<Clause> pieces;
-  isl.manage(isl_set_compute_divs(set.coalesce().release()))
+  isl.manage(isl_set_compute_divs(coalesced(set).release()))
       .foreach_basic_set([&](const isl::basic_set &piece) {
         pieces.push_back(toClause(isl, piece));
       });

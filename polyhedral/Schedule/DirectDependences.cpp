@@ -1,5 +1,7 @@
 #include "polyhedral/Schedule/DirectDependences.h"
 
+#include "polyhedral/Isl/Coalesce.h"
+
 #include <map>
 
 using namespace polyperfect;
@@ -23,10 +25,10 @@ static void removeChains(isl::map &pairs, const isl::map &first,
   if (first.n_basic_map() * second.n_basic_map() > kMaxChainPieces ||
       hasDivisions(first) || hasDivisions(second))
     return;
-  isl::map chains = first.apply_range(second).coalesce();
+  isl::map chains = coalesced(first.apply_range(second));
   if (hasDivisions(chains))
     return;
-  isl::map rest = pairs.subtract(chains).coalesce();
+  isl::map rest = coalesced(pairs.subtract(chains));
   if (rest.n_basic_map() <= pairs.n_basic_map())
     pairs = rest.detect_equalities();
 }
@@ -38,7 +40,7 @@ isl::union_map poly::keepDirect(const IslContext &isl,
     auto [known, isNew] = between.emplace(
         std::pair(dependence.source, dependence.sink), dependence.pairs);
     if (!isNew)
-      known->second = known->second.unite(dependence.pairs).coalesce();
+      known->second = coalesced(known->second.unite(dependence.pairs));
   }
   // The order is finite and has no cycle, so each pair that is removed is a
   // path of pairs that stay.

@@ -1,6 +1,7 @@
 #include "polyhedral/Schedule/IslScop.h"
 
 #include "polyhedral/Analysis/Dependences.h"
+#include "polyhedral/Isl/Coalesce.h"
 #include "polyhedral/Isl/IslSets.h"
 #include "polyhedral/Schedule/DirectDependences.h"
 #include "polyhedral/Schedule/ScheduleTree.h"
@@ -182,7 +183,7 @@ const std::vector<Dependence> &IslScop::getDependences() {
         // piece.
         uint64_t rows = countConstraints(pairs.wrap());
         isl.charge(rows * rows * (getDepth(source) + getDepth(sink)) / 32);
-        pairs = pairs.coalesce();
+        pairs = coalesced(pairs);
         if (!pairs.is_empty())
           found.push_back({key.first, source, sink, key.second, pairs});
       }

@@ -1,5 +1,6 @@
 #include "polyhedral/Schedule/Legality.h"
 
+#include "polyhedral/Isl/Coalesce.h"
 #include "polyhedral/Schedule/Instances.h"
 #include "polyhedral/Schedule/ScheduleTree.h"
 
@@ -93,8 +94,8 @@ isl::set poly::findLegalSizes(IslScop &scop, const isl::schedule &schedule) {
   isl::set legal = scop.getContext();
   for (const Dependence &dependence : scop.getDependences()) {
     auto [reversed, tied] = times.check(dependence);
-    legal = legal.subtract(reversed.unite(tied).wrap().params().coalesce())
-                .coalesce();
+    legal = coalesced(
+        legal.subtract(coalesced(reversed.unite(tied).wrap().params())));
   }
   return legal;
 }

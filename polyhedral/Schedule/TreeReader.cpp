@@ -1,6 +1,7 @@
 #include "polyhedral/Schedule/TreeReader.h"
 
 #include "polyhedral/Analysis/ParametricBounds.h"
+#include "polyhedral/Isl/Coalesce.h"
 #include "polyhedral/Isl/FromIsl.h"
 #include "polyhedral/Isl/IslSets.h"
 #include "polyhedral/Schedule/ParseTree.h"
@@ -209,7 +210,7 @@ private:
              const ReadInside &readInside) {
     isl::union_map inner = isl.manage(
         isl_union_map_flat_range_product(counters.copy(), values.copy()));
-    isl::set iterations = aligned(inner.range().as_set()).coalesce();
+    isl::set iterations = coalesced(aligned(inner.range().as_set()));
     chargeParametric(iterations);
     if (isl.manage(isl_map_move_dims(isl_map_from_range(iterations.copy()),
                                      isl_dim_in, 0, isl_dim_out, 0,
@@ -288,18 +289,19 @@ private:
     isl::set known = toSet(isl, makeSpace(loops.size()),
                            prover.withFacts(iterationsOf(loops)));
     Nodes statements;
-    counters.reverse().as_pw_multi_aff().coalesce().foreach_piece(
-        [&](const isl::set &iterations, const isl::multi_aff &instance) {
-          if (leaves.size() == kMaxTreeStatements)
-            throw tooManyStatements();
-          TreeLeaf leaf{counters.intersect_range(iterations), {}, marks};
-          for (int k = 0; k < int(instance.size()); ++k)
-            leaf.arguments.push_back(toExpr(isl, instance.at(k)));
-          statements.emplace_back(
-              Statement{unsigned(leaves.size()), loopCounters(loops.size()),
-                        toCondition(isl, aligned(iterations.gist(known)))});
-          leaves.push_back(std::move(leaf));
-        });
+    coalesced(counters.reverse().as_pw_multi_aff())
+        .foreach_piece(
+            [&](const isl::set &iterations, const isl::multi_aff &instance) {
+              if (leaves.size() == kMaxTreeStatements)
+                throw tooManyStatements();
+              TreeLeaf leaf{counters.intersect_range(iterations), {}, marks};
+              for (int k = 0; k < int(instance.size()); ++k)
+                leaf.arguments.push_back(toExpr(isl, instance.at(k)));
+              statements.emplace_back(
+                  Statement{unsigned(leaves.size()), loopCounters(loops.size()),
+                            toCondition(isl, aligned(iterations.gist(known)))});
+              leaves.push_back(std::move(leaf));
+            });
     return statements;
   }
 

@@ -2,6 +2,7 @@
 
 #include "polyhedral/Analysis/Dependences.h"
 #include "polyhedral/Analysis/ParametricBounds.h"
+#include "polyhedral/Isl/Coalesce.h"
 #include "polyhedral/Isl/IslSets.h"
 
 #include <algorithm>
@@ -261,7 +262,7 @@ Group RowFinder::getWholeNest() const {
                      dependence.pairs};
     Group::Edge *last = group.edges.empty() ? nullptr : &group.edges.back();
     if (last && last->source == edge.source && last->sink == edge.sink)
-      last->pairs = last->pairs.unite(edge.pairs).coalesce();
+      last->pairs = coalesced(last->pairs.unite(edge.pairs));
     else
       group.edges.push_back(edge);
   }

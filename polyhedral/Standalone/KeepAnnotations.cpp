@@ -1,5 +1,6 @@
 #include "polyhedral/Standalone/KeepAnnotations.h"
 
+#include "polyhedral/Isl/Coalesce.h"
 #include "polyhedral/Schedule/ScheduleTree.h"
 
 using namespace polyperfect;
@@ -36,7 +37,7 @@ static isl::map findPossiblePairs(const IslContext &isl,
       else if (band.permutable())
         relate(claimed, isl_map_order_le);
     }
-    possible = possible.subtract(open.subtract(claimed)).coalesce();
+    possible = coalesced(possible.subtract(open.subtract(claimed)));
     open = tied;
   }
   return possible;
@@ -48,7 +49,7 @@ static BandNode keepProperties(const IslContext &isl,
   isl::union_map before = bands.back().child(0).prefix_schedule_union_map();
   isl::union_map after = band.child(0).prefix_schedule_union_map();
   // { [time in the input's bands] -> [time in the perfect band] }
-  isl::union_map all = before.reverse().apply_range(after).coalesce();
+  isl::union_map all = coalesced(before.reverse().apply_range(after));
   if (all.is_empty())
     return band;
   isl::map moved = all.as_map();

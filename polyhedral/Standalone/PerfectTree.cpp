@@ -1,6 +1,7 @@
 #include "polyhedral/Standalone/PerfectTree.h"
 
 #include "polyhedral/Guards/Guards.h"
+#include "polyhedral/Isl/Coalesce.h"
 #include "polyhedral/Isl/IslSets.h"
 #include "polyhedral/Standalone/KeepAnnotations.h"
 
@@ -101,7 +102,7 @@ private:
     isl.chargeSolving(numConstraints);
     uint64_t numKnown = countConstraints(instances);
     isl.charge(numConstraints * numKnown * (8 + 2 * numKnown));
-    return value.gist(instances).coalesce();
+    return coalesced(value.gist(instances));
   }
 
   isl::pw_aff extremum(bool isMaximum, const std::vector<Expr> &operands) {
@@ -154,7 +155,7 @@ isl::schedule poly::buildPerfectTree(IslContext &isl, const isl::schedule &tree,
     scheduled = isl.manage(isl_union_set_add_set(
         scheduled.release(), leaf.counters.domain().release()));
   if (!domain.intersect_params(model.context).is_subset(scheduled))
-    domain = domain.intersect(scheduled).coalesce();
+    domain = coalesced(domain.intersect(scheduled));
   isl::schedule_node node = isl::schedule_node::from_domain(domain).child(0);
   if (!isl.check(isl_set_plain_is_universe(model.context.get())))
     node = node.insert_context(

@@ -1,5 +1,6 @@
 #include "polyhedral/Standalone/Timetable.h"
 
+#include "polyhedral/Isl/Coalesce.h"
 #include "polyhedral/Isl/FromIsl.h"
 
 #include <algorithm>
@@ -134,8 +135,7 @@ public:
       coordinates.push_back(Expr::loop(numMembers + k));
     table.numLoops =
         std::max<unsigned>(table.numLoops, numMembers + coordinates.size());
-    before.instances.intersect(after.instances)
-        .coalesce()
+    coalesced(before.instances.intersect(after.instances))
         .foreach_basic_set([&](const isl::basic_set &convex) {
           write(0, 0, toCondition(isl, convex).substitute(coordinates),
                 coordinates);

@@ -4,6 +4,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
+#include "polyhedral/Isl/Coalesce.h"
 
 #include <isl/flow.h>
 
@@ -32,11 +33,11 @@ void Dataflow::append(Sources &sources, Value value,
     return;
   for (Source &source : sources) {
     if (source.value == value) {
-      source.instances = source.instances.unite(instances).coalesce();
+      source.instances = poly::coalesced(source.instances.unite(instances));
       return;
     }
   }
-  sources.push_back({value, instances.coalesce()});
+  sources.push_back({value, poly::coalesced(instances)});
 }
 
 bool Dataflow::isRegisterCopy(Value value) {
@@ -99,7 +100,7 @@ Sources Dataflow::stepThroughLoop(Value copy, Operation *loop,
       all.yielded.push_back(source);
       all.iterations = all.iterations.unite(source.instances.domain());
     }
-    all.iterations = all.iterations.coalesce();
+    all.iterations = poly::coalesced(all.iterations);
     found = updates.emplace(argument.getAsOpaquePointer(), all).first;
   }
 
@@ -114,12 +115,11 @@ Sources Dataflow::stepThroughLoop(Value copy, Operation *loop,
     if (copy == argument)
       seen = program.context.manage(
           isl_map_order_gt(seen.release(), isl_dim_in, dim, isl_dim_out, dim));
-    seen = seen.intersect_domain(unserved)
-               .intersect_range(found->second.iterations)
-               .lexmax()
-               .coalesce();
+    seen = poly::coalesced(seen.intersect_domain(unserved)
+                               .intersect_range(found->second.iterations)
+                               .lexmax());
     last = last.unite(seen);
-    unserved = unserved.subtract(seen.domain()).coalesce();
+    unserved = poly::coalesced(unserved.subtract(seen.domain()));
   }
   Sources result;
   for (const Source &source : found->second.yielded)

@@ -7,6 +7,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "polyhedral/Isl/Coalesce.h"
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -154,7 +155,7 @@ std::vector<Transition> FlatLoopReader::readTransitions(const Carried &carried,
     for (const Case &whole : std::exchange(cases, {}))
       for (auto [number, part] : llvm::enumerate(parts))
         if (isl::set guard = whole.guard.intersect(part); !guard.is_empty()) {
-          cases.push_back({guard.coalesce(), whole.flags, whole.next});
+          cases.push_back({poly::coalesced(guard), whole.flags, whole.next});
           update(cases.back(), number);
         }
   };
@@ -219,7 +220,8 @@ Machine FlatLoopReader::readMachine(const Carried &carried) {
     isl::set known = getResting(resting[mode]);
     feasible[mode].clear();
     for (Transition transition : possible[mode]) {
-      transition.step = transition.step.intersect_domain(known).coalesce();
+      transition.step =
+          poly::coalesced(transition.step.intersect_domain(known));
       if (transition.step.is_empty())
         continue;
       feasible[mode].push_back(transition);
@@ -278,7 +280,7 @@ void FlatLoopReader::declareState(const Carried &carried, const Orbit &orbit) {
     for (auto [mode, times] : llvm::zip(modes, orbit.times))
       if (mode.test(number))
         holds = holds.unite(times.range());
-    reader.declareFlag(carried.arguments[position], holds.coalesce());
+    reader.declareFlag(carried.arguments[position], poly::coalesced(holds));
   }
 }
 
@@ -336,7 +338,7 @@ FlatLoop FlatLoopReader::run() {
       fail("has a trip count that does not match the counters that it carries");
     machine.restrictTo(cutoff->running);
     for (isl::set &states : orbit->states)
-      states = states.intersect(cutoff->running).coalesce();
+      states = poly::coalesced(states.intersect(cutoff->running));
     for (OpOperand *factor : cutoff->factors)
       result.outerUses.emplace_back(factor->getOwner()->getOperands().slice(
           factor->getOperandNumber(), 1));

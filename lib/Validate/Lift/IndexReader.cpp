@@ -9,6 +9,7 @@
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
+#include "polyhedral/Isl/Coalesce.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
@@ -377,7 +378,7 @@ MaybeIndex IndexReader::readDefinition(Operation *op, unsigned depth) {
     if (!result || !hasSmallFactors(*result))
       return nullopt;
     // `--lower-affine` spells a floor as a choice between two equal pieces.
-    return result->n_piece() > 1 ? result->coalesce() : *result;
+    return result->n_piece() > 1 ? poly::coalesced(*result) : *result;
   }
   auto results = read(map, op->getOperands(), depth);
   if (!results || results->empty())
@@ -400,7 +401,7 @@ MaybeIndex IndexReader::readDefinition(Operation *op, unsigned depth) {
   isl::pw_aff extreme = results->front();
   for (const isl::pw_aff &result : llvm::drop_begin(*results))
     extreme = isMin ? extreme.min(result) : extreme.max(result);
-  return extreme.coalesce();
+  return poly::coalesced(extreme);
 }
 
 MaybeIndex IndexReader::read(Value index, unsigned depth) {
@@ -484,11 +485,12 @@ MaybeSet IndexReader::readConditionDefinition(Operation *op, unsigned depth) {
   if (isa<arith::AndIOp>(op))
     return both;
   if (isa<arith::SelectOp>(op))
-    return both.unite(sets[2].subtract(sets[0])).coalesce();
+    return poly::coalesced(both.unite(sets[2].subtract(sets[0])));
   isl::set either = sets[0].unite(sets[1]);
   if (isSame)
-    return both.unite(either.complement()).coalesce();
-  return (isa<arith::OrIOp>(op) ? either : either.subtract(both)).coalesce();
+    return poly::coalesced(both.unite(either.complement()));
+  return poly::coalesced(isa<arith::OrIOp>(op) ? either
+                                               : either.subtract(both));
 }
 
 MaybeSet IndexReader::readCondition(Value condition, unsigned depth) {

@@ -2,6 +2,7 @@
 
 #include "Validate/Lift/Program.h"
 
+#include "polyhedral/Isl/Coalesce.h"
 #include "llvm/ADT/BitVector.h"
 
 #include <numeric>
@@ -21,7 +22,7 @@ isl::set Orbit::getTimes() const {
   isl::set all = states.front().apply(times.front());
   for (size_t mode = 1; mode < states.size(); ++mode)
     all = all.unite(states[mode].apply(times[mode]));
-  return all.coalesce();
+  return poly::coalesced(all);
 }
 
 namespace {
@@ -110,7 +111,7 @@ OrbitGuesser::sortComponents(const llvm::BitVector &modes,
 
 void OrbitGuesser::follow(const Edge &edge, const isl::set &sources) {
   isl::set &targets = orbit.states[edge.to];
-  targets = targets.unite(sources.apply(edge.step)).coalesce();
+  targets = poly::coalesced(targets.unite(sources.apply(edge.step)));
 }
 
 bool OrbitGuesser::visitSequence(const llvm::BitVector &modes,
@@ -166,7 +167,7 @@ bool OrbitGuesser::visitLoop(const llvm::BitVector &modes, const Edges &edges,
   isl::set entries = isl::set::empty(machine.initial.space());
   for (unsigned mode : modes.set_bits())
     entries = entries.unite(orbit.states[mode]);
-  isl::set sources = entries.apply(later).coalesce();
+  isl::set sources = poly::coalesced(entries.apply(later));
   // A counter that is tested for equality does not pass the value that ends it.
   if ((edges.size() > 1 || edges.front()->step.n_basic_map() > 1) &&
       llvm::all_of(edges, [&](const Edge *edge) {
@@ -176,7 +177,7 @@ bool OrbitGuesser::visitLoop(const llvm::BitVector &modes, const Edges &edges,
     isl::set stops = sources;
     for (const Edge *edge : edges)
       stops = stops.subtract(edge->step.domain());
-    sources = sources.subtract(stops.apply(later)).coalesce();
+    sources = poly::coalesced(sources.subtract(stops.apply(later)));
   }
   Edges body;
   for (const Edge *edge : edges) {
@@ -257,7 +258,7 @@ bool validate::isExact(const poly::IslContext &context, const Machine &machine,
       isl_map_lex_ge(orbit.times.front().space().range().release()));
   for (const auto &[from, to, step] : machine.transitions) {
     isl::map taken = step.intersect_domain(orbit.states[from]);
-    reached[to] = reached[to].unite(taken.range()).coalesce();
+    reached[to] = poly::coalesced(reached[to].unite(taken.range()));
     if (!taken.apply_domain(orbit.times[from])
              .apply_range(orbit.times[to])
              .is_disjoint(backwards))

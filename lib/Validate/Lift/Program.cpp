@@ -7,6 +7,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/RegionKindInterface.h"
+#include "polyhedral/Isl/Coalesce.h"
 #include "llvm/ADT/SmallBitVector.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -93,7 +94,7 @@ Program::Program(FunctionOpInterface function, Side side,
 void Program::assume(const isl::set &parameters) {
   budget.scaleTo(parameters);
   for (Site &site : siteStorage) {
-    site.domain = site.domain.intersect_params(parameters).coalesce();
+    site.domain = poly::coalesced(site.domain.intersect_params(parameters));
     budget.scaleTo(site.domain);
   }
   for (Statement &statement : statements)
@@ -163,7 +164,7 @@ void Program::liftLoop(Operation *loop, const Site &outer) {
   if (step > 1)
     site.domain = site.domain.intersect(
         iv.sub(first).mod(step).eq_set(reader.getConstant(0, depth)));
-  site.domain = site.domain.coalesce();
+  site.domain = poly::coalesced(site.domain);
   lifted.insert(loop);
   Region &body = loop->getRegion(0);
   reader.declareInductionVariable(body.getArgument(0), depth - 1);
@@ -240,9 +241,8 @@ void Program::liftBranch(Operation *branch, const Site &outer) {
       continue;
     Site site = outer;
     if (holds)
-      site.domain = (isThen ? outer.domain.intersect(*holds)
-                            : outer.domain.subtract(*holds))
-                        .coalesce();
+      site.domain = poly::coalesced(isThen ? outer.domain.intersect(*holds)
+                                           : outer.domain.subtract(*holds));
     else
       site.predicates.push_back({branch->getOperand(0), isThen});
     liftRegion(region, std::move(site));
@@ -480,7 +480,7 @@ isl::set Program::findBehindBarriers(const Statement &statement) const {
     if (barrier.isBarrier)
       behind = behind.unite(
           barrier.domain.apply(getPrecedence(barrier.op, statement.op)));
-  return behind.coalesce();
+  return poly::coalesced(behind);
 }
 
 isl::map Program::getAddress(const Statement &statement) const {

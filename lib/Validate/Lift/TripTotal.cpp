@@ -4,6 +4,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "polyhedral/Isl/Coalesce.h"
 
 #include <isl/ilp.h>
 #include <isl/polynomial.h>
@@ -198,7 +199,7 @@ std::vector<isl::set> TotalMatcher::splitStates(const isl::set &running) const {
   for (const isl::set &states : orbit.states)
     context
         .manage(isl_set_make_disjoint(
-            states.intersect(running).coalesce().release()))
+            poly::coalesced(states.intersect(running)).release()))
         .foreach_basic_set([&](const isl::basic_set &part) {
           if (!part.is_empty())
             parts.emplace_back(part);

@@ -1,5 +1,6 @@
 #include "Validate/Prove/InstanceGuess.h"
 
+#include "polyhedral/Isl/Coalesce.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
@@ -64,16 +65,13 @@ isl::map InstanceGuesser::findRanks(const isl::set &domain,
     results.push_back(reader.getVariable(dim, depth));
   for (unsigned dim = kept; dim < depth; ++dim) {
     // { Outer dimensions -> This dimension }
-    isl::map values =
-        context
-            .manage(isl_map_move_dims(
-                isl_map_from_range(isl_set_project_out(
-                    domain.copy(), isl_dim_set, dim + 1, depth - dim - 1)),
-                isl_dim_in, 0, isl_dim_out, 0, dim))
-            .coalesce();
+    isl::map values = poly::coalesced(context.manage(isl_map_move_dims(
+        isl_map_from_range(isl_set_project_out(domain.copy(), isl_dim_set,
+                                               dim + 1, depth - dim - 1)),
+        isl_dim_in, 0, isl_dim_out, 0, dim)));
     if (values.is_single_valued())
       continue;
-    isl::pw_aff first = values.lexmin_pw_multi_aff().at(0).coalesce();
+    isl::pw_aff first = poly::coalesced(values.lexmin_pw_multi_aff().at(0));
     isl::pw_aff distance = reader.getVariable(dim, depth)
                                .sub(context.manage(isl_pw_aff_add_dims(
                                    first.release(), isl_dim_in, depth - dim)));
@@ -81,7 +79,8 @@ isl::map InstanceGuesser::findRanks(const isl::set &domain,
         distance.scale_down(findStride(domain.apply(distance.as_map())))
             .floor());
   }
-  return combine(context, results, depth).intersect_domain(domain).coalesce();
+  return poly::coalesced(
+      combine(context, results, depth).intersect_domain(domain));
 }
 
 const isl::map &InstanceGuesser::getRanks(const isl::set &domain,
@@ -91,10 +90,10 @@ const isl::map &InstanceGuesser::getRanks(const isl::set &domain,
   keys.push_back(domain);
   if (!site || !site->counters)
     return ranks.emplace(domain.get(), findRanks(domain, 0)).first->second;
-  isl::map counters = site->counters->intersect_domain(domain).coalesce();
+  isl::map counters = poly::coalesced(site->counters->intersect_domain(domain));
   return ranks
-      .emplace(domain.get(),
-               counters.apply_range(findRanks(counters.range().coalesce(), 0)))
+      .emplace(domain.get(), counters.apply_range(findRanks(
+                                 poly::coalesced(counters.range()), 0)))
       .first->second;
 }
 
@@ -130,7 +129,7 @@ const Correspondence &InstanceGuesser::guess(Guess guess, const isl::set &from,
       instances = instances.apply_range(site.counters->reverse());
     instances = instances.intersect_domain(from).intersect_range(to);
   }
-  instances = instances.coalesce();
+  instances = poly::coalesced(instances);
   keys.insert(keys.end(), {from, to});
   return guesses
       .emplace(key, Correspondence{instances, instances.is_bijective()})
@@ -217,7 +216,7 @@ isl::map InstanceGuesser::rankWithin(const isl::map &signature) const {
     else
       ++dim;
   }
-  return place.apply_range(findRanks(place.range().coalesce(), width));
+  return place.apply_range(findRanks(poly::coalesced(place.range()), width));
 }
 
 Correspondence InstanceGuesser::guessByAccesses(const Runs &old,
@@ -225,7 +224,7 @@ Correspondence InstanceGuesser::guessByAccesses(const Runs &old,
   auto [first, second] = findSignatures(*old.statement, *now.statement);
   first = first.intersect_domain(old.instances);
   second = second.intersect_domain(now.instances);
-  isl::map same = first.apply_range(second.reverse()).coalesce();
+  isl::map same = poly::coalesced(first.apply_range(second.reverse()));
   if (same.is_bijective())
     return {same, true};
   // No ranks can make up for an instance that has no partner.
@@ -234,8 +233,8 @@ Correspondence InstanceGuesser::guessByAccesses(const Runs &old,
   const std::optional<isl::map> &counters = now.statement->site->counters;
   second = counters ? counters->intersect_domain(now.instances)
                           .apply_range(rankWithin(
-                              second.apply_domain(*counters).coalesce()))
+                              poly::coalesced(second.apply_domain(*counters))))
                     : rankWithin(second);
-  same = joinRanks(context, rankWithin(first), second).coalesce();
+  same = poly::coalesced(joinRanks(context, rankWithin(first), second));
   return {same, same.is_bijective()};
 }

@@ -3,6 +3,7 @@
 #include "Validate/Prove/RedundantStores.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "polyhedral/Isl/Coalesce.h"
 
 using namespace mlir;
 using namespace polyperfect;
@@ -93,7 +94,7 @@ bool EffectPairer::tryBijection(Runs &old, const Runs &now,
       !accept(*old.statement, *now.statement, guess.instances))
     return false;
   old.instances = mustCover ? isl::set::empty(covered.space())
-                            : old.instances.subtract(covered).coalesce();
+                            : poly::coalesced(old.instances.subtract(covered));
   return true;
 }
 
@@ -129,10 +130,10 @@ bool EffectPairer::tryWholeRanks(Runs &old, const Runs &now) {
       guesser.guess(Guess::SameRanks, from.domain, to, to.domain);
   if (!whole.isOneToOne)
     return false;
-  Correspondence part{whole.instances.intersect_domain(old.instances)
-                          .intersect_range(now.instances)
-                          .coalesce(),
-                      true};
+  Correspondence part{
+      poly::coalesced(whole.instances.intersect_domain(old.instances)
+                          .intersect_range(now.instances)),
+      true};
   return tryBijection(old, now, part, true) ||
          tryBijection(old, now, part, false);
 }
@@ -171,9 +172,8 @@ bool EffectPairer::tryCandidate(Runs &old, const Runs &now) {
   unsigned from = statement.site->getDepth(),
            to = now.statement->site->getDepth();
   for (unsigned shared = 0; shared < std::min(from, to); ++shared) {
-    isl::map instances =
-        sameCell->intersect(equateLeading(context, from, to, shared))
-            .coalesce();
+    isl::map instances = poly::coalesced(
+        sameCell->intersect(equateLeading(context, from, to, shared)));
     if (instances.is_bijective())
       return tryGuess({instances, true});
   }
@@ -237,9 +237,10 @@ bool EffectPairer::pairInParts(const Runs &now) {
         findSameSubscripts(*old.statement, *now.statement);
     if (!sameCell)
       continue;
-    isl::set part = old.instances.apply(*sameCell).intersect(rest).coalesce();
+    isl::set part =
+        poly::coalesced(old.instances.apply(*sameCell).intersect(rest));
     if (!part.is_empty() && tryCandidate(old, {now.statement, part}))
-      rest = rest.subtract(part).coalesce();
+      rest = poly::coalesced(rest.subtract(part));
   }
   return rest.is_empty();
 }
@@ -285,12 +286,12 @@ Pairing validate::pairEffects(const Program &before, Dataflow &after,
     }
     // What it writes does not matter where it is overwritten at once.
     isl::set dead = findOverwrittenAtOnce(after.program, now),
-             live = now.domain.subtract(dead).coalesce();
+             live = poly::coalesced(now.domain.subtract(dead));
     if (!dead.is_empty() &&
         (live.is_empty() || pairer.pairAroundHoles({&now, live})))
       continue;
     for (const Source &arm : arms) {
-      isl::set part = arm.instances.domain().intersect(live).coalesce();
+      isl::set part = poly::coalesced(arm.instances.domain().intersect(live));
       if (!part.is_empty() && pairer.pair({&now, part}) &&
           !pairer.pairInParts({&now, part}))
         throw std::move(*obstacle);

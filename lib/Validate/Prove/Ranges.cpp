@@ -1,5 +1,7 @@
 #include "Validate/Prove/Ranges.h"
 
+#include "polyhedral/Isl/Coalesce.h"
+
 #include <cmath>
 
 using namespace mlir;
@@ -156,7 +158,7 @@ const std::vector<isl::set> &RangeChecker::getExcludedSizes() {
   std::vector<isl::set> result;
   auto exclude = [&](const isl::set &instances) {
     if (!instances.is_empty())
-      result.push_back(instances.params().coalesce());
+      result.push_back(poly::coalesced(instances.params()));
   };
   isl::val limit = isl::val(before.context.get(), kLengthBits).pow2();
   for (const LiftedLoop &loop : before.loops) {
@@ -196,15 +198,14 @@ std::optional<isl::set> RangeChecker::findViolation(const Demand &demand) {
     isl::set attained = isl::set::empty(failures.space());
     for (const isl::pw_aff &candidate : candidates)
       attained = attained.unite(loose.eq_set(candidate).params());
-    failures = assumeRanges(failures.intersect(attained)).coalesce();
+    failures = poly::coalesced(assumeRanges(failures.intersect(attained)));
   }
   for (const isl::set &excluded : getExcludedSizes())
     if (!failures.is_empty())
-      failures =
+      failures = poly::coalesced(
           assumeRanges(before.context.manage(isl_set_align_params(
                            failures.release(), excluded.space().release())))
-              .subtract(excluded)
-              .coalesce();
+              .subtract(excluded));
   return failures.is_empty() ? std::nullopt : std::optional(failures);
 }
 

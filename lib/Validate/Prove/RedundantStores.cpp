@@ -2,6 +2,7 @@
 
 #include "Validate/Lift/Dataflow.h"
 
+#include "polyhedral/Isl/Coalesce.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
@@ -54,7 +55,7 @@ static isl::map keepUndisturbed(const Program &program, isl::map pairs,
 static bool removeInstances(Statement &store, const isl::set &instances) {
   if (instances.is_empty())
     return false;
-  store.domain = store.domain.subtract(instances).coalesce();
+  store.domain = poly::coalesced(store.domain.subtract(instances));
   return true;
 }
 
@@ -178,7 +179,7 @@ static isl::set findOverwritten(const Program &program, const Statement &store,
                                        atOnce ? store.site->getDepth() : 0),
                           store, later, readers)
               .domain());
-  return result.coalesce();
+  return poly::coalesced(result);
 }
 
 static std::vector<Runs> findReaders(const Program &program) {

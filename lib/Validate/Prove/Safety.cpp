@@ -7,6 +7,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "polyhedral/Isl/Coalesce.h"
 
 using namespace mlir;
 using namespace polyperfect;
@@ -118,7 +119,7 @@ const isl::set &SafetyChecker::getUndefinedSizes() {
           findOutside(before.context,
                       getSubscript(before.context, subscripts, dim), size)
               .params());
-    result = result.coalesce();
+    result = poly::coalesced(result);
   }
   return undefinedSizes.emplace(result);
 }
@@ -132,10 +133,8 @@ isl::set SafetyChecker::getProvenSubscripts(unsigned argument, unsigned dim) {
           findCertain(before, old)
               .apply(getSubscript(before.context, *old.subscripts, dim)));
   }
-  return used
-      .apply(before.context.manage(isl_map_lex_ge(
-          isl_space_set_alloc(before.context.get().get(), 0, 1))))
-      .coalesce();
+  return poly::coalesced(used.apply(before.context.manage(
+      isl_map_lex_ge(isl_space_set_alloc(before.context.get().get(), 0, 1)))));
 }
 
 /// Whether every cell that `now` may name has the alignment that it assumes.
@@ -180,7 +179,7 @@ isl::set SafetyChecker::findOutOfBounds(const Statement &now,
   checkAgainst(now.element->memref, *now.subscripts);
   if (now.element->memref != access.buffer->root)
     checkAgainst(access.buffer->root, *access.cells);
-  return outside.coalesce();
+  return poly::coalesced(outside);
 }
 
 /// Whether the statement passes no barrier forwards, nor, if it needs memory to
@@ -231,7 +230,7 @@ isl::set SafetyChecker::removeMirrored(const Statement &now,
             return equality.haveEqualInputs(old.op, now.op, instances) &&
                    isMirrored({&old, &now, instances}) && areTenable(since);
           }))
-        doubtful = doubtful.subtract(instances.range()).coalesce();
+        doubtful = poly::coalesced(doubtful.subtract(instances.range()));
     }
   };
   for (Guess guess : kGuesses)
@@ -260,7 +259,7 @@ void SafetyChecker::check(const Statement &statement) {
     if (isMirrored(pair))
       doubtful = doubtful.subtract(pair.instances.range());
   if (!doubtful.is_empty())
-    doubtful = findOutOfBounds(statement, doubtful.coalesce());
+    doubtful = findOutOfBounds(statement, poly::coalesced(doubtful));
   if (statement.kind != Kind::Scratch)
     doubtful = removeMirrored(statement, doubtful);
   if (doubtful.is_empty())

@@ -2,6 +2,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "polyhedral/Isl/Coalesce.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
@@ -100,11 +101,9 @@ isl::map ValueEquality::narrow(const isl::map &instances, Value old,
            extraTo = instances.range_tuple_dim() - to;
   if (extraFrom == 0 && extraTo == 0)
     return instances;
-  return before.program.context
-      .manage(isl_map_project_out(
-          isl_map_project_out(instances.copy(), isl_dim_in, from, extraFrom),
-          isl_dim_out, to, extraTo))
-      .coalesce();
+  return poly::coalesced(before.program.context.manage(isl_map_project_out(
+      isl_map_project_out(instances.copy(), isl_dim_in, from, extraFrom),
+      isl_dim_out, to, extraTo)));
 }
 
 bool ValueEquality::areEqual(Value old, Value now, const isl::map &instances) {
@@ -184,7 +183,7 @@ bool ValueEquality::compareCopies(Value old, Value now,
       if (!source.value)
         return fail("scratch may be read before it is written", old, now,
                     piece);
-      return compare(origin, source.value, piece.coalesce(), &source);
+      return compare(origin, source.value, poly::coalesced(piece), &source);
     });
   };
   // The sources of `old` may lie outside its branch, so choose the arms first.
@@ -199,7 +198,7 @@ bool ValueEquality::compareCopies(Value old, Value now,
     isl::map part = instances.apply_domain(source.instances);
     // What was never written may be taken to hold any value.
     return !source.value || part.is_empty() ||
-           compareWithNow(source.value, part.coalesce());
+           compareWithNow(source.value, poly::coalesced(part));
   });
 }
 
@@ -237,7 +236,7 @@ isl::map ValueEquality::generalize(Value old, Value now,
   isl::set to = site.domain;
   // An unguarded operation may be wrong wherever its result is thrown away.
   if (taken && !to.is_subset(taken->instances.range().unite(instances.range())))
-    to = taken->instances.range().unite(instances.range()).coalesce();
+    to = poly::coalesced(taken->instances.range().unite(instances.range()));
   for (Guess guess : kGuesses) {
     const Correspondence &candidate = guesser.guess(guess, from, site, to);
     if (instances.is_subset(candidate.instances))
@@ -249,7 +248,7 @@ isl::map ValueEquality::generalize(Value old, Value now,
                 .apply_range(site.counters->reverse())
           : isl::map(instances.affine_hull());
   return hull.intersect_domain(from).intersect_range(
-      to.unite(instances.range()).coalesce());
+      poly::coalesced(to.unite(instances.range())));
 }
 
 bool ValueEquality::assume(Value old, Value now, isl::map instances,
@@ -260,7 +259,7 @@ bool ValueEquality::assume(Value old, Value now, isl::map instances,
     isl::map earlier = found->second;
     if (instances.get() == earlier.get() || instances.is_subset(earlier))
       return true;
-    isl::map all = earlier.unite(instances).coalesce();
+    isl::map all = poly::coalesced(earlier.unite(instances));
     // Right behind a copy, more is known of which instances matter.
     if (open.lookup(pair) >= (taken ? 1 : 2))
       all = instances = generalize(old, now, all, taken);
@@ -385,15 +384,16 @@ bool ValueEquality::compareStoredValues(Side side, Value old, Value now,
     if (part.is_empty())
       continue;
     if (!compare(isBefore ? source.value : old, isBefore ? now : source.value,
-                 part.coalesce(), nullptr))
+                 poly::coalesced(part), nullptr))
       return false;
     isl::set covered = source.instances.domain();
     rest = rest.subtract(isBefore ? rest.intersect_domain(covered)
                                   : rest.intersect_range(covered));
     isForwarded = true;
   }
-  return isForwarded && (rest.is_empty() ||
-                         compareSources(old, now, rest.coalesce(), nullptr));
+  return isForwarded &&
+         (rest.is_empty() ||
+          compareSources(old, now, poly::coalesced(rest), nullptr));
 }
 
 std::vector<Pair> ValueEquality::getAssumedPairs(size_t since) const {
