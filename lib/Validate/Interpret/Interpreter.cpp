@@ -56,6 +56,9 @@ int64_t evaluateExpr(AffineExpr expr, ArrayRef<int64_t> operands,
     abandon("an affine map divides by a negative number");
   if (kind == AffineExprKind::Mod)
     return llvm::mod(a, b);
+  // MLIR lowers it by negating a negative dividend.
+  if (kind == AffineExprKind::CeilDiv && a == llvm::minIntN(width))
+    abandon("index arithmetic overflows");
   return kind == AffineExprKind::FloorDiv ? llvm::divideFloorSigned(a, b)
                                           : llvm::divideCeilSigned(a, b);
 }
