@@ -306,7 +306,7 @@ bool polyperfect::mayYieldPoison(Operation *op) {
   return hasPoisonFlag(op) || mayYieldPoisonWithoutFlags(op);
 }
 
-bool polyperfect::mayMagnifyNegative(Operation *op) {
+static bool readsUnsigned(Operation *op) {
   static constexpr StringLiteral kUnsigned[] = {
       "arith.ceildivui", "arith.divui",  "arith.extui", "arith.index_castui",
       "arith.shrui",     "arith.uitofp", "index.castu", "index.ceildivu",
@@ -314,17 +314,29 @@ bool polyperfect::mayMagnifyNegative(Operation *op) {
   return llvm::is_contained(kUnsigned, op->getName().getStringRef());
 }
 
-SmallVector<Operation *> polyperfect::findTotalSources(Value value) {
+/// The operations that compute `value`, as far back as all are `isFollowed`.
+static SmallVector<Operation *>
+findSources(Value value, function_ref<bool(Operation *)> isFollowed) {
   llvm::SmallSetVector<Operation *, 6> sources;
   auto add = [&](Value operand) {
-    Operation *op = operand.getDefiningOp();
-    if (op && (isSafeToSpeculate(op) || getComputedMap(op)))
+    if (Operation *op = operand.getDefiningOp(); op && isFollowed(op))
       sources.insert(op);
   };
   add(value);
   for (size_t k = 0; k < sources.size(); ++k)
     llvm::for_each(sources[k]->getOperands(), add);
   return sources.takeVector();
+}
+
+bool polyperfect::mayComeFromNegative(Value value) {
+  // The arithmetic need not be total, as a division by an unknown is not.
+  return llvm::any_of(findSources(value, isMemoryEffectFree), readsUnsigned);
+}
+
+SmallVector<Operation *> polyperfect::findTotalSources(Value value) {
+  return findSources(value, [](Operation *op) {
+    return isSafeToSpeculate(op) || getComputedMap(op);
+  });
 }
 
 bool polyperfect::mayBePoison(Value value) {

@@ -39,9 +39,9 @@ bool mayYieldPoisonWithoutFlags(mlir::Operation *op);
 /// Takes away the flags that make `op` yield poison, such as `nsw` and `exact`.
 void dropPoisonFlags(mlir::Operation *op);
 
-/// Whether `op` reads an operand as unsigned, and so can turn a small negative
-/// number into a huge one.
-bool mayMagnifyNegative(mlir::Operation *op);
+/// Whether a small negative number can make `value` huge, because an operation
+/// on the way reads it as unsigned.
+bool mayComeFromNegative(mlir::Value value);
 
 /// The total operations and the affine maps that compute `value`, as far back
 /// as nothing else comes between.

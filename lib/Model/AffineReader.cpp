@@ -222,20 +222,6 @@ Expr AffineReader::restrictTo(const Expr &expr, Reach reach) {
                        std::nullopt, std::move(reach)});
 }
 
-/// Whether a small negative number can make `value` huge. The arithmetic on the
-/// way need not be total, as a division by an unknown number is not.
-static bool mayComeFromNegative(Value value) {
-  llvm::SmallSetVector<Operation *, 6> sources;
-  auto add = [&](Value operand) {
-    if (Operation *op = operand.getDefiningOp(); op && isMemoryEffectFree(op))
-      sources.insert(op);
-  };
-  add(value);
-  for (size_t k = 0; k < sources.size(); ++k)
-    llvm::for_each(sources[k]->getOperands(), add);
-  return llvm::any_of(sources, mayMagnifyNegative);
-}
-
 Expr AffineReader::tameUpperBound(const Expr &upper, int64_t lower,
                                   bool isAlwaysWild) {
   if (upper.depth() > 0)

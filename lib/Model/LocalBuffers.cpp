@@ -56,7 +56,6 @@ static bool hasInvariantSizes(Operation *op, AffineReader &reader) {
 
 /// Nothing if `op` might take much memory at `place` where it did not run.
 static std::optional<LocalBuffer> speculate(Operation *op, Operation *place,
-
                                             const poly::Loops &loops,
                                             AffineReader &reader) {
   auto type = dyn_cast<MemRefType>(op->getResult(0).getType());
@@ -98,6 +97,13 @@ static std::optional<LocalBuffer> hoistFromHeap(memref::AllocOp alloc,
                  uses.frees.front()->getBlock() == alloc->getBlock();
   if (!isFreed && (!uses.frees.empty() || mayBeSharedByThreads(alloc)))
     return std::nullopt;
+  // Allocating it where the input did not would be a new leak.
+  if (!isFreed) {
+    std::optional<Reach> reach =
+        findReach(alloc, tree.getRoot(), loops, reader);
+    if (!reach || !reach->empty())
+      return std::nullopt;
+  }
   std::optional<LocalBuffer> buffer =
       speculate(alloc, tree.getRoot(), loops, reader);
   if (buffer && isFreed)

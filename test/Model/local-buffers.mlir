@@ -99,3 +99,20 @@ func.func @handed_on(%out: memref<4xi32>, %v: i32) {
   memref.dealloc %last : memref<2xi32>
   return
 }
+
+// For n <= 0 the input allocates nothing, so a buffer before the nest would be a new leak.
+// CHECK-LABEL: @never_freed_and_maybe_unreached
+// CHECK-NOT:     memref.alloc()
+// CHECK:         affine.for
+// CHECK:           memref.alloc()
+func.func @never_freed_and_maybe_unreached(%A: memref<5xi32>, %n: index, %v: i32) {
+  affine.for %i = 0 to %n {
+    %row = memref.alloc() : memref<5xi32>
+    affine.for %j = 0 to 5 {
+      affine.store %v, %row[%j] : memref<5xi32>
+      %x = affine.load %row[0] : memref<5xi32>
+      affine.store %x, %A[%j] : memref<5xi32>
+    }
+  }
+  return
+}

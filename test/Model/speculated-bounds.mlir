@@ -118,3 +118,25 @@ func.func @size_that_fails_its_test(%n: index, %row: memref<3xi32>, %out: memref
   }
   return
 }
+
+// For n < 4 the quotient is huge, but the input does not reach the loop then. The divisor is
+// unknown, so the division is no total operation.
+// CHECK-LABEL: @unsigned_quotient_under_a_test(
+// CHECK:      arith.select
+// CHECK:      affine.for
+func.func @unsigned_quotient_under_a_test(%n: index, %k: index, %row: memref<3xi32>, %out: memref<16xi32>, %v: i32) {
+  %one = arith.constant 1 : index
+  %four = arith.constant 4 : index
+  %stride = arith.maxsi %k, %one : index
+  %rest = arith.subi %n, %four : index
+  %count = arith.divui %rest, %stride : index
+  affine.for %i = 0 to 3 {
+    affine.store %v, %row[%i] : memref<3xi32>
+    affine.if affine_set<()[n] : (n - 4 >= 0)>()[%n] {
+      affine.for %j = 0 to %count {
+        affine.store %v, %out[%j] : memref<16xi32>
+      }
+    }
+  }
+  return
+}
