@@ -67,6 +67,7 @@ add_library(PolyPerfectPolyhedral STATIC
   Stages/Interchange.cpp
   Stages/Layout.cpp
   Stages/OneBound.cpp
+  Stages/Peel.cpp
   Stages/Place.cpp
   Stages/Preview.cpp
   Stages/Rectangularize.cpp

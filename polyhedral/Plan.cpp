@@ -11,6 +11,7 @@ static Plan perfect(Planner &stages) {
   Schedule schedule = stages.absorbIfs();
   schedule = stages.reschedule(std::move(schedule));
   schedule = stages.resolveForks(std::move(schedule));
+  schedule = stages.peel(std::move(schedule));
   for (Node &tree : schedule.trees) {
     Band whole = stages.concatenate(stages.place(std::move(tree)));
     for (Band &band : stages.splitOrphans(std::move(whole))) {

@@ -15,6 +15,7 @@
 #include "polyhedral/Stages/Forks.h"
 #include "polyhedral/Stages/Hull.h"
 #include "polyhedral/Stages/Layout.h"
+#include "polyhedral/Stages/Peel.h"
 #include "polyhedral/Stages/Place.h"
 #include "polyhedral/Stages/Relax.h"
 #include "polyhedral/Stages/Split.h"
@@ -153,6 +154,24 @@ Schedule Planner::resolveForks(Schedule schedule) {
   return resolved;
 }
 
+Schedule Planner::peel(Schedule schedule) {
+  // The other options keep each tree in one nest, or each loop as long as it
+  // is.
+  if (options.schedule != "pipeline" || !rescheduling ||
+      !options.tileSizes.empty() || options.emptyLoops == EmptyLoops::Keep ||
+      options.siblings == Siblings::Concatenate ||
+      options.siblings == Siblings::Fuse)
+    return schedule;
+  Dependences own(getScop(), plan.parameters, shareOf(options));
+  for (Node &tree : std::exchange(schedule.trees, {})) {
+    std::vector<Node> parts =
+        poly::peel(std::move(tree), isExpanded, options, own);
+    record("peel", parts.size() > 1);
+    std::move(parts.begin(), parts.end(), std::back_inserter(schedule.trees));
+  }
+  return schedule;
+}
+
 Node Planner::place(Node tree) {
   poly::place(tree, isExpanded, *dependences);
   return tree;
@@ -222,7 +241,7 @@ std::string Planner::describe(const PerfectNest &perfect) {
 void Planner::add(PerfectNest perfect) {
   planCarrying(perfect, getScop(), isExpanded, options, prover);
   checkConvergence(perfect, input);
-  checkOverflow(perfect, plan.parameters);
+  checkOverflow(perfect, input, plan.parameters);
   checkIndexWidth(perfect, input, prover);
   if (wantsSchedules(options))
     plan.schedulesAfter.push_back(describe(perfect));

@@ -21,6 +21,7 @@ public:
   Schedule absorbIfs();
   Schedule reschedule(Schedule schedule);
   Schedule resolveForks(Schedule schedule);
+  Schedule peel(Schedule schedule);
   Node place(Node tree);
   Band concatenate(const Node &tree);
   std::vector<Band> splitOrphans(Band band);

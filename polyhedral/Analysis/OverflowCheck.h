@@ -8,8 +8,10 @@ namespace polyperfect::poly {
 
 /// Throws `Overflow` if `perfect` has a constant near the limits of 64 bits,
 /// and a bound, a guard or a derived parameter might then leave that range.
-/// Input parameters are taken to stay within 2^62.
-void checkOverflow(const PerfectNest &perfect, const Parameters &parameters);
+/// Input parameters are taken to stay within 2^62. It also throws if one of
+/// those multiplies a parameter by far more than anything in `input` does.
+void checkOverflow(const PerfectNest &perfect, const Scop &input,
+                   const Parameters &parameters);
 
 } // namespace polyperfect::poly
 

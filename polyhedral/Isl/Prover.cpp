@@ -43,6 +43,19 @@ bool poly::plainlyImplies(const Condition &known, const Clause &goal) {
                      isImplied);
 }
 
+void poly::dropPlainlyImplied(Condition &domain, const Condition &known) {
+  auto isImplied = [&](const Clause &clause) {
+    const Constraint &test = clause.constraints.front();
+    if (clause.isNegated || !test.isEquality)
+      return plainlyImplies(known, clause);
+    return plainlyImplies(
+        known, Clause({atLeast(test.expr, 0), atMost(test.expr, 0)}, false));
+  };
+  for (size_t k = domain.clauses().size(); k-- > 0;)
+    if (isImplied(domain.clauses()[k]))
+      domain = domain.without(k);
+}
+
 Condition Prover::withFacts(const Condition &condition) const {
   return condition & context & parameters.factsFor(condition);
 }

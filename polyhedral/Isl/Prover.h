@@ -67,6 +67,8 @@ private:
 
 /// Whether one clause of `known` alone plainly implies `goal`.
 bool plainlyImplies(const Condition &known, const Clause &goal);
+/// Drops from `domain` what `known` plainly implies.
+void dropPlainlyImplied(Condition &domain, const Condition &known);
 
 } // namespace polyperfect::poly
 

@@ -52,20 +52,6 @@ static std::optional<Loop> findTightLoop(Node &node, unsigned level) {
   return tight;
 }
 
-/// Drops from `domain` what `known` plainly implies.
-static void dropImplied(Condition &domain, const Condition &known) {
-  auto isImplied = [&](const Clause &clause) {
-    const Constraint &test = clause.constraints.front();
-    if (clause.isNegated || !test.isEquality)
-      return plainlyImplies(known, clause);
-    return plainlyImplies(
-        known, Clause({atLeast(test.expr, 0), atMost(test.expr, 0)}, false));
-  };
-  for (size_t k = domain.clauses().size(); k-- > 0;)
-    if (isImplied(domain.clauses()[k]))
-      domain = domain.without(k);
-}
-
 bool poly::tighten(Node &root, Loops loops, const Parameters &parameters) {
   unsigned level = loops.size();
   loops.push_back(root.loop);
@@ -79,8 +65,9 @@ bool poly::tighten(Node &root, Loops loops, const Parameters &parameters) {
   if (hasChanged) {
     root.loop = loops.back();
     Condition known = iterationsOf(root.loop, level);
-    root.forEachStatement(
-        [&](Statement &statement) { dropImplied(statement.domain, known); });
+    root.forEachStatement([&](Statement &statement) {
+      dropPlainlyImplied(statement.domain, known);
+    });
   }
   loops.back() = root.loop;
   for (Node &child : root.children)

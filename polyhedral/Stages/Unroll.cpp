@@ -7,10 +7,8 @@
 using namespace polyperfect;
 using namespace polyperfect::poly;
 
-/// Puts `values` for the outer counters in the bounds and domains under `node`,
-/// which runs where `known` holds. Returns whether a statement is left.
-static bool specialize(Node &node, const std::vector<Expr> &values,
-                       unsigned level, const Condition &known, Prover &prover) {
+bool poly::specialize(Node &node, const std::vector<Expr> &values,
+                      unsigned level, const Condition &known, Prover &prover) {
   if (!node.isLoop()) {
     // The counters stay as they are, since scopes are told by their depths.
     node.statement.domain = node.statement.domain.substitute(values);
@@ -31,9 +29,8 @@ static bool specialize(Node &node, const std::vector<Expr> &values,
   return !node.children.empty();
 }
 
-/// The first value of `loop` and the number of its iterations, if constant.
-static std::optional<std::pair<int64_t, int64_t>>
-findConstantRange(const Loop &loop) {
+std::optional<std::pair<int64_t, int64_t>>
+poly::findConstantRange(const Loop &loop) {
   if (loop.lower.size() != 1 || loop.upper.size() != 1 ||
       !loop.lower[0].isConstant() || !loop.upper[0].isConstant())
     return std::nullopt;

@@ -6,6 +6,15 @@
 
 namespace polyperfect::poly {
 
+/// Puts `values` for the outer counters in the bounds and domains under `node`,
+/// which is inside `level` loops and runs where `known` holds. What then never
+/// runs is dropped. Returns whether a statement is left.
+bool specialize(Node &node, const std::vector<Expr> &values, unsigned level,
+                const Condition &known, Prover &prover);
+
+/// The first value of `loop` and the number of its iterations, if constant.
+std::optional<std::pair<int64_t, int64_t>> findConstantRange(const Loop &loop);
+
 /// Whether `loop` has constant bounds, and at most `most` iterations.
 bool hasFewIterations(const Loop &loop, int64_t most);
 
