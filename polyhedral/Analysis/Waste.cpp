@@ -5,6 +5,7 @@
 #include "polyhedral/Analysis/ParametricBounds.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 using namespace polyperfect;
@@ -17,6 +18,13 @@ static constexpr double kRoughSamples = 16, kFineSamples = 4096;
 static constexpr double kErrorOfRoughCount = 1.5, kErrorOfFineCount = 1.01;
 /// Before tiling, whole tiles are idle, so less is worth a warning.
 static constexpr double kToleratedGrowthOfBox = 1.5;
+/// Some nests run only while their symbols are small. Their idle iterations
+/// matter if there are this many, which takes a large constant in a bound.
+static constexpr double kManyIterations = 1 << 16;
+static constexpr int64_t kLargeConstant = 256;
+static constexpr std::array<int64_t, 4> kSmallSizes = {-1, 0, 2, 5};
+/// This many symbols take those sizes independently; further ones repeat them.
+static constexpr unsigned kIndependentSymbols = 3;
 
 double poly::countScratchBytes(const Expansion &array, const Scop &scop) {
   double bytes = scop.storages[array.storage].bytes;
@@ -114,11 +122,14 @@ static bool hasSymbolicExtent(const Expansion &array) {
 }
 
 bool poly::outgrowsData(const Expansion &array, const Scop &scop,
-                        const Parameters &parameters) {
+                        const Parameters &parameters) try {
   if (!hasSymbolicExtent(array))
     return false;
   Degrees degrees(scop, parameters);
   return degrees.of(array) > degrees.ofData(scop.root, scop.enclosing);
+} catch (const Overflow &) {
+  // No such nest could run at the sizes that are compared.
+  return false;
 }
 
 double poly::countScratchBytes(const std::vector<Expansion> &arrays,
@@ -148,22 +159,68 @@ void poly::checkScratchLimit(const std::vector<Expansion> &arrays,
                   std::to_string(options.maxScratchBytes));
 }
 
-/// How many times the iterations of `scop` the nests with these `hulls` run, if
-/// each symbol is `size`.
+/// How many times the iterations of `scop` the nests with these `hulls` run at
+/// the given `inputs`. It is 0 if they run fewer than `leastTrips`, or if their
+/// bounds overflow there.
 static double measureGrowth(const Scop &scop, const std::vector<Loops> &hulls,
-                            const Parameters &parameters, int64_t size) {
-  std::vector<int64_t> values = parameters.evaluate(nominalInputs(scop, size));
+                            const Parameters &parameters,
+                            const std::vector<int64_t> &inputs,
+                            double leastTrips = 0) try {
+  std::vector<int64_t> values = parameters.evaluate(inputs);
   auto measure = [&](double samples) {
-    InputCount input{values, samples, scop.enclosing};
-    input.add(scop.root, scop.context);
     double trips = 0;
     for (const Loops &hull : hulls)
       trips += countIterations(hull, scop.context, values, samples);
+    if (trips < leastTrips)
+      return 0.0;
+    InputCount input{values, samples, scop.enclosing};
+    input.add(scop.root, scop.context);
     return trips / std::max({input.innermost, input.between, 1.0});
   };
   double growth = measure(kRoughSamples);
   return growth * kErrorOfRoughCount > kToleratedGrowth ? measure(kFineSamples)
                                                         : growth;
+} catch (const Overflow &) {
+  return 0;
+}
+
+static bool hasLargeConstant(const Expr &bound) {
+  return std::abs(bound.constant()) >= kLargeConstant ||
+         std::any_of(bound.terms().begin(), bound.terms().end(),
+                     [](const Expr::Term &term) {
+                       return std::abs(term.coefficient) >= kLargeConstant;
+                     });
+}
+
+static bool hasLargeConstant(const Node &node) {
+  auto isLarge = [](const auto &part) { return hasLargeConstant(part); };
+  const Loop &loop = node.loop;
+  return loop.step >= kLargeConstant ||
+         std::any_of(loop.lower.begin(), loop.lower.end(), isLarge) ||
+         std::any_of(loop.upper.begin(), loop.upper.end(), isLarge) ||
+         std::any_of(node.children.begin(), node.children.end(), isLarge);
+}
+
+/// The first growth beyond what is tolerated, as the symbols take the small
+/// sizes; or 0.
+static double findGrowthAtSmallSizes(const Scop &scop,
+                                     const std::vector<Loops> &hulls,
+                                     const Parameters &parameters) {
+  unsigned numIndependent = std::min(scop.numParameters, kIndependentSymbols);
+  auto numChoices = size_t(std::pow(kSmallSizes.size(), numIndependent));
+  for (size_t choice = 0; choice < numChoices; ++choice) {
+    std::vector<int64_t> inputs;
+    for (size_t rest = choice; inputs.size() < numIndependent;
+         rest /= kSmallSizes.size())
+      inputs.push_back(kSmallSizes[rest % kSmallSizes.size()]);
+    while (inputs.size() < scop.numParameters)
+      inputs.push_back(inputs[inputs.size() - numIndependent]);
+    if (double growth =
+            measureGrowth(scop, hulls, parameters, inputs, kManyIterations);
+        growth > kToleratedGrowth * kErrorOfFineCount)
+      return growth;
+  }
+  return 0;
 }
 
 static std::string formatFactor(double factor) {
@@ -173,33 +230,54 @@ static std::string formatFactor(double factor) {
              : std::to_string(tenths / 10) + "." + std::to_string(tenths % 10);
 }
 
+/// Says how many times the input's iterations the `hulls` run, if that is more
+/// than `tolerated`.
+static std::optional<std::string>
+describeGrowth(const Scop &scop, const std::vector<Loops> &hulls,
+               const Parameters &parameters, double tolerated) {
+  bool isSymbolic = scop.numParameters > 0;
+  auto measure = [&](int64_t size) {
+    return measureGrowth(scop, hulls, parameters, nominalInputs(scop, size));
+  };
+  auto runs = [](double growth) {
+    return "the perfect form runs " + formatFactor(growth) +
+           " times the input's iterations";
+  };
+  double nominal = measure(kNominalSize);
+  double large = isSymbolic ? measure(kLargeSize) : nominal;
+  if (std::max(nominal, large) <= tolerated) {
+    if (isSymbolic && hasLargeConstant(scop.root))
+      if (double small = findGrowthAtSmallSizes(scop, hulls, parameters))
+        return runs(small) + " at some small values of the symbols";
+    return std::nullopt;
+  }
+  if (!isSymbolic)
+    return runs(nominal);
+  bool isWorse = large > nominal * kErrorOfFineCount;
+  bool growsInDegree =
+      nominal > 0 && large > std::sqrt(kLargeSize / kNominalSize) * nominal;
+  std::vector<int64_t> inputs = nominalInputs(scop);
+  bool hasStart = std::count(inputs.begin(), inputs.end(), 0) > 0;
+  return (growsInDegree ? "the iterations grow in degree: " : "") +
+         runs(isWorse ? large : nominal) + " if each symbol is " +
+         std::to_string(isWorse ? kLargeSize : kNominalSize) +
+         (hasStart ? ", or 0 where it starts a loop" : "");
+}
+
 static std::optional<std::string>
 explainIdleIterations(const Scop &scop, const std::vector<Loops> &hulls,
                       const Parameters &parameters,
                       const PerfectionOptions &options) {
-  bool isSymbolic = scop.numParameters > 0;
-  double nominal = measureGrowth(scop, hulls, parameters, kNominalSize);
-  double large =
-      isSymbolic ? measureGrowth(scop, hulls, parameters, kLargeSize) : nominal;
   bool isForTiling = options.bounds == Bounds::Normalized;
-  if (std::max(nominal, large) <= (isForTiling
-                                       ? kToleratedGrowthOfBox
-                                       : kToleratedGrowth * kErrorOfFineCount))
-    return std::nullopt;
-
-  auto times = [&](double growth, int64_t size) {
-    return formatFactor(growth) + " times the input's iterations" +
-           (isSymbolic ? " if each symbol is " + std::to_string(size) : "");
-  };
-  bool growsInDegree = large > std::sqrt(kLargeSize / kNominalSize) * nominal;
-  std::string text = growsInDegree ? "the iterations grow in degree: " : "";
-  text += "the perfect form runs " + (large > nominal * kErrorOfFineCount
-                                          ? times(large, kLargeSize)
-                                          : times(nominal, kNominalSize));
-  if (isForTiling)
-    return text + "; tile-sizes makes no tile that is wholly idle";
-  return options.memoryHazards ? text
-                               : text + "; flatten runs no idle iteration";
+  std::optional<std::string> text =
+      describeGrowth(scop, hulls, parameters,
+                     isForTiling ? kToleratedGrowthOfBox
+                                 : kToleratedGrowth * kErrorOfFineCount);
+  if (text && isForTiling)
+    *text += "; tile-sizes makes no tile that is wholly idle";
+  else if (text && !options.memoryHazards)
+    *text += "; flatten runs no idle iteration";
+  return text;
 }
 
 std::optional<std::string>
@@ -231,22 +309,17 @@ std::vector<std::string> poly::findWaste(const Scop &scop,
         std::find(warnings.begin(), warnings.end(), *text) == warnings.end())
       warnings.push_back(std::move(*text));
   };
-  try {
-    for (const Expansion &array : arrays)
-      warn(explainScratch({array}, scop, parameters, options));
-    std::vector<Loops> hulls;
-    for (const PerfectNest &perfect : nests) {
-      for (const Scratch &array : perfect.scratch)
-        warn(explainScratch(array, scop, parameters, options));
-      if (!perfect.entry.isNever() && !perfect.body.empty())
-        hulls.push_back(perfect.loops);
-    }
-    // A flat loop skips the idle iterations.
-    if (!options.flatten)
-      warn(explainIdleIterations(scop, hulls, parameters, options));
-  } catch (const Overflow &) {
-    // No such nest could run at the sizes that are compared.
-    return warnings;
-  }
+  std::vector<Loops> hulls;
+  for (const PerfectNest &perfect : nests)
+    if (!perfect.entry.isNever() && !perfect.body.empty())
+      hulls.push_back(perfect.loops);
+  for (const Expansion &array : arrays)
+    warn(explainScratch({array}, scop, parameters, options));
+  for (const PerfectNest &perfect : nests)
+    for (const Scratch &array : perfect.scratch)
+      warn(explainScratch(array, scop, parameters, options));
+  // A flat loop skips the idle iterations.
+  if (!options.flatten)
+    warn(explainIdleIterations(scop, hulls, parameters, options));
   return warnings;
 }

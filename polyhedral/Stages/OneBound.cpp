@@ -2,14 +2,31 @@
 
 #include "polyhedral/Analysis/Estimate.h"
 
+#include <numeric>
+
 using namespace polyperfect;
 using namespace polyperfect::poly;
+
+/// The greatest step that reaches all iterations of `loop` from each of its
+/// lower bounds.
+static int64_t findCommonStep(const Loop &loop) {
+  int64_t step = loop.step;
+  for (const Expr &lower : loop.lower) {
+    Expr distance = lower - loop.lower.front();
+    step = std::gcd(step, distance.constant());
+    for (const Expr::Term &term : distance.terms())
+      step = std::gcd(step, term.coefficient);
+  }
+  return step;
+}
 
 void poly::keepOneBound(Band &band, unsigned level,
                         std::vector<Expr> Loop::*side, Parameters &parameters) {
   if ((band.loops[level].*side).size() == 1)
     return;
   bool isLower = side == &Loop::lower;
+  const Loop &loop = band.loops[level];
+  int64_t step = isLower && loop.step != 1 ? findCommonStep(loop) : loop.step;
   std::vector<Expr> bounds, invariant;
   for (const Expr &bound : band.loops[level].*side)
     (bound.depth() == 0 ? invariant : bounds).push_back(bound);
@@ -22,8 +39,6 @@ void poly::keepOneBound(Band &band, unsigned level,
   Loop larger = band.loops[level];
   larger.*side = {
       cheapestBound(band.outermost(level + 1), bounds, side, parameters)};
-  // The stride would start at another place.
-  if (isLower)
-    larger.step = 1;
+  larger.step = step;
   band.enlarge(level, std::move(larger));
 }
