@@ -62,6 +62,19 @@ private:
         .is_empty();
   }
 
+  /// The step of member `k` of `band`, within one iteration of the loops
+  /// around.
+  isl::val findStride(const Band &band, int k) const {
+    isl::multi_union_pw_aff members = band.partial_schedule(),
+                            loops = band.prefix_schedule_multi_union_pw_aff();
+    for (int outer = 0; outer <= k; ++outer)
+      loops = loops.flat_range_product(members.at(outer));
+    isl::union_set values = isl.manage(isl_schedule_node_get_domain(band.get()))
+                                .apply(isl::union_map::from(loops));
+    return values.is_empty() ? isl::val::one(isl.get())
+                             : values.as_set().stride(int(loops.size()) - 1);
+  }
+
   isl::schedule_node visitBand(Band band, const isl::union_map &open) {
     isl::multi_union_pw_aff members = band.partial_schedule();
     int count = int(members.size()), numPermutable = std::min(count, 1);
@@ -77,9 +90,13 @@ private:
 
     isl::multi_val extents =
         isl::multi_val::zero(band.partial_schedule().space());
-    for (int k = 0; k < numPermutable; ++k)
-      extents =
-          extents.set_at(k, long(sizes[std::min<size_t>(k, sizes.size() - 1)]));
+    for (int k = 0; k < numPermutable; ++k) {
+      // Otherwise some tiles would be shorter than others, or empty.
+      isl::val stride = findStride(band, k);
+      isl::val size(isl.get(),
+                    long(sizes[std::min<size_t>(k, sizes.size() - 1)]));
+      extents = extents.set_at(k, size.div(stride).ceil().mul(stride));
+    }
     hasTiled = true;
     isl::schedule_node points = band.set_permutable(1).tile(extents).child(0);
     return visit(points.child(0), inside).parent().parent();
