@@ -32,6 +32,7 @@ add_library(PolyPerfect STATIC
   Forms/Select.cpp
   Forms/Sharing.cpp
   GatheredFile.cpp
+  Guards/Accumulators.cpp
   Guards/AnswerFile.cpp
   Guards/ExplainGuards.cpp
   Guards/ImpliedTests.cpp

@@ -21,6 +21,8 @@ static Obstacle cannotStayParallel(Operation *loop, StringRef cause) {
                               .str()};
 }
 
+static constexpr StringLiteral kParallelTag = "polyperfect.parallel.";
+
 static bool isMapped(Operation *loop) { return loop->hasAttr("mapping"); }
 
 static unsigned countDimensions(Operation *parallel) {
@@ -58,12 +60,17 @@ SmallVector<Value> polyperfect::buildStandIns(OpBuilder &builder,
   });
 }
 
+bool ParallelLevels::isRaised(Operation *loop) {
+  return llvm::any_of(loop->getDiscardableAttrs(), [](NamedAttribute own) {
+    return own.getName().strref().starts_with(kParallelTag);
+  });
+}
+
 void ParallelLevels::add(AffineForOp raised, Operation *original,
                          unsigned dimension) {
-  levels.push_back(
-      {StringAttr::get(raised.getContext(),
-                       "polyperfect.parallel." + Twine(levels.size())),
-       original, dimension});
+  levels.push_back({StringAttr::get(raised.getContext(),
+                                    kParallelTag + Twine(levels.size())),
+                    original, dimension});
   raised->setDiscardableAttr(levels.back().tag,
                              UnitAttr::get(raised.getContext()));
 }

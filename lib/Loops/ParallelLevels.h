@@ -22,6 +22,8 @@ public:
   /// Tags `raised`, which stands for a counter of the input's loop `original`.
   void add(mlir::affine::AffineForOp raised, mlir::Operation *original,
            unsigned dimension);
+  /// Whether `add` has tagged `loop`.
+  static bool isRaised(mlir::Operation *loop);
   bool empty() const { return levels.empty(); }
   bool hasReduction() const;
 

@@ -6,6 +6,7 @@
 #include "Cost/Profitable.h"
 #include "Emit/Emit.h"
 #include "Forms/Forms.h"
+#include "Guards/Accumulators.h"
 #include "Guards/ExplainGuards.h"
 #include "Guards/ImpliedTests.h"
 #include "polyhedral/Guards/Strategies.h"
@@ -91,6 +92,37 @@ planNest(const LoopTree &tree, const PerfectionOptions &options,
   return nest;
 }
 
+static unsigned countConstraints(const poly::Plan &plan) {
+  unsigned count = 0;
+  for (const poly::PerfectNest &perfect : plan.nests)
+    count += perfect.entry.countConstraints() + countConstraints(perfect.body);
+  return count;
+}
+
+/// For `guards=minimal`: replaces the nest of `tree`, and `nest` with it, by
+/// one that carries its accumulators, if that needs fewer constraints.
+static void carryAccumulators(RewriterBase &rewriter, const LoopTree &tree,
+                              const PerfectionOptions &options,
+                              poly::PlanCache &plans, PlannedNest &nest) {
+  if (!nest.plan || countConstraints(*nest.plan) == 0 ||
+      !poly::searchesForGuards(options) || poly::wantsRescheduling(options) ||
+      options.carry != Carry::IterArgs)
+    return;
+  AffineForOp copy = copyWithAccumulators(rewriter, tree, options.distinctArgs);
+  if (!copy)
+    return;
+  auto planned =
+      planNest(LoopTree(copy, options.siblings == Siblings::Keep, options),
+               options, plans, nest.estimates.before.has_value());
+  auto *other = std::get_if<PlannedNest>(&planned);
+  if (!other || other->plan->refusal ||
+      countConstraints(*other->plan) >= countConstraints(*nest.plan))
+    return rewriter.eraseOp(copy);
+  other->estimates.before = nest.estimates.before;
+  nest = std::move(*other);
+  rewriter.replaceOp(tree.getRoot(), copy);
+}
+
 /// Returns the obstacle that leaves the nest as it was, if there is one.
 static std::optional<Obstacle>
 rewrite(RewriterBase &rewriter, const LoopTree &tree,
@@ -100,6 +132,8 @@ rewrite(RewriterBase &rewriter, const LoopTree &tree,
                           wantsEstimates(options, rewriter.getContext()));
   if (auto *obstacle = std::get_if<Obstacle>(&planned))
     return std::move(*obstacle);
+  carryAccumulators(rewriter, tree, options, plans,
+                    std::get<PlannedNest>(planned));
   const auto &[model, plan, estimates] = std::get<PlannedNest>(planned);
   outcome.plan = plan;
   outcome.estimates = estimates;

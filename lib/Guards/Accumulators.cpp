@@ -1,0 +1,120 @@
+#include "Guards/Accumulators.h"
+
+#include "Analysis/Effects.h"
+#include "Forms/BandModel.h"
+#include "Loops/ParallelLevels.h"
+
+#include "mlir/IR/IRMapping.h"
+
+using namespace mlir;
+using namespace mlir::affine;
+using namespace polyperfect;
+
+/// Each store of a prologue is compared with all that follows it.
+static constexpr unsigned kMaxPrologueSearched = 64;
+
+namespace {
+
+struct Accumulator {
+  Operation *start, *update;
+  /// Those before `update`.
+  SmallVector<Operation *, 1> loads;
+};
+
+} // namespace
+
+/// Whether `op`, or an operation in it, may see or change the buffer of
+/// `store`. One that ends the program shows all memory to the caller.
+static bool mayTouch(Operation *op, Operation *store, bool distinctArgs) {
+  Buffer own = findBuffer(asElementAccess(store)->memref, distinctArgs);
+  return mayNotReturn(op) ||
+         llvm::any_of(collectEffects(op), [&](const Effect &effect) {
+           return !effect.memref ||
+                  mayAlias(own, findBuffer(effect.memref, distinctArgs));
+         });
+}
+
+/// `start` is a store in the block of `loop`, before it.
+static std::optional<Accumulator>
+matchAccumulator(Operation *start, AffineForOp loop, bool distinctArgs) {
+  for (Operation *op = start->getNextNode(); op != loop; op = op->getNextNode())
+    if (mayTouch(op, start, distinctArgs))
+      return std::nullopt;
+  Accumulator found{start, nullptr, {}};
+  for (Operation &op : *loop.getBody()) {
+    if (!mayTouch(&op, start, distinctArgs))
+      continue;
+    if (!haveSameAddress(&op, start))
+      return std::nullopt;
+    if (asElementAccess(&op)->stored)
+      found.update = &op;
+    else if (!found.update)
+      found.loads.push_back(&op);
+  }
+  return found.update && !found.loads.empty() ? std::optional(found)
+                                              : std::nullopt;
+}
+
+static SmallVector<Accumulator, 1>
+findAccumulators(AffineForOp loop, const LoopTree &tree, bool distinctArgs) {
+  SmallVector<Accumulator, 1> found;
+  // An empty loop would leave the element as the prologue set it.
+  if (loop == tree.getRoot() || !tree.isLeaf(loop) ||
+      !loop.hasConstantBounds() ||
+      loop.getConstantLowerBound() >= loop.getConstantUpperBound() ||
+      ParallelLevels::isRaised(loop))
+    return found;
+  Operation *op = loop->getPrevNode();
+  for (unsigned count = 0; op && count < kMaxPrologueSearched;
+       op = op->getPrevNode(), ++count)
+    if (std::optional<ElementAccess> store = asElementAccess(op);
+        store && store->stored && isPlainData(store->stored.getType()) &&
+        !tree.defines(store->stored))
+      if (auto accumulator = matchAccumulator(op, loop, distinctArgs))
+        found.push_back(std::move(*accumulator));
+  return found;
+}
+
+/// `copies` maps the operations of the `accumulators` to those around `loop`.
+static void carry(RewriterBase &rewriter, AffineForOp loop,
+                  ArrayRef<Accumulator> accumulators, const IRMapping &copies) {
+  auto getStored = [&](Operation *Accumulator::*store) {
+    return llvm::map_to_vector(accumulators, [&](const Accumulator &one) {
+      return asElementAccess(copies.lookup(one.*store))->stored;
+    });
+  };
+  DictionaryAttr attributes = loop->getDiscardableAttrDictionary();
+  LoopLikeOpInterface wider = *loop.replaceWithAdditionalYields(
+      rewriter, getStored(&Accumulator::start),
+      /*replaceInitOperandUsesInLoop=*/false,
+      [&](OpBuilder &, Location, ArrayRef<BlockArgument>) {
+        return getStored(&Accumulator::update);
+      });
+  wider->setDiscardableAttrs(attributes);
+  for (auto [accumulator, held] : llvm::zip_equal(
+           accumulators,
+           wider.getRegionIterArgs().take_back(accumulators.size()))) {
+    rewriter.eraseOp(copies.lookup(accumulator.start));
+    for (Operation *load : accumulator.loads)
+      rewriter.replaceOp(copies.lookup(load), held);
+  }
+}
+
+AffineForOp polyperfect::copyWithAccumulators(RewriterBase &rewriter,
+                                              const LoopTree &tree,
+                                              bool distinctArgs) {
+  OpBuilder::InsertionGuard guard(rewriter);
+  rewriter.setInsertionPoint(tree.getRoot());
+  AffineForOp copy;
+  IRMapping copies;
+  for (AffineForOp loop : tree.getLoops()) {
+    auto accumulators = findAccumulators(loop, tree, distinctArgs);
+    if (accumulators.empty())
+      continue;
+    if (!copy)
+      copy = cast<AffineForOp>(rewriter.clone(*tree.getRoot(), copies));
+    carry(rewriter, cast<AffineForOp>(copies.lookup(loop.getOperation())),
+          accumulators, copies);
+  }
+  return copy;
+}
