@@ -129,6 +129,17 @@ static void removeWrappers(RewriterBase &rewriter,
   }
 }
 
+/// Directives that address a loop by its name would miss it in silence.
+static void removeNest(RewriterBase &rewriter, AffineForOp root,
+                       const PerfectionOptions &options) {
+  root.walk([&](Operation *op) {
+    if (Attribute name = op->getDiscardableAttr(options.nameAttribute))
+      emitRemark(op->getLoc())
+          << "loop " << name << " removed: its nest has no effect";
+  });
+  rewriter.eraseOp(root);
+}
+
 LogicalResult polyperfect::finishForCgra(FunctionOpInterface function,
                                          const PerfectionOptions &options) {
   IRRewriter rewriter(function.getContext());
@@ -140,7 +151,7 @@ LogicalResult polyperfect::finishForCgra(FunctionOpInterface function,
     PerfectionOptions own = getOptionsOf(root, options);
     // It would give the back end a kernel without a counter.
     if (isOpTriviallyDead(root) && !mayNotReturn(root))
-      rewriter.eraseOp(root);
+      removeNest(rewriter, root, own);
     else
       isAccepted &= finishNest(rewriter, root, own) || !own.strict;
   }

@@ -65,6 +65,18 @@ static void perfectAffineParts(RewriterBase &rewriter, WorkItem part,
   }
 }
 
+/// `siblings=keep` takes the loops of a fork for statements. A new order may
+/// give one of them a nest of its own, which is then no fork, and imperfect.
+static void explainPartedForks(ArrayRef<Operation *> nests,
+                               const PerfectionOptions &options,
+                               SmallVectorImpl<Obstacle> &obstacles) {
+  for (Operation *nest : nests)
+    if (options.siblings == Siblings::Keep && !hasFinalShape(nest, options))
+      obstacles.push_back({nest->getLoc(),
+                           "a loop in it was parted from the siblings that "
+                           "siblings=keep had left; run the pass again"});
+}
+
 ItemOutcome polyperfect::perfectItem(RewriterBase &rewriter,
                                      const WorkItem &item,
                                      poly::PlanCache &plans,
@@ -84,6 +96,7 @@ ItemOutcome polyperfect::perfectItem(RewriterBase &rewriter,
 
   LoopTree tree(item.loop, options.siblings == Siblings::Keep, options);
   DirectiveTracker directives(rewriter, tree.getLevels(), options);
+  bool hasInnerLoops = !tree.getInnerLoops().empty();
   bool flattens = options.flatten && tree.getLevels().size() > 1;
   if (std::optional<Obstacle> symbol =
           flattens || (!tree.isAffine() && !tree.isPerfect())
@@ -103,11 +116,13 @@ ItemOutcome polyperfect::perfectItem(RewriterBase &rewriter,
   if (!outcome.changed && !outcome.obstacles.empty() && !tree.isAffine() &&
       !flattens) {
     perfectAffineParts(rewriter, item, tree, plans, outcome);
-  } else if (outcome.changed && !flattens && !others.empty()) {
+  } else if (outcome.changed && !flattens && hasInnerLoops) {
     // Distribution may have left such a loop alone in a nest.
     others.clear();
     for (Operation *loop : outcome.loops)
       others.append(explainOtherLoops(loop, options));
+    if (others.empty() && outcome.obstacles.empty() && !options.profitable)
+      explainPartedForks(outcome.loops, options, others);
   }
   others.append(outcome.obstacles);
   outcome.obstacles = std::move(others);

@@ -168,7 +168,8 @@ def check_shape(case: Case) -> None:
         case.failures.append(f"the output is not {wanted}: {case.diagnostics[0]}")
     for name in re.findall(r'loop_name = ("\w+")', case.before):
         count = case.after.count(name)
-        if count > 1 or (count == 0 and is_ever_entered(case, name)):
+        is_explained = any(f"loop {name} removed" in d for d in case.diagnostics)
+        if count > 1 or (not (count or is_explained) and is_ever_entered(case, name)):
             case.failures.append(f"the output has {count} loops with the name {name}")
 
 
