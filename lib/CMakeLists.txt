@@ -1,6 +1,7 @@
 add_library(PolyPerfect STATIC
   Analysis/Effects.cpp
   Analysis/Lifetimes.cpp
+  Analysis/Ranges.cpp
   Analysis/Speculation.cpp
   Analysis/Symbols.cpp
   Analysis/Threads.cpp
@@ -52,7 +53,6 @@ add_library(PolyPerfect STATIC
   Loops/LowerAffine.cpp
   Loops/ParallelLevels.cpp
   Loops/Raise.cpp
-  Loops/Ranges.cpp
   Loops/SymbolWriter.cpp
   Model/Actions.cpp
   Model/AffineReader.cpp

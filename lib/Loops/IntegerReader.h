@@ -8,7 +8,7 @@
 #ifndef POLYPERFECT_LIB_LOOPS_INTEGERREADER_H
 #define POLYPERFECT_LIB_LOOPS_INTEGERREADER_H
 
-#include "Loops/Ranges.h"
+#include "Analysis/Ranges.h"
 #include "polyhedral/Model/Scop.h"
 
 #include "mlir/IR/AffineMap.h"

@@ -1,5 +1,6 @@
 #include "Model/NestModel.h"
 
+#include "Analysis/Ranges.h"
 #include "Analysis/Symbols.h"
 #include "Model/Actions.h"
 #include "Model/Cells.h"
@@ -7,6 +8,7 @@
 #include "Model/LeafSplitting.h"
 #include "Model/Reach.h"
 #include "Model/SharedRegisters.h"
+#include "polyhedral/Analysis/Estimate.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -20,6 +22,17 @@ static void limit(size_t count, unsigned most, StringRef what, Location place) {
   if (count > most)
     throw Obstacle{
         place, ("the nest has more than " + Twine(most) + " " + what).str()};
+}
+
+static std::vector<poly::FarParameter>
+findFarParameters(ArrayRef<Symbol> symbols) {
+  std::vector<poly::FarParameter> far;
+  for (auto [number, symbol] : llvm::enumerate(symbols))
+    if (symbol.value)
+      if (int64_t guess = guessValue(symbol.value, poly::kNominalSize);
+          !llvm::isInt<32>(guess))
+        far.push_back({unsigned(number), guess});
+  return far;
 }
 
 namespace {
@@ -45,6 +58,7 @@ public:
     model.scop.numParameters = reader.getSymbols().size();
     model.symbols.assign(reader.getSymbols().begin(),
                          reader.getSymbols().end());
+    model.scop.farParameters = findFarParameters(model.symbols);
     model.anchor = reader.getAnchor();
     llvm::append_range(model.flagged, bounds.getFlagged());
     actions.addProgress();

@@ -153,6 +153,7 @@ ItemOutcome polyperfect::flattenItem(RewriterBase &rewriter,
                      plans, observe);
     outcome.notes = std::move(ordered.notes);
     if (ordered.changed) {
+      outcome.warnings = std::move(ordered.warnings);
       stages = " (" + llvm::join(ordered.plan->stages, ", ") + ")";
     } else if (ordered.obstacles.empty() || !poly::hasScheduleText(options)) {
       for (const Obstacle &obstacle : ordered.obstacles)

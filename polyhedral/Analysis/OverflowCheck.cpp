@@ -3,6 +3,7 @@
 #include "polyhedral/Analysis/ParametricBounds.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 using namespace polyperfect;
@@ -13,6 +14,8 @@ static constexpr int64_t kHuge = int64_t(1) << 60, kLargeFactor = 64;
 /// How many times the input's largest multiple of a parameter the output may
 /// compute. Sizes that are this much below the limit of 64 bits are safe.
 static constexpr double kToleratedMagnification = 1 << 12;
+/// The rest of the range of 64 bits is left for the other terms of a sum.
+static constexpr double kUsableRange = 0.75 * double(INT64_MAX);
 
 static bool hasConstantFrom(int64_t least, const Expr &expr) {
   return std::abs(expr.constant()) >= least ||
@@ -134,6 +137,14 @@ private:
 
 } // namespace
 
+/// The largest multiple of the parameter that fits, if its size can be told.
+static double roomOf(unsigned parameter, const Scop &input) {
+  for (const FarParameter &far : input.farParameters)
+    if (far.number == parameter)
+      return kUsableRange / std::abs(double(far.value));
+  return INFINITY;
+}
+
 /// isl merges nested divisions, which multiplies all else by the inner divisor.
 /// A large step does the same to a normalized counter.
 static void checkMagnification(const std::vector<Expr> &exprs,
@@ -145,12 +156,14 @@ static void checkMagnification(const std::vector<Expr> &exprs,
       after.enter(loops[level], level);
     for (const Expr &expr : exprs)
       after.add(expr);
-    if (after.largest <= kToleratedMagnification)
+    double room = roomOf(k, input);
+    if (after.largest <= std::min(room, kToleratedMagnification))
       continue;
     for (unsigned level = 0; level < input.enclosing.size(); ++level)
       before.enter(input.enclosing[level], level);
     before.add(input.root, input.enclosing.size());
-    if (after.largest > kToleratedMagnification * before.largest)
+    if (after.largest > std::clamp(room, before.largest,
+                                   kToleratedMagnification * before.largest))
       throw Overflow();
   }
 }
@@ -174,7 +187,7 @@ void poly::checkOverflow(const PerfectNest &perfect, const Scop &input,
     });
   };
   // Smaller factors would have to multiply up over many loops.
-  if (hasAnyFrom(kLargeFactor))
+  if (hasAnyFrom(kLargeFactor) || !input.farParameters.empty())
     checkMagnification(exprs, perfect.loops, input, parameters);
   if (hasAnyFrom(kHuge))
     for (const Expr &expr : exprs)

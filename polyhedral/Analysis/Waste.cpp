@@ -23,6 +23,8 @@ static constexpr double kToleratedGrowthOfBox = 1.5;
 static constexpr double kManyIterations = 1 << 16;
 static constexpr int64_t kLargeConstant = 256;
 static constexpr std::array<int64_t, 4> kSmallSizes = {-1, 0, 2, 5};
+/// It stands for a far parameter's value, at which the counts could overflow.
+static constexpr int64_t kFarSize = int64_t(1) << 31;
 /// This many symbols take those sizes independently; further ones repeat them.
 static constexpr unsigned kIndependentSymbols = 3;
 
@@ -215,6 +217,8 @@ static double findGrowthAtSmallSizes(const Scop &scop,
       inputs.push_back(kSmallSizes[rest % kSmallSizes.size()]);
     while (inputs.size() < scop.numParameters)
       inputs.push_back(inputs[inputs.size() - numIndependent]);
+    for (const FarParameter &far : scop.farParameters)
+      inputs[far.number] = std::clamp(far.value, -kFarSize, kFarSize);
     if (double growth =
             measureGrowth(scop, hulls, parameters, inputs, kManyIterations);
         growth > kToleratedGrowth * kErrorOfFineCount)
@@ -246,7 +250,8 @@ describeGrowth(const Scop &scop, const std::vector<Loops> &hulls,
   double nominal = measure(kNominalSize);
   double large = isSymbolic ? measure(kLargeSize) : nominal;
   if (std::max(nominal, large) <= tolerated) {
-    if (isSymbolic && hasLargeConstant(scop.root))
+    if (isSymbolic &&
+        (hasLargeConstant(scop.root) || !scop.farParameters.empty()))
       if (double small = findGrowthAtSmallSizes(scop, hulls, parameters))
         return runs(small) + " at some small values of the symbols";
     return std::nullopt;
@@ -275,6 +280,8 @@ explainIdleIterations(const Scop &scop, const std::vector<Loops> &hulls,
                                  : kToleratedGrowth * kErrorOfFineCount);
   if (text && isForTiling)
     *text += "; tile-sizes makes no tile that is wholly idle";
+  else if (text && options.flatten)
+    *text += "; in the original order, flatten runs no idle iteration";
   else if (text && !options.memoryHazards)
     *text += "; flatten runs no idle iteration";
   return text;
@@ -318,8 +325,6 @@ std::vector<std::string> poly::findWaste(const Scop &scop,
   for (const PerfectNest &perfect : nests)
     for (const Scratch &array : perfect.scratch)
       warn(explainScratch(array, scop, parameters, options));
-  // A flat loop skips the idle iterations.
-  if (!options.flatten)
-    warn(explainIdleIterations(scop, hulls, parameters, options));
+  warn(explainIdleIterations(scop, hulls, parameters, options));
   return warnings;
 }

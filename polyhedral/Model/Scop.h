@@ -163,6 +163,12 @@ struct Node {
   std::vector<Node> children;
 };
 
+/// A parameter that is about `value` while the program's inputs are small.
+struct FarParameter {
+  unsigned number;
+  int64_t value;
+};
+
 struct Scop {
   Loops enclosing;
   /// What is known of the parameters and the enclosing counters.
@@ -174,6 +180,8 @@ struct Scop {
   Node root = Statement();
   /// The bits of a counter, from the data layout.
   unsigned indexWidth = 64;
+  /// The parameters that their own computation puts far from 0.
+  std::vector<FarParameter> farParameters;
 
   /// 0 for a storage that has no scope.
   unsigned scopeOf(unsigned storage) const {

@@ -32,6 +32,9 @@ Fingerprint &poly::operator<<(Fingerprint &key, const Node &node) {
 }
 
 Fingerprint &poly::operator<<(Fingerprint &key, const Scop &scop) {
+  key << int64_t(scop.farParameters.size());
+  for (const FarParameter &far : scop.farParameters)
+    key << far.number << far.value;
   return key << scop.enclosing << scop.context << scop.numParameters
              << scop.storages << scop.actions << scop.root << scop.indexWidth;
 }

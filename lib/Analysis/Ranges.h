@@ -1,8 +1,8 @@
 // Constant limits of integer values.
-#ifndef POLYPERFECT_LIB_LOOPS_RANGES_H
-#define POLYPERFECT_LIB_LOOPS_RANGES_H
+#ifndef POLYPERFECT_LIB_ANALYSIS_RANGES_H
+#define POLYPERFECT_LIB_ANALYSIS_RANGES_H
 
-#include "mlir/IR/Value.h"
+#include "mlir/Interfaces/InferIntRangeInterface.h"
 
 namespace polyperfect {
 
@@ -25,8 +25,13 @@ struct Interval {
 
 /// What MLIR's range inference finds for the integer `value`, from the last few
 /// operations that compute it.
+mlir::ConstantIntRanges inferRanges(mlir::Value value, unsigned indexWidth);
 Interval inferRange(mlir::Value value, bool isUnsigned, unsigned indexWidth);
+
+/// The integer `value`, if all that those operations start from is `size`; or 0
+/// if that does not decide it. It is a guess, and no limit.
+int64_t guessValue(mlir::Value value, int64_t size);
 
 } // namespace polyperfect
 
-#endif // POLYPERFECT_LIB_LOOPS_RANGES_H
+#endif // POLYPERFECT_LIB_ANALYSIS_RANGES_H

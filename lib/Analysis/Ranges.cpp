@@ -1,6 +1,6 @@
-#include "Loops/Ranges.h"
+#include "Analysis/Ranges.h"
 
-#include "mlir/Interfaces/InferIntRangeInterface.h"
+#include "mlir/IR/BuiltinTypes.h"
 #include "llvm/Support/CheckedArithmetic.h"
 
 using namespace mlir;
@@ -44,16 +44,20 @@ Interval Interval::floorDiv(int64_t divisor) const {
   return {divide(least), divide(greatest)};
 }
 
-static ConstantIntRanges inferRanges(Value value, unsigned indexWidth,
-                                     unsigned depth) {
+/// What the inference does not follow is `leaf`, or else may be anything.
+static ConstantIntRanges propagate(Value value, unsigned indexWidth,
+                                   std::optional<int64_t> leaf,
+                                   unsigned depth = 0) {
   unsigned width = ConstantIntRanges::getStorageBitwidth(value.getType());
-  ConstantIntRanges found = ConstantIntRanges::maxRange(width);
+  ConstantIntRanges found =
+      leaf ? ConstantIntRanges::constant(APInt(64, *leaf).sextOrTrunc(width))
+           : ConstantIntRanges::maxRange(width);
   auto op = value.getDefiningOp<InferIntRangeInterface>();
   if (op && depth < kMaxInferenceDepth && op->getNumRegions() == 0) {
     auto operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
       return operand.getType().isIntOrIndex()
                  ? IntegerValueRange(
-                       inferRanges(operand, indexWidth, depth + 1))
+                       propagate(operand, indexWidth, leaf, depth + 1))
                  : IntegerValueRange();
     });
     op.inferResultRangesFromOptional(
@@ -72,9 +76,20 @@ static ConstantIntRanges inferRanges(Value value, unsigned indexWidth,
   return found;
 }
 
+ConstantIntRanges polyperfect::inferRanges(Value value, unsigned indexWidth) {
+  return propagate(value, indexWidth, std::nullopt);
+}
+
+int64_t polyperfect::guessValue(Value value, int64_t size) {
+  std::optional<APInt> guess =
+      propagate(value, IndexType::kInternalStorageBitWidth, size)
+          .getConstantValue();
+  return guess ? guess->trySExtValue().value_or(0) : 0;
+}
+
 Interval polyperfect::inferRange(Value value, bool isUnsigned,
                                  unsigned indexWidth) {
-  ConstantIntRanges ranges = inferRanges(value, indexWidth, 0);
+  ConstantIntRanges ranges = inferRanges(value, indexWidth);
   Interval range{ranges.smin().trySExtValue().value_or(INT64_MIN),
                  ranges.smax().trySExtValue().value_or(INT64_MAX)};
   if (!isUnsigned || range.least >= 0)
