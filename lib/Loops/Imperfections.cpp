@@ -26,6 +26,11 @@ static bool isInOrder(Operation *loop, ArrayRef<Operation *> children,
   if (options.flatten)
     return false;
   Block &body = getLoopBody(loop);
+  // An `scf.while` is a statement, and makes no fork with a counted loop.
+  auto counted = llvm::to_vector(llvm::make_filter_range(
+      children, [](Operation *child) { return !isa<scf::WhileOp>(child); }));
+  if (counted.size() == 1)
+    children = counted;
   if (children.size() > 1 || children.front()->getBlock() != &body)
     return options.siblings == Siblings::Keep;
   return llvm::hasSingleElement(body.without_terminator());

@@ -129,17 +129,6 @@ static void removeWrappers(RewriterBase &rewriter,
   }
 }
 
-/// Directives that address a loop by its name would miss it in silence.
-static void removeNest(RewriterBase &rewriter, AffineForOp root,
-                       const PerfectionOptions &options) {
-  root.walk([&](Operation *op) {
-    if (Attribute name = op->getDiscardableAttr(options.nameAttribute))
-      emitRemark(op->getLoc())
-          << "loop " << name << " removed: its nest has no effect";
-  });
-  rewriter.eraseOp(root);
-}
-
 LogicalResult polyperfect::finishForCgra(FunctionOpInterface function,
                                          const PerfectionOptions &options) {
   IRRewriter rewriter(function.getContext());

@@ -97,6 +97,16 @@ PerfectionOptions polyperfect::getOptionsOf(AffineForOp root,
   return worklist && !worklist->empty() ? worklist->back().options : options;
 }
 
+void polyperfect::removeNest(RewriterBase &rewriter, Operation *root,
+                             const PerfectionOptions &options) {
+  root->walk([&](Operation *op) {
+    if (Attribute name = op->getDiscardableAttr(options.nameAttribute))
+      emitRemark(op->getLoc())
+          << "loop " << name << " removed: its nest has no effect";
+  });
+  rewriter.eraseOp(root);
+}
+
 bool polyperfect::holdsSkippedLoop(Operation *op) {
   return op
       ->walk([](AffineForOp loop) {

@@ -27,6 +27,11 @@ void convertGuards(mlir::RewriterBase &rewriter,
 PerfectionOptions getOptionsOf(mlir::affine::AffineForOp root,
                                const PerfectionOptions &options);
 
+/// Erases the nest at `root`, which has no effect, with a remark for each name
+/// in it. Directives that address those loops would miss them in silence.
+void removeNest(mlir::RewriterBase &rewriter, mlir::Operation *root,
+                const PerfectionOptions &options);
+
 /// Whether `op` holds a loop that the user wants left alone.
 bool holdsSkippedLoop(mlir::Operation *op);
 

@@ -151,6 +151,16 @@ static bool isDead(ArrayRef<AffineForOp> band) {
          });
 }
 
+/// A sibling stays as one empty loop. Without it, a fork that was kept could
+/// become an imperfect chain.
+static void removeDeadBand(RewriterBase &rewriter, AffineForOp root,
+                           const PerfectionOptions &options) {
+  if (!root->getParentOfType<LoopLikeOpInterface>())
+    return removeNest(rewriter, root, options);
+  while (Operation *last = root.getBody()->getTerminator()->getPrevNode())
+    removeNest(rewriter, last, options);
+}
+
 /// Upstream heeds no `polyperfect.skip`, so a skipped loop counts for legality,
 /// though it is not rewritten.
 static void finishNests(RewriterBase &rewriter, Operation *op,
@@ -160,11 +170,11 @@ static void finishNests(RewriterBase &rewriter, Operation *op,
       continue;
     SmallVector<AffineForOp> band, unskipped = getUnskippedBand(root);
     getPerfectlyNestedLoops(band, root);
+    PerfectionOptions own = getOptionsOf(root, options);
     if (isDead(unskipped)) {
-      rewriter.eraseOp(root);
+      removeDeadBand(rewriter, root, own);
       continue;
     }
-    PerfectionOptions own = getOptionsOf(root, options);
     applyDenials(root, own);
     shieldUpperBounds(rewriter, unskipped, own);
     if (band.size() > 1)
