@@ -67,6 +67,7 @@ Plan poly::makePlan(const Scop &scop, const PerfectionOptions &options) {
   if (options.schedule == "original")
     original.tileSizes.clear();
   Plan fallback = makePlan(scop, original);
+  fallback.isFallback = true;
   if (!fallback.refusal)
     fallback.notes.insert(
         fallback.notes.begin(),

@@ -24,6 +24,8 @@ struct Plan {
   /// tree, and one for each of `nests`.
   std::string scheduleBefore;
   std::vector<std::string> schedulesAfter;
+  /// Whether the new order was refused, so that this plan has the input's.
+  bool isFallback = false;
   /// What was asked for and not done, as whole sentences.
   std::vector<std::string> notes;
   /// Whole sentences about idle iterations and scratch memory.

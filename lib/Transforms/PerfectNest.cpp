@@ -160,15 +160,31 @@ rewrite(RewriterBase &rewriter, const LoopTree &tree,
 static std::optional<NestOutcome>
 perfectWherePays(RewriterBase &rewriter, const LoopTree &tree,
                  const PerfectionOptions &options, poly::PlanCache &plans) {
-  std::optional<ProfitableParts> parts =
-      findProfitableParts(tree, [&](AffineForOp loop) {
-        LoopTree own(loop, options.siblings == Siblings::Keep, options);
-        if (!mustChange(own, options) && !wantsOtherOrder(own, options))
-          return estimateUnchanged(own, options);
-        auto planned = planNest(own, options, plans, /*estimates=*/true);
-        auto *nest = std::get_if<PlannedNest>(&planned);
-        return nest ? nest->estimates : poly::Estimates();
-      });
+  // The only child of a loop that was too hard to search has the same
+  // dependences, and would spend another budget on them.
+  llvm::SmallPtrSet<Operation *, 4> unsearched;
+  auto optionsFor = [&](AffineForOp loop) {
+    PerfectionOptions own = options;
+    if (unsearched.contains(loop))
+      own.schedule = "original";
+    return own;
+  };
+  auto estimate = [&](AffineForOp loop) {
+    PerfectionOptions own = optionsFor(loop);
+    LoopTree part(loop, own.siblings == Siblings::Keep, own);
+    if (!mustChange(part, own) && !wantsOtherOrder(part, own))
+      return estimateUnchanged(part, own);
+    auto planned = planNest(part, own, plans, /*estimates=*/true);
+    auto *nest = std::get_if<PlannedNest>(&planned);
+    if (!nest)
+      return poly::Estimates();
+    if (SmallVector<Operation *> children = findChildLoops(loop);
+        children.size() == 1 && options.schedule == "pipeline" &&
+        (unsearched.contains(loop) || (nest->plan && nest->plan->isFallback)))
+      unsearched.insert(children.front());
+    return nest->estimates;
+  };
+  std::optional<ProfitableParts> parts = findProfitableParts(tree, estimate);
   if (!parts)
     return std::nullopt;
   NestOutcome outcome;
@@ -176,7 +192,7 @@ perfectWherePays(RewriterBase &rewriter, const LoopTree &tree,
   outcome.notes = {parts->explain()};
   outcome.estimates = parts->estimates;
   for (AffineForOp loop : parts->roots) {
-    WorkItem inner{loop, options};
+    WorkItem inner{loop, optionsFor(loop)};
     inner.options.profitable = false;
     NestOutcome own = perfectNest(rewriter, inner, plans);
     outcome.changed |= own.changed;
