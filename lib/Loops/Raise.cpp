@@ -224,9 +224,16 @@ private:
     for (const Expr::Term &term : span.terms())
       if (!reader.isAffine(Expr(term)))
         data = data + Expr(term);
-    int64_t most = reader.findRange(data).greatest;
-    return most / step <= kMaxGuardedTrips ? std::optional(span - data + most)
-                                           : std::nullopt;
+    Interval range = reader.findRange(data);
+    auto isShort = [&](const Interval &length) {
+      return length.greatest / step <= kMaxGuardedTrips;
+    };
+    // A large constant is no use either, if the data can take most of it back.
+    Interval constant{span.constant(), span.constant()};
+    if (!isShort(range) ||
+        !(isShort(range + constant) || isShort(range + range * -1)))
+      return std::nullopt;
+    return span - data + range.greatest;
   }
 
   /// Affine limits on the upper bound less the lower one. Sets `isExact` if the

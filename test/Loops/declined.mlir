@@ -4,7 +4,7 @@
 // RUN: polyperfect-opt %s | diff - %t
 // RUN: not polyperfect-opt %s --affine-loop-perfection='loops=all strict' 2>&1 \
 // RUN:   | FileCheck %s
-// CHECK-COUNT-7: error: nest left imperfect
+// CHECK-COUNT-8: error: nest left imperfect
 
 func.func @sparse_rows(%starts: memref<?xindex>, %x: memref<?xi32>, %n: index, %v: i32) {
   %c0 = arith.constant 0 : index
@@ -93,6 +93,21 @@ func.func @private_heap_buffer(%x: memref<3x5xi32>) {
       affine.store %v, %row[%j] : memref<5xi32>
     }
     memref.dealloc %row : memref<5xi32>
+  }
+  return
+}
+
+// The start can be anywhere below the end, which is no useful limit on the length.
+func.func @far_end(%starts: memref<8xi32>, %x: memref<i32>, %v: i32) {
+  %c1 = arith.constant 1 : index
+  %end = arith.constant 4000000000 : index
+  affine.for %i = 0 to 8 {
+    %loaded = affine.load %starts[%i] : memref<8xi32>
+    %start = arith.index_castui %loaded : i32 to index
+    // expected-remark @+1 {{no limit on its trip count is known; try flatten}}
+    scf.for %j = %start to %end step %c1 {
+      memref.store %v, %x[] : memref<i32>
+    }
   }
   return
 }
