@@ -51,6 +51,16 @@ static Plan planOrDecline(const Scop &scop, const PerfectionOptions &options) {
   } catch (const Refusal &refusal) {
     declined.refusal = refusal;
   } catch (const Overflow &) {
+    // The search may have padded a loop that can be no longer.
+    if (options.guards == "minimal") {
+      PerfectionOptions relaxed = options;
+      relaxed.guards = "relaxed";
+      Plan plan = planOrDecline(scop, relaxed);
+      if (!plan.refusal)
+        plan.notes.emplace_back("the guards are those of guards=relaxed, as "
+                                "shorter ones might overflow");
+      return plan;
+    }
     declined.refusal = Refusal("a bound or a guard might not fit in " +
                                std::to_string(scop.indexWidth) + " bits");
   }

@@ -44,11 +44,14 @@ Interval Interval::floorDiv(int64_t divisor) const {
   return {divide(least), divide(greatest)};
 }
 
-/// What the inference does not follow is `leaf`, or else may be anything.
+/// What the inference does not follow is `leaf`, or else may be anything. With
+/// a `leaf`, each condition is open, so that both sides of a select count.
 static ConstantIntRanges propagate(Value value, unsigned indexWidth,
                                    std::optional<int64_t> leaf,
                                    unsigned depth = 0) {
   unsigned width = ConstantIntRanges::getStorageBitwidth(value.getType());
+  if (leaf && width == 1)
+    return ConstantIntRanges::maxRange(width);
   ConstantIntRanges found =
       leaf ? ConstantIntRanges::constant(APInt(64, *leaf).sextOrTrunc(width))
            : ConstantIntRanges::maxRange(width);
@@ -80,11 +83,11 @@ ConstantIntRanges polyperfect::inferRanges(Value value, unsigned indexWidth) {
   return propagate(value, indexWidth, std::nullopt);
 }
 
-int64_t polyperfect::guessValue(Value value, int64_t size) {
-  std::optional<APInt> guess =
-      propagate(value, IndexType::kInternalStorageBitWidth, size)
-          .getConstantValue();
-  return guess ? guess->trySExtValue().value_or(0) : 0;
+Interval polyperfect::guessRange(Value value, int64_t size) {
+  ConstantIntRanges found =
+      propagate(value, IndexType::kInternalStorageBitWidth, size);
+  Interval range{found.smin().getSExtValue(), found.smax().getSExtValue()};
+  return range.contains(Interval()) ? Interval{size, size} : range;
 }
 
 Interval polyperfect::inferRange(Value value, bool isUnsigned,

@@ -28,9 +28,9 @@ struct Interval {
 mlir::ConstantIntRanges inferRanges(mlir::Value value, unsigned indexWidth);
 Interval inferRange(mlir::Value value, bool isUnsigned, unsigned indexWidth);
 
-/// The integer `value`, if all that those operations start from is `size`; or 0
-/// if that does not decide it. It is a guess, and no limit.
-int64_t guessValue(mlir::Value value, int64_t size);
+/// The same for the index `value`, if all that those operations start from is
+/// `size`. It is a guess, and no limit.
+Interval guessRange(mlir::Value value, int64_t size);
 
 } // namespace polyperfect
 

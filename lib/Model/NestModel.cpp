@@ -27,11 +27,19 @@ static void limit(size_t count, unsigned most, StringRef what, Location place) {
 static std::vector<poly::FarParameter>
 findFarParameters(ArrayRef<Symbol> symbols) {
   std::vector<poly::FarParameter> far;
-  for (auto [number, symbol] : llvm::enumerate(symbols))
-    if (symbol.value)
-      if (int64_t guess = guessValue(symbol.value, poly::kNominalSize);
-          !llvm::isInt<32>(guess))
-        far.push_back({unsigned(number), guess});
+  for (auto [number, symbol] : llvm::enumerate(symbols)) {
+    if (!symbol.value) {
+      // A term is as far as the parameters that it is made of.
+      for (size_t k = 0, end = far.size(); k < end; ++k)
+        if (symbol.term.isFunctionOfSymbol(far[k].number))
+          far.push_back({unsigned(number), far[k].value});
+      continue;
+    }
+    Interval range = guessRange(symbol.value, poly::kNominalSize);
+    for (int64_t end : {range.least, range.greatest})
+      if (!llvm::isInt<32>(end))
+        far.push_back({unsigned(number), end});
+  }
   return far;
 }
 

@@ -3,19 +3,18 @@
 #include "polyhedral/Analysis/ParametricBounds.h"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 
 using namespace polyperfect;
 using namespace polyperfect::poly;
 
 static constexpr int64_t kLargestParameter = int64_t(1) << 62;
+/// A far parameter takes nearly all of the range, so those beside it get less.
+static constexpr int64_t kOrdinaryParameter = int64_t(1) << 32;
 static constexpr int64_t kHuge = int64_t(1) << 60, kLargeFactor = 64;
 /// How many times the input's largest multiple of a parameter the output may
 /// compute. Sizes that are this much below the limit of 64 bits are safe.
 static constexpr double kToleratedMagnification = 1 << 12;
-/// The rest of the range of 64 bits is left for the other terms of a sum.
-static constexpr double kUsableRange = 0.75 * double(INT64_MAX);
 
 static bool hasConstantFrom(int64_t least, const Expr &expr) {
   return std::abs(expr.constant()) >= least ||
@@ -37,41 +36,71 @@ static void collectTests(const std::vector<GuardNode> &body,
   }
 }
 
-/// An upper limit of `expr`, which uses no loop; throws if it does not fit.
-static int64_t greatestValue(const Expr &expr, const Parameters &parameters) {
-  Expr greatest = expr.constant();
-  for (const Expr::Term &term : expr.terms()) {
-    int64_t sign = term.coefficient > 0 ? 1 : -1, atom = kLargestParameter;
-    if (term.kind == Expr::Kind::Mod) {
-      atom = term.number;
-    } else if (term.dividend) {
-      atom = greatestValue(*term.dividend * sign, parameters) / term.number + 1;
-    } else if (const auto *derived = parameters.getDefinition(term.number)) {
-      atom = INT64_MIN;
-      for (const Expr &operand : derived->operands)
-        atom = std::max(atom, greatestValue(operand * sign, parameters));
-    }
-    greatest = greatest + Expr(atom) * std::abs(term.coefficient);
-  }
-  return greatest.constant();
-}
-
-/// Sums wrap back to the right value, so only the whole and each dividend must
-/// fit.
-static void checkFits(const Expr &expr, const Loops &loops,
-                      const Parameters &parameters) {
-  for (const Expr::Term &term : expr.terms())
-    if (term.dividend)
-      checkFits(*term.dividend, loops, parameters);
-  for (const Expr &side : {expr, -expr}) {
-    std::vector<Expr> limits = upperLimits(side, loops);
-    if (limits.empty())
-      throw Overflow();
-    greatestValue(limits.front(), parameters);
-  }
-}
-
 namespace {
+
+/// Checks expressions for input parameters up to the magnitude `usual`, but for
+/// those that are `far`.
+struct FitCheck {
+  /// Sums wrap back to the right value, so only the whole and each dividend
+  /// must fit.
+  void check(const Expr &expr, const Loops &loops) const {
+    for (const Expr::Term &term : expr.terms())
+      if (term.dividend)
+        check(*term.dividend, loops);
+    for (const Expr &side : {expr, -expr})
+      findLeast(upperLimits(side, loops), 1);
+  }
+
+  /// The least upper limit that fits, among those of `exprs` times `sign`.
+  int64_t findLeast(const std::vector<Expr> &exprs, int64_t sign) const {
+    std::optional<int64_t> least;
+    for (const Expr &expr : exprs)
+      try {
+        least = std::min(least.value_or(INT64_MAX), findLimit(expr * sign));
+      } catch (const Overflow &) {
+        continue;
+      }
+    if (!least)
+      throw Overflow();
+    return *least;
+  }
+
+  /// An upper limit of `expr`, which uses no loop; throws if it does not fit.
+  int64_t findLimit(const Expr &expr) const {
+    Expr greatest = expr.constant();
+    for (const Expr::Term &term : expr.terms())
+      greatest =
+          greatest + Expr(findLimitOfAtom(term)) * std::abs(term.coefficient);
+    return greatest.constant();
+  }
+
+  /// Of the atom of `term`, negated if its coefficient is negative.
+  int64_t findLimitOfAtom(const Expr::Term &term) const {
+    int64_t sign = term.coefficient > 0 ? 1 : -1;
+    if (term.kind == Expr::Kind::Mod)
+      return term.number;
+    if (term.dividend)
+      return (Expr(findLimit(*term.dividend * sign) / term.number) + 1)
+          .constant();
+    if (const auto *derived = parameters.getDefinition(term.number)) {
+      if (derived->isMaximum != (sign > 0))
+        return findLeast(derived->operands, sign);
+      int64_t greatest = INT64_MIN;
+      for (const Expr &operand : derived->operands)
+        greatest = std::max(greatest, findLimit(operand * sign));
+      return greatest;
+    }
+    int64_t greatest = usual;
+    for (const FarParameter &one : far)
+      if (one.number == term.number)
+        greatest = std::max(greatest, (Expr(one.value) * sign).constant());
+    return greatest;
+  }
+
+  const Parameters &parameters;
+  const std::vector<FarParameter> &far;
+  int64_t usual;
+};
 
 /// The largest multiple of one parameter that some expressions compute, in a
 /// dividend or as a whole.
@@ -137,14 +166,6 @@ private:
 
 } // namespace
 
-/// The largest multiple of the parameter that fits, if its size can be told.
-static double roomOf(unsigned parameter, const Scop &input) {
-  for (const FarParameter &far : input.farParameters)
-    if (far.number == parameter)
-      return kUsableRange / std::abs(double(far.value));
-  return INFINITY;
-}
-
 /// isl merges nested divisions, which multiplies all else by the inner divisor.
 /// A large step does the same to a normalized counter.
 static void checkMagnification(const std::vector<Expr> &exprs,
@@ -156,14 +177,12 @@ static void checkMagnification(const std::vector<Expr> &exprs,
       after.enter(loops[level], level);
     for (const Expr &expr : exprs)
       after.add(expr);
-    double room = roomOf(k, input);
-    if (after.largest <= std::min(room, kToleratedMagnification))
+    if (after.largest <= kToleratedMagnification)
       continue;
     for (unsigned level = 0; level < input.enclosing.size(); ++level)
       before.enter(input.enclosing[level], level);
     before.add(input.root, input.enclosing.size());
-    if (after.largest > std::clamp(room, before.largest,
-                                   kToleratedMagnification * before.largest))
+    if (after.largest > kToleratedMagnification * before.largest)
       throw Overflow();
   }
 }
@@ -187,9 +206,13 @@ void poly::checkOverflow(const PerfectNest &perfect, const Scop &input,
     });
   };
   // Smaller factors would have to multiply up over many loops.
-  if (hasAnyFrom(kLargeFactor) || !input.farParameters.empty())
+  if (hasAnyFrom(kLargeFactor))
     checkMagnification(exprs, perfect.loops, input, parameters);
-  if (hasAnyFrom(kHuge))
-    for (const Expr &expr : exprs)
-      checkFits(expr, perfect.loops, parameters);
+  bool isHuge = hasAnyFrom(kHuge);
+  if (!isHuge && input.farParameters.empty())
+    return;
+  FitCheck fit{parameters, input.farParameters,
+               isHuge ? kLargestParameter : kOrdinaryParameter};
+  for (const Expr &expr : exprs)
+    fit.check(expr, perfect.loops);
 }

@@ -6,11 +6,10 @@
 
 namespace polyperfect::poly {
 
-/// Throws `Overflow` if `perfect` has a constant near the limits of 64 bits,
-/// and a bound, a guard or a derived parameter might then leave that range.
-/// Input parameters are taken to stay within 2^62. It also throws if one of
-/// those multiplies a parameter by far more than anything in `input` does,
-/// or a far parameter by more than fits.
+/// Throws `Overflow` if `perfect` has a constant near the limits of 64 bits or
+/// a far parameter, and a bound, a guard or a derived parameter might then
+/// leave that range. Other parameters are taken to stay within 2^62. It also
+/// throws if one is multiplied by far more than anything in `input` does.
 void checkOverflow(const PerfectNest &perfect, const Scop &input,
                    const Parameters &parameters);
 

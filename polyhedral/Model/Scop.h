@@ -163,7 +163,7 @@ struct Node {
   std::vector<Node> children;
 };
 
-/// A parameter that is about `value` while the program's inputs are small.
+/// A parameter that may reach `value` while the program's inputs are small.
 struct FarParameter {
   unsigned number;
   int64_t value;

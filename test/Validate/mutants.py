@@ -154,7 +154,7 @@ def change_logic(lines: Lines) -> Iterator[Lines]:
 
 def shift_subscript(lines: Lines) -> Iterator[Lines]:
     for row, line in enumerate(lines):
-        if match := re.search(r"affine\.(?:load|store) .*\[[^]]+(\])", line):
+        if match := re.search(r"affine\.(?:load|store) [^[]*\[[^]]+(\])", line):
             for text in (" + 1]", " - 1]"):
                 yield replace_span(lines, row, match.span(1), text)
 

@@ -10,6 +10,7 @@
 #include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "polyhedral/Isl/Coalesce.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
@@ -178,6 +179,24 @@ std::optional<unsigned> IndexReader::findTerm(AffineExpr expr,
       {{}, {static_cast<unsigned>(expr.getKind()), *left, *right}});
 }
 
+static bool comesFromHugeConstant(Value value) {
+  llvm::SmallSetVector<Value, 8> sources;
+  sources.insert(value);
+  for (size_t k = 0; k < sources.size(); ++k) {
+    APInt constant;
+    if (matchPattern(sources[k], m_ConstantInt(&constant)) &&
+        constant.getBitWidth() >= 64 && constant.abs().getActiveBits() > 62)
+      return true;
+    if (Operation *source = sources[k].getDefiningOp())
+      source->walk([&](Operation *op) {
+        for (Value operand : op->getOperands())
+          if (operand.getType().isIntOrIndex())
+            sources.insert(operand);
+      });
+  }
+  return false;
+}
+
 MaybeIndex IndexReader::readParameter(Value value, unsigned depth) {
   std::optional<unsigned> term = findTerm(value);
   if (!term || terms.bannedTerms.contains(*term))
@@ -187,6 +206,8 @@ MaybeIndex IndexReader::readParameter(Value value, unsigned depth) {
   unsigned width = terms.getWidth((cast ? cast.getIn() : value).getType());
   if (width > 1 && width < terms.indexWidth)
     terms.narrowWidths[Terms::getParameterName(*term)] = width;
+  if (comesFromHugeConstant(value))
+    terms.hugeSymbols.insert(Terms::getParameterName(*term));
   if (auto position = getArgumentPosition(cast ? cast.getIn() : value))
     terms.arguments[Terms::getParameterName(*term)] = *position;
   isl::pw_aff parameter = getParameter(*term, depth);

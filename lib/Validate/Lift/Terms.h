@@ -8,6 +8,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -38,6 +39,9 @@ public:
   std::map<std::string, unsigned> arguments;
   /// The parameters whose values are narrower than an index, with their width.
   std::map<std::string, unsigned> narrowWidths;
+  /// The parameters that are computed from a constant near the limits of 64
+  /// bits, such as one that stands for "no limit".
+  std::set<std::string> hugeSymbols;
   /// If present, an invariant `affine.min` or `affine.max` is a parameter, of
   /// which only these inequalities are known.
   std::optional<isl::set> looseExtremes;

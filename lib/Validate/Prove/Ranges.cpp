@@ -62,7 +62,8 @@ unsigned RangeChecker::getBits(const std::string &parameter) const {
   auto narrow = terms.narrowWidths.find(parameter);
   if (narrow != terms.narrowWidths.end())
     return narrow->second - 1;
-  if (terms.indexWidth != 64 || !old.symbols.count(parameter))
+  if (terms.indexWidth != 64 || !old.symbols.count(parameter) ||
+      terms.hugeSymbols.count(parameter))
     return std::max(terms.indexWidth, terms.readsIntegers ? 64U : 0U) - 1;
   return sizes.count(parameter) ? kLengthBits : kSymbolBits;
 }

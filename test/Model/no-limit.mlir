@@ -1,0 +1,25 @@
+// INT64_MAX stands for "no limit" here. A bound that adds 1 to it would wrap.
+// RUN: polyperfect-opt %s --affine-loop-perfection=strict -o %t
+// RUN: %same-result %s %t
+// RUN: polyperfect-opt %s --affine-loop-perfection="guards=minimal strict" -o %t
+// RUN: %same-result %s %t
+// RUN: polyperfect-opt %s --affine-loop-perfection="schedule=isl tile-sizes=3 distinct-args" -o %t
+// RUN: %same-result %s %t --distinct-args
+// RUN: polyperfect-opt %s --perfect-for-cgra -o %t
+// RUN: %same-result %s %t --distinct-args
+
+func.func @capped_rows(%A: memref<16x16xi32>, %s: memref<16xi32>, %n: index, %is_free: i1, %v: i32) {
+  %none = arith.constant 9223372036854775807 : index
+  %c3 = arith.constant 3 : index
+  %cap = arith.select %is_free, %none, %c3 : index
+  affine.for %i = 0 to %n {
+    affine.store %v, %s[%i] : memref<16xi32>
+    affine.for %j = 0 to min affine_map<(i)[n, cap] -> (i, n, cap)>(%i)[%n, %cap] {
+      %a = affine.load %s[%i] : memref<16xi32>
+      affine.store %a, %A[%i, %j] : memref<16x16xi32>
+    }
+    %first = affine.load %A[%i, 0] : memref<16x16xi32>
+    affine.store %first, %s[%i] : memref<16xi32>
+  }
+  return
+}
