@@ -99,11 +99,15 @@ private:
     });
   }
 
-  /// Sums wrap back to the right value, so only the whole and each dividend
-  /// must fit.
+  /// Sums wrap back to the right value, so only the whole, each dividend and
+  /// each product must fit. MLIR lowers a product with `nsw`.
   void require(const Expr &expr, const Condition &where = {}) {
     requireDividends(expr, where);
-    if (!prover.implies(known & where, fits(expr)))
+    Condition all = fits(expr);
+    for (const Expr::Term &term : expr.terms())
+      if (std::abs(term.coefficient) > 1)
+        all.add(fits(Expr(term)));
+    if (!prover.implies(known & where, all))
       throw Overflow();
   }
 

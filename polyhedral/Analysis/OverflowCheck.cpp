@@ -41,14 +41,20 @@ namespace {
 /// Checks expressions for input parameters up to the magnitude `usual`, but for
 /// those that are `far`.
 struct FitCheck {
-  /// Sums wrap back to the right value, so only the whole and each dividend
-  /// must fit.
+  /// Sums wrap back to the right value, so only the whole, each dividend and
+  /// each product must fit. MLIR lowers a product with `nsw`.
   void check(const Expr &expr, const Loops &loops) const {
-    for (const Expr::Term &term : expr.terms())
+    auto require = [&](const Expr &value) {
+      for (const Expr &side : {value, -value})
+        findLeast(upperLimits(side, loops), 1);
+    };
+    for (const Expr::Term &term : expr.terms()) {
       if (term.dividend)
         check(*term.dividend, loops);
-    for (const Expr &side : {expr, -expr})
-      findLeast(upperLimits(side, loops), 1);
+      if (std::abs(term.coefficient) > 1)
+        require(Expr(term));
+    }
+    require(expr);
   }
 
   /// The least upper limit that fits, among those of `exprs` times `sign`.
