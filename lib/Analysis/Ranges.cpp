@@ -1,6 +1,7 @@
 #include "Analysis/Ranges.h"
 
 #include "mlir/IR/BuiltinTypes.h"
+#include "mlir/IR/Matchers.h"
 #include "llvm/Support/CheckedArithmetic.h"
 
 using namespace mlir;
@@ -69,6 +70,15 @@ static ConstantIntRanges propagate(Value value, unsigned indexWidth,
             found = range.getValue();
         });
   }
+  // A branch or a loop may yield any constant that it uses.
+  if (Operation *source = value.getDefiningOp();
+      leaf && source && source->getNumRegions() > 0)
+    source->walk([&](Operation *user) {
+      for (Value operand : user->getOperands())
+        if (APInt constant; operand.getType() == value.getType() &&
+                            matchPattern(operand, m_ConstantInt(&constant)))
+          found = found.rangeUnion(ConstantIntRanges::constant(constant));
+    });
   // MLIR computes an index in 64 bits, whatever the data layout says.
   if (value.getType().isIndex() && indexWidth < width &&
       !(found.smin().isSignedIntN(indexWidth) &&

@@ -28,8 +28,8 @@ struct Interval {
 mlir::ConstantIntRanges inferRanges(mlir::Value value, unsigned indexWidth);
 Interval inferRange(mlir::Value value, bool isUnsigned, unsigned indexWidth);
 
-/// The same for the index `value`, if all that those operations start from is
-/// `size`. It is a guess, and no limit.
+/// The same for a `value` of 64 bits, if all that those operations start from
+/// is `size`. It is a guess, and no limit.
 Interval guessRange(mlir::Value value, int64_t size);
 
 } // namespace polyperfect

@@ -68,9 +68,26 @@ Expr IntegerReader::getParameter(Value value, bool isUnsigned) {
   Interval held = Interval::ofWidth(indexWidth, /*isUnsigned=*/false);
   bool isHeld = getWidth(value) + isUnsigned <= indexWidth ||
                 (held.least < range.least && range.greatest < held.greatest);
-  atoms.push_back({value, isUnsigned, isHeld && isInvariant(value), range});
+  bool isHuge = getWidth(value) == 64 &&
+                !Interval::ofWidth(63, false).contains(guessRange(value, 1));
+  atoms.push_back(
+      {value, isUnsigned, isHeld && isInvariant(value), range, isHuge});
   parameters[{value, isUnsigned}] = atoms.size() - 1;
   return Expr::parameter(atoms.size() - 1);
+}
+
+void IntegerReader::assumeOffset(Value value) {
+  Atom &atom = atoms[getParameter(value, false).terms()[0].number];
+  atom.range.least = std::max<int64_t>(atom.range.least, 0);
+  atom.isHuge = false;
+}
+
+bool IntegerReader::hasHugeAtom(const Expr &expr) const {
+  bool isFound = false;
+  expr.forEachVariable([&](const Expr::Term &term) {
+    isFound |= term.kind == Expr::Kind::Parameter && atoms[term.number].isHuge;
+  });
+  return isFound;
 }
 
 bool IntegerReader::isAffine(const Expr &expr) const {
@@ -122,10 +139,10 @@ bool IntegerReader::fitsIndex(const Extremum &form) const {
 }
 
 /// Whether `form` may be a size or a subscript, and is no hash, say.
-static bool hasModestFactors(const Extremum &form, unsigned indexWidth) {
+bool IntegerReader::isModest(const Extremum &form) const {
   int64_t limit = int64_t(1) << (std::min(indexWidth, 64U) * 3 / 8);
   return llvm::all_of(form.terms, [&](const Expr &expr) {
-    return std::abs(expr.constant()) < limit &&
+    return std::abs(expr.constant()) < limit && !hasHugeAtom(expr) &&
            llvm::all_of(
                expr.terms(),
                [&](const Expr::Term &term) {
@@ -335,8 +352,7 @@ std::optional<IntegerReader::Reading> IntegerReader::computeSum(Operation *op,
   auto flags = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(op);
   bool isExact = a.isExact && b.isExact &&
                  ((flags && flags.hasNoSignedWrap()) ||
-                  (op->getResult(0).getType().isIndex() &&
-                   hasModestFactors(a.form, indexWidth)));
+                  (op->getResult(0).getType().isIndex() && isModest(a.form)));
   return Reading{std::move(a.form), isExact};
 }
 
@@ -486,8 +502,8 @@ std::optional<poly::Clause> IntegerReader::computeCondition(Operation *op) {
     // A constraint computes the difference, which the comparison did not.
     if (!compare.getLhs().getType().isIndex() && !fitsIndex(a - b - 1))
       return std::nullopt;
-    if (compare.getLhs().getType().isIndex() && b != 0 &&
-        !hasModestFactors(a - b, indexWidth) && !fitsIndex(a - b - 1))
+    if (compare.getLhs().getType().isIndex() && (b != 0 || hasHugeAtom(a)) &&
+        !isModest(a - b) && !fitsIndex(a - b - 1))
       return std::nullopt;
     switch (predicate) {
     case Predicate::eq:

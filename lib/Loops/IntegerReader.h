@@ -4,7 +4,7 @@
 // reader finds what may become one: it follows integers of any width through
 // casts, divisions, `min` and `max`, and proves by ranges that nothing wraps.
 // Like the affine dialect, it takes arithmetic on `index` not to wrap, unless
-// its constants are large.
+// its constants or its operands are large.
 #ifndef POLYPERFECT_LIB_LOOPS_INTEGERREADER_H
 #define POLYPERFECT_LIB_LOOPS_INTEGERREADER_H
 
@@ -23,6 +23,8 @@ struct Atom {
   /// Whether it can be computed before the nest, and an `index` holds it.
   bool isSymbol;
   Interval range;
+  /// Whether it may be near the limits of 64 bits, as one for "no limit" is.
+  bool isHuge;
 };
 
 /// The greatest or the least of some expressions.
@@ -49,6 +51,9 @@ public:
   void enter(mlir::Value counter, poly::Loop range, bool isUnsigned = false);
   /// Tells that `value` is the counter of the innermost loop too.
   void bindCounter(mlir::Value value, bool isUnsigned);
+  /// Tells that `value`, which is not quasi-affine, is how far a counter is
+  /// from its start: never negative, and no more huge than a loop is long.
+  void assumeOffset(mlir::Value value);
   void leave() { loops.pop_back(); }
 
   poly::Expr read(mlir::Value value, bool isUnsigned = false);
@@ -100,6 +105,8 @@ private:
   poly::Expr getParameter(mlir::Value value, bool isUnsigned);
   bool fits(const Extremum &form, const Interval &range) const;
   bool fitsIndex(const Extremum &form) const;
+  bool hasHugeAtom(const poly::Expr &expr) const;
+  bool isModest(const Extremum &form) const;
   unsigned getWidth(mlir::Value value) const;
 
   mlir::Operation *scope;

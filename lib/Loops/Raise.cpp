@@ -353,9 +353,14 @@ private:
                                countsSteps, isUnsigned, raised.loops.front());
         all = all ? create<arith::AndIOp>(rewriter, location, all, own) : own;
       }
-      if (countsSteps)
+      if (countsSteps) {
         values[k] = create<arith::MulIOp>(rewriter, location, values[k],
                                           dimensions[k].stepValue);
+        // So a block is no longer than the whole range, whatever its size. In
+        // fewer bits, the distance from the start may look negative.
+        if (values[k].getType().isIndex() && getIndexWidth(raised.loop) == 64)
+          reader.assumeOffset(values[k]);
+      }
       values[k] = create<arith::AddIOp>(rewriter, location,
                                         dimensions[k].lowerValue, values[k]);
       retire(values[k]);

@@ -51,11 +51,12 @@ func.func @window(%starts: memref<5xi8>, %x: memref<260xi32>) {
   return
 }
 
-// The size of a block is a symbol, and the last block may be short.
+// The size of a block is a symbol, and the last block may be short. So may the first, if the
+// size exceeds the whole range.
 // CHECK-LABEL: @blocks
 // CHECK:      arith.ceildivsi
 // CHECK:      affine.for
-// CHECK-NEXT:   affine.for
+// CHECK-NEXT:   affine.for %{{.*}} = 0 to min
 // CHECK:          scf.if
 func.func @blocks(%x: memref<64xindex>, %n: index, %wanted: index) {
   %c0 = arith.constant 0 : index

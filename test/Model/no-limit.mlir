@@ -23,3 +23,24 @@ func.func @capped_rows(%A: memref<16x16xi32>, %s: memref<16xi32>, %n: index, %is
   }
   return
 }
+
+// The least of no values is INT64_MAX.
+func.func @running_min(%A: memref<16x16xi32>, %s: memref<16xi32>, %n: index, %z: i32) {
+  %inf = arith.constant 9223372036854775807 : index
+  %lim = affine.for %k = 0 to %n iter_args(%m = %inf) -> index {
+    %c7 = arith.constant 7 : index
+    %d = arith.subi %c7, %k : index
+    %x = arith.minsi %m, %d : index
+    affine.yield %x : index
+  }
+  affine.for %i = 0 to 9 {
+    affine.store %z, %s[%i] : memref<16xi32>
+    affine.for %j = 0 to min affine_map<(i)[l] -> (i, l)>(%i)[%lim] {
+      %a = affine.load %s[%i] : memref<16xi32>
+      affine.store %a, %A[%i, %j] : memref<16x16xi32>
+    }
+    %e = affine.load %A[%i, 0] : memref<16x16xi32>
+    affine.store %e, %s[%i] : memref<16xi32>
+  }
+  return
+}
