@@ -1,6 +1,6 @@
 #include "Analysis/Ranges.h"
 
-#include "mlir/IR/BuiltinTypes.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/Support/CheckedArithmetic.h"
 
@@ -45,6 +45,15 @@ Interval Interval::floorDiv(int64_t divisor) const {
   return {divide(least), divide(greatest)};
 }
 
+/// Other operations have a wide range only for want of knowledge, as a
+/// `memref.dim` has, or because a guessed operand was negative.
+static bool passesOnMagnitude(Operation *op) {
+  return op->hasTrait<OpTrait::ConstantLike>() ||
+         isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::ShLIOp,
+             arith::OrIOp, arith::XOrIOp, arith::MinSIOp, arith::MaxSIOp,
+             arith::SelectOp, arith::IndexCastOp, arith::ExtSIOp>(op);
+}
+
 /// What the inference does not follow is `leaf`, or else may be anything. With
 /// a `leaf`, each condition is open, so that both sides of a select count.
 static ConstantIntRanges propagate(Value value, unsigned indexWidth,
@@ -57,7 +66,8 @@ static ConstantIntRanges propagate(Value value, unsigned indexWidth,
       leaf ? ConstantIntRanges::constant(APInt(64, *leaf).sextOrTrunc(width))
            : ConstantIntRanges::maxRange(width);
   auto op = value.getDefiningOp<InferIntRangeInterface>();
-  if (op && depth < kMaxInferenceDepth && op->getNumRegions() == 0) {
+  if (op && depth < kMaxInferenceDepth && op->getNumRegions() == 0 &&
+      (!leaf || passesOnMagnitude(op))) {
     auto operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
       return operand.getType().isIntOrIndex()
                  ? IntegerValueRange(

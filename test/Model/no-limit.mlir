@@ -44,3 +44,23 @@ func.func @running_min(%A: memref<16x16xi32>, %s: memref<16xi32>, %n: index, %z:
   }
   return
 }
+
+// Nothing limits an extent or an unsigned quotient either, but they are ordinary sizes.
+func.func @extents(%A: memref<?x?xi32>, %v: i32) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %rows = memref.dim %A, %c0 : memref<?x?xi32>
+  %columns = memref.dim %A, %c1 : memref<?x?xi32>
+  %half = arith.shrui %columns, %c1 : index
+  affine.for %i = 0 to %rows {
+    affine.for %j = 0 to %columns {
+      affine.store %v, %A[%i, %j] : memref<?x?xi32>
+    }
+    affine.for %j = 0 to %half {
+      %a = affine.load %A[%i, %j * 2] : memref<?x?xi32>
+      %b = arith.addi %a, %v : i32
+      affine.store %b, %A[%i, %j] : memref<?x?xi32>
+    }
+  }
+  return
+}
