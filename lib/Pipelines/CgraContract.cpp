@@ -111,7 +111,7 @@ private:
     if (branches > kMaxBranches)
       report(root.getLoc(), 9, /*isBinding=*/false)
           << "the body has " << branches << " branches; with more than "
-          << kMaxBranches << " the mapper seldom finds a schedule";
+          << kMaxBranches << " the mapper often finds no schedule";
     if (usesInit(band.back()))
       breach(band.back(), 3) << "the body uses an initial value of iter_args";
     if (!usesCounter(band))

@@ -13,7 +13,7 @@ static constexpr unsigned kPaddingOperations = 2;
 static constexpr unsigned kBypassOperations = 12;
 /// Forwarding adds a comparison, a branch around the load, and a select.
 static constexpr unsigned kForwardingOperations = 3;
-/// A CGRA mapper finds no mapping for a body beyond these limits. Such a form
+/// A CGRA mapper often finds no mapping for a body beyond these. Such a form
 /// is made dearer, so that it is chosen only if there is no other.
 static constexpr unsigned kMaxMappedInterval = 20, kMaxMappedBranches = 4;
 static constexpr double kPenaltyOfUnmappable = 2;
