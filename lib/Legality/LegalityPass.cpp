@@ -10,6 +10,7 @@
 #include "Loops/Imperfections.h"
 #include "Transforms/ImportSchedules.h"
 #include "Validate/Interpret/Refutation.h"
+#include "polyhedral/Isl/Coalesce.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -19,7 +20,6 @@
 
 namespace polyperfect {
 #define GEN_PASS_DEF_AFFINEPERFECTIONLEGALITY
-#include "polyhedral/Isl/Coalesce.h"
 #include "polyperfect/Passes.h.inc"
 } // namespace polyperfect
 
