@@ -134,6 +134,7 @@ add_library(PolyPerfect STATIC
   Validate/Lift/IndexReader.cpp
   Validate/Lift/Orbit.cpp
   Validate/Lift/Program.cpp
+  Validate/Lift/TermReader.cpp
   Validate/Lift/TripTotal.cpp
   Validate/Modules.cpp
   Validate/Prove/Demands.cpp

@@ -83,102 +83,6 @@ void IndexReader::declareFlag(Value flag, const isl::set &holds) {
   flags.try_emplace(flag, holds);
 }
 
-void IndexReader::declareOutsideLoops(Operation *op) {
-  if (getPurity(op) != Purity::Impure)
-    return;
-  for (Value result : op->getResults()) {
-    if (result.use_empty())
-      continue;
-    auto &sameKind = opaqueValues[{op->getName(), result.getType()}];
-    opaqueOrdinals[result] = sameKind.size();
-    sameKind.push_back(result);
-  }
-}
-
-Value IndexReader::findCounterpart(const OpaqueTerm &term) const {
-  auto found = opaqueValues.find(
-      {term.value.getDefiningOp()->getName(), term.value.getType()});
-  if (found == opaqueValues.end() || term.ordinal >= found->second.size())
-    return nullptr;
-  return found->second[term.ordinal];
-}
-
-std::optional<unsigned> IndexReader::spellTerm(Value value) {
-  const void *type = value.getType().getAsOpaquePointer();
-  if (std::optional<unsigned> position = getArgumentPosition(value))
-    return terms.intern({{type}, {*position}});
-  Operation *op = value.getDefiningOp();
-  if (!op)
-    return nullopt;
-  const void *name = op->getName().getAsOpaquePointer();
-  if (auto found = opaqueOrdinals.find(value); found != opaqueOrdinals.end()) {
-    usedOpaque.push_back({value, found->second});
-    unsigned term = terms.intern({{type, name}, {found->second}});
-    // What comes from the caller or a callee is assumed not to be poison.
-    std::optional<Element> load = asElement(op);
-    if (op->getNumRegions() != 0 ||
-        (load &&
-         traceBuffer(load->memref, false).kind == Buffer::Kind::Allocation))
-      terms.mayBePoison.insert(term);
-    return term;
-  }
-  // Poison is no number, and a guard on it is undefined.
-  if (getPurity(op) == Purity::Impure ||
-      op->getName().getStringRef().ends_with(".poison") ||
-      op->getName().getStringRef().ends_with(".undef"))
-    return nullopt;
-  std::vector<unsigned> parts{cast<OpResult>(value).getResultNumber()};
-  bool mayBePoison = mayCreatePoison(op);
-  for (Value operand : op->getOperands()) {
-    std::optional<unsigned> part = findTerm(operand);
-    if (!part)
-      return nullopt;
-    parts.push_back(*part);
-    mayBePoison |= terms.mayBePoison.contains(*part);
-  }
-  unsigned term = terms.intern(
-      {{type, name, op->getPropertiesAsAttribute().getAsOpaquePointer(),
-        op->getRawDictionaryAttrs().getAsOpaquePointer()},
-       parts});
-  if (mayBePoison)
-    terms.mayBePoison.insert(term);
-  return term;
-}
-
-std::optional<unsigned> IndexReader::findTerm(Value value) {
-  if (auto found = valueTerms.find(value); found != valueTerms.end())
-    return found->second;
-  llvm::SaveAndRestore deeper(nesting, nesting + 1);
-  std::optional<unsigned> term =
-      nesting < kMaxChain ? spellTerm(value) : nullopt;
-  return valueTerms[value] = term;
-}
-
-Value IndexReader::Operands::find(AffineExpr expr) const {
-  if (auto dim = dyn_cast<AffineDimExpr>(expr))
-    return values[dim.getPosition()];
-  if (auto symbol = dyn_cast<AffineSymbolExpr>(expr))
-    return values[numDims + symbol.getPosition()];
-  return nullptr;
-}
-
-std::optional<unsigned> IndexReader::findTerm(AffineExpr expr,
-                                              Operands operands) {
-  if (Value operand = operands.find(expr))
-    return findTerm(operand);
-  auto binary = dyn_cast<AffineBinaryOpExpr>(expr);
-  if (!binary)
-    return terms.intern({{expr.getAsOpaquePointer()}, {}});
-  std::optional<unsigned> left = findTerm(binary.getLHS(), operands),
-                          right = findTerm(binary.getRHS(), operands);
-  if (!left || !right)
-    return nullopt;
-  if (expr.getKind() == AffineExprKind::Mul && *left > *right)
-    std::swap(left, right);
-  return terms.intern(
-      {{}, {static_cast<unsigned>(expr.getKind()), *left, *right}});
-}
-
 static bool comesFromHugeConstant(Value value) {
   llvm::SmallSetVector<Value, 8> sources;
   sources.insert(value);
@@ -198,15 +102,15 @@ static bool comesFromHugeConstant(Value value) {
 }
 
 MaybeIndex IndexReader::readParameter(Value value, unsigned depth) {
-  std::optional<unsigned> term = findTerm(value);
+  std::optional<unsigned> term = termReader.find(value);
   if (!term || terms.bannedTerms.contains(*term))
     return nullopt;
-  parameters[value] = *term;
+  bool isNew = parameters.try_emplace(value, *term).second;
   auto cast = value.getDefiningOp<arith::IndexCastOp>();
   unsigned width = terms.getWidth((cast ? cast.getIn() : value).getType());
   if (width > 1 && width < terms.indexWidth)
     terms.narrowWidths[Terms::getParameterName(*term)] = width;
-  if (comesFromHugeConstant(value))
+  if (isNew && comesFromHugeConstant(value))
     terms.hugeSymbols.insert(Terms::getParameterName(*term));
   if (auto position = getArgumentPosition(cast ? cast.getIn() : value))
     terms.arguments[Terms::getParameterName(*term)] = *position;
@@ -224,7 +128,7 @@ std::optional<unsigned> IndexReader::findParameter(Value value) const {
 void IndexReader::markOpaque(Operation *op) {
   terms.opaqueOps.insert(op);
   if (op->getNumRegions() == 0)
-    if (std::optional<unsigned> term = findTerm(op->getResult(0)))
+    if (std::optional<unsigned> term = termReader.find(op->getResult(0)))
       terms.opaqueTerms.insert(*term);
 }
 
@@ -240,7 +144,7 @@ bool IndexReader::isOpaque(Operation *op) {
                     narrows(op, terms);
   if (!isDoubtful && terms.opaqueTerms.empty())
     return false;
-  std::optional<unsigned> term = findTerm(op->getResult(0));
+  std::optional<unsigned> term = termReader.find(op->getResult(0));
   return term && (isDoubtful || terms.opaqueTerms.contains(*term));
 }
 
@@ -291,7 +195,7 @@ MaybeIndex IndexReader::read(AffineExpr expr, Operands operands,
     return divide(expr.getKind(), *a, *b);
   if (MaybeIndex product = multiply(*a, *b))
     return product;
-  if (std::optional<unsigned> term = findTerm(expr, operands))
+  if (std::optional<unsigned> term = termReader.find(expr, operands))
     return getParameter(*term, depth);
   return nullopt;
 }

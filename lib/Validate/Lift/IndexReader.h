@@ -4,7 +4,7 @@
 
 #include "Validate/Lift/Buffers.h"
 #include "Validate/Lift/Obstacle.h"
-#include "Validate/Lift/Terms.h"
+#include "Validate/Lift/TermReader.h"
 #include "polyhedral/Isl/IslContext.h"
 
 #include "mlir/IR/AffineMap.h"
@@ -14,14 +14,6 @@
 #include <vector>
 
 namespace polyperfect::validate {
-
-/// A result from outside the loops that its operands do not determine: that of
-/// a load, say. The n-th such result of one kind and type is the same term on
-/// both sides, which is a guess that the proof has to check.
-struct OpaqueTerm {
-  mlir::Value value;
-  unsigned ordinal;
-};
 
 /// Whether `op` takes its operands as unsigned. It is read as if they were not
 /// negative.
@@ -36,13 +28,11 @@ bool narrows(mlir::Operation *op, const Terms &terms);
 class IndexReader {
 public:
   IndexReader(const poly::IslContext &context, Terms &terms)
-      : context(context), terms(terms) {}
+      : context(context), terms(terms), termReader(terms) {}
 
   void declareInductionVariable(mlir::Value value, unsigned position);
   /// `holds` is over the induction variables around the flag.
   void declareFlag(mlir::Value flag, const isl::set &holds);
-  /// Must be called, in order, for each operation outside the loops.
-  void declareOutsideLoops(mlir::Operation *op);
 
   std::optional<isl::pw_aff> read(mlir::Value index, unsigned depth);
   std::optional<isl::pw_aff> read(mlir::OpFoldResult index, unsigned depth);
@@ -53,12 +43,6 @@ public:
   std::optional<isl::set> read(mlir::IntegerSet set, mlir::ValueRange operands,
                                unsigned depth);
 
-  struct Operands {
-    mlir::ValueRange values;
-    unsigned numDims;
-    /// Null unless `expr` is a dimension or a symbol.
-    mlir::Value find(mlir::AffineExpr expr) const;
-  };
   std::optional<isl::pw_aff> read(mlir::AffineExpr expr, Operands operands,
                                   unsigned depth);
 
@@ -71,14 +55,10 @@ public:
   isl::pw_aff getVariable(unsigned position, unsigned depth) const;
   isl::pw_aff getConstant(int64_t value, unsigned depth) const;
 
-  /// The opaque terms that some result so far depends on.
-  llvm::ArrayRef<OpaqueTerm> getUsedOpaqueTerms() const { return usedOpaque; }
-  /// This side's value for a term of the other side, or null.
-  mlir::Value findCounterpart(const OpaqueTerm &term) const;
+  TermReader &getTermReader() { return termReader; }
+  const TermReader &getTermReader() const { return termReader; }
 
 private:
-  using OpaqueKind = std::pair<mlir::OperationName, mlir::Type>;
-
   bool isOpaque(mlir::Operation *op);
   std::optional<isl::pw_aff> readDefinition(mlir::Operation *op,
                                             unsigned depth);
@@ -88,21 +68,15 @@ private:
                                                   unsigned depth);
   std::optional<isl::pw_aff> readParameter(mlir::Value value, unsigned depth);
   isl::pw_aff getParameter(unsigned term, unsigned depth) const;
-  std::optional<unsigned> findTerm(mlir::Value value);
-  std::optional<unsigned> findTerm(mlir::AffineExpr expr, Operands operands);
-  std::optional<unsigned> spellTerm(mlir::Value value);
 
   const poly::IslContext &context;
   Terms &terms;
-  llvm::DenseMap<mlir::Value, unsigned> inductionVariables, opaqueOrdinals,
-      parameters;
-  llvm::DenseMap<OpaqueKind, llvm::SmallVector<mlir::Value>> opaqueValues;
-  std::vector<OpaqueTerm> usedOpaque;
+  TermReader termReader;
+  llvm::DenseMap<mlir::Value, unsigned> inductionVariables, parameters;
   llvm::DenseMap<mlir::Value, isl::set> flags;
   using Query = std::pair<mlir::Value, unsigned>;
   llvm::DenseMap<Query, std::optional<isl::pw_aff>> indices;
   llvm::DenseMap<Query, std::optional<isl::set>> conditions;
-  llvm::DenseMap<mlir::Value, std::optional<unsigned>> valueTerms;
   unsigned nesting = 0;
 };
 

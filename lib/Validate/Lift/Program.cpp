@@ -117,7 +117,7 @@ void Program::liftRegion(Region &region, Site newSite) {
     if (nesting == 1 || !op.hasTrait<OpTrait::IsTerminator>())
       liftOperation(&op, site);
     if (site.loops.empty())
-      reader.declareOutsideLoops(&op);
+      reader.getTermReader().declareOutsideLoops(&op);
   }
 }
 
@@ -170,7 +170,7 @@ void Program::liftLoop(Operation *loop, const Site &outer) {
   reader.declareInductionVariable(body.getArgument(0), depth - 1);
   size_t position = loops.size();
   loops.push_back({loop, nullptr, *lower, *upper, step});
-  auto use = [&](ArrayRef<AffineExpr> exprs, IndexReader::Operands operands) {
+  auto use = [&](ArrayRef<AffineExpr> exprs, Operands operands) {
     indexUses.push_back(
         {IndexUse::Kind::Control, loop, &outer, exprs, operands});
   };
@@ -355,7 +355,7 @@ void Program::liftElement(Statement &statement) {
     return;
   statement.subscripts = combine(context, *indices, depth);
   budget.scaleTo(statement.subscripts->wrap());
-  auto use = [&](ArrayRef<AffineExpr> exprs, IndexReader::Operands operands) {
+  auto use = [&](ArrayRef<AffineExpr> exprs, Operands operands) {
     indexUses.push_back({IndexUse::Kind::Subscript, statement.op,
                          statement.site, exprs, operands});
   };

@@ -98,7 +98,7 @@ struct IndexUse {
   const Site *site;
   /// If there are none, the operands themselves are used.
   llvm::ArrayRef<mlir::AffineExpr> exprs;
-  IndexReader::Operands operands;
+  Operands operands;
 };
 
 struct LiftedLoop {

@@ -44,8 +44,7 @@ private:
         {failure, op, use.site, instances, value, width, isUnsigned});
   }
   void noteSymbols(const isl::pw_aff &value);
-  void visit(AffineExpr expr, IndexReader::Operands operands, Operation *op,
-             bool mustFit);
+  void visit(AffineExpr expr, Operands operands, Operation *op, bool mustFit);
   void visit(Value value, bool mustFit);
   void visitSelect(arith::SelectOp select);
   void visitArithmetic(Operation *op, bool mustFit);
@@ -68,8 +67,8 @@ void DemandCollector::noteSymbols(const isl::pw_aff &value) {
 }
 
 // The lowering of an affine map marks its products `nsw`.
-void DemandCollector::visit(AffineExpr expr, IndexReader::Operands operands,
-                            Operation *op, bool mustFit) {
+void DemandCollector::visit(AffineExpr expr, Operands operands, Operation *op,
+                            bool mustFit) {
   if (Value operand = operands.find(expr))
     return visit(operand, mustFit);
   auto binary = dyn_cast<AffineBinaryOpExpr>(expr);

@@ -24,10 +24,11 @@ static constexpr unsigned kMaxRelifts = 4;
 static void checkOpaqueTerms(const Program &before, const Program &after,
                              ValueEquality &equality) {
   // Checking a term may bring further ones into use.
-  for (size_t next = 0; next < after.reader.getUsedOpaqueTerms().size();
+  for (size_t next = 0;
+       next < after.reader.getTermReader().getUsedOpaqueTerms().size();
        ++next) {
-    OpaqueTerm term = after.reader.getUsedOpaqueTerms()[next];
-    Value old = before.reader.findCounterpart(term);
+    OpaqueTerm term = after.reader.getTermReader().getUsedOpaqueTerms()[next];
+    Value old = before.reader.getTermReader().findCounterpart(term);
     if (!old || !equality.attempt([&] {
           return equality.areDefinedEqually(
               old, term.value,
