@@ -75,6 +75,15 @@ SmallVector<Effect, 2> polyperfect::collectEffects(Operation *op) {
   return effects;
 }
 
+bool polyperfect::mayTouch(Operation *op, Value memref, bool distinctArgs) {
+  Buffer own = findBuffer(memref, distinctArgs);
+  return mayNotReturn(op) ||
+         llvm::any_of(collectEffects(op), [&](const Effect &effect) {
+           return !effect.memref ||
+                  mayAlias(own, findBuffer(effect.memref, distinctArgs));
+         });
+}
+
 bool polyperfect::hasOpaqueEffect(Operation *op) {
   std::optional<Instances> instances = declaredEffects(op);
   return !instances ||

@@ -40,6 +40,10 @@ struct Effect {
 /// declares none, or synchronizes threads, may write anything.
 llvm::SmallVector<Effect, 2> collectEffects(mlir::Operation *op);
 
+/// Whether `op`, or an operation in it, may see or change the buffer of
+/// `memref`. One that ends the program shows all memory to the caller.
+bool mayTouch(mlir::Operation *op, mlir::Value memref, bool distinctArgs);
+
 /// Whether `op` itself may write something that it does not name.
 bool hasOpaqueEffect(mlir::Operation *op);
 

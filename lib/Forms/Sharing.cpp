@@ -162,15 +162,7 @@ static bool mayOvertake(Operation *op, scf::IfOp branch, bool distinctArgs) {
   if (isSafeToSpeculate(op))
     return true;
   std::optional<ElementAccess> access = asElementAccess(op);
-  return access &&
-         llvm::all_of(collectEffects(branch),
-                      [&](Effect effect) {
-                        return asElementAccess(effect.op) &&
-                               !mayAlias(
-                                   findBuffer(effect.memref, distinctArgs),
-                                   findBuffer(access->memref, distinctArgs));
-                      }) &&
-         !mayNotReturn(branch);
+  return access && !mayTouch(branch, access->memref, distinctArgs);
 }
 
 /// Moves each `scf.if` without results as far down as it can go, where fewer

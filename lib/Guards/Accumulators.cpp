@@ -23,26 +23,16 @@ struct Accumulator {
 
 } // namespace
 
-/// Whether `op`, or an operation in it, may see or change the buffer of
-/// `store`. One that ends the program shows all memory to the caller.
-static bool mayTouch(Operation *op, Operation *store, bool distinctArgs) {
-  Buffer own = findBuffer(asElementAccess(store)->memref, distinctArgs);
-  return mayNotReturn(op) ||
-         llvm::any_of(collectEffects(op), [&](const Effect &effect) {
-           return !effect.memref ||
-                  mayAlias(own, findBuffer(effect.memref, distinctArgs));
-         });
-}
-
 /// `start` is a store in the block of `loop`, before it.
 static std::optional<Accumulator>
 matchAccumulator(Operation *start, AffineForOp loop, bool distinctArgs) {
+  Value memref = asElementAccess(start)->memref;
   for (Operation *op = start->getNextNode(); op != loop; op = op->getNextNode())
-    if (mayTouch(op, start, distinctArgs))
+    if (mayTouch(op, memref, distinctArgs))
       return std::nullopt;
   Accumulator found{start, nullptr, {}};
   for (Operation &op : *loop.getBody()) {
-    if (!mayTouch(&op, start, distinctArgs))
+    if (!mayTouch(&op, memref, distinctArgs))
       continue;
     if (!haveSameAddress(&op, start))
       return std::nullopt;
