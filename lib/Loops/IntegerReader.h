@@ -51,8 +51,9 @@ public:
   void enter(mlir::Value counter, poly::Loop range, bool isUnsigned = false);
   /// Tells that `value` is the counter of the innermost loop too.
   void bindCounter(mlir::Value value, bool isUnsigned);
-  /// Tells that `value`, which is not quasi-affine, is how far a counter is
-  /// from its start: never negative, and no more huge than a loop is long.
+  /// Tells that `value`, which is not quasi-affine, is the distance of a
+  /// counter from its lower bound. So it is not negative, and a loop that ends
+  /// keeps it far from the limits of 64 bits.
   void assumeOffset(mlir::Value value);
   void leave() { loops.pop_back(); }
 

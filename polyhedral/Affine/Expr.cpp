@@ -46,6 +46,14 @@ bool Expr::usesLoop(unsigned position) const {
 
 bool Expr::hasDivision() const { return !sum.empty() && sum.back().dividend; }
 
+bool Expr::hasConstantFrom(int64_t least) const {
+  return std::abs(offset) >= least ||
+         std::any_of(sum.begin(), sum.end(), [&](const Term &term) {
+           return std::abs(term.coefficient) >= least ||
+                  (term.dividend && term.dividend->hasConstantFrom(least));
+         });
+}
+
 void Expr::forEachVariable(
     const std::function<void(const Term &)> &visit) const {
   for (const Term &term : sum)

@@ -43,6 +43,9 @@ public:
   unsigned depth() const;
   bool usesLoop(unsigned position) const;
   bool hasDivision() const;
+  /// Whether a constant or a coefficient, inside divisions too, has at least
+  /// this magnitude.
+  bool hasConstantFrom(int64_t least) const;
   /// Whether the two differ by a constant at most.
   bool hasTermsOf(const Expr &other) const { return compareTerms(other) == 0; }
   /// Calls `visit` on each loop and parameter, inside divisions too.

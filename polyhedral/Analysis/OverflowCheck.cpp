@@ -16,16 +16,6 @@ static constexpr int64_t kHuge = int64_t(1) << 60, kLargeFactor = 64;
 /// compute. Sizes that are this much below the limit of 64 bits are safe.
 static constexpr double kToleratedMagnification = 1 << 12;
 
-static bool hasConstantFrom(int64_t least, const Expr &expr) {
-  return std::abs(expr.constant()) >= least ||
-         std::any_of(expr.terms().begin(), expr.terms().end(),
-                     [&](const Expr::Term &term) {
-                       return std::abs(term.coefficient) >= least ||
-                              (term.dividend &&
-                               hasConstantFrom(least, *term.dividend));
-                     });
-}
-
 static void collectTests(const std::vector<GuardNode> &body,
                          std::vector<Expr> &exprs) {
   for (const GuardNode &node : body) {
@@ -38,8 +28,9 @@ static void collectTests(const std::vector<GuardNode> &body,
 
 namespace {
 
-/// Checks expressions for input parameters up to the magnitude `usual`, but for
-/// those that are `far`.
+/// Throws an `Overflow` if an expression may not fit in 64 bits. Each input
+/// parameter may have any magnitude up to `usual`. One that is `far` may also
+/// take its own value.
 struct FitCheck {
   /// Sums wrap back to the right value, so only the whole, each dividend and
   /// each product must fit. MLIR lowers a product with `nsw`.
@@ -208,7 +199,7 @@ void poly::checkOverflow(const PerfectNest &perfect, const Scop &input,
       exprs.push_back(operand);
   auto hasAnyFrom = [&](int64_t least) {
     return std::any_of(exprs.begin(), exprs.end(), [&](const Expr &expr) {
-      return hasConstantFrom(least, expr);
+      return expr.hasConstantFrom(least);
     });
   };
   // Smaller factors would have to multiply up over many loops.

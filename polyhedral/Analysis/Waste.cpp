@@ -23,7 +23,8 @@ static constexpr double kToleratedGrowthOfBox = 1.5;
 static constexpr double kManyIterations = 1 << 16;
 static constexpr int64_t kLargeConstant = 256;
 static constexpr std::array<int64_t, 4> kSmallSizes = {-1, 0, 2, 5};
-/// It stands for a far parameter's value, at which the counts could overflow.
+/// A far parameter is cut to this size, since at its own value the counts could
+/// overflow.
 static constexpr int64_t kFarSize = int64_t(1) << 31;
 /// This many symbols take those sizes independently; further ones repeat them.
 static constexpr unsigned kIndependentSymbols = 3;
@@ -186,21 +187,16 @@ static double measureGrowth(const Scop &scop, const std::vector<Loops> &hulls,
   return 0;
 }
 
-static bool hasLargeConstant(const Expr &bound) {
-  return std::abs(bound.constant()) >= kLargeConstant ||
-         std::any_of(bound.terms().begin(), bound.terms().end(),
-                     [](const Expr::Term &term) {
-                       return std::abs(term.coefficient) >= kLargeConstant;
-                     });
-}
-
 static bool hasLargeConstant(const Node &node) {
-  auto isLarge = [](const auto &part) { return hasLargeConstant(part); };
+  auto isLarge = [](const Expr &bound) {
+    return bound.hasConstantFrom(kLargeConstant);
+  };
   const Loop &loop = node.loop;
   return loop.step >= kLargeConstant ||
          std::any_of(loop.lower.begin(), loop.lower.end(), isLarge) ||
          std::any_of(loop.upper.begin(), loop.upper.end(), isLarge) ||
-         std::any_of(node.children.begin(), node.children.end(), isLarge);
+         std::any_of(node.children.begin(), node.children.end(),
+                     hasLargeConstant);
 }
 
 /// The first growth beyond what is tolerated, as the symbols take the small
@@ -253,7 +249,10 @@ describeGrowth(const Scop &scop, const std::vector<Loops> &hulls,
     if (isSymbolic &&
         (hasLargeConstant(scop.root) || !scop.farParameters.empty()))
       if (double small = findGrowthAtSmallSizes(scop, hulls, parameters))
-        return runs(small) + " at some small values of the symbols";
+        return runs(small) +
+               (scop.farParameters.empty()
+                    ? " at some small values of the symbols"
+                    : " where a symbol is huge and the others are small");
     return std::nullopt;
   }
   if (!isSymbolic)
