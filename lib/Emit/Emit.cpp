@@ -47,13 +47,13 @@ private:
   }
 
   AffineForOp createLoop(const poly::Loop &range, ValueRange inits) {
-    SmallVector<AffineForOp> sources;
+    SmallVector<Operation *> sources;
     SmallVector<Location> locations;
     for (unsigned source : range.sources) {
       sources.push_back(model.loops[source]);
-      locations.push_back(sources.back().getLoc());
+      locations.push_back(sources.back()->getLoc());
     }
-    AffineForOp first = sources.empty() ? model.loops.front() : sources.front();
+    AffineForOp first = model.loops[sources.empty() ? 0 : range.sources[0]];
     BoundMap lower = writeBound(range.lower), upper = writeBound(range.upper);
     auto loop = create<AffineForOp>(
         rewriter,

@@ -8,9 +8,7 @@ using namespace mlir;
 using namespace polyperfect;
 using affine::AffineForOp;
 
-static constexpr StringLiteral kOptions = "polyperfect.options";
-
-static SmallVector<StringRef> splitSettings(StringRef settings) {
+SmallVector<StringRef> polyperfect::splitSettings(StringRef settings) {
   SmallVector<StringRef> words;
   llvm::SplitString(settings, words);
   return words;
@@ -36,22 +34,24 @@ std::string polyperfect::mergeSettings(StringRef first, StringRef second) {
   return llvm::join(kept, " ");
 }
 
-static std::string settingsOf(ArrayRef<AffineForOp> loops) {
+template <typename Loop>
+static std::string settingsOf(ArrayRef<Loop> loops) {
   std::string settings;
-  for (AffineForOp loop : loops)
-    if (auto own = loop->getAttrOfType<StringAttr>(kOptions))
+  for (Operation *loop : loops)
+    if (auto own = loop->getAttrOfType<StringAttr>(kOptionsAttribute))
       settings = mergeSettings(settings, own);
   return settings;
 }
 
-NamedAttrList polyperfect::mergeAttributes(ArrayRef<AffineForOp> loops) {
+NamedAttrList polyperfect::mergeAttributes(ArrayRef<Operation *> loops) {
   NamedAttrList attributes;
-  for (AffineForOp loop : llvm::reverse(loops))
+  for (Operation *loop : llvm::reverse(loops))
     for (NamedAttribute attribute : loop->getDiscardableAttrs())
       attributes.set(attribute.getName(), attribute.getValue());
-  if (loops.size() > 1 && attributes.get(kOptions))
-    attributes.set(kOptions, StringAttr::get(loops.front()->getContext(),
-                                             settingsOf(loops)));
+  if (loops.size() > 1 && attributes.get(kOptionsAttribute))
+    attributes.set(
+        kOptionsAttribute,
+        StringAttr::get(loops.front()->getContext(), settingsOf(loops)));
   return attributes;
 }
 
@@ -66,7 +66,8 @@ void polyperfect::restoreOptions(RewriterBase &rewriter,
   for (StringRef setting : splitSettings(wanted))
     if (!llvm::is_contained(splitSettings(kept), setting))
       rewriter.modifyOpInPlace(root, [&] {
-        root->setDiscardableAttr(kOptions, rewriter.getStringAttr(mergeSettings(
-                                               settingsOf(root), setting)));
+        root->setDiscardableAttr(kOptionsAttribute,
+                                 rewriter.getStringAttr(mergeSettings(
+                                     settingsOf(band.take_front()), setting)));
       });
 }

@@ -6,6 +6,10 @@
 
 namespace polyperfect {
 
+inline constexpr llvm::StringLiteral kOptionsAttribute = "polyperfect.options";
+
+llvm::SmallVector<llvm::StringRef> splitSettings(llvm::StringRef settings);
+
 /// The settings of two `polyperfect.options` attributes together, each once.
 /// Where they disagree on a promise, `distinct-args` or
 /// `empty-loops=assume-none`, the weaker one is kept. Other contradictions stay
@@ -14,8 +18,7 @@ std::string mergeSettings(llvm::StringRef first, llvm::StringRef second);
 
 /// The attributes of a loop that stands for all of `loops`. Their options are
 /// merged; where other attributes disagree, the first loop's wins.
-mlir::NamedAttrList
-mergeAttributes(llvm::ArrayRef<mlir::affine::AffineForOp> loops);
+mlir::NamedAttrList mergeAttributes(llvm::ArrayRef<mlir::Operation *> loops);
 
 /// An option on one of `input` held for all of them. This adds to the first
 /// loop of `band` those that no loop of `band` has kept, so that later passes

@@ -283,23 +283,13 @@ static std::optional<Obstacle> checkFlattening(const LoopTree &tree) {
   return std::nullopt;
 }
 
-/// Options are merged. Where other attributes disagree, the first loop's wins.
 static void inheritFromLevels(Operation *flat, ArrayRef<Operation *> levels) {
-  constexpr StringLiteral kOptions = "polyperfect.options";
-  SmallVector<Location> locations;
-  std::string settings;
-  for (Operation *level : levels) {
-    if (auto own = level->getAttrOfType<StringAttr>(kOptions))
-      settings = mergeSettings(settings, own);
-    locations.push_back(level->getLoc());
-    for (NamedAttribute attribute : level->getDiscardableAttrs())
-      if (!flat->hasAttr(attribute.getName()))
-        flat->setDiscardableAttr(attribute.getName(), attribute.getValue());
-  }
-  if (!settings.empty())
-    flat->setDiscardableAttr(kOptions,
-                             StringAttr::get(flat->getContext(), settings));
-  flat->setLoc(FusedLoc::get(flat->getContext(), locations));
+  for (NamedAttribute attribute : mergeAttributes(levels))
+    if (!flat->hasAttr(attribute.getName()))
+      flat->setDiscardableAttr(attribute.getName(), attribute.getValue());
+  flat->setLoc(FusedLoc::get(
+      flat->getContext(),
+      llvm::map_to_vector(levels, [](Operation *op) { return op->getLoc(); })));
 }
 
 /// The levels from `root` down, which lose their marks.

@@ -1,38 +1,12 @@
 #include "Transforms/OptionsAttribute.h"
 
+#include "Emit/LoopAttributes.h"
 #include "Model/LoopTree.h"
-
-#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace polyperfect;
 
-static constexpr StringLiteral kOptionsAttribute = "polyperfect.options";
 static constexpr StringLiteral kDenial = "distinct-args=false";
-
-static SmallVector<StringRef> splitSettings(StringAttr text) {
-  SmallVector<StringRef> settings;
-  llvm::SplitString(text.getValue(), settings);
-  return settings;
-}
-
-static bool isPromise(StringRef setting) {
-  return setting == "distinct-args" || setting == "distinct-args=true" ||
-         setting == "empty-loops=assume-none";
-}
-
-/// Adds `setting` to those of the loops before, unless it is a promise that one
-/// of them does not make. It takes the place of a promise that it does not
-/// make.
-static void addSetting(StringRef setting, SmallVectorImpl<StringRef> &earlier) {
-  auto *rival = llvm::find_if(earlier, [&](StringRef other) {
-    return other.split('=').first == setting.split('=').first;
-  });
-  if (rival != earlier.end() && isPromise(*rival))
-    *rival = setting;
-  else if (rival == earlier.end() || !isPromise(setting))
-    earlier.push_back(setting);
-}
 
 /// The option that names a file and differs between the two; empty if none
 /// does.
@@ -53,7 +27,7 @@ static StringRef findModuleOption(const PerfectionOptions &before,
 std::optional<Obstacle>
 polyperfect::applyAttributes(ArrayRef<Operation *> loops,
                              PerfectionOptions &options) {
-  SmallVector<StringRef> settings;
+  std::string settings;
   auto apply = [&](Attribute attribute) -> std::optional<std::string> {
     auto text = dyn_cast<StringAttr>(attribute);
     if (!text)
@@ -63,9 +37,8 @@ polyperfect::applyAttributes(ArrayRef<Operation *> loops,
       return error;
     if (StringRef option = findModuleOption(options, alone); !option.empty())
       return option.str() + " covers the whole module, not one loop";
-    for (StringRef setting : splitSettings(text))
-      addSetting(setting, settings);
-    if (auto error = applySettings(llvm::join(settings, " "), options))
+    settings = mergeSettings(settings, text);
+    if (auto error = applySettings(settings, options))
       return error;
     return findConflict(options);
   };
