@@ -249,8 +249,9 @@ void Planner::add(PerfectNest perfect) {
 }
 
 Plan Planner::finish() {
-  // Only a stage that is recorded adds iterations or arrays.
-  if (!plan.stages.empty() || options.carry == Carry::Array)
+  // Most nests are only sunk, which adds no iterations or arrays.
+  if (!plan.stages.empty() || options.carry == Carry::Array ||
+      hasDataTest(input.root))
     plan.warnings =
         findWaste(input, plan.nests, plan.expansions, plan.parameters, options);
   return std::move(plan);

@@ -33,6 +33,7 @@ SmallVector<Operation *> Draft::getLoops() const {
 
 SmallVector<Operation *> Draft::commit() {
   SmallVector<Operation *> loops = getLoops();
+  scope->walk([](scf::IfOp branch) { branch->removeAttr(kBoundGuard); });
   Block &block = scope->getRegion(0).front();
   Operation *outermost = scope;
   while (isSequentialControl(outermost->getParentOp()))

@@ -126,6 +126,18 @@ Interval IntegerReader::findRange(const Expr &expr) const try {
   return {};
 }
 
+std::vector<Expr>
+IntegerReader::findInvariantLimits(ArrayRef<Expr> exprs) const {
+  std::vector<Expr> limits;
+  for (const Expr &expr : exprs)
+    // The input may never compute a new limit, so that must not wrap.
+    for (const Expr &limit : poly::upperLimits(expr, loops))
+      if (isAffine(limit) && (limit == expr || fitsIndex(limit) ||
+                              (indexWidth == 64 && isModest(limit))))
+        limits.push_back(limit);
+  return limits;
+}
+
 bool IntegerReader::fits(const Extremum &form, const Interval &range) const {
   return llvm::all_of(form.terms, [&](const Expr &term) {
     Interval own = findRange(term);

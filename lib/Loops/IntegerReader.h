@@ -72,6 +72,10 @@ public:
 
   /// Holds `expr` in all iterations of the loops that are entered.
   Interval findRange(const poly::Expr &expr) const;
+  /// Affine expressions that use no loop. The least of `exprs` exceeds none of
+  /// them in the loops that are entered.
+  std::vector<poly::Expr>
+  findInvariantLimits(llvm::ArrayRef<poly::Expr> exprs) const;
   /// Whether all atoms of `expr` are symbols.
   bool isAffine(const poly::Expr &expr) const;
   const Atom &getAtom(unsigned parameter) const { return atoms[parameter]; }

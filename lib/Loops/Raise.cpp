@@ -273,7 +273,22 @@ private:
       bool countsSteps, needsGuard;
     };
     SmallVector<Offset, 1> offsets = {};
+    /// Whether the input's loop may be far shorter than its limit.
+    bool mayBeShort = false;
   };
+
+  /// Whether the bounds use nothing but symbols and counters, as those of a
+  /// block do.
+  bool followsCounters(const Dimension &dimension) const {
+    bool follows = true;
+    for (const Expr &bound :
+         llvm::concat<const Expr>(dimension.lower, dimension.upper))
+      bound.forEachVariable([&](const Expr::Term &term) {
+        follows &= reader.isAffine(Expr(term)) ||
+                   steppedCounters.contains(reader.getAtom(term.number).value);
+      });
+    return follows;
+  }
 
   poly::Loop chooseRange(const Dimension &dimension, Raised &raised) {
     Location location = raised.loop->getLoc();
@@ -292,12 +307,17 @@ private:
                          "' are not affine, or may wrap, and no limit on its "
                          "trip count is known" +
                          (flattens ? "" : "; try flatten")};
-    auto isInvariant = [](const Expr &expr) { return expr.depth() == 0; };
-    if (!step.isConstant() && reader.isAffine(step) && isInvariant(step) &&
-        llvm::all_of(spans, isInvariant))
-      spans = {symbols.divide(spans, step)};
-    else
-      isExact &= step.isConstant();
+    bool isCounted = step.isConstant();
+    if (!isCounted && reader.isAffine(step) && step.depth() == 0)
+      if (std::vector<Expr> limits = reader.findInvariantLimits(spans);
+          !limits.empty()) {
+        isCounted = true;
+        llvm::erase_if(spans, [](const Expr &one) { return one.depth() == 0; });
+        isExact &= spans.empty();
+        spans.push_back(symbols.divide(limits, step));
+      }
+    isExact &= isCounted;
+    raised.mayBeShort |= !isExact && !(isCounted && followsCounters(dimension));
     if (Operation *op = isExact ? nullptr : findConvergent(raised.loop))
       throw Obstacle{op->getLoc(),
                      "all threads must reach this operation together, so it "
@@ -361,8 +381,12 @@ private:
         if (values[k].getType().isIndex() && getIndexWidth(raised.loop) == 64)
           reader.assumeOffset(values[k]);
       }
+      Value offset = values[k];
       values[k] = create<arith::AddIOp>(rewriter, location,
-                                        dimensions[k].lowerValue, values[k]);
+                                        dimensions[k].lowerValue, offset);
+      if (countsSteps)
+        for (Value value : {offset, values[k]})
+          steppedCounters.insert(value);
       retire(values[k]);
     }
     return all;
@@ -435,6 +459,7 @@ private:
     if (guard) {
       auto branch = create<scf::IfOp>(rewriter, location, op->getResultTypes(),
                                       guard, true, !raised.carried.empty());
+      branch->setAttr(kBoundGuard, rewriter.getBoolAttr(raised.mayBeShort));
       create<AffineYieldOp>(rewriter, location, branch.getResults());
       if (!raised.carried.empty()) {
         rewriter.setInsertionPointToEnd(branch.elseBlock());
@@ -462,6 +487,8 @@ private:
   DenseMap<Operation *, Operation *> originals;
   /// Of the loops around the place being raised.
   SmallVector<Value> counters;
+  /// The counters of loops whose step is no constant, and their offsets.
+  DenseSet<Value> steppedCounters;
   /// Total operations that may have lost their last use.
   llvm::SetVector<Operation *> unused;
 };

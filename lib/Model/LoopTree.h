@@ -31,6 +31,10 @@ inline bool comparesUnsigned(mlir::Operation *loop) {
   return loop->hasAttr("unsignedCmp");
 }
 
+/// Marks, in a draft, the `scf.if` that keeps the body of a raised loop out of
+/// the iterations too many. Its value is whether those may be most of them.
+inline constexpr llvm::StringLiteral kBoundGuard = "polyperfect.bound_guard";
+
 inline bool isSkipped(mlir::Operation *loop) {
   return loop->getDiscardableAttr("polyperfect.skip") != nullptr;
 }

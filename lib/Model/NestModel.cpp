@@ -43,6 +43,12 @@ findFarParameters(ArrayRef<Symbol> symbols) {
   return far;
 }
 
+/// Nothing unless `branch` stands for the bounds of a raised loop.
+static std::optional<bool> mayFailOften(Operation *branch) {
+  auto mark = branch->getAttrOfType<BoolAttr>(kBoundGuard);
+  return mark ? std::optional(mark.getValue()) : std::nullopt;
+}
+
 namespace {
 
 /// Walks the members of a nest. Throws an `Obstacle` where it cannot go on.
@@ -211,8 +217,11 @@ private:
         });
       nodes.emplace_back(std::move(condition),
                          readBlock(region.front(), branch->getResults()));
-      if (dynamic)
-        predicates.pop_back();
+      if (!dynamic)
+        continue;
+      predicates.pop_back();
+      if (mayFailOften(branch).value_or(true))
+        nodes.back().dataTest = region.getRegionNumber() == 0;
     }
   }
 
@@ -288,7 +297,12 @@ private:
       children = readBlock(*loop.getBody(), loop.getRegionIterArgs());
     loops.pop_back();
     --depth;
-    return {std::move(range), std::move(children)};
+    poly::Node node(std::move(range), std::move(children));
+    if (tree.isLeaf(loop))
+      for (auto branch : loop.getOps<scf::IfOp>())
+        if (mayFailOften(branch).value_or(false))
+          node.dataTest = true;
+    return node;
   }
 
   void rejectCarriedSymbols() const {

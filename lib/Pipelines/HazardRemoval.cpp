@@ -6,6 +6,7 @@
 #include "Pipelines/Padding.h"
 #include "Pipelines/Predication.h"
 #include "Pipelines/Routing.h"
+#include "polyhedral/Analysis/Waste.h"
 
 #include "mlir/Dialect/Affine/LoopUtils.h"
 
@@ -49,23 +50,24 @@ static void forwardIfCheaper(RewriterBase &rewriter, Band &band,
   rewriter.eraseOp(copy.front());
 }
 
-/// Returns whether `band` is now padded enough, and finished.
-static bool padUntilSafe(RewriterBase &rewriter, Band &band,
-                         poly::Padding padding,
-                         const PerfectionOptions &options,
-                         function_ref<void(ArrayRef<AffineForOp>)> finish) {
+/// Pads `band` enough and finishes it. Returns the padding, or nothing if none
+/// is enough.
+static std::optional<poly::Padding>
+padUntilSafe(RewriterBase &rewriter, Band &band, poly::Padding padding,
+             const PerfectionOptions &options,
+             function_ref<void(ArrayRef<AffineForOp>)> finish) {
   unsigned leastPerRow = padding.perRow;
   for (unsigned attempt = 0; attempt < kMaxPaddings; ++attempt) {
     Band copy = copyBand(rewriter, band.front());
     if (failed(pad(rewriter, copy, padding))) {
       rewriter.eraseOp(copy.front());
-      return false;
+      return std::nullopt;
     }
     finish(copy);
     HazardAnalysis left(copy, options);
     if (!left.hasHazards() || left.getDoubt()) {
       adopt(rewriter, band, std::move(copy));
-      return true;
+      return padding;
     }
     rewriter.eraseOp(copy.front());
 
@@ -80,7 +82,7 @@ static bool padUntilSafe(RewriterBase &rewriter, Band &band,
       padding = {padding.factor + 1, leastPerRow};
     }
   }
-  return false;
+  return std::nullopt;
 }
 
 AffineForOp polyperfect::removeMemoryHazards(
@@ -92,8 +94,16 @@ AffineForOp polyperfect::removeMemoryHazards(
   HazardAnalysis analysis(band, options);
   if (analysis.hasHazards())
     forwardIfCheaper(rewriter, band, analysis, options);
-  if (!padUntilSafe(rewriter, band, analysis.choosePadding(), options, finish))
+  std::optional<poly::Padding> padding =
+      padUntilSafe(rewriter, band, analysis.choosePadding(), options, finish);
+  if (!padding)
     finish(band);
+  else if (double growth = analysis.estimateGrowth(*padding);
+           growth > poly::kToleratedGrowth)
+    emitWarning(band.front().getLoc())
+        << "padding makes this nest run " << poly::formatFactor(growth)
+        << " times as many iterations, to keep a dependence through memory; "
+           "memory-hazards=warn names it and adds none";
 
   // What was computed for the copies that are gone.
   for (Operation *op = band.front()->getPrevNode(); op != before;) {

@@ -36,6 +36,10 @@ public:
 
   /// The cheapest padding that removes the hazards.
   poly::Padding choosePadding() const;
+  /// How many times as many iterations the band runs with `padding`.
+  double estimateGrowth(poly::Padding padding) const {
+    return (rowLength + padding.perRow) * padding.factor / rowLength;
+  }
   /// The cycles that one row takes with that padding.
   double estimatePaddedRow() const;
 

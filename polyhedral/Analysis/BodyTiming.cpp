@@ -62,6 +62,8 @@ static void collectPipelines(const Node &node, Pipeline outer, const Scop &scop,
     outer.loops.push_back(node.loop);
   else
     outer.entry.add(node.condition);
+  if (node.dataTest)
+    outer.share /= 2;
   auto isStatement = [](const Node &child) {
     return child.kind == Node::Kind::Statement;
   };

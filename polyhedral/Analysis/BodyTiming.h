@@ -24,6 +24,8 @@ struct Pipeline {
   std::vector<Part> body;
   /// One for each storage.
   std::vector<Home> homes;
+  /// The part of its iterations that tests on data are expected to let run.
+  double share = 1;
 };
 
 /// `isExpanded` tells, for each storage, whether it became an array. Each block

@@ -65,8 +65,8 @@ Cost CostModel::price(const Pipeline &pipeline, bool usesSelects, bool pads,
                  pipeline.entry & runs(pipeline.loops[level]));
   };
   Cost cost;
-  cost.trips = count(pipeline.loops, pipeline.entry);
-  cost.launches = countEntries(pipeline.numOuter);
+  cost.trips = count(pipeline.loops, pipeline.entry) * pipeline.share;
+  cost.launches = countEntries(pipeline.numOuter) * pipeline.share;
   BodyTiming timing = timeBody(pipeline, scop, usesSelects);
   // Each further branch routes all live values through it.
   unsigned routing = pads && timing.branches > 1 ? timing.branches - 1 : 0;

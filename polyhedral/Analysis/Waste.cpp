@@ -91,6 +91,12 @@ private:
 /// The iterations of the input.
 struct InputCount {
   void add(const Node &node, Condition condition) {
+    if (outcome && node.dataTest == !*outcome) {
+      // The test itself still runs.
+      between =
+          std::max(between, countIterations(loops, condition, values, samples));
+      return;
+    }
     if (node.isLoop())
       loops.push_back(node.loop);
     condition.add(node.condition);
@@ -112,6 +118,8 @@ struct InputCount {
   const std::vector<int64_t> &values;
   double samples;
   Loops loops;
+  /// The value of all tests on data. Without one, both sides of each count.
+  std::optional<bool> outcome;
   /// Of innermost loops, and the most runs of any statement between loops.
   double innermost = 0, between = 0;
 };
@@ -168,7 +176,8 @@ void poly::checkScratchLimit(const std::vector<Expansion> &arrays,
 static double measureGrowth(const Scop &scop, const std::vector<Loops> &hulls,
                             const Parameters &parameters,
                             const std::vector<int64_t> &inputs,
-                            double leastTrips = 0) try {
+                            double leastTrips = 0,
+                            std::optional<bool> outcome = std::nullopt) try {
   std::vector<int64_t> values = parameters.evaluate(inputs);
   auto measure = [&](double samples) {
     double trips = 0;
@@ -176,7 +185,7 @@ static double measureGrowth(const Scop &scop, const std::vector<Loops> &hulls,
       trips += countIterations(hull, scop.context, values, samples);
     if (trips < leastTrips)
       return 0.0;
-    InputCount input{values, samples, scop.enclosing};
+    InputCount input{values, samples, scop.enclosing, outcome};
     input.add(scop.root, scop.context);
     return trips / std::max({input.innermost, input.between, 1.0});
   };
@@ -223,7 +232,7 @@ static double findGrowthAtSmallSizes(const Scop &scop,
   return 0;
 }
 
-static std::string formatFactor(double factor) {
+std::string poly::formatFactor(double factor) {
   auto tenths = std::llround(std::min(factor, 10.0) * 10);
   return tenths >= 100
              ? formatCount(factor)
@@ -268,6 +277,31 @@ describeGrowth(const Scop &scop, const std::vector<Loops> &hulls,
          (hasStart ? ", or 0 where it starts a loop" : "");
 }
 
+bool poly::hasDataTest(const Node &node) {
+  return node.dataTest ||
+         std::any_of(node.children.begin(), node.children.end(), hasDataTest);
+}
+
+/// The same for the data on which the input does least.
+static std::optional<std::string>
+describeGrowthOnData(const Scop &scop, const std::vector<Loops> &hulls,
+                     const Parameters &parameters) {
+  if (!hasDataTest(scop.root))
+    return std::nullopt;
+  double growth = 0;
+  for (bool outcome : {false, true})
+    growth = std::max(growth, measureGrowth(scop, hulls, parameters,
+                                            nominalInputs(scop), 0, outcome));
+  if (growth <= kToleratedGrowth * kErrorOfFineCount)
+    return std::nullopt;
+  return "where data skip a loop or cut it short, the perfect form runs up "
+         "to " +
+         formatFactor(growth) + " times the input's iterations" +
+         (scop.numParameters > 0
+              ? " if each symbol is " + std::to_string(kNominalSize)
+              : "");
+}
+
 static std::optional<std::string>
 explainIdleIterations(const Scop &scop, const std::vector<Loops> &hulls,
                       const Parameters &parameters,
@@ -277,7 +311,10 @@ explainIdleIterations(const Scop &scop, const std::vector<Loops> &hulls,
       describeGrowth(scop, hulls, parameters,
                      isForTiling ? kToleratedGrowthOfBox
                                  : kToleratedGrowth * kErrorOfFineCount);
-  if (text && isForTiling)
+  isForTiling &= text.has_value();
+  if (!text)
+    text = describeGrowthOnData(scop, hulls, parameters);
+  if (isForTiling)
     *text += "; tile-sizes makes no tile that is wholly idle";
   else if (text && options.flatten)
     *text += "; in the original order, flatten runs no idle iteration";

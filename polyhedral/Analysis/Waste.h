@@ -11,6 +11,9 @@ namespace polyperfect::poly {
 /// Perfection may multiply the iterations by this much without a warning.
 inline constexpr double kToleratedGrowth = 2;
 
+/// A growth as the warnings give it: "2.5" or "120".
+std::string formatFactor(double factor);
+
 /// The bytes of `array`, which holds a scalar of `scop`, with each symbolic
 /// extent taken as 1. This is what `max-scratch-bytes` limits.
 double countScratchBytes(const Expansion &array, const Scop &scop);
@@ -36,6 +39,9 @@ std::optional<std::string> explainScratch(const Scratch &array,
                                           const Scop &scop,
                                           const Parameters &parameters,
                                           const PerfectionOptions &options);
+
+/// Whether data decide if some part of the tree at `node` runs.
+bool hasDataTest(const Node &node);
 
 /// Whole sentences about idle iterations in `nests`, and about their scratch
 /// and `arrays`. It asks isl nothing.

@@ -161,6 +161,9 @@ struct Node {
   Loop loop;
   Condition condition;
   std::vector<Node> children;
+  /// Set if the input runs this only where a test on data has that value. Its
+  /// statements make the test themselves, so this steers cost, never legality.
+  std::optional<bool> dataTest;
 };
 
 /// A parameter that may reach `value` while the program's inputs are small.

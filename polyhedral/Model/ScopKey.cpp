@@ -28,7 +28,7 @@ Fingerprint &poly::operator<<(Fingerprint &key, const Node &node) {
   return key << int64_t(node.kind) << statement.action << statement.counters
              << statement.scopeCounters << statement.domain
              << int64_t(statement.placement) << node.loop << node.condition
-             << node.children;
+             << node.children << node.dataTest;
 }
 
 Fingerprint &poly::operator<<(Fingerprint &key, const Scop &scop) {
