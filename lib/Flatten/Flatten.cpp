@@ -342,7 +342,8 @@ polyperfect::flattenLoops(RewriterBase &rewriter, Operation *scope,
     rewriter.replaceOp(root,
                        flat->getResults().take_front(root->getNumResults()));
   }
-  return std::nullopt;
+  // What was a symbol may now be carried.
+  return lowerAffineOps(rewriter, scope);
 } catch (Obstacle &obstacle) {
   return std::move(obstacle);
 }

@@ -69,7 +69,7 @@ static ItemOutcome flattenWherePays(RewriterBase &rewriter,
                                     poly::PlanCache &plans,
                                     const poly::Estimates &whole) {
   std::optional<ProfitableParts> parts;
-  if (tree.isAffine() && !asksForNewOrder(item.options))
+  if (tree.isAffine() && !poly::wantsRescheduling(item.options))
     parts = findProfitableParts(tree, [&](affine::AffineForOp loop) {
       return estimateFlattening(loop, item.options);
     });
@@ -116,29 +116,6 @@ static ItemOutcome reorderDraft(RewriterBase &rewriter, const Draft &draft,
   return outcome;
 }
 
-/// An affine operation that stays in a flat loop may have had a symbol that the
-/// loop now carries.
-static std::optional<Obstacle> findLostSymbol(Operation *scope) {
-  std::optional<Obstacle> obstacle;
-  scope->walk([&](Operation *op) {
-    ValueRange operands;
-    if (isa<affine::AffineIfOp>(op))
-      operands = op->getOperands();
-    else if (auto loop = dyn_cast<affine::AffineForOp>(op))
-      operands = loop.getControlOperands();
-    else if (auto read = dyn_cast<affine::AffineReadOpInterface>(op))
-      operands = read.getMapOperands();
-    else if (auto write = dyn_cast<affine::AffineWriteOpInterface>(op))
-      operands = write.getMapOperands();
-    for (Value operand : operands)
-      if (!obstacle && !affine::isValidDim(operand) &&
-          !affine::isValidSymbol(operand))
-        obstacle = {op->getLoc(), "in a flat loop, an operand of this "
-                                  "operation would be no valid symbol"};
-  });
-  return obstacle;
-}
-
 ItemOutcome polyperfect::flattenItem(RewriterBase &rewriter,
                                      const WorkItem &item, const LoopTree &tree,
                                      poly::PlanCache &plans,
@@ -147,7 +124,7 @@ ItemOutcome polyperfect::flattenItem(RewriterBase &rewriter,
   std::optional<Draft> draft;
   ItemOutcome outcome;
   std::string stages;
-  if (asksForNewOrder(options)) {
+  if (poly::wantsRescheduling(options)) {
     ItemOutcome ordered =
         reorderDraft(rewriter, draft.emplace(rewriter, item.loop), item, tree,
                      plans, observe);
@@ -179,8 +156,6 @@ ItemOutcome polyperfect::flattenItem(RewriterBase &rewriter,
     draft.emplace(rewriter, item.loop);
   if (std::optional<Obstacle> obstacle =
           flattenLoops(rewriter, draft->getScope(), options))
-    return leaveAsItWas(item, obstacle);
-  if (std::optional<Obstacle> obstacle = findLostSymbol(draft->getScope()))
     return leaveAsItWas(item, obstacle);
   commitDraft(*draft, outcome);
   size_t count = outcome.loops.size();
