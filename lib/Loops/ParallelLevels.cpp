@@ -3,6 +3,7 @@
 #include "Analysis/Effects.h"
 #include "Compatibility.h"
 #include "polyhedral/Analysis/Dependences.h"
+#include "polyhedral/Stages/Expand.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -108,22 +109,15 @@ static bool wereParallel(const poly::Statement &a, const poly::Statement &b,
 /// Whether two iterations of loop `level` of `nest` may touch one cell.
 static bool mayRace(const poly::PerfectNest &nest, unsigned level,
                     ArrayRef<AffineForOp> sources, const NestModel &model,
-                    const poly::Plan &plan, poly::Dependences &dependences) {
+                    poly::Dependences &dependences) {
   std::vector<poly::Site> sites;
   for (const poly::Block &block : nest.blocks)
     for (const poly::BandStatement &statement : block.statements)
       sites.emplace_back(statement, nest.loops, nest.loops.size()).instances =
           poly::iterationsOf(nest.loops) & block.guard;
-  // A register is no memory, unless an array holds it for several iterations.
-  auto isShared = [&](const poly::Site &site, const poly::Access &access) {
-    if (!access.storage)
-      return true;
-    if (llvm::any_of(plan.expansions, [&](const poly::Expansion &expansion) {
-          return expansion.storage == *access.storage;
-        }))
-      return site.statement->depthOf(model.scop.scopeOf(*access.storage)) <=
-             level;
-    return !model.scop.storages[*access.storage].isRegister;
+  auto isShared = [&](const poly::Access &access) {
+    return !access.storage ||
+           !dependences.getScop().storages[*access.storage].isRegister;
   };
   poly::Constraint later =
       poly::below(Expr::loop(level), poly::Dependences::second(level));
@@ -135,7 +129,7 @@ static bool mayRace(const poly::PerfectNest &nest, unsigned level,
     return llvm::any_of(
         dependences.listConflicts(a, b, level),
         [&](const poly::Dependences::Conflict &one) {
-          return isShared(a, *one.first) && isShared(b, *one.second) &&
+          return isShared(*one.first) && isShared(*one.second) &&
                  !dependences.getProver().isEmpty(one.pairs & later);
         });
   };
@@ -159,7 +153,10 @@ ParallelLevels::checkPlan(const NestModel &model, const poly::Plan &plan,
             level->original, "its iterations would share a buffer that each "
                              "of them allocates");
   poly::Parameters parameters = plan.parameters;
-  poly::Dependences dependences(model.scop, parameters, maxOperations);
+  poly::Scop expanded = model.scop;
+  for (const poly::Expansion &expansion : plan.expansions)
+    poly::turnIntoArray(expansion.storage, expanded);
+  poly::Dependences dependences(expanded, parameters, maxOperations);
   llvm::SmallPtrSet<const Level *, 4> kept;
   auto isResult = [&](unsigned storage) {
     return hasReduction() &&
@@ -197,7 +194,7 @@ ParallelLevels::checkPlan(const NestModel &model, const poly::Plan &plan,
           }))
         return cannotStayParallel(
             original, "a value would have to pass between its iterations");
-      if (mayRace(nest, level, sources, model, plan, dependences))
+      if (mayRace(nest, level, sources, model, dependences))
         return cannotStayParallel(original,
                                   "the code that must move into it may touch "
                                   "what its other iterations touch");

@@ -7,10 +7,6 @@
 
 namespace polyperfect {
 
-inline bool asksForNewOrder(const PerfectionOptions &options) {
-  return options.schedule != "original" || !options.tileSizes.empty();
-}
-
 /// `item`, for the only loop of `draft`, which is raised.
 WorkItem makeItemFor(const Draft &draft, WorkItem item);
 

@@ -24,7 +24,7 @@ static ItemOutcome decline(const WorkItem &item, const LoopTree &tree,
       (carries && options.carry != Carry::IterArgs))
     return leaveAsItWas(item, obstacle);
   ItemOutcome outcome = leaveAsItWas(item, std::nullopt);
-  if (asksForNewOrder(options))
+  if (poly::wantsRescheduling(options))
     outcome.notes = {"nest kept in its original order: " + obstacle.reason};
   return outcome;
 }
@@ -181,13 +181,11 @@ private:
 
 } // namespace
 
-ItemOutcome polyperfect::perfectRaised(RewriterBase &rewriter,
-                                       const WorkItem &item,
-                                       const LoopTree &tree,
-                                       poly::PlanCache &plans,
-                                       ModelObserver observe) {
+static ItemOutcome perfectInOrder(RewriterBase &rewriter, const WorkItem &item,
+                                  const LoopTree &tree, poly::PlanCache &plans,
+                                  ModelObserver observe) {
   const PerfectionOptions &options = item.options;
-  if (tree.isPerfect() && !asksForNewOrder(options) &&
+  if (tree.isPerfect() && !poly::wantsRescheduling(options) &&
       options.bounds == Bounds::Keep && options.carry == Carry::IterArgs &&
       options.guardOp != GuardOp::Select)
     return leaveAsItWas(item, std::nullopt);
@@ -204,4 +202,26 @@ ItemOutcome polyperfect::perfectRaised(RewriterBase &rewriter,
                  : leaveAsItWas(item, Obstacle{item.loop->getLoc(),
                                                "its bounds would have to be "
                                                "computed between its loops"});
+}
+
+ItemOutcome polyperfect::perfectRaised(RewriterBase &rewriter,
+                                       const WorkItem &item,
+                                       const LoopTree &tree,
+                                       poly::PlanCache &plans,
+                                       ModelObserver observe) {
+  ItemOutcome outcome = perfectInOrder(rewriter, item, tree, plans, observe);
+  if (outcome.changed || outcome.obstacles.empty() ||
+      !poly::wantsRescheduling(item.options) ||
+      poly::hasScheduleText(item.options))
+    return outcome;
+  // The planner does not know which loops must stay parallel, or become those
+  // of scf. An order that it chose must not cost the nest its perfection.
+  WorkItem original = item;
+  original.options.schedule = "original";
+  original.options.tileSizes.clear();
+  ItemOutcome kept = perfectInOrder(rewriter, original, tree, plans, observe);
+  if (kept.changed)
+    kept.notes.insert(kept.notes.begin(), "nest kept in its original order: " +
+                                              outcome.obstacles.front().reason);
+  return kept;
 }

@@ -18,3 +18,15 @@ Expansion poly::expandScalar(unsigned storage, const Loops &loops,
   }
   return expansion;
 }
+
+void poly::turnIntoArray(unsigned storage, Scop &scop) {
+  unsigned scope = scop.scopeOf(storage);
+  scop.storages[storage] = Storage();
+  for (Action &action : scop.actions)
+    for (Access &access : action.accesses)
+      if (access.storage == storage) {
+        access.subscripts.clear();
+        for (unsigned level = scop.enclosing.size(); level < scope; ++level)
+          access.subscripts.emplace_back(Expr::loop(level));
+      }
+}

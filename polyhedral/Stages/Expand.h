@@ -11,6 +11,10 @@ namespace polyperfect::poly {
 Expansion expandScalar(unsigned storage, const Loops &loops,
                        unsigned numEnclosing, Prover &prover);
 
+/// Makes the scalar `storage` a plain buffer of `scop`, with a cell for each
+/// iteration of its scope.
+void turnIntoArray(unsigned storage, Scop &scop);
+
 } // namespace polyperfect::poly
 
 #endif // POLYPERFECT_POLYHEDRAL_STAGES_EXPAND_H

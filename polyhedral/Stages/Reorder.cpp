@@ -160,14 +160,7 @@ private:
     loops.resize(input.scopeOf(storage));
     result.schedule.expansions.push_back(
         expandScalar(storage, loops, base, prover));
-    result.scop.storages[storage] = Storage();
-    for (Action &action : result.scop.actions)
-      for (Access &access : action.accesses)
-        if (access.storage == storage) {
-          access.subscripts.clear();
-          for (unsigned level = base; level < loops.size(); ++level)
-            access.subscripts.emplace_back(Expr::loop(level));
-        }
+    turnIntoArray(storage, result.scop);
   }
 
   /// Later stages repeat or move an action by its kind. That needs its results
