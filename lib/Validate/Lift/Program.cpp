@@ -382,8 +382,8 @@ void Program::liftElement(Statement &statement) {
 bool Program::isScratch(const Statement &allocation) {
   Operation *op = allocation.op;
   bool onHeap = isa<memref::AllocOp>(op);
-  // In a loop, a buffer on the heap may come to be carried; it is then paired.
-  if (onHeap ? !allocation.site->loops.empty() : !isa<memref::AllocaOp>(op))
+  if (onHeap ? !allocation.site->loops.empty() && !terms.tracesHeapInLoops
+             : !isa<memref::AllocaOp>(op))
     return false;
   auto type = cast<MemRefType>(op->getResult(0).getType());
   // Other threads may reach the memory spaces of a GPU.

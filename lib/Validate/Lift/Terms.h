@@ -34,6 +34,9 @@ public:
   unsigned indexWidth = 64;
   /// Integers of fixed width are read too, since a loop counts in them.
   bool readsIntegers = false;
+  /// A heap buffer that a loop allocates may be scratch. Otherwise it is paired
+  /// with the other side's, which may be carried from iteration to iteration.
+  bool tracesHeapInLoops = false;
 
   /// The parameters that stand for an integer argument, with its position.
   std::map<std::string, unsigned> arguments;

@@ -10,6 +10,7 @@
 #include "Validate/Prove/Safety.h"
 #include "polyhedral/Isl/Deadline.h"
 
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
@@ -122,6 +123,16 @@ static std::map<unsigned, int64_t> sampleArguments(const isl::set &sizes,
   return {};
 }
 
+static bool usesHeapInLoop(Operation *function) {
+  return function
+      ->walk([](memref::AllocOp alloc) {
+        return alloc->getParentOfType<LoopLikeOpInterface>()
+                   ? WalkResult::interrupt()
+                   : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
 namespace {
 
 class FunctionProver {
@@ -132,6 +143,7 @@ public:
         collectives(after, options.followCalls), budget(options.maxOperations) {
     terms.indexWidth = getWidthOfIndex(after);
     terms.readsIntegers = countsInIntegers(before) || countsInIntegers(after);
+    terms.tracesHeapInLoops = !usesHeapInLoop(after);
   }
 
   ProofResult run();
