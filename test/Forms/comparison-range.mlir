@@ -1,5 +1,7 @@
 // A constraint becomes a comparison of two sums only if each of them fits in an
 // index. Otherwise it is computed whole, as affine.if does.
+// MLIR 19 spells a data layout differently.
+// REQUIRES: mlir-22
 // RUN: polyperfect-opt %s --affine-loop-perfection=guard-op=scf --mlir-print-local-scope \
 // RUN:   --split-input-file | FileCheck %s
 

@@ -1,3 +1,5 @@
+// MLIR 19 takes fewer values as symbols.
+// REQUIRES: mlir-22
 // RUN: polyperfect-opt %s --affine-loop-perfection=guard-op=select | FileCheck %s
 
 #odd = affine_set<(i) : (i mod 2 - 1 == 0)>

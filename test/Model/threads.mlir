@@ -1,5 +1,7 @@
 // An operation that threads must reach together is never sunk or guarded.
 
+// MLIR 19 takes fewer values as symbols.
+// REQUIRES: mlir-22
 // RUN: polyperfect-opt %s --affine-loop-perfection --verify-diagnostics | FileCheck %s
 
 gpu.module @kernels {
