@@ -117,5 +117,6 @@ Interval polyperfect::inferRange(Value value, bool isUnsigned,
                  ranges.smax().trySExtValue().value_or(INT64_MAX)};
   if (!isUnsigned || range.least >= 0)
     return range;
-  return {0, int64_t(ranges.umax().getLimitedValue(INT64_MAX))};
+  return {ranges.umin().isIntN(62) ? int64_t(ranges.umin().getZExtValue()) : 0,
+          int64_t(ranges.umax().getLimitedValue(INT64_MAX))};
 }
