@@ -83,17 +83,27 @@ isl::schedule poly::computeSchedule(IslScop &scop) {
   isl::union_set domain = sizes.generalize(instances).domain();
   isl::union_map dependences =
       sizes.generalize(direct).intersect_domain(domain).intersect_range(domain);
+  // isl merges a validity and a proximity edge that are equal. Weighing the
+  // second may then empty the first behind its back, and leave a cycle among
+  // the clusters on which it overflows the stack. A test of a parameter that
+  // nothing else uses keeps the two apart.
+  isl::set apart(isl.get(), "[apart] -> { : apart >= 0 }");
   isl::schedule_constraints constraints =
       isl::schedule_constraints::on_domain(domain)
           .set_context(scop.getContext())
           .set_validity(dependences)
-          .set_proximity(dependences);
+          .set_proximity(dependences.intersect_params(apart));
   isl_schedule *found =
       isl_schedule_constraints_compute_schedule(constraints.release());
   // isl reports that there is no affine schedule as an error.
   if (!found && !isl.isQuotaSpent())
     throw Refusal("isl's scheduler found no schedule");
-  isl::union_map times = isl.manage(found).map();
+  isl::union_map times = isl.manage(found).map().intersect_params(
+      isl::set(isl.get(), "[apart] -> { : apart = 0 }"));
+  int position =
+      isl_union_map_find_dim_by_name(times.get(), isl_dim_param, "apart");
+  times = isl.manage(
+      isl_union_map_project_out(times.release(), isl_dim_param, position, 1));
   checkScales(isl, times);
   return treeOfTimes(
       isl, sizes.specialize(times).intersect_domain(scop.getDomain()));
