@@ -12,6 +12,9 @@ static constexpr int64_t kLargestParameter = int64_t(1) << 62;
 /// A far parameter takes nearly all of the range, so those beside it get less.
 static constexpr int64_t kOrdinaryParameter = int64_t(1) << 32;
 static constexpr int64_t kHuge = int64_t(1) << 60, kLargeFactor = 64;
+/// Two constants below the first multiply to one that fits. Larger ones must
+/// leave room for parameters of the second size.
+static constexpr int64_t kWideConstant = int64_t(1) << 30, kSmallParameter = 64;
 /// How many times the input's largest multiple of a parameter the output may
 /// compute. Sizes that are this much below the limit of 64 bits are safe.
 static constexpr double kToleratedMagnification = 1 << 12;
@@ -184,6 +187,24 @@ static void checkMagnification(const std::vector<Expr> &exprs,
   }
 }
 
+/// A loop that starts far from 0 may stand for one with a large step. The
+/// input's counter is then a difference of products that do not fit, whatever
+/// the sizes are.
+static void checkWideConstants(std::vector<Expr> exprs,
+                               const PerfectNest &perfect,
+                               const Parameters &parameters) {
+  for (const Block &block : perfect.blocks)
+    for (const BandStatement &statement : block.statements)
+      exprs.insert(exprs.end(), statement.counters.begin(),
+                   statement.counters.end());
+  if (std::none_of(exprs.begin(), exprs.end(), [](const Expr &expr) {
+        return expr.hasConstantFrom(kWideConstant);
+      }))
+    return;
+  for (const Expr &expr : exprs)
+    FitCheck{parameters, {}, kSmallParameter}.check(expr, perfect.loops);
+}
+
 void poly::checkOverflow(const PerfectNest &perfect, const Scop &input,
                          const Parameters &parameters) {
   std::vector<Expr> exprs;
@@ -205,6 +226,7 @@ void poly::checkOverflow(const PerfectNest &perfect, const Scop &input,
   // Smaller factors would have to multiply up over many loops.
   if (hasAnyFrom(kLargeFactor))
     checkMagnification(exprs, perfect.loops, input, parameters);
+  checkWideConstants(exprs, perfect, parameters);
   bool isHuge = hasAnyFrom(kHuge);
   if (!isHuge && input.farParameters.empty())
     return;
