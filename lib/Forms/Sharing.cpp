@@ -162,7 +162,11 @@ static bool mayOvertake(Operation *op, scf::IfOp branch, bool distinctArgs) {
   if (isSafeToSpeculate(op))
     return true;
   std::optional<ElementAccess> access = asElementAccess(op);
-  return access && !mayTouch(branch, access->memref, distinctArgs);
+  auto isOfOneElement = [](const Effect &effect) {
+    return asElementAccess(effect.op).has_value();
+  };
+  return access && llvm::all_of(collectEffects(branch), isOfOneElement) &&
+         !mayTouch(branch, access->memref, distinctArgs);
 }
 
 /// Moves each `scf.if` without results as far down as it can go, where fewer
