@@ -72,8 +72,8 @@ public:
 
   /// Holds `expr` in all iterations of the loops that are entered.
   Interval findRange(const poly::Expr &expr) const;
-  /// Affine expressions that use no loop. The least of `exprs` exceeds none of
-  /// them in the loops that are entered.
+  /// Upper limits of the minimum of `exprs`, over all iterations of the loops
+  /// that are entered. Each is affine and uses no counter.
   std::vector<poly::Expr>
   findInvariantLimits(llvm::ArrayRef<poly::Expr> exprs) const;
   /// Whether all atoms of `expr` are symbols.

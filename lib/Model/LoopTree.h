@@ -31,8 +31,9 @@ inline bool comparesUnsigned(mlir::Operation *loop) {
   return loop->hasAttr("unsignedCmp");
 }
 
-/// Marks, in a draft, the `scf.if` that keeps the body of a raised loop out of
-/// the iterations too many. Its value is whether those may be most of them.
+/// A loop whose bounds are not affine is raised to one that runs up to a limit,
+/// with an `scf.if` that skips the extra iterations. This marks that `scf.if`
+/// in a draft, and is true if most iterations may be extra ones.
 inline constexpr llvm::StringLiteral kBoundGuard = "polyperfect.bound_guard";
 
 inline bool isSkipped(mlir::Operation *loop) {

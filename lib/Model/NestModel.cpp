@@ -43,7 +43,7 @@ findFarParameters(ArrayRef<Symbol> symbols) {
   return far;
 }
 
-/// Nothing unless `branch` stands for the bounds of a raised loop.
+/// The value of `kBoundGuard` on `branch`; nothing for a branch of the input.
 static std::optional<bool> mayFailOften(Operation *branch) {
   auto mark = branch->getAttrOfType<BoolAttr>(kBoundGuard);
   return mark ? std::optional(mark.getValue()) : std::nullopt;

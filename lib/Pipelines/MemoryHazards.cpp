@@ -96,8 +96,7 @@ poly::Padding HazardAnalysis::choosePadding() const {
 }
 
 double HazardAnalysis::estimatePaddedRow() const {
-  poly::Padding padding = choosePadding();
   unsigned interval =
       poly::Machine(options).interval(timing.operations, timing.recurrence);
-  return (rowLength + padding.perRow) * padding.factor * interval;
+  return countPaddedRow(choosePadding()) * interval;
 }

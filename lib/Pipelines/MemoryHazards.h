@@ -38,12 +38,16 @@ public:
   poly::Padding choosePadding() const;
   /// How many times as many iterations the band runs with `padding`.
   double estimateGrowth(poly::Padding padding) const {
-    return (rowLength + padding.perRow) * padding.factor / rowLength;
+    return countPaddedRow(padding) / rowLength;
   }
-  /// The cycles that one row takes with that padding.
+  /// The cycles that one row takes with the cheapest padding.
   double estimatePaddedRow() const;
 
 private:
+  double countPaddedRow(poly::Padding padding) const {
+    return (rowLength + padding.perRow) * padding.factor;
+  }
+
   PerfectionOptions options;
   poly::BodyTiming timing;
   /// One for each of `timing.accesses`.

@@ -12,9 +12,10 @@ static constexpr int64_t kLargestParameter = int64_t(1) << 62;
 /// A far parameter takes nearly all of the range, so those beside it get less.
 static constexpr int64_t kOrdinaryParameter = int64_t(1) << 32;
 static constexpr int64_t kHuge = int64_t(1) << 60, kLargeFactor = 64;
-/// Two constants below the first multiply to one that fits. Larger ones must
-/// leave room for parameters of the second size.
-static constexpr int64_t kWideConstant = int64_t(1) << 30, kSmallParameter = 64;
+/// From this size on, the product of two constants may not fit.
+static constexpr int64_t kWideConstant = int64_t(1) << 30;
+/// A nest with such constants must fit at least for parameters of this size.
+static constexpr int64_t kSmallParameter = 64;
 /// How many times the input's largest multiple of a parameter the output may
 /// compute. Sizes that are this much below the limit of 64 bits are safe.
 static constexpr double kToleratedMagnification = 1 << 12;
@@ -187,22 +188,30 @@ static void checkMagnification(const std::vector<Expr> &exprs,
   }
 }
 
-/// A loop that starts far from 0 may stand for one with a large step. The
-/// input's counter is then a difference of products that do not fit, whatever
-/// the sizes are.
-static void checkWideConstants(std::vector<Expr> exprs,
+static bool hasAnyFrom(int64_t least, const std::vector<Expr> &exprs) {
+  return std::any_of(exprs.begin(), exprs.end(), [&](const Expr &expr) {
+    return expr.hasConstantFrom(least);
+  });
+}
+
+/// Checks `exprs` and the statements' original counters, if any has a wide
+/// constant. A loop that starts at 2^47 may be fused with one of step 2^32. The
+/// second counter is then 2^32 times the difference of two numbers near 2^47,
+/// and is computed as two products that overflow.
+static void checkWideConstants(const std::vector<Expr> &exprs,
                                const PerfectNest &perfect,
                                const Parameters &parameters) {
+  std::vector<const std::vector<Expr> *> lists = {&exprs};
   for (const Block &block : perfect.blocks)
     for (const BandStatement &statement : block.statements)
-      exprs.insert(exprs.end(), statement.counters.begin(),
-                   statement.counters.end());
-  if (std::none_of(exprs.begin(), exprs.end(), [](const Expr &expr) {
-        return expr.hasConstantFrom(kWideConstant);
+      lists.push_back(&statement.counters);
+  if (std::none_of(lists.begin(), lists.end(), [](const auto *list) {
+        return hasAnyFrom(kWideConstant, *list);
       }))
     return;
-  for (const Expr &expr : exprs)
-    FitCheck{parameters, {}, kSmallParameter}.check(expr, perfect.loops);
+  for (const std::vector<Expr> *list : lists)
+    for (const Expr &expr : *list)
+      FitCheck{parameters, {}, kSmallParameter}.check(expr, perfect.loops);
 }
 
 void poly::checkOverflow(const PerfectNest &perfect, const Scop &input,
@@ -218,16 +227,11 @@ void poly::checkOverflow(const PerfectNest &perfect, const Scop &input,
   for (unsigned k = parameters.getNumInputs(); k < parameters.size(); ++k)
     for (const Expr &operand : parameters.getDefinition(k)->operands)
       exprs.push_back(operand);
-  auto hasAnyFrom = [&](int64_t least) {
-    return std::any_of(exprs.begin(), exprs.end(), [&](const Expr &expr) {
-      return expr.hasConstantFrom(least);
-    });
-  };
   // Smaller factors would have to multiply up over many loops.
-  if (hasAnyFrom(kLargeFactor))
+  if (hasAnyFrom(kLargeFactor, exprs))
     checkMagnification(exprs, perfect.loops, input, parameters);
   checkWideConstants(exprs, perfect, parameters);
-  bool isHuge = hasAnyFrom(kHuge);
+  bool isHuge = hasAnyFrom(kHuge, exprs);
   if (!isHuge && input.farParameters.empty())
     return;
   FitCheck fit{parameters, input.farParameters,

@@ -118,7 +118,8 @@ struct InputCount {
   const std::vector<int64_t> &values;
   double samples;
   Loops loops;
-  /// The value of all tests on data. Without one, both sides of each count.
+  /// The value that every test on data is taken to have. If unset, both
+  /// branches of each test are counted.
   std::optional<bool> outcome;
   /// Of innermost loops, and the most runs of any statement between loops.
   double innermost = 0, between = 0;
@@ -282,7 +283,8 @@ bool poly::hasDataTest(const Node &node) {
          std::any_of(node.children.begin(), node.children.end(), hasDataTest);
 }
 
-/// The same for the data on which the input does least.
+/// As `describeGrowth`, if all tests on data fail or all hold, whichever leaves
+/// the input fewer iterations.
 static std::optional<std::string>
 describeGrowthOnData(const Scop &scop, const std::vector<Loops> &hulls,
                      const Parameters &parameters) {
@@ -311,12 +313,11 @@ explainIdleIterations(const Scop &scop, const std::vector<Loops> &hulls,
       describeGrowth(scop, hulls, parameters,
                      isForTiling ? kToleratedGrowthOfBox
                                  : kToleratedGrowth * kErrorOfFineCount);
-  isForTiling &= text.has_value();
+  if (text && isForTiling)
+    return *text + "; tile-sizes makes no tile that is wholly idle";
   if (!text)
     text = describeGrowthOnData(scop, hulls, parameters);
-  if (isForTiling)
-    *text += "; tile-sizes makes no tile that is wholly idle";
-  else if (text && options.flatten)
+  if (text && options.flatten)
     *text += "; in the original order, flatten runs no idle iteration";
   else if (text && !options.memoryHazards)
     *text += "; flatten runs no idle iteration";

@@ -83,10 +83,10 @@ isl::schedule poly::computeSchedule(IslScop &scop) {
   isl::union_set domain = sizes.generalize(instances).domain();
   isl::union_map dependences =
       sizes.generalize(direct).intersect_domain(domain).intersect_range(domain);
-  // isl merges a validity and a proximity edge that are equal. Weighing the
-  // second may then empty the first behind its back, and leave a cycle among
-  // the clusters on which it overflows the stack. A test of a parameter that
-  // nothing else uses keeps the two apart.
+  // isl keeps equal validity and proximity constraints in one edge. While it
+  // weighs the proximity, it may find that edge empty, yet keep it in its table
+  // of validity edges. Its clusters can then form a cycle, on which it recurses
+  // without end. A constraint on an unused parameter keeps the edges distinct.
   isl::set apart(isl.get(), "[apart] -> { : apart >= 0 }");
   isl::schedule_constraints constraints =
       isl::schedule_constraints::on_domain(domain)
