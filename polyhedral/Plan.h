@@ -11,13 +11,11 @@
 namespace polyperfect::poly {
 
 /// All that is needed to write the perfect nests. It holds no isl object.
-struct Plan {
+struct Plan : Nests {
   /// If set, the nest is declined, and the rest is empty.
   std::optional<Refusal> refusal;
-  Parameters parameters;
-  /// They run one after the other.
-  std::vector<PerfectNest> nests;
-  std::vector<Expansion> expansions;
+  /// Set if these must be written in place of the nests; see `fitRanges`.
+  std::optional<Nests> shifted;
   /// The stages that changed something, such as "distribute" or "widen".
   std::vector<std::string> stages;
   /// In isl's YAML form, if `dump-schedule` or `report` is set: the input's

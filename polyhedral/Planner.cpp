@@ -2,10 +2,9 @@
 
 #include "polyhedral/Analysis/BandProperties.h"
 #include "polyhedral/Analysis/Convergence.h"
-#include "polyhedral/Analysis/IndexWidth.h"
-#include "polyhedral/Analysis/OverflowCheck.h"
 #include "polyhedral/Analysis/Waste.h"
 #include "polyhedral/Guards/Guards.h"
+#include "polyhedral/Ranges/Fit.h"
 #include "polyhedral/Schedule/ScheduleTree.h"
 #include "polyhedral/Search/Search.h"
 #include "polyhedral/Stages/AbsorbIfs.h"
@@ -241,14 +240,14 @@ std::string Planner::describe(const PerfectNest &perfect) {
 void Planner::add(PerfectNest perfect) {
   planCarrying(perfect, getScop(), isExpanded, options, prover);
   checkConvergence(perfect, input);
-  checkOverflow(perfect, input, plan.parameters);
-  checkIndexWidth(perfect, input, prover);
   if (wantsSchedules(options))
     plan.schedulesAfter.push_back(describe(perfect));
   plan.nests.push_back(std::move(perfect));
 }
 
 Plan Planner::finish() {
+  plan.shifted = fitRanges(plan, input, rescheduling.has_value(),
+                           options.bounds != Bounds::Keep);
   // Most nests are only sunk, which adds no iterations or arrays.
   if (!plan.stages.empty() || options.carry == Carry::Array ||
       hasDataTest(input.root))

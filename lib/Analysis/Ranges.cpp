@@ -1,8 +1,12 @@
 #include "Analysis/Ranges.h"
 
-#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "Analysis/Effects.h"
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/IR/Matchers.h"
-#include "llvm/Support/CheckedArithmetic.h"
+#include "mlir/Interfaces/ShapedOpInterfaces.h"
+#include "mlir/Interfaces/Utils/InferIntRangeCommon.h"
+#include "llvm/ADT/StringSwitch.h"
 
 using namespace mlir;
 using namespace polyperfect;
@@ -10,113 +14,173 @@ using namespace polyperfect;
 /// The search fans out at each operation, and keeps no cache.
 static constexpr unsigned kMaxInferenceDepth = 5;
 
-static bool isLimit(int64_t end) {
-  return end != INT64_MIN && end != INT64_MAX;
+StringRef polyperfect::getArithName(Operation *op) {
+  auto [dialect, name] = op->getName().getStringRef().split('.');
+  if (dialect != "index")
+    return dialect == "arith" ? name : "";
+  return llvm::StringSwitch<StringRef>(name)
+      .Case("add", "addi")
+      .Case("sub", "subi")
+      .Case("mul", "muli")
+      .Case("shl", "shli")
+      .Case("and", "andi")
+      .Case("casts", "index_cast")
+      .Case("castu", "index_castui")
+      .Case("mins", "minsi")
+      .Case("maxs", "maxsi")
+      .Case("minu", "minui")
+      .Case("maxu", "maxui")
+      .Case("divs", "divsi")
+      .Case("divu", "divui")
+      .Case("rems", "remsi")
+      .Case("remu", "remui")
+      .Case("shrs", "shrsi")
+      .Case("shru", "shrui")
+      .Case("floordivs", "floordivsi")
+      .Case("ceildivs", "ceildivsi")
+      .Case("ceildivu", "ceildivui")
+      .Default("");
 }
 
-Interval Interval::ofWidth(unsigned width, bool isUnsigned) {
-  if (isUnsigned)
-    return {0, width < 63 ? int64_t(llvm::maxUIntN(width)) : INT64_MAX};
-  return width < 64 ? Interval{llvm::minIntN(width), llvm::maxIntN(width)}
-                    : Interval();
+const llvm::StringMap<RangeRule> &polyperfect::getRangeRules() {
+  using namespace intrange;
+  using Operands = ArrayRef<ConstantIntRanges>;
+  static const llvm::StringMap<RangeRule> rules = {
+      {"addi", +[](Operands both) { return inferAdd(both); }},
+      {"subi", +[](Operands both) { return inferSub(both); }},
+      {"muli", +[](Operands both) { return inferMul(both); }},
+      {"shli", +[](Operands both) { return inferShl(both); }},
+      {"divsi", inferDivS},
+      {"divui", inferDivU},
+      {"ceildivui", inferCeilDivU},
+      {"floordivsi", inferFloorDivS},
+      {"remsi", inferRemS},
+      {"remui", inferRemU},
+      {"maxsi", inferMaxS},
+      {"maxui", inferMaxU},
+      {"minsi", inferMinS},
+      {"minui", inferMinU},
+      {"andi", inferAnd},
+      {"ori", inferOr},
+      {"shrsi", inferShrS},
+      {"shrui", inferShrU}};
+  return rules;
 }
 
-Interval Interval::operator+(const Interval &other) const {
-  auto add = [](int64_t a, int64_t b, int64_t none) {
-    return isLimit(a) && isLimit(b) ? llvm::checkedAdd(a, b).value_or(none)
-                                    : none;
-  };
-  return {add(least, other.least, INT64_MIN),
-          add(greatest, other.greatest, INT64_MAX)};
-}
-
-Interval Interval::operator*(int64_t factor) const {
-  auto scale = [&](int64_t end, int64_t none) {
-    return isLimit(end) ? llvm::checkedMul(end, factor).value_or(none) : none;
-  };
-  return {scale(factor < 0 ? greatest : least, INT64_MIN),
-          scale(factor < 0 ? least : greatest, INT64_MAX)};
-}
-
-Interval Interval::floorDiv(int64_t divisor) const {
-  auto divide = [&](int64_t end) {
-    return isLimit(end) ? llvm::divideFloorSigned(end, divisor) : end;
-  };
-  return {divide(least), divide(greatest)};
-}
-
-/// Other operations have a wide range only for want of knowledge, as a
-/// `memref.dim` has, or because a guessed operand was negative.
-static bool passesOnMagnitude(Operation *op) {
-  return op->hasTrait<OpTrait::ConstantLike>() ||
-         isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::ShLIOp,
-             arith::OrIOp, arith::XOrIOp, arith::MinSIOp, arith::MaxSIOp,
-             arith::SelectOp, arith::IndexCastOp, arith::ExtSIOp>(op);
-}
-
-/// What the inference does not follow is `leaf`, or else may be anything. With
-/// a `leaf`, each condition is open, so that both sides of a select count.
-static ConstantIntRanges propagate(Value value, unsigned indexWidth,
-                                   std::optional<int64_t> leaf,
-                                   unsigned depth = 0) {
-  unsigned width = ConstantIntRanges::getStorageBitwidth(value.getType());
-  if (leaf && width == 1)
-    return ConstantIntRanges::maxRange(width);
-  ConstantIntRanges found =
-      leaf ? ConstantIntRanges::constant(APInt(64, *leaf).sextOrTrunc(width))
-           : ConstantIntRanges::maxRange(width);
-  auto op = value.getDefiningOp<InferIntRangeInterface>();
-  if (op && depth < kMaxInferenceDepth && op->getNumRegions() == 0 &&
-      (!leaf || passesOnMagnitude(op))) {
-    auto operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
-      return operand.getType().isIntOrIndex()
-                 ? IntegerValueRange(
-                       propagate(operand, indexWidth, leaf, depth + 1))
-                 : IntegerValueRange();
-    });
-    op.inferResultRangesFromOptional(
-        operands, [&](Value result, const IntegerValueRange &range) {
-          if (result == value && !range.isUninitialized())
-            found = range.getValue();
-        });
+std::optional<Interval> polyperfect::findRange(AffineExpr expr,
+                                               unsigned numDims,
+                                               ArrayRef<Interval> operands,
+                                               const Interval &index) {
+  if (auto constant = dyn_cast<AffineConstantExpr>(expr))
+    return Interval{constant.getValue(), constant.getValue()};
+  if (auto dim = dyn_cast<AffineDimExpr>(expr))
+    return operands[dim.getPosition()];
+  if (auto symbol = dyn_cast<AffineSymbolExpr>(expr))
+    return operands[numDims + symbol.getPosition()];
+  auto binary = cast<AffineBinaryOpExpr>(expr);
+  auto lhs = findRange(binary.getLHS(), numDims, operands, index);
+  auto rhs = findRange(binary.getRHS(), numDims, operands, index);
+  if (!lhs || !rhs)
+    return std::nullopt;
+  // A divisor is at least 1, or the map is undefined.
+  Interval divisor = rhs->max({1, 1}), result{0, divisor.greatest - 1};
+  if (expr.getKind() == AffineExprKind::Add)
+    result = *lhs + *rhs;
+  else if (expr.getKind() == AffineExprKind::Mul)
+    result = *lhs * *rhs;
+  else if (expr.getKind() != AffineExprKind::Mod) {
+    int64_t sign = expr.getKind() == AffineExprKind::FloorDiv ? 1 : -1;
+    result = ((*lhs * sign).floorDiv(int64_t(divisor.least)) |
+              (*lhs * sign).floorDiv(int64_t(divisor.greatest))) *
+             sign;
   }
-  // A branch or a loop may yield any constant that it uses.
-  if (Operation *source = value.getDefiningOp();
-      leaf && source && source->getNumRegions() > 0)
-    source->walk([&](Operation *user) {
-      for (Value operand : user->getOperands())
-        if (APInt constant; operand.getType() == value.getType() &&
-                            matchPattern(operand, m_ConstantInt(&constant)))
-          found = found.rangeUnion(ConstantIntRanges::constant(constant));
-    });
-  // MLIR computes an index in 64 bits, whatever the data layout says.
-  if (value.getType().isIndex() && indexWidth < width &&
-      !(found.smin().isSignedIntN(indexWidth) &&
-        found.smax().isSignedIntN(indexWidth)))
+  return index.contains(result) ? std::optional(result) : std::nullopt;
+}
+
+static ConstantIntRanges infer(Value value, unsigned indexWidth,
+                               unsigned depth);
+
+static Interval toInterval(const ConstantIntRanges &ranges) {
+  std::optional<int64_t> least = ranges.smin().trySExtValue();
+  std::optional<int64_t> greatest = ranges.smax().trySExtValue();
+  return {least ? *least : -Interval::kNone,
+          greatest ? *greatest : Interval::kNone};
+}
+
+static SmallVector<std::optional<Interval>>
+findResults(Operation *op, unsigned indexWidth, unsigned depth) {
+  auto operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
+    return toInterval(infer(operand, indexWidth, depth + 1));
+  });
+  AffineMap map = getComputedMap(op);
+  return llvm::map_to_vector(map.getResults(), [&](AffineExpr expr) {
+    return findRange(expr, map.getNumDims(), operands,
+                     Interval::ofWidth(indexWidth));
+  });
+}
+
+static ConstantIntRanges infer(Value value, unsigned indexWidth,
+                               unsigned depth) {
+  unsigned width = getWidth(value.getType(), indexWidth);
+  if (APInt constant; matchPattern(value, m_ConstantInt(&constant)))
+    return ConstantIntRanges::constant(constant.sextOrTrunc(width));
+  ConstantIntRanges any = ConstantIntRanges::maxRange(width);
+  Operation *op = value.getDefiningOp();
+  if (!op || depth == kMaxInferenceDepth)
+    return any;
+  auto operand = [&](unsigned k) {
+    return infer(op->getOperand(k), indexWidth, depth + 1);
+  };
+  if (isa<ShapedDimOpInterface>(op))
+    return ConstantIntRanges::fromSigned(APInt::getZero(width), any.smax());
+  if (getComputedMap(op)) {
+    Interval index = Interval::ofWidth(width);
+    std::optional<Interval> all;
+    for (std::optional<Interval> result : findResults(op, indexWidth, depth)) {
+      Interval own = result.value_or(index) & index;
+      all = !all                           ? own
+            : isa<affine::AffineMaxOp>(op) ? all->max(own)
+                                           : all->min(own);
+    }
     return ConstantIntRanges::fromSigned(
-        APInt::getSignedMinValue(indexWidth).sext(width),
-        APInt::getSignedMaxValue(indexWidth).sext(width));
-  return found;
+        APInt(64, all->least, true).sextOrTrunc(width),
+        APInt(64, all->greatest, true).sextOrTrunc(width));
+  }
+  StringRef name = getArithName(op);
+  if (RangeRule rule = getRangeRules().lookup(name))
+    return rule({operand(0), operand(1)});
+  if (name == "select")
+    return operand(1).rangeUnion(operand(2));
+  bool isUnsigned = name == "index_castui" || name == "extui";
+  if (!isUnsigned && name != "index_cast" && name != "extsi" &&
+      name != "trunci")
+    return any;
+  ConstantIntRanges source = operand(0);
+  if (isUnsigned && source.umax().getBitWidth() < width)
+    return ConstantIntRanges::fromUnsigned(source.umin().zext(width),
+                                           source.umax().zext(width));
+  if (source.smin().isSignedIntN(width) && source.smax().isSignedIntN(width))
+    return ConstantIntRanges::fromSigned(source.smin().sextOrTrunc(width),
+                                         source.smax().sextOrTrunc(width));
+  return any;
 }
 
 ConstantIntRanges polyperfect::inferRanges(Value value, unsigned indexWidth) {
-  return propagate(value, indexWidth, std::nullopt);
-}
-
-Interval polyperfect::guessRange(Value value, int64_t size) {
-  ConstantIntRanges found =
-      propagate(value, IndexType::kInternalStorageBitWidth, size);
-  Interval range{found.smin().getSExtValue(), found.smax().getSExtValue()};
-  return range.contains(Interval()) ? Interval{size, size} : range;
+  return infer(value, indexWidth, 0);
 }
 
 Interval polyperfect::inferRange(Value value, bool isUnsigned,
                                  unsigned indexWidth) {
   ConstantIntRanges ranges = inferRanges(value, indexWidth);
-  Interval range{ranges.smin().trySExtValue().value_or(INT64_MIN),
-                 ranges.smax().trySExtValue().value_or(INT64_MAX)};
+  Interval range = toInterval(ranges);
   if (!isUnsigned || range.least >= 0)
     return range;
-  return {ranges.umin().isIntN(62) ? int64_t(ranges.umin().getZExtValue()) : 0,
-          int64_t(ranges.umax().getLimitedValue(INT64_MAX))};
+  std::optional<uint64_t> greatest = ranges.umax().tryZExtValue();
+  return {ranges.umin().getLimitedValue(),
+          greatest ? *greatest : Interval::kNone};
+}
+
+bool polyperfect::mayOverflow(Operation *op, unsigned indexWidth) {
+  return getComputedMap(op) &&
+         llvm::is_contained(findResults(op, indexWidth, 0), std::nullopt);
 }

@@ -2,35 +2,46 @@
 #ifndef POLYPERFECT_LIB_ANALYSIS_RANGES_H
 #define POLYPERFECT_LIB_ANALYSIS_RANGES_H
 
+#include "polyhedral/Affine/Interval.h"
+
 #include "mlir/Interfaces/InferIntRangeInterface.h"
 
 namespace polyperfect {
 
-/// The integers from `least` to `greatest`. An end at the limit of `int64_t`
-/// stands for no limit.
-struct Interval {
-  int64_t least = INT64_MIN, greatest = INT64_MAX;
+using poly::Interval;
 
-  /// What an integer of `width` bits can hold.
-  static Interval ofWidth(unsigned width, bool isUnsigned);
+/// The name of `op` in the arith dialect, such as "addi", if it is of that
+/// dialect or of the index dialect; else empty.
+llvm::StringRef getArithName(mlir::Operation *op);
 
-  bool contains(const Interval &other) const {
-    return least <= other.least && other.greatest <= greatest;
-  }
-  Interval operator+(const Interval &other) const;
-  Interval operator*(int64_t factor) const;
-  /// `divisor` must be positive.
-  Interval floorDiv(int64_t divisor) const;
-};
+/// The bits of the integer or index `type`.
+inline unsigned getWidth(mlir::Type type, unsigned indexWidth) {
+  return type.isIndex() ? indexWidth : type.getIntOrFloatBitWidth();
+}
 
-/// What MLIR's range inference finds for the integer `value`, from the last few
-/// operations that compute it.
+/// The values that the integer `value` may have, by the last few operations
+/// that compute it. Flags such as `nsw` do not count, so the result also holds
+/// for a copy without them.
+///
+/// MLIR's own inference is wrong for some operations. This asks it only about
+/// those that test/Unit/Analysis checks for all operands of a small width.
 mlir::ConstantIntRanges inferRanges(mlir::Value value, unsigned indexWidth);
 Interval inferRange(mlir::Value value, bool isUnsigned, unsigned indexWidth);
 
-/// The same for a `value` of 64 bits, if all that those operations start from
-/// is `size`. It is a guess, and no limit.
-Interval guessRange(mlir::Value value, int64_t size);
+/// The operations of two operands that `inferRanges` follows, and its rule for
+/// each.
+using RangeRule =
+    mlir::ConstantIntRanges (*)(llvm::ArrayRef<mlir::ConstantIntRanges>);
+const llvm::StringMap<RangeRule> &getRangeRules();
+
+/// The values of `expr`, whose dimensions and symbols have these `operands`.
+/// Nothing if some step might not fit in `index`.
+std::optional<Interval> findRange(mlir::AffineExpr expr, unsigned numDims,
+                                  llvm::ArrayRef<Interval> operands,
+                                  const Interval &index);
+
+/// Whether `op` is an `affine.apply`, `min` or `max` that might overflow.
+bool mayOverflow(mlir::Operation *op, unsigned indexWidth);
 
 } // namespace polyperfect
 

@@ -10,6 +10,7 @@
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/DataLayoutInterfaces.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringMap.h"
 
@@ -27,8 +28,8 @@ enum class Totality : uint8_t {
   Poisonous,
   /// Always, but an amount beyond the width gives poison.
   Shift,
-  /// The sizes of its tensors and memrefs are static, so the verifier has
-  /// compared them.
+  /// The sizes and the strides of its tensors and memrefs are static, so the
+  /// verifier has compared them.
   StaticSizes,
   /// Its divisor is a positive constant.
   Division,
@@ -129,6 +130,25 @@ static bool hasDynamicSize(Type type) {
          !cast<ShapedType>(type).hasStaticShape();
 }
 
+static bool hasDynamicStride(Type type) {
+  auto memref = dyn_cast<MemRefType>(type);
+  if (!memref || memref.getLayout().isIdentity())
+    return false;
+  auto layout = dyn_cast<StridedLayoutAttr>(memref.getLayout());
+  return !layout || llvm::any_of(layout.getStrides(), ShapedType::isDynamic);
+}
+
+/// Whether the lowering of `op` takes stack that stays until the function
+/// returns: for the descriptor of an unranked memref, or to move an n-d vector.
+static bool lowersToAlloca(Operation *op) {
+  return llvm::any_of(op->getResultTypes(), [&](Type type) {
+    auto vector = dyn_cast<VectorType>(type);
+    return isa<UnrankedMemRefType>(type) ||
+           (vector && vector.getRank() > 1 &&
+            op->getName().getStringRef() == "vector.transfer_read");
+  });
+}
+
 static bool isConstantBelow(Value value, int64_t limit) {
   APInt constant;
   return limit > 0 && matchPattern(value, m_ConstantInt(&constant)) &&
@@ -195,6 +215,7 @@ bool polyperfect::isSafeToSpeculate(Operation *op) {
                });
   case Totality::StaticSizes:
     return llvm::none_of(op->getOperandTypes(), hasDynamicSize) &&
+           llvm::none_of(op->getOperandTypes(), hasDynamicStride) &&
            llvm::none_of(op->getResultTypes(), hasDynamicSize);
   case Totality::Map:
     return llvm::none_of(getComputedMap(op).getResults(), mayDivideByZero);
@@ -218,7 +239,8 @@ bool polyperfect::isSafeToSpeculate(Operation *op) {
   case Totality::Slice:
     return isStaticSliceWithin(cast<OffsetSizeAndStrideOpInterface>(op));
   case Totality::Cast:
-    return onlyForgets(shapeOf(op->getOperand(0)), shapeOf(op->getResult(0)));
+    return !lowersToAlloca(op) &&
+           onlyForgets(shapeOf(op->getOperand(0)), shapeOf(op->getResult(0)));
   }
   return false;
 }
@@ -243,8 +265,12 @@ bool polyperfect::isSafeToRepeat(Operation *op) {
   // Each `freeze` of poison may choose another value.
   return isSafeToSpeculate(op) ||
          (op->getNumRegions() == 0 && !op->hasTrait<OpTrait::IsTerminator>() &&
-          isPure(op) && !isConvergent(op) &&
+          isPure(op) && !isConvergent(op) && !lowersToAlloca(op) &&
           op->getName().getStringRef() != "llvm.freeze");
+}
+
+bool polyperfect::isRepeatableRead(Operation *op) {
+  return onlyReads(op) && !lowersToAlloca(op);
 }
 
 static constexpr StringLiteral kExact = "isExact";
@@ -283,8 +309,12 @@ bool polyperfect::mayYieldPoisonWithoutFlags(Operation *op) {
   if (op->getName().getDialectNamespace() == "llvm" && op->getNumOperands() > 0)
     return true;
   switch (totalityOf(op)) {
+  case Totality::Never:
+    return op->getNumRegions() == 0 && !isa<ViewLikeOpInterface>(op);
   case Totality::Poisonous:
     return true;
+  case Totality::StaticPosition:
+    return !isSafeToSpeculate(op);
   case Totality::Basis:
     // A basis with an outer bound promises that the index lies within it.
     return op->hasAttr("disjoint") ||
@@ -314,33 +344,41 @@ static bool readsUnsigned(Operation *op) {
   return llvm::is_contained(kUnsigned, op->getName().getStringRef());
 }
 
-/// The operations that compute `value`, as far back as all are `isFollowed`.
-static SmallVector<Operation *>
-findSources(Value value, function_ref<bool(Operation *)> isFollowed) {
+SmallVector<Operation *> polyperfect::findPureSources(Value value) {
+  llvm::SmallSetVector<Value, 8> values;
   llvm::SmallSetVector<Operation *, 6> sources;
-  auto add = [&](Value operand) {
-    if (Operation *op = operand.getDefiningOp(); op && isFollowed(op))
-      sources.insert(op);
+  auto addAll = [&](ValueRange more) {
+    values.insert(more.begin(), more.end());
   };
-  add(value);
-  for (size_t k = 0; k < sources.size(); ++k)
-    llvm::for_each(sources[k]->getOperands(), add);
+  values.insert(value);
+  for (size_t k = 0; k < values.size(); ++k) {
+    auto result = dyn_cast<OpResult>(values[k]);
+    if (!result)
+      continue;
+    Operation *op = result.getOwner();
+    if (op->getNumRegions() == 0) {
+      if (isMemoryEffectFree(op) && sources.insert(op))
+        addAll(op->getOperands());
+      continue;
+    }
+    if (auto loop = dyn_cast<LoopLikeOpInterface>(op))
+      if (OpOperand *init = loop.getTiedLoopInit(result))
+        values.insert(init->get());
+    for (Region &region : op->getRegions())
+      for (Block &block : region)
+        if (!block.empty() &&
+            block.back().getNumOperands() == op->getNumResults())
+          values.insert(block.back().getOperand(result.getResultNumber()));
+  }
   return sources.takeVector();
 }
 
 bool polyperfect::mayComeFromNegative(Value value) {
-  // The arithmetic need not be total, as a division by an unknown is not.
-  return llvm::any_of(findSources(value, isMemoryEffectFree), readsUnsigned);
-}
-
-SmallVector<Operation *> polyperfect::findTotalSources(Value value) {
-  return findSources(value, [](Operation *op) {
-    return isSafeToSpeculate(op) || getComputedMap(op);
-  });
+  return llvm::any_of(findPureSources(value), readsUnsigned);
 }
 
 bool polyperfect::mayBePoison(Value value) {
-  return llvm::any_of(findTotalSources(value), mayYieldPoison);
+  return llvm::any_of(findPureSources(value), mayYieldPoison);
 }
 
 static bool anyWithin(Operation *op, function_ref<bool(Operation *)> test) {

@@ -28,7 +28,10 @@ inline bool isSafeToHoist(mlir::Operation *op, mlir::Operation *ancestor) {
 /// then. Unless it is total, it must still keep its domain.
 bool isSafeToRepeat(mlir::Operation *op);
 
-/// Whether the total operation `op` may make poison of operands that are not.
+/// The same for an operation that reads memory, while that stays as it is.
+bool isRepeatableRead(mlir::Operation *op);
+
+/// Whether `op`, which touches no memory, may make poison of other operands.
 /// Poison may be computed at new points, but must not reach a bound, a branch
 /// or an address there.
 bool mayYieldPoison(mlir::Operation *op);
@@ -43,12 +46,12 @@ void dropPoisonFlags(mlir::Operation *op);
 /// on the way reads it as unsigned.
 bool mayComeFromNegative(mlir::Value value);
 
-/// The total operations and the affine maps that compute `value`, as far back
-/// as nothing else comes between.
-llvm::SmallVector<mlir::Operation *> findTotalSources(mlir::Value value);
+/// The operations that compute `value` and pass poison on: all that touch no
+/// memory, and those whose results a branch or a loop yields.
+llvm::SmallVector<mlir::Operation *> findPureSources(mlir::Value value);
 
-/// Whether `value` is computed, by total operations alone, from one that may
-/// yield poison. Arguments and loaded values are taken not to be poison.
+/// Whether one of those may yield poison. Arguments, loaded values and the
+/// results of calls are defined, as they are in C.
 bool mayBePoison(mlir::Value value);
 
 /// Whether `op`, or an operation in it, may be undefined for some operands: a

@@ -6,6 +6,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Interfaces/CallInterfaces.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
+#include "llvm/Support/ScopedPrinter.h"
 
 using namespace mlir;
 using namespace polyperfect;
@@ -14,12 +15,22 @@ static bool isOneOf(StringRef name, std::initializer_list<StringRef> names) {
   return llvm::is_contained(names, name);
 }
 
-static bool isGpuCode(Operation *op) {
+/// Whether `function` has the calling convention of a kernel or of its callees.
+static bool hasGpuConvention(Operation *function) {
+  Attribute convention = function->getAttr("CConv");
+  std::string name = convention ? llvm::to_string(convention) : "";
+  return llvm::any_of(
+      ArrayRef<StringRef>{"amdgpu", "ptx_", "spir_"},
+      [&](StringRef vendor) { return StringRef(name).contains(vendor); });
+}
+
+bool polyperfect::isGpuCode(Operation *op) {
   while ((op = op->getParentOp()))
     if (isOneOf(op->getName().getStringRef(),
                 {"gpu.func", "gpu.launch", "gpu.module", "spirv.module"}) ||
         op->hasAttr("nvvm.kernel") || op->hasAttr("rocdl.kernel") ||
-        op->hasAttr("gpu.kernel"))
+        op->hasAttr("gpu.kernel") || op->hasAttr("spirv.entry_point_abi") ||
+        (isa<FunctionOpInterface>(op) && hasGpuConvention(op)))
       return true;
   return false;
 }

@@ -6,6 +6,9 @@
 
 namespace polyperfect {
 
+/// Whether `op` stands in code for a GPU.
+bool isGpuCode(mlir::Operation *op);
+
 /// Whether several threads must reach `op` together: a barrier, a shuffle, a
 /// shared loop. So may any call in code for a GPU. Such an operation is never
 /// sunk, repeated or newly guarded. Its regions are not looked at.

@@ -126,15 +126,16 @@ SmallVector<AffineForOp> polyperfect::emit(RewriterBase &rewriter,
   OpBuilder::InsertionGuard guard(rewriter);
   // After the old nest, since what is hoisted goes before it.
   rewriter.setInsertionPointAfter(root);
-  Invariants invariants(rewriter, model, plan.parameters);
-  Registers registers(rewriter, model, plan, invariants);
+  const poly::Nests &written = plan.shifted ? *plan.shifted : plan;
+  Invariants invariants(rewriter, model, written.parameters);
+  Registers registers(rewriter, model, written, invariants);
   auto results = llvm::map_to_vector(root.getResults(), [&](Value result) {
     return model.registers.lookup(result);
   });
   registers.set(results, root.getInits());
 
   SmallVector<AffineForOp> nests;
-  for (const poly::PerfectNest &perfect : plan.nests)
+  for (const poly::PerfectNest &perfect : written.nests)
     if (AffineForOp nest = NestWriter(rewriter, model, perfect, invariants,
                                       registers, hasPlainBounds)
                                .write())

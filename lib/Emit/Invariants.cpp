@@ -1,6 +1,7 @@
 #include "Emit/Invariants.h"
 
 #include "Analysis/Effects.h"
+#include "Build/Scratch.h"
 #include "Compatibility.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -12,30 +13,11 @@ using namespace mlir::affine;
 using namespace polyperfect;
 using poly::Expr;
 
-static AffineExpr addTo(AffineExpr sum, AffineExpr expr) {
-  if (auto binary = dyn_cast<AffineBinaryOpExpr>(expr)) {
-    if (expr.getKind() == AffineExprKind::Add)
-      return addTo(addTo(sum, binary.getLHS()), binary.getRHS());
-    expr = getAffineBinaryOpExpr(expr.getKind(), addTo({}, binary.getLHS()),
-                                 addTo({}, binary.getRHS()));
-  }
-  return sum ? sum + expr : expr;
-}
-
-AffineMap polyperfect::reassociate(AffineMap map) {
-  // Rebuilding can fold a term into a new sum, which a second round flattens.
-  auto results = llvm::map_to_vector(map.getResults(), [](AffineExpr expr) {
-    return addTo({}, addTo({}, expr));
-  });
-  return AffineMap::get(map.getNumDims(), map.getNumSymbols(), results,
-                        map.getContext());
-}
-
 Invariants::Invariants(OpBuilder &builder, const NestModel &model,
                        const poly::Parameters &parameters)
     : builder(builder), model(model), parameters(parameters),
-      location(model.loops.front()->getLoc()),
-      parameterValues(parameters.size()) {
+      location(model.loops.front()->getLoc()), inputValues(parameters.size()),
+      parameterValues(parameters.size()), wideValues(parameters.size()) {
   llvm::for_each(model.flagged, dropPoisonFlags);
 }
 
@@ -117,15 +99,27 @@ Value Invariants::atLeast(int64_t least, AffineExpr expr, BoundMap bound) {
 
 /// Whether all constraints of `clause` hold.
 Value Invariants::test(const poly::Clause &clause) {
+  OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPoint(model.anchor);
   Value all;
   for (const poly::Constraint &constraint : clause.constraints) {
     // Apart from its constant, a lone symbol is compared without any sum.
     int64_t constant = constraint.expr.constant();
-    Value sum = compute(constraint.expr - constant);
+    Expr terms = constraint.expr - constant;
+    bool isReversed = terms.terms()[0].coefficient < 0;
+    if (isReversed)
+      std::tie(terms, constant) = std::pair(-terms, -constant);
+    auto getOperand = [&](unsigned k) { return getInput(k); };
+    bool isLone = terms == Expr::parameter(terms.terms()[0].number);
+    Value sum = isLone ? getInput(terms.terms()[0].number)
+                       : buildWide(builder, location, terms, getOperand);
     Value holds = createBeforeAnchor<arith::CmpIOp>(
         constraint.isEquality ? arith::CmpIPredicate::eq
+        : isReversed          ? arith::CmpIPredicate::sle
                               : arith::CmpIPredicate::sge,
-        sum, compute(-Expr(constant)));
+        sum,
+        isLone ? getConstant(-constant)
+               : buildWide(builder, location, -constant, getOperand));
     all = all ? createBeforeAnchor<arith::AndIOp>(all, holds) : holds;
   }
   return all;
@@ -178,37 +172,60 @@ Value Invariants::lookUp(Value value) const {
              : value;
 }
 
+static bool multiplies(AffineMap map) {
+  bool isFound = false;
+  map.walkExprs([&](AffineExpr expr) {
+    isFound |= expr.getKind() == AffineExprKind::Mul &&
+               cast<AffineBinaryOpExpr>(expr).getRHS() != -1;
+  });
+  return isFound;
+}
+
 /// `operands` stand for those of `op`.
-void Invariants::hoistOperation(Operation *op, SmallVector<Value> operands) {
-  Operation *copy = op->clone(), *place = model.anchor;
+void Invariants::hoistOperation(Operation *op, SmallVector<Value> operands,
+                                bool isSymbol) {
+  OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPoint(model.anchor);
   BoundMap bound{getComputedMap(op), std::move(operands)};
   if (bound.map) {
     clampDivisors(bound);
-    copy->setAttr("map", AffineMapAttr::get(bound.map));
+    if (isSymbol && multiplies(bound.map) &&
+        mayOverflow(op, model.scop.indexWidth))
+      return hoisted.map(
+          op->getResult(0),
+          buildWrapping(builder, op->getLoc(), bound, isa<AffineMaxOp>(op)));
   }
-  if (const auto *local = model.localBuffers.find(op);
-      local != model.localBuffers.end()) {
-    place = local->second.place;
+  const auto *local = model.localBuffers.find(op);
+  if (local != model.localBuffers.end()) {
+    builder.setInsertionPoint(local->second.place);
     if (auto type = dyn_cast<MemRefType>(op->getResult(0).getType()))
       for (Value &size :
            MutableArrayRef(bound.operands).take_front(type.getNumDynamicDims()))
         size = restrictTo(size, local->second.reach);
+    if (local->second.movesToHeap)
+      return hoisted.map(
+          op->getResult(0),
+          allocateLike(builder, cast<memref::AllocaOp>(op), bound.operands));
   }
+  Operation *copy = op->clone();
   copy->setOperands(bound.operands);
-  OpBuilder::InsertionGuard guard(builder);
-  builder.setInsertionPoint(place);
+  if (bound.map)
+    copy->setAttr("map", AffineMapAttr::get(bound.map));
   hoisted.map(op->getResults(), builder.insert(copy)->getResults());
 }
 
 void Invariants::freeBuffers() {
   for (const auto &[alloc, local] : model.localBuffers)
-    if (Value buffer = hoisted.lookupOrNull(alloc->getResult(0));
-        buffer && local.free)
-      builder.clone(*local.free)->setOperand(0, buffer);
+    if (Value buffer = hoisted.lookupOrNull(alloc->getResult(0))) {
+      if (local.free)
+        builder.clone(*local.free)->setOperand(0, buffer);
+      else if (local.movesToHeap)
+        freeScratch(builder, buffer);
+    }
 }
 
 /// A chain of pure code can be long, so this does not recurse along it.
-Value Invariants::hoist(Value value) {
+Value Invariants::hoist(Value value, bool isSymbol) {
   SmallVector<Value> pending = {value};
   while (!pending.empty()) {
     Value next = pending.back();
@@ -234,9 +251,30 @@ Value Invariants::hoist(Value value) {
                             ? getConstant(*getConstantIntValue(size))
                             : operands.front());
     else
-      hoistOperation(next.getDefiningOp(), std::move(operands));
+      hoistOperation(next.getDefiningOp(), std::move(operands), isSymbol);
   }
   return lookUp(value);
+}
+
+Value Invariants::getWide(unsigned position) {
+  Value &value = wideValues[position];
+  if (value)
+    return value;
+  OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPoint(model.anchor);
+  const auto *derived = parameters.getDefinition(position);
+  if (!derived || !derived->isWide)
+    return value = castIndex(builder, getParameter(position),
+                             builder.getIntegerType(128));
+  for (const Expr &operand : derived->operands) {
+    Value own = buildWide(builder, location, operand,
+                          [&](unsigned k) { return getWide(k); });
+    if (value)
+      own = derived->isMaximum ? createBeforeAnchor<arith::MaxSIOp>(value, own)
+                               : createBeforeAnchor<arith::MinSIOp>(value, own);
+    value = own;
+  }
+  return value;
 }
 
 Value Invariants::getParameter(unsigned position) {
@@ -244,24 +282,66 @@ Value Invariants::getParameter(unsigned position) {
   if (value)
     return value;
   if (const auto *derived = parameters.getDefinition(position)) {
+    if (derived->isWide)
+      return value = createBeforeAnchor<arith::IndexCastOp>(
+                 builder.getIndexType(), getWide(position));
     auto [map, operands] = bind(derived->operands, {});
+    if (map.getNumResults() == 1)
+      return value = createBeforeAnchor<AffineApplyOp>(map, operands);
     return value = derived->isMaximum
                        ? createBeforeAnchor<AffineMaxOp>(map, operands)
                        : createBeforeAnchor<AffineMinOp>(map, operands);
   }
+  value = getInput(position);
+  auto with = [&](Interval::End end) {
+    return AffineMap::get(0, 1,
+                          {builder.getAffineSymbolExpr(0),
+                           builder.getAffineConstantExpr(int64_t(end))},
+                          builder.getContext());
+  };
+  Interval clamp = parameters.getClamp(position);
+  if (clamp.least > -Interval::kNone)
+    value = createBeforeAnchor<AffineMaxOp>(with(clamp.least), value);
+  if (clamp.greatest < Interval::kNone)
+    value = createBeforeAnchor<AffineMinOp>(with(clamp.greatest), value);
+  return value;
+}
+
+/// Whether the input computes the parameter at `position` before the nest.
+static bool boundsAnchor(unsigned position, const NestModel &model) {
+  const poly::Loop &root = model.scop.root.loop;
+  return model.anchor == model.loops.front() &&
+         llvm::any_of(
+             llvm::concat<const Expr>(root.lower, root.upper),
+             [&](const Expr &bound) { return bound.usesParameter(position); });
+}
+
+Value Invariants::getInput(unsigned position) {
+  Value &value = inputValues[position];
+  if (value)
+    return value;
+  OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPoint(model.anchor);
   const Symbol &symbol = model.symbols[position];
   if (symbol.value)
-    return value = hoist(symbol.value);
+    return value = castIndex(builder, hoist(symbol.value, /*isSymbol=*/true),
+                             builder.getIndexType(), symbol.isUnsigned);
   BoundMap bound;
   SmallVector<AffineExpr> renamed(position);
   for (unsigned k = 0; k < position; ++k)
     if (symbol.term.isFunctionOfSymbol(k)) {
       renamed[k] = builder.getAffineSymbolExpr(bound.operands.size());
-      bound.operands.push_back(getParameter(k));
+      bound.operands.push_back(getInput(k));
     }
   bound.map = AffineMap::get(0, bound.operands.size(),
                              symbol.term.replaceSymbols(renamed));
   clampDivisors(bound);
+  if (multiplies(bound.map) &&
+      symbol.range.greatest ==
+          Interval::ofWidth(model.scop.indexWidth).greatest &&
+      !boundsAnchor(position, model))
+    bound = {builder.getSymbolIdentityMap(),
+             {buildWrapping(builder, location, bound, false)}};
   AffineExpr term = bound.map.getResult(0);
   if (symbol.floor)
     return value = atLeast(*symbol.floor, term, bound);
@@ -285,30 +365,7 @@ Value Invariants::compute(const Expr &expr) {
 }
 
 BoundMap Invariants::bind(ArrayRef<Expr> exprs, ValueRange counters) {
-  SmallVector<unsigned> loops, symbols;
-  auto listOf = [&](Expr::Kind kind) -> SmallVector<unsigned> & {
-    return kind == Expr::Kind::Loop ? loops : symbols;
-  };
-  for (const Expr &expr : exprs)
-    expr.forEachVariable([&](const Expr::Term &term) {
-      SmallVector<unsigned> &list = listOf(term.kind);
-      if (!llvm::is_contained(list, term.number))
-        list.insert(llvm::lower_bound(list, term.number), term.number);
-    });
-  auto renumber = [&](Expr::Kind kind, unsigned position) {
-    unsigned rank = llvm::find(listOf(kind), position) - listOf(kind).begin();
-    return kind == Expr::Kind::Loop ? Expr::loop(rank) : Expr::parameter(rank);
-  };
-  MLIRContext *context = builder.getContext();
-  auto results = llvm::map_to_vector(exprs, [&](const Expr &expr) {
-    return toAffineExpr(expr.rewrite(renumber), context);
-  });
-  BoundMap bound{reassociate(AffineMap::get(loops.size(), symbols.size(),
-                                            results, context)),
-                 {}};
-  for (unsigned position : loops)
-    bound.operands.push_back(counters[position]);
-  for (unsigned position : symbols)
-    bound.operands.push_back(getParameter(position));
-  return bound;
+  return bindMap(
+      exprs, counters, [&](unsigned k) { return getParameter(k); },
+      builder.getContext());
 }

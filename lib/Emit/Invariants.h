@@ -1,6 +1,7 @@
 #ifndef POLYPERFECT_LIB_EMIT_INVARIANTS_H
 #define POLYPERFECT_LIB_EMIT_INVARIANTS_H
 
+#include "Build/Indices.h"
 #include "Model/NestModel.h"
 #include "polyhedral/Affine/Parameters.h"
 
@@ -10,16 +11,6 @@
 
 namespace polyperfect {
 
-/// An affine map with its operands.
-struct BoundMap {
-  mlir::AffineMap map;
-  llvm::SmallVector<mlir::Value> operands;
-};
-
-/// `map` with its sums nested as the parser nests them, so that printing the
-/// output and reading it again changes nothing.
-mlir::AffineMap reassociate(mlir::AffineMap map);
-
 /// Computes values before a nest, each once and only when it is asked for. That
 /// code also runs when the input's would not have, so it must never trap.
 class Invariants {
@@ -28,7 +19,8 @@ public:
              const poly::Parameters &parameters);
 
   /// `value`, which the model found invariant or `Rematerialization::Buffer`.
-  mlir::Value hoist(mlir::Value value);
+  /// With `isSymbol`, a bound may use it where the input did not.
+  mlir::Value hoist(mlir::Value value, bool isSymbol = false);
   /// `expr`, which uses no loop, as a valid symbol.
   mlir::Value compute(const poly::Expr &expr);
   /// Frees the hoisted heap buffers, at the insertion point.
@@ -41,12 +33,14 @@ public:
 
 private:
   mlir::Value getParameter(unsigned position);
+  mlir::Value getInput(unsigned position);
+  mlir::Value getWide(unsigned position);
   mlir::Value test(const poly::Clause &clause);
   mlir::Value restrictTo(mlir::Value value, const Reach &reach);
   mlir::Value getConstant(int64_t value);
   mlir::Value lookUp(mlir::Value value) const;
   void hoistOperation(mlir::Operation *op,
-                      llvm::SmallVector<mlir::Value> operands);
+                      llvm::SmallVector<mlir::Value> operands, bool isSymbol);
   void clampDivisors(BoundMap &bound);
   mlir::Value atLeast(int64_t least, mlir::AffineExpr expr, BoundMap bound);
   template <typename Op, typename... Args>
@@ -57,7 +51,8 @@ private:
   const poly::Parameters &parameters;
   mlir::Location location;
   mlir::IRMapping hoisted;
-  llvm::SmallVector<mlir::Value> parameterValues;
+  /// By their positions: before any clamp, after it, and as `i128`.
+  llvm::SmallVector<mlir::Value> inputValues, parameterValues, wideValues;
   std::map<poly::Expr, mlir::Value> computed;
   llvm::DenseMap<mlir::Type, mlir::Value> placeholders;
 };

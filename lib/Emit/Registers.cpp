@@ -9,7 +9,7 @@ using namespace mlir;
 using namespace polyperfect;
 
 Registers::Registers(OpBuilder &builder, const NestModel &model,
-                     const poly::Plan &plan, Invariants &invariants)
+                     const poly::Nests &plan, Invariants &invariants)
     : builder(builder), model(model), invariants(invariants),
       values(model.storageValues.size()) {
   for (const poly::Expansion &expansion : plan.expansions)
@@ -90,7 +90,7 @@ void Registers::leaveNest() {
 
 void Registers::freeArrays() {
   for (const auto &[storage, array] : arrays)
-    create<memref::DeallocOp>(builder, array.memref.getLoc(), array.memref);
+    freeScratch(builder, array.memref);
 }
 
 Value Registers::getStandIn(Type type) {
@@ -126,7 +126,8 @@ BoundMap Registers::getElement(const Array &array,
   unsigned level = model.enclosingCounters.size();
   for (const poly::Expansion::Dimension &dimension :
        array.expansion->dimensions)
-    subscripts.push_back((statement.counters[level++] - dimension.origin)
+    subscripts.push_back((statement.counters[level++] -
+                          dimension.origin.substitute(statement.counters))
                              .floorDiv(dimension.step));
   return invariants.bind(subscripts, counters);
 }

@@ -13,7 +13,7 @@ class Registers {
 public:
   /// Allocates the arrays at the insertion point of `builder`.
   Registers(mlir::OpBuilder &builder, const NestModel &model,
-            const poly::Plan &plan, Invariants &invariants);
+            const poly::Nests &plan, Invariants &invariants);
 
   bool isExpanded(unsigned storage) const { return arrays.count(storage); }
   bool isInScratch(unsigned storage) const { return scratch.count(storage); }

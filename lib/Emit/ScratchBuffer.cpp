@@ -19,8 +19,8 @@ Value polyperfect::allocateArray(OpBuilder &builder, Location location,
     if (!isStatic)
       sizes.push_back(invariants.compute(dimension.size));
   }
-  return create<memref::AllocOp>(builder, location,
-                                 MemRefType::get(shape, element), sizes);
+  return allocateScratch(builder, location, MemRefType::get(shape, element),
+                         sizes);
 }
 
 SmallVector<poly::Expr>
@@ -52,5 +52,5 @@ ScratchCell ScratchBuffer::getCell(ValueRange counters) const {
 
 void ScratchBuffer::free(OpBuilder &builder) const {
   if (memref.getDefiningOp<memref::AllocOp>())
-    create<memref::DeallocOp>(builder, memref.getLoc(), memref);
+    freeScratch(builder, memref);
 }

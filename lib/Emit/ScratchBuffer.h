@@ -1,8 +1,8 @@
 #ifndef POLYPERFECT_LIB_EMIT_SCRATCHBUFFER_H
 #define POLYPERFECT_LIB_EMIT_SCRATCHBUFFER_H
 
+#include "Build/Scratch.h"
 #include "Emit/Invariants.h"
-#include "Forms/Scratch.h"
 #include "polyhedral/Model/PerfectNest.h"
 
 namespace polyperfect {

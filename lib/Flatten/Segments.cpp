@@ -1,6 +1,7 @@
 #include "Flatten/Segments.h"
 
 #include "Analysis/Effects.h"
+#include "Build/Scratch.h"
 #include "Model/LocalBuffers.h"
 #include "Model/SharedRegisters.h"
 #include "polyperfect/Perfection.h"
@@ -13,7 +14,7 @@ using namespace polyperfect;
 
 SegmentWriter::SegmentWriter(RewriterBase &rewriter, const LoopTree &tree,
                              FlatBody &body, bool speculates)
-    : tree(tree), body(body), speculates(speculates) {
+    : builder(rewriter), tree(tree), body(body), speculates(speculates) {
   Operation *root = tree.getLevels().front();
   numberSegments(root);
   // Inner blocks come first, since a view there may use one from further out.
@@ -125,8 +126,10 @@ Value SegmentWriter::buildReach(Operation *op) {
 /// Stack memory may end with the trip that allocates it, so it cannot be
 /// carried. Returns whether `op` allocates some.
 bool SegmentWriter::hoistStackMemory(Operation *op) {
-  AffineReader reader(tree.getLevels().front());
-  if (!findLocalBuffer(op, tree, {}, reader))
+  IndexReader reader(tree.getLevels().front());
+  std::optional<LocalBuffer> buffer =
+      findLocalBuffer(op, tree, {}, reader, stackBytes);
+  if (!buffer)
     return false;
   auto alloca = dyn_cast<memref::AllocaOp>(op);
   size_t numSizes = alloca ? alloca.getDynamicSizes().size() : 0;
@@ -140,6 +143,14 @@ bool SegmentWriter::hoistStackMemory(Operation *op) {
       op->getOperands(), [&](Value value) { return body.get(value); });
   for (Value &size : MutableArrayRef(operands).take_front(numSizes))
     size = body.select(isReached, size, body.getConstant(size.getType(), 0));
+  if (buffer->movesToHeap) {
+    OpBuilder::InsertionGuard guard(builder);
+    builder.setInsertionPoint(tree.getLevels().front());
+    body.values.map(alloca, allocateLike(builder, alloca, operands));
+    builder.setInsertionPointAfter(tree.getLevels().front());
+    freeScratch(builder, body.get(alloca));
+    return true;
+  }
   body.hoist(op);
   body.get(op->getResult(0)).getDefiningOp()->setOperands(operands);
   return true;

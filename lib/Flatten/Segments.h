@@ -43,9 +43,11 @@ private:
   void writeGuarded(llvm::ArrayRef<mlir::Operation *> ops, mlir::Value go,
                     llvm::ArrayRef<Assignment> assignments);
 
+  mlir::OpBuilder &builder;
   const LoopTree &tree;
   FlatBody &body;
   bool speculates;
+  double stackBytes = 0;
   /// For each operation that a member holds directly. A member has the number
   /// of the segment before it.
   llvm::DenseMap<mlir::Operation *, unsigned> segments;

@@ -1,8 +1,8 @@
 #include "Flatten/TripCount.h"
 
 #include "Analysis/Effects.h"
+#include "Analysis/IndexReader.h"
 #include "Flatten/FlatBody.h"
-#include "Loops/IntegerReader.h"
 
 #include "llvm/Support/CheckedArithmetic.h"
 
@@ -25,8 +25,9 @@ struct CountedLoop {
 class TripCounter {
 public:
   TripCounter(const LoopTree &tree, Operation *scope)
-      : tree(tree), reader(scope),
-        limit(Interval::ofWidth(getIndexWidth(scope), false).greatest) {}
+      : tree(tree),
+        reader(tree.getLevels().front(), scope, IndexReader::Purpose::Raise),
+        limit(int64_t(Interval::ofWidth(getIndexWidth(scope)).greatest)) {}
 
   TripCount run() {
     std::vector<CountedLoop> roots;
@@ -47,16 +48,13 @@ private:
 
   /// The range of the upper bound less the lower one.
   Interval findSpan(const poly::Loop &range) const try {
-    Interval span{INT64_MAX, INT64_MAX};
+    Interval span{limit, limit};
     for (const Expr &upper : range.upper)
-      for (const Expr &lower : range.lower) {
-        Interval own = reader.findRange(upper - lower);
-        span = {std::min(span.least, own.least),
-                std::min(span.greatest, own.greatest)};
-      }
+      for (const Expr &lower : range.lower)
+        span = span.min(reader.getRanges().of(upper - lower));
     return span;
   } catch (const poly::Overflow &) {
-    return {};
+    return {0, limit};
   }
 
   /// Returns a limit on the trips of one run of `member`.
@@ -97,14 +95,14 @@ private:
     around.pop_back();
     reader.leave();
     siblings.push_back(std::move(counted));
-    return multiply(std::max<int64_t>(span.greatest, 1), inside);
+    return multiply(int64_t(span.max({1, 1}).greatest), inside);
   }
 
   /// Whether `bound` can be had before the flat loop, as an `index`.
   bool isKnown(Value bound) {
     return reader.isInvariant(bound) && !mayBePoison(bound) &&
            (bound.getType().isIndex() ||
-            Interval::ofWidth(bound.getType().getIntOrFloatBitWidth(), false)
+            Interval::ofWidth(bound.getType().getIntOrFloatBitWidth())
                     .greatest < limit);
   }
 
@@ -148,7 +146,7 @@ private:
   }
 
   const LoopTree &tree;
-  IntegerReader reader;
+  IndexReader reader;
   /// The greatest `index`, at which sums and products saturate.
   int64_t limit;
   TripCount result;

@@ -1,7 +1,7 @@
 #include "Forms/BandModel.h"
 
 #include "Analysis/Threads.h"
-#include "Forms/Scratch.h"
+#include "Build/Scratch.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
@@ -24,7 +24,7 @@ static bool isOneToOneView(Value memref) {
 }
 
 std::optional<std::vector<poly::Expr>> BandAccess::getSubscripts() const {
-  if (!isElement || !modelled || !isOneToOneView(memref))
+  if (!isElement || !modelled || modelled->mayWrap || !isOneToOneView(memref))
     return std::nullopt;
   std::vector<poly::Expr> known;
   for (const std::optional<poly::Expr> &subscript : modelled->subscripts) {

@@ -1,7 +1,7 @@
 #include "Forms/Comparisons.h"
 
+#include "Build/Branches.h"
 #include "Compatibility.h"
-#include "Forms/Branches.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
@@ -40,6 +40,12 @@ polyperfect::toAffineTest(const poly::Condition &condition,
         toAffineExpr(constraint.expr.rewrite(renumber), root.getContext()));
     isEquality.push_back(constraint.isEquality);
   }
+  poly::Ranges ranges([&](unsigned k) { return nest.scop.intervalOf(k); },
+                      nest.scop.indexWidth);
+  for (const poly::Loop &loop : model.getLoops())
+    ranges.enter(loop);
+  for (const poly::Clause &clause : condition.clauses())
+    isAvailable &= ranges.fits(clause.constraints.front().expr);
   if (!isAvailable || constraints.empty())
     return std::nullopt;
   AffineTest test{IntegerSet::get(numDims, operands.size() - numDims,

@@ -1,7 +1,7 @@
 #include "Forms/Forms.h"
 
 #include "Analysis/Effects.h"
-#include "Forms/Branches.h"
+#include "Build/Branches.h"
 #include "Forms/Select.h"
 #include "Model/LoopTree.h"
 #include "Model/Scalars.h"

@@ -1,8 +1,8 @@
 #include "Forms/Forwarding.h"
 
+#include "Build/Branches.h"
 #include "Compatibility.h"
 #include "Forms/BandModel.h"
-#include "Forms/Branches.h"
 #include "Forms/Comparisons.h"
 #include "polyhedral/Analysis/Footprint.h"
 

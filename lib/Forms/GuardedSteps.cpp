@@ -1,8 +1,8 @@
 #include "Forms/GuardedSteps.h"
 
 #include "Analysis/Effects.h"
+#include "Build/Branches.h"
 #include "Compatibility.h"
-#include "Forms/Branches.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"

@@ -1,9 +1,9 @@
 #include "Forms/JoinedGuards.h"
 
+#include "Analysis/IndexReader.h"
+#include "Build/Branches.h"
 #include "Compatibility.h"
-#include "Forms/Branches.h"
 #include "Forms/Comparisons.h"
-#include "Model/BranchTests.h"
 #include "polyhedral/Analysis/Footprint.h"
 #include "polyhedral/Guards/Simplify.h"
 
@@ -93,8 +93,8 @@ public:
                scf::IfOp branch, uint64_t maxOperations)
       : rewriter(rewriter), root(band.front()), branch(branch), reader(root),
         maxOperations(maxOperations) {
-    for (auto [level, loop] : llvm::enumerate(band))
-      reader.bindLoop(AffineForOp(loop).getInductionVar(), level);
+    for (AffineForOp loop : band)
+      reader.enter(loop.getInductionVar(), {});
   }
 
   bool run() {
@@ -116,9 +116,9 @@ private:
   /// Whether, where the branch is taken, `a` cannot hold if `b` is `outcome`.
   bool excludes(Value a, Value b, bool outcome) {
     poly::Condition all =
-        readTest(branch.getCondition(), true, reader).condition;
-    all.add(readTest(a, true, reader).condition);
-    all.add(readTest(b, outcome, reader).condition);
+        reader.readTest(branch.getCondition(), true).condition;
+    all.add(reader.readTest(a, true).condition);
+    all.add(reader.readTest(b, outcome).condition);
     poly::Parameters parameters(reader.getSymbols().size());
     poly::Prover prover({}, parameters, maxOperations);
     return poly::tryToProve(prover, [&] { return prover.isEmpty(all); });
@@ -154,7 +154,7 @@ private:
   RewriterBase &rewriter;
   AffineForOp root;
   scf::IfOp branch;
-  AffineReader reader;
+  IndexReader reader;
   uint64_t maxOperations;
   bool hasChanged = false;
 };

@@ -5,8 +5,8 @@
 
 #include "Analysis/Threads.h"
 #include "Backstop.h"
+#include "Build/Branches.h"
 #include "Compatibility.h"
-#include "Forms/Branches.h"
 #include "Forms/Comparisons.h"
 #include "Forms/GuardedSteps.h"
 #include "Forms/SafeAccesses.h"

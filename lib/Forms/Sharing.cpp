@@ -1,8 +1,8 @@
 #include "Forms/Sharing.h"
 
+#include "Build/Branches.h"
 #include "Compatibility.h"
 #include "Forms/BandModel.h"
-#include "Forms/Branches.h"
 #include "polyhedral/Analysis/Footprint.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"

@@ -1,7 +1,7 @@
 #include "Guards/ImpliedTests.h"
 
+#include "Analysis/EnclosingContext.h"
 #include "Backstop.h"
-#include "Model/EnclosingContext.h"
 #include "polyhedral/Guards/Strategies.h"
 #include "polyhedral/Isl/Prover.h"
 
@@ -18,7 +18,7 @@ static SmallVector<unsigned> findNeeded(AffineIfOp branch,
                                         uint64_t maxOperations) {
   IntegerSet set = branch.getIntegerSet();
   auto needed = llvm::to_vector(llvm::seq(set.getNumConstraints()));
-  AffineReader reader(branch);
+  IndexReader reader(branch);
   poly::Scop around;
   readEnclosingContext(branch, reader, around);
   std::optional<poly::Clause> test = reader.read(set, branch.getOperands());
@@ -26,7 +26,7 @@ static SmallVector<unsigned> findNeeded(AffineIfOp branch,
     return needed;
   poly::Condition known = poly::iterationsOf(around.enclosing) & around.context;
   poly::Parameters parameters(reader.getSymbols().size());
-  poly::Prover prover(reader.getFacts(), parameters, maxOperations);
+  poly::Prover prover(reader.facts, parameters, maxOperations);
   for (size_t k = needed.size(); k-- > 0;) {
     budget.chargeSolving(known.countConstraints() + needed.size());
     poly::Condition others = known;

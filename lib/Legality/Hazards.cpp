@@ -7,7 +7,7 @@
 #include "Legality/Hazards.h"
 
 #include "Analysis/Lifetimes.h"
-#include "Forms/Branches.h"
+#include "Build/Branches.h"
 #include "Legality/Traps.h"
 #include "polyhedral/Isl/Coalesce.h"
 

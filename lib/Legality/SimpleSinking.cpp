@@ -1,8 +1,8 @@
 #include "Legality/SimpleSinking.h"
 
 #include "Analysis/Effects.h"
+#include "Build/Scratch.h"
 #include "Compatibility.h"
-#include "Forms/Scratch.h"
 #include "Legality/Recurrences.h"
 #include "Loops/Imperfections.h"
 #include "Model/LoopTree.h"

@@ -1,8 +1,8 @@
 #include "Legality/SinkingModel.h"
 
+#include "Analysis/EnclosingContext.h"
 #include "Analysis/Threads.h"
 #include "Model/Actions.h"
-#include "Model/EnclosingContext.h"
 #include "polyhedral/Isl/IslSets.h"
 
 using namespace mlir;
@@ -29,7 +29,7 @@ void SinkingModel::readLoops() {
     poly::Loop range = readRange(loop, reader);
     if (range.lower.empty() || range.upper.empty())
       throw poly::Refusal("a bound is not quasi-affine");
-    reader.bindLoop(loop.getInductionVar(), loops.size());
+    reader.enter(loop.getInductionVar(), range);
     loops.push_back(std::move(range));
   }
 }
@@ -96,7 +96,7 @@ isl::space SinkingModel::getSpace(unsigned rank) const {
 isl::set SinkingModel::toSet(const Condition &condition, unsigned rank) const {
   return poly::toSet(
       isl, getSpace(rank),
-      (condition & model.scop.context & reader.getFacts())
+      (condition & model.scop.context & reader.facts)
           .rewrite([&](const Expr &expr) { return separate(expr); }));
 }
 

@@ -82,7 +82,7 @@ private:
 
   Band band;
   const poly::IslContext &isl;
-  AffineReader reader;
+  IndexReader reader;
   NestModel model;
   /// Those around the band, and its own.
   poly::Loops loops;

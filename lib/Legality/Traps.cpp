@@ -2,7 +2,7 @@
 
 #include "Analysis/Effects.h"
 #include "Analysis/Ranges.h"
-#include "Forms/Branches.h"
+#include "Build/Branches.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

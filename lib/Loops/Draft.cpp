@@ -2,6 +2,7 @@
 
 #include "Analysis/Effects.h"
 #include "Compatibility.h"
+#include "Model/LocalBuffers.h"
 #include "Model/LoopTree.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -42,8 +43,8 @@ SmallVector<Operation *> Draft::commit() {
     // In a loop, a new cell would make the stack grow. A larger buffer stood in
     // that loop already, and must not run where the input's did not.
     auto cell = dyn_cast<memref::AllocaOp>(op);
-    if (cell && cell->getNumOperands() == 0 &&
-        cell.getType().getNumElements() <= 1)
+    double bytes = 0;
+    if (cell && cell->getNumOperands() == 0 && fitsOnStack(cell, scope, bytes))
       rewriter.moveOpBefore(&op, outermost);
     else if (op.use_empty() && isSafeToSpeculate(&op))
       rewriter.eraseOp(&op);

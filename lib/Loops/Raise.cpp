@@ -4,6 +4,8 @@
 #include "Analysis/Threads.h"
 #include "Compatibility.h"
 #include "Loops/SymbolWriter.h"
+#include "polyhedral/Analysis/ParametricBounds.h"
+#include "polyhedral/Guards/GuardTree.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -35,9 +37,10 @@ class Raiser {
 public:
   Raiser(RewriterBase &rewriter, Operation *scope, const LoopTree &input,
          const PerfectionOptions &options, ParallelLevels &parallel)
-      : rewriter(rewriter), reader(scope), symbols(rewriter, scope, reader),
-        parallel(parallel), root(findChildLoops(scope).front()),
-        flattens(options.flatten) {
+      : rewriter(rewriter), reader(findChildLoops(scope).front(), scope,
+                                   IndexReader::Purpose::Raise),
+        symbols(rewriter, scope, reader), parallel(parallel), scope(scope),
+        root(findChildLoops(scope).front()), flattens(options.flatten) {
     LoopTree copy(root, options.siblings == Siblings::Keep, options);
     for (auto [level, original] :
          llvm::zip_equal(copy.getLevels(), input.getLevels()))
@@ -98,10 +101,14 @@ private:
     if (op->hasAttr("alignment") || (isNontemporal && isNontemporal.getValue()))
       return;
     ElementAccess access = *asElementAccess(op);
-    auto subscripts = llvm::map_to_vector(
-        access.operands, [&](Value index) { return reader.read(index); });
-    if (!areAffine(subscripts))
-      return;
+    SmallVector<Expr> subscripts;
+    for (Value index : access.operands) {
+      bool mayWrap = false;
+      std::optional<Expr> subscript = reader.readSubscript(index, mayWrap);
+      if (!subscript || mayWrap || !reader.getRanges().partsFit(*subscript))
+        return;
+      subscripts.push_back(std::move(*subscript));
+    }
     auto [map, operands] = symbols.bind(subscripts, counters);
     rewriter.setInsertionPoint(op);
     Operation *raised =
@@ -123,30 +130,41 @@ private:
   }
 
   Operation *raiseBranch(scf::IfOp branch) {
-    std::optional<poly::Clause> test =
-        reader.readCondition(branch.getCondition());
-    if (!test)
+    auto [condition, isExact] = reader.readTest(branch.getCondition(), true);
+    std::vector<poly::GuardNode> tests =
+        poly::underGuard(condition, {poly::GuardNode{0}});
+    if (!isExact || tests.empty() || tests.front().block)
+      return branch;
+    // It must be one test, with the body on either side.
+    bool isNegated = tests.front().then.empty();
+    if (!(isNegated ? tests.front().otherwise : tests.front().then)
+             .front()
+             .block)
       return branch;
     SmallVector<Expr> sides;
     SmallVector<bool> isEquality;
-    for (const poly::Constraint &constraint : test->constraints) {
-      sides.push_back(constraint.expr);
+    for (const poly::Constraint &constraint : tests.front().test) {
+      // A constraint computes the difference, which the comparison did not.
+      std::optional<Expr> side = reader.isAffine(constraint.expr)
+                                     ? symbols.fit(constraint.expr, {-1, 1})
+                                     : std::nullopt;
+      if (!side)
+        return branch;
+      sides.push_back(std::move(*side));
       isEquality.push_back(constraint.isEquality);
     }
-    if (sides.empty() || !areAffine(sides))
-      return branch;
     auto [map, operands] = symbols.bind(sides, counters);
     rewriter.setInsertionPoint(branch);
     auto raised = create<AffineIfOp>(
         rewriter, branch.getLoc(), branch.getResultTypes(),
         IntegerSet::get(map.getNumDims(), map.getNumSymbols(), map.getResults(),
                         isEquality),
-        operands, test->isNegated || branch.elseBlock());
+        operands, isNegated || branch.elseBlock());
     for (Region &side : branch->getRegions()) {
       if (side.empty())
         continue;
       Block &block =
-          raised->getRegion(side.getRegionNumber() ^ test->isNegated).front();
+          raised->getRegion(side.getRegionNumber() ^ isNegated).front();
       if (!block.empty())
         rewriter.eraseOp(&block.back());
       rewriter.mergeBlocks(&side.front(), &block);
@@ -224,7 +242,7 @@ private:
     for (const Expr::Term &term : span.terms())
       if (!reader.isAffine(Expr(term)))
         data = data + Expr(term);
-    Interval range = reader.findRange(data);
+    Interval range = reader.getRanges().of(data);
     auto isShort = [&](const Interval &length) {
       return length.greatest / step <= kMaxGuardedTrips;
     };
@@ -233,24 +251,32 @@ private:
     if (!isShort(range) ||
         !(isShort(range + constant) || isShort(range + range * -1)))
       return std::nullopt;
-    return span - data + range.greatest;
+    return span - data +
+           int64_t(std::max<Interval::End>(range.greatest, -INT64_MAX));
   }
 
   /// Affine limits on the upper bound less the lower one. Sets `isExact` if the
   /// least of them is that difference.
-  std::vector<Expr> findSpans(const Dimension &dimension, bool &isExact) const {
+  std::vector<Expr> findSpans(const Dimension &dimension, bool isUnsigned,
+                              bool &isExact) const {
     std::vector<Expr> spans;
     Type type = dimension.counter.getType();
+    Interval held =
+        Interval::ofWidth(getWidth(type, getIndexWidth(scope)), isUnsigned);
     isExact = true;
     for (const Expr &upper : dimension.upper)
       for (const Expr &lower : dimension.lower) {
         std::optional<Expr> span = upper - lower;
         isExact &= reader.isAffine(*span);
+        Expr unwrapped = reader.ignoreWrapping(upper, type);
         // Where the loop runs, the difference is below 2^w, so it is this one.
-        if (Expr congruent = reader.ignoreWrapping(upper, type) -
-                             reader.ignoreWrapping(lower, type);
+        if (Expr congruent = unwrapped - reader.ignoreWrapping(lower, type);
             congruent.isConstant() && congruent.constant() >= 0)
           span = congruent;
+        // A sum that can only wrap from the top gets smaller by that.
+        else if (!reader.isAffine(*span) &&
+                 reader.getRanges().of(unwrapped).least >= held.least)
+          span = unwrapped - lower;
         span = limitByRanges(
             *span, dimension.step.isConstant()
                        ? std::max<int64_t>(dimension.step.constant(), 1)
@@ -259,6 +285,16 @@ private:
           spans.push_back(*span);
       }
     return spans;
+  }
+
+  /// Upper limits of the least of `spans` that are affine and use no counter.
+  std::vector<Expr> findInvariantLimits(ArrayRef<Expr> spans) const {
+    std::vector<Expr> limits;
+    for (const Expr &span : spans)
+      for (Expr &limit : poly::upperLimits(span, reader.getRanges().getLoops()))
+        if (reader.isAffine(limit))
+          limits.push_back(std::move(limit));
+    return limits;
   }
 
   /// What a loop of the input becomes, while its dimensions are raised.
@@ -284,8 +320,9 @@ private:
     for (const Expr &bound :
          llvm::concat<const Expr>(dimension.lower, dimension.upper))
       bound.forEachVariable([&](const Expr::Term &term) {
-        follows &= reader.isAffine(Expr(term)) ||
-                   steppedCounters.contains(reader.getAtom(term.number).value);
+        follows &=
+            reader.isAffine(Expr(term)) ||
+            steppedCounters.contains(reader.getParameter(term.number).value);
       });
     return follows;
   }
@@ -299,7 +336,25 @@ private:
         areAffine(dimension.upper))
       return {dimension.lower, dimension.upper, step.constant()};
     bool isExact = false;
-    std::vector<Expr> spans = findSpans(dimension, isExact);
+    std::vector<Expr> exact = findSpans(dimension,
+                                        comparesUnsigned(raised.loop), isExact),
+                      spans;
+    bool isCounted = step.isConstant();
+    if (!isCounted && reader.isAffine(step) && step.depth() == 0)
+      if (std::vector<Expr> limits = findInvariantLimits(exact);
+          !limits.empty())
+        if (std::optional<Expr> count = symbols.divide(limits, step)) {
+          isCounted = true;
+          llvm::erase_if(exact,
+                         [](const Expr &one) { return one.depth() == 0; });
+          isExact &= exact.empty();
+          exact.push_back(*count);
+        }
+    Interval lengths = Interval{0, poly::kMaxIterations} *
+                       (step.isConstant() ? step.constant() : 1);
+    for (const Expr &span : exact)
+      if (std::optional<Expr> fitted = symbols.fit(span, lengths))
+        spans.push_back(*fitted);
     if (spans.empty() || !dimension.lowerValue)
       throw Obstacle{location,
                      "the bounds of this '" +
@@ -307,15 +362,7 @@ private:
                          "' are not affine, or may wrap, and no limit on its "
                          "trip count is known" +
                          (flattens ? "" : "; try flatten")};
-    bool isCounted = step.isConstant();
-    if (!isCounted && reader.isAffine(step) && step.depth() == 0)
-      if (std::vector<Expr> limits = reader.findInvariantLimits(spans);
-          !limits.empty()) {
-        isCounted = true;
-        llvm::erase_if(spans, [](const Expr &one) { return one.depth() == 0; });
-        isExact &= spans.empty();
-        spans.push_back(symbols.divide(limits, step));
-      }
+    isExact &= spans.size() == exact.size();
     isExact &= isCounted;
     raised.mayBeShort |= !isExact && !(isCounted && followsCounters(dimension));
     if (Operation *op = isExact ? nullptr : findConvergent(raised.loop))
@@ -376,10 +423,13 @@ private:
       if (countsSteps) {
         values[k] = create<arith::MulIOp>(rewriter, location, values[k],
                                           dimensions[k].stepValue);
-        // So a block is no longer than the whole range, whatever its size. In
-        // fewer bits, the distance from the start may look negative.
-        if (values[k].getType().isIndex() && getIndexWidth(raised.loop) == 64)
-          reader.assumeOffset(values[k]);
+        // So a block is no longer than the whole range, whatever its size. From
+        // a negative start, the distance may look negative.
+        if (!isUnsigned &&
+            llvm::any_of(dimensions[k].lower, [&](const Expr &lower) {
+              return reader.getRanges().of(lower).least >= 0;
+            }))
+          reader.limit(values[k], {0, Interval::kNone});
       }
       Value offset = values[k];
       values[k] = create<arith::AddIOp>(rewriter, location,
@@ -478,10 +528,10 @@ private:
   }
 
   RewriterBase &rewriter;
-  IntegerReader reader;
+  IndexReader reader;
   SymbolWriter symbols;
   ParallelLevels &parallel;
-  Operation *root;
+  Operation *scope, *root;
   bool flattens;
   /// The levels that are still to be raised, with those that they copy.
   DenseMap<Operation *, Operation *> originals;

@@ -2,23 +2,14 @@
 
 #include "Analysis/Speculation.h"
 #include "Compatibility.h"
-#include "Emit/Invariants.h"
 #include "Model/LoopTree.h"
+#include "polyhedral/Analysis/ParametricBounds.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
 using namespace mlir;
 using namespace polyperfect;
 using poly::Expr;
-
-Value polyperfect::castIndex(OpBuilder &builder, Value value, Type type,
-                             bool isUnsigned) {
-  if (value.getType() == type)
-    return value;
-  if (isUnsigned)
-    return create<arith::IndexCastUIOp>(builder, value.getLoc(), type, value);
-  return create<arith::IndexCastOp>(builder, value.getLoc(), type, value);
-}
 
 void SymbolWriter::moveBeforeNest() {
   builder.setInsertionPoint(&*llvm::find_if(
@@ -40,32 +31,60 @@ Value SymbolWriter::getSymbol(unsigned parameter) {
   Value &symbol = symbols[parameter];
   if (symbol)
     return symbol;
-  const Atom &atom = reader.getAtom(parameter);
+  const Symbol &atom = reader.getParameter(parameter);
   OpBuilder::InsertionGuard guard(builder);
   moveBeforeNest();
   return symbol = castIndex(builder, hoist(atom.value), builder.getIndexType(),
                             atom.isUnsigned);
 }
 
-SymbolWriter::Map SymbolWriter::bind(ArrayRef<Expr> exprs,
-                                     ValueRange counters) {
-  SmallVector<Value> dims, used;
-  auto renumber = [&](Expr::Kind kind, unsigned position) {
-    bool isLoop = kind == Expr::Kind::Loop;
-    SmallVector<Value> &list = isLoop ? dims : used;
-    Value value = isLoop ? counters[position] : getSymbol(position);
-    unsigned rank = llvm::find(list, value) - list.begin();
-    if (rank == list.size())
-      list.push_back(value);
-    return isLoop ? Expr::loop(rank) : Expr::parameter(rank);
+BoundMap SymbolWriter::bind(ArrayRef<Expr> exprs, ValueRange counters) {
+  return bindMap(
+      exprs, counters, [&](unsigned k) { return getSymbol(k); },
+      builder.getContext());
+}
+
+Value SymbolWriter::computeWide(const Expr &expr) {
+  return buildWide(builder, scope->getLoc(), expr,
+                   [&](unsigned k) { return getSymbol(k); });
+}
+
+Expr SymbolWriter::clampWide(Value value, const Interval &range) {
+  Location location = scope->getLoc();
+  value = create<arith::MaxSIOp>(builder, location, value,
+                                 computeWide(int64_t(range.least)));
+  value = create<arith::MinSIOp>(builder, location, value,
+                                 computeWide(int64_t(range.greatest)));
+  return reader.read(castIndex(builder, value, builder.getIndexType()));
+}
+
+std::optional<Expr> SymbolWriter::fit(const Expr &expr, const Interval &range) {
+  const poly::Ranges &ranges = reader.getRanges();
+  if (ranges.fits(expr))
+    return expr;
+  Expr varying = poly::shapeOf(expr) + expr.constant(), fixed = expr - varying;
+  Interval reach = ranges.ofTerms(varying), kept = range + reach * -1;
+  if (!ranges.partsFit(varying) ||
+      !(ranges.getIndex() * -1).contains((kept + reach) | kept | kept * -1))
+    return std::nullopt;
+  OpBuilder::InsertionGuard guard(builder);
+  moveBeforeNest();
+  const Expr::Term &first = fixed.terms().front();
+  if (fixed.terms().size() > 1 || !first.isVariable() ||
+      std::abs(first.coefficient) != 1)
+    return varying + clampWide(computeWide(fixed), kept);
+  Value symbol = getSymbol(first.number);
+  kept = kept * first.coefficient;
+  auto with = [&](Interval::End end) {
+    return builder.getSymbolIdentityMap().insertResult(
+        builder.getAffineConstantExpr(int64_t(end)), 1);
   };
-  MLIRContext *context = builder.getContext();
-  auto results = llvm::map_to_vector(exprs, [&](const Expr &expr) {
-    return toAffineExpr(expr.rewrite(renumber), context);
-  });
-  AffineMap map = AffineMap::get(dims.size(), used.size(), results, context);
-  dims.append(used);
-  return {reassociate(map), std::move(dims)};
+  symbol = create<affine::AffineMaxOp>(builder, scope->getLoc(),
+                                       with(kept.least), symbol);
+  if (!ranges.fits(varying + reader.read(symbol) * first.coefficient))
+    symbol = create<affine::AffineMinOp>(builder, scope->getLoc(),
+                                         with(kept.greatest), symbol);
+  return varying + reader.read(symbol) * first.coefficient;
 }
 
 static Value buildLeast(OpBuilder &builder, Location location, AffineMap map,
@@ -75,13 +94,33 @@ static Value buildLeast(OpBuilder &builder, Location location, AffineMap map,
   return create<affine::AffineMinOp>(builder, location, map, operands);
 }
 
-Expr SymbolWriter::divide(ArrayRef<Expr> spans, const Expr &step) {
+std::optional<Expr> SymbolWriter::divide(ArrayRef<Expr> spans,
+                                         const Expr &step) {
   OpBuilder::InsertionGuard guard(builder);
   moveBeforeNest();
   Location location = scope->getLoc();
+  const poly::Ranges &ranges = reader.getRanges();
+  if (!llvm::all_of(spans,
+                    [&](const Expr &span) { return ranges.fits(span); })) {
+    Interval counts{0, poly::kMaxIterations};
+    if (!ranges.getIndex().contains(counts))
+      return std::nullopt;
+    Value span = computeWide(spans.front());
+    for (const Expr &other : spans.drop_front())
+      span =
+          create<arith::MinSIOp>(builder, location, span, computeWide(other));
+    Value divisor = create<arith::MaxSIOp>(builder, location, computeWide(step),
+                                           computeWide(1));
+    // Where the quotient is not negative, this rounds it up.
+    span = create<arith::AddIOp>(
+        builder, location, span,
+        create<arith::SubIOp>(builder, location, divisor, computeWide(1)));
+    return clampWide(create<arith::DivSIOp>(builder, location, span, divisor),
+                     counts);
+  }
   auto [map, operands] = bind(spans, {});
   Value span = buildLeast(builder, location, map, operands);
-  Map stride = bind(step, {});
+  BoundMap stride = bind(step, {});
   Value divisor = create<arith::MaxSIOp>(
       builder, location,
       buildLeast(builder, location, stride.map, stride.operands),

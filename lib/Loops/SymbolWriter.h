@@ -1,49 +1,50 @@
 #ifndef POLYPERFECT_LIB_LOOPS_SYMBOLWRITER_H
 #define POLYPERFECT_LIB_LOOPS_SYMBOLWRITER_H
 
-#include "Loops/IntegerReader.h"
+#include "Analysis/IndexReader.h"
+#include "Build/Indices.h"
 
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/IRMapping.h"
 
 namespace polyperfect {
 
-/// Turns what an `IntegerReader` read into affine maps, and computes their
+/// Turns what an `IndexReader` read into affine maps, and computes their
 /// symbols before the nest.
 class SymbolWriter {
 public:
-  struct Map {
-    mlir::AffineMap map;
-    llvm::SmallVector<mlir::Value> operands;
-  };
-
   /// The nest is the last loop in `scope`.
   SymbolWriter(mlir::OpBuilder &builder, mlir::Operation *scope,
-               IntegerReader &reader)
+               IndexReader &reader)
       : builder(builder), scope(scope), reader(reader) {}
 
   /// `exprs` must be affine. Loop `k` in them is `counters[k]`.
-  Map bind(llvm::ArrayRef<poly::Expr> exprs, mlir::ValueRange counters);
+  BoundMap bind(llvm::ArrayRef<poly::Expr> exprs, mlir::ValueRange counters);
+
+  /// An expression that an affine map can compute, and that equals `expr` where
+  /// that is within `range`, and else lies beyond the same end. There is none
+  /// if the counters of the loops that the reader is in are too large.
+  std::optional<poly::Expr> fit(const poly::Expr &expr, const Interval &range);
 
   /// A new symbol for the least of `spans` divided by `step`, rounded up. They
-  /// must be affine and use no loop. A step below 1 counts as 1.
-  poly::Expr divide(llvm::ArrayRef<poly::Expr> spans, const poly::Expr &step);
+  /// must be affine and use no loop. A step below 1 counts as 1. There is none
+  /// if an index might not hold it.
+  std::optional<poly::Expr> divide(llvm::ArrayRef<poly::Expr> spans,
+                                   const poly::Expr &step);
 
 private:
   mlir::Value getSymbol(unsigned parameter);
   mlir::Value hoist(mlir::Value value);
+  mlir::Value computeWide(const poly::Expr &expr);
+  poly::Expr clampWide(mlir::Value value, const Interval &range);
   void moveBeforeNest();
 
   mlir::OpBuilder &builder;
   mlir::Operation *scope;
-  IntegerReader &reader;
+  IndexReader &reader;
   mlir::IRMapping hoisted;
   llvm::DenseMap<unsigned, mlir::Value> symbols;
 };
-
-/// `value` as an integer of `type`, of which one is `index`, or both are equal.
-mlir::Value castIndex(mlir::OpBuilder &builder, mlir::Value value,
-                      mlir::Type type, bool isUnsigned);
 
 } // namespace polyperfect
 

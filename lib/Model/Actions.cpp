@@ -118,10 +118,10 @@ void ActionBuilder::addUses(Code &code, poly::Action &action) {
 }
 
 BranchTest polyperfect::readTestsAround(Operation *op, Operation *top,
-                                        AffineReader &reader) {
+                                        IndexReader &reader) {
   BranchTest all{{}, /*isExact=*/true};
   for (; op != top; op = op->getParentOp()) {
-    BranchTest test = readBranchTest(*op->getParentRegion(), reader);
+    BranchTest test = reader.readTest(*op->getParentRegion());
     all.condition.add(test.condition);
     all.isExact &= test.isExact;
   }
@@ -142,7 +142,7 @@ std::pair<poly::Access, bool> ActionBuilder::readAccess(const Effect &effect,
     // A memref that is computed in the nest may slide over its buffer.
     if (!model.scop.storages[*access.storage].scope &&
         (buffer.origin != poly::Origin::Unknown || !tree.defines(buffer.root)))
-      access.subscripts = readSubscripts(*element, reader);
+      access.subscripts = readSubscripts(*element, reader, access.mayWrap);
   }
   return {std::move(access), isCertain};
 }

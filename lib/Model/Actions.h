@@ -2,19 +2,19 @@
 #define POLYPERFECT_LIB_MODEL_ACTIONS_H
 
 #include "Analysis/Effects.h"
-#include "Model/BranchTests.h"
+#include "Analysis/IndexReader.h"
 #include "Model/NestModel.h"
 
 namespace polyperfect {
 
 /// What the regions from `top` down to `op` test.
 BranchTest readTestsAround(mlir::Operation *op, mlir::Operation *top,
-                           AffineReader &reader);
+                           IndexReader &reader);
 
 /// Adds the actions of a model, with the registers and the memory they touch.
 class ActionBuilder {
 public:
-  ActionBuilder(NestModel &model, const LoopTree &tree, AffineReader &reader,
+  ActionBuilder(NestModel &model, const LoopTree &tree, IndexReader &reader,
                 bool distinctArgs)
       : model(model), tree(tree), reader(reader), distinctArgs(distinctArgs) {}
 
@@ -45,7 +45,7 @@ private:
 
   NestModel &model;
   const LoopTree &tree;
-  AffineReader &reader;
+  IndexReader &reader;
   bool distinctArgs;
   /// The action of each operation that may have outputs, and its depth.
   llvm::DenseMap<mlir::Operation *, std::pair<unsigned, unsigned>> owners;

@@ -8,12 +8,14 @@
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Interfaces/DataLayoutInterfaces.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace mlir;
 using namespace polyperfect;
 
-/// Up to these sizes, an allocation may run where the input's did not.
-static constexpr double kMaxSpeculatedStackBytes = 1 << 18;
+/// This much may be allocated where the input allocated nothing: a few scalars
+/// for each nest on the stack, and one buffer on the heap.
+static constexpr double kMaxSpeculatedStackBytes = 128;
 static constexpr double kMaxSpeculatedHeapBytes = 1 << 28;
 
 /// What `op` allocates if its dynamic sizes are 0; infinite if that is unknown.
@@ -33,6 +35,10 @@ static double getStaticBytes(Operation *op) {
   }
   // More than the descriptor of a memref takes, at any usual rank.
   constexpr uint64_t kOpaqueBytes = 256;
+  // The size of a scalable vector is known only at run time.
+  if (auto vector = dyn_cast<VectorType>(element);
+      vector && vector.isScalable())
+    return INFINITY;
   bool hasSize = isPlainData(element) || isa<DataLayoutTypeInterface>(element);
   return count * double(hasSize ? DataLayout::closest(op)
                                       .getTypeSize(element)
@@ -41,11 +47,29 @@ static double getStaticBytes(Operation *op) {
 }
 
 bool polyperfect::isSmallAllocation(Operation *op) {
-  return getStaticBytes(op) <= (allocatesOnStack(op) ? kMaxSpeculatedStackBytes
-                                                     : kMaxSpeculatedHeapBytes);
+  return getStaticBytes(op) <= kMaxSpeculatedHeapBytes;
 }
 
-static bool hasInvariantSizes(Operation *op, AffineReader &reader) {
+/// Whether what stands before the sequential loops around `op` runs once in a
+/// call. Lowering makes a loop of a parallel region, which gives nothing back.
+static bool isOncePerCall(Operation *op) {
+  while (isSequentialControl(op->getParentOp()))
+    op = op->getParentOp();
+  return op->getBlock()->isEntryBlock() &&
+         (isa<FunctionOpInterface>(op->getParentOp()) ||
+          op->getParentOp()->getName().getStringRef() == "gpu.launch");
+}
+
+bool polyperfect::fitsOnStack(Operation *alloca, Operation *place,
+                              double &stackBytes) {
+  double bytes = stackBytes + getStaticBytes(alloca);
+  if (bytes > kMaxSpeculatedStackBytes || !isOncePerCall(place))
+    return false;
+  stackBytes = bytes;
+  return true;
+}
+
+static bool hasInvariantSizes(Operation *op, IndexReader &reader) {
   // Only the sizes of a memref can be set to 0.
   return llvm::all_of(op->getOperands(), [&](Value size) {
     return reader.isInvariant(size) &&
@@ -57,7 +81,7 @@ static bool hasInvariantSizes(Operation *op, AffineReader &reader) {
 /// Nothing if `op` might take much memory at `place` where it did not run.
 static std::optional<LocalBuffer> speculate(Operation *op, Operation *place,
                                             const poly::Loops &loops,
-                                            AffineReader &reader) {
+                                            IndexReader &reader) {
   auto type = dyn_cast<MemRefType>(op->getResult(0).getType());
   bool isSmall = isSmallAllocation(op);
   if (isSmall && (!type || type.hasStaticShape()))
@@ -68,8 +92,9 @@ static std::optional<LocalBuffer> speculate(Operation *op, Operation *place,
   return LocalBuffer{place, std::move(*reach)};
 }
 
-static LocalBuffer hoistFromStack(Operation *op, const poly::Loops &loops,
-                                  AffineReader &reader) {
+static LocalBuffer hoistFromStack(Operation *op, const LoopTree &tree,
+                                  const poly::Loops &loops, IndexReader &reader,
+                                  double &stackBytes) {
   if (!hasInvariantSizes(op, reader))
     throw Obstacle{op->getLoc(), "the size of this alloca changes in the nest, "
                                  "so it cannot be hoisted"};
@@ -78,17 +103,29 @@ static LocalBuffer hoistFromStack(Operation *op, const poly::Loops &loops,
   while (place != reader.getAnchor() &&
          isSequentialControl(place->getParentOp()))
     place = place->getParentOp();
-  if (auto buffer = speculate(op, place, loops, reader))
-    return std::move(*buffer);
-  throw Obstacle{op->getLoc(),
-                 "this alloca may be large and is not always reached, so "
-                 "hoisting it might overflow the stack"};
+  std::optional<Reach> reach = findReach(op, place, loops, reader);
+  auto alloca = dyn_cast<memref::AllocaOp>(op);
+  // Dynamic sizes become 0 where the input does not get to it.
+  if (reach &&
+      (reach->empty() || (alloca && !alloca.getType().hasStaticShape())))
+    return {place, std::move(*reach)};
+  if ((!alloca || alloca.getType().hasStaticShape()) &&
+      fitsOnStack(op, place, stackBytes))
+    return {place};
+  std::optional<LocalBuffer> buffer;
+  if (alloca && !isGpuCode(op))
+    buffer = speculate(op, tree.getLevels().front(), loops, reader);
+  if (!buffer)
+    throw Obstacle{op->getLoc(), "this alloca is not always reached, so "
+                                 "hoisting it might overflow the stack"};
+  buffer->movesToHeap = true;
+  return std::move(*buffer);
 }
 
 static std::optional<LocalBuffer> hoistFromHeap(memref::AllocOp alloc,
                                                 const LoopTree &tree,
                                                 const poly::Loops &loops,
-                                                AffineReader &reader) {
+                                                IndexReader &reader) {
   if (alloc->use_empty() || !hasInvariantSizes(alloc, reader))
     return std::nullopt;
   // A free in the same block ends every use, wherever the address has gone.
@@ -123,13 +160,14 @@ static bool mayYieldStackMemory(Operation *op) {
 
 std::optional<LocalBuffer>
 polyperfect::findLocalBuffer(Operation *op, const LoopTree &tree,
-                             const poly::Loops &loops, AffineReader &reader) {
+                             const poly::Loops &loops, IndexReader &reader,
+                             double &stackBytes) {
   if (llvm::all_of(op->getResultTypes(), isPlainData))
     return std::nullopt;
   if (auto alloc = dyn_cast<memref::AllocOp>(op))
     return hoistFromHeap(alloc, tree, loops, reader);
   if (op->getNumRegions() == 0 && allocatesOnStack(op))
-    return hoistFromStack(op, loops, reader);
+    return hoistFromStack(op, tree, loops, reader, stackBytes);
   if (mayYieldStackMemory(op))
     throw Obstacle{op->getLoc(), "this operation may yield an alloca, which "
                                  "cannot be hoisted out of it"};

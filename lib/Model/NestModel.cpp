@@ -1,14 +1,12 @@
 #include "Model/NestModel.h"
 
-#include "Analysis/Ranges.h"
+#include "Analysis/EnclosingContext.h"
 #include "Analysis/Symbols.h"
 #include "Model/Actions.h"
 #include "Model/Cells.h"
-#include "Model/EnclosingContext.h"
 #include "Model/LeafSplitting.h"
 #include "Model/Reach.h"
 #include "Model/SharedRegisters.h"
-#include "polyhedral/Analysis/Estimate.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -22,25 +20,6 @@ static void limit(size_t count, unsigned most, StringRef what, Location place) {
   if (count > most)
     throw Obstacle{
         place, ("the nest has more than " + Twine(most) + " " + what).str()};
-}
-
-static std::vector<poly::FarParameter>
-findFarParameters(ArrayRef<Symbol> symbols) {
-  std::vector<poly::FarParameter> far;
-  for (auto [number, symbol] : llvm::enumerate(symbols)) {
-    if (!symbol.value) {
-      // A term is as far as the parameters that it is made of.
-      for (size_t k = 0, end = far.size(); k < end; ++k)
-        if (symbol.term.isFunctionOfSymbol(far[k].number))
-          far.push_back({unsigned(number), far[k].value});
-      continue;
-    }
-    Interval range = guessRange(symbol.value, poly::kNominalSize);
-    for (int64_t end : {range.least, range.greatest})
-      if (!llvm::isInt<32>(end))
-        far.push_back({unsigned(number), end});
-  }
-  return far;
 }
 
 /// The value of `kBoundGuard` on `branch`; nothing for a branch of the input.
@@ -68,11 +47,12 @@ public:
     depth = loops.size();
     addRecurrences(root);
     model.scop.root = readLoop(root);
-    model.scop.context.add(reader.getFacts());
+    model.scop.context.add(reader.facts);
     model.scop.numParameters = reader.getSymbols().size();
     model.symbols.assign(reader.getSymbols().begin(),
                          reader.getSymbols().end());
-    model.scop.farParameters = findFarParameters(model.symbols);
+    for (const Symbol &symbol : model.symbols)
+      model.scop.intervals.push_back(symbol.range);
     model.anchor = reader.getAnchor();
     llvm::append_range(model.flagged, bounds.getFlagged());
     actions.addProgress();
@@ -133,7 +113,7 @@ private:
       return;
     std::optional<Rematerialization> rematerialization =
         chooseRematerialization(op, model.rematerialized, tree, reader);
-    if (auto buffer = findLocalBuffer(op, tree, loops, reader)) {
+    if (auto buffer = findLocalBuffer(op, tree, loops, reader, stackBytes)) {
       rematerialization = Rematerialization::Buffer;
       if (buffer->free)
         hoistedFrees.insert(buffer->free);
@@ -176,7 +156,7 @@ private:
   }
 
   std::string explainUnreadable(Operation *op, ValueRange operands) {
-    if (!llvm::all_of(operands, [&](Value v) { return reader.read(v); }))
+    if (!llvm::all_of(operands, [&](Value v) { return reader.readAffine(v); }))
       return "uses a value that is not quasi-affine and cannot be hoisted";
     bool isSemiAffine = false;
     auto check = [&](AffineExpr expr) { isSemiAffine |= !expr.isPureAffine(); };
@@ -275,12 +255,12 @@ private:
     bool isNarrow = model.scop.indexWidth < 64 && loop != tree.getRoot();
     if (range.lower.size() == 1 && range.lower.front().isConstant())
       for (poly::Expr &upper : range.upper)
-        upper = reader.tameUpperBound(upper, range.lower.front().constant(),
-                                      isNarrow);
+        upper = bounds.clampUpperBound(upper, range.lower.front().constant(),
+                                       isNarrow);
     range.sources = {unsigned(model.loops.size())};
     model.loops.push_back(loop);
     Value counter = loop.getInductionVar();
-    reader.bindLoop(counter, depth);
+    reader.enter(counter, range);
     model.levels[counter] = depth++;
     model.rematerialized[counter] = Rematerialization::Unguarded;
 
@@ -296,6 +276,7 @@ private:
     else
       children = readBlock(*loop.getBody(), loop.getRegionIterArgs());
     loops.pop_back();
+    reader.leave();
     --depth;
     poly::Node node(std::move(range), std::move(children));
     if (tree.isLeaf(loop))
@@ -323,11 +304,12 @@ private:
 
   const LoopTree &tree;
   NestModel model;
-  AffineReader reader;
+  IndexReader reader;
   SpeculatedBounds bounds;
   ActionBuilder actions;
   bool promotesCells, splitsLeaves;
   unsigned depth = 0, numBranches = 0;
+  double stackBytes = 0;
   /// These three describe the members around the current operation.
   poly::Loops loops;
   SmallVector<Predicate, 0> predicates;

@@ -1,7 +1,7 @@
 #ifndef POLYPERFECT_LIB_MODEL_NESTMODEL_H
 #define POLYPERFECT_LIB_MODEL_NESTMODEL_H
 
-#include "Model/AffineReader.h"
+#include "Analysis/IndexReader.h"
 #include "Model/LocalBuffers.h"
 #include "Model/LoopTree.h"
 #include "Model/Rematerialization.h"
@@ -42,7 +42,7 @@ struct NestModel {
   poly::Scop scop;
   /// By the numbers in `poly::Loop::sources`; the root is the first.
   llvm::SmallVector<mlir::affine::AffineForOp> loops;
-  /// Parameters are computed right before it; see `AffineReader::getAnchor`.
+  /// Parameters are computed right before it; see `IndexReader::getAnchor`.
   mlir::Operation *anchor = nullptr;
   llvm::SmallVector<Symbol> symbols;
   llvm::SmallVector<mlir::Value> enclosingCounters;

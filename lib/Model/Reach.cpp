@@ -1,7 +1,7 @@
 #include "Model/Reach.h"
 
 #include "Analysis/Effects.h"
-#include "Model/EnclosingContext.h"
+#include "Analysis/EnclosingContext.h"
 #include "Model/LoopTree.h"
 #include "polyhedral/Analysis/ParametricBounds.h"
 #include "polyperfect/Perfection.h"
@@ -15,7 +15,7 @@ using poly::Expr;
 
 /// Where `region` runs, if its owner is a loop or an `affine.if`.
 static std::optional<poly::Clause> readEntryTest(Region &region,
-                                                 AffineReader &reader) {
+                                                 IndexReader &reader) {
   Operation *owner = region.getParentOp();
   if (auto loop = dyn_cast<affine::AffineForOp>(owner)) {
     poly::Loop range = readRange(loop, reader);
@@ -25,8 +25,8 @@ static std::optional<poly::Clause> readEntryTest(Region &region,
   auto loop = dyn_cast<scf::ForOp>(owner);
   if (loop && loop.getInductionVar().getType().isIndex() &&
       !loop->hasAttr("unsignedCmp")) {
-    std::optional<Expr> lower = reader.read(loop.getLowerBound());
-    std::optional<Expr> upper = reader.read(loop.getUpperBound());
+    std::optional<Expr> lower = reader.readAffine(loop.getLowerBound());
+    std::optional<Expr> upper = reader.readAffine(loop.getUpperBound());
     if (lower && upper)
       return poly::below(*lower, *upper);
   }
@@ -35,7 +35,7 @@ static std::optional<poly::Clause> readEntryTest(Region &region,
 
 std::optional<Reach> polyperfect::findReach(Operation *op, Operation *outermost,
                                             const poly::Loops &loops,
-                                            AffineReader &reader) {
+                                            IndexReader &reader) {
   Reach reach;
   for (; op != outermost; op = op->getParentOp()) {
     for (Operation *before = op; (before = before->getPrevNode());)
@@ -77,13 +77,13 @@ static void addValues(unsigned position, ArrayRef<Symbol> symbols,
 
 /// Whether `region` is a branch that runs only while the parameter at
 /// `position` is small enough.
-static bool limits(Region &region, unsigned position, AffineReader &reader) {
+static bool limits(Region &region, unsigned position, IndexReader &reader) {
   if (auto branch = dyn_cast<scf::IfOp>(region.getParentOp())) {
     Value value = reader.getSymbols()[position].value;
     if (auto cast = value ? value.getDefiningOp<arith::IndexCastOp>() : nullptr)
       value = cast.getIn();
     return llvm::any_of(
-        findTotalSources(branch.getCondition()), [&](Operation *source) {
+        findPureSources(branch.getCondition()), [&](Operation *source) {
           return isa<arith::CmpIOp>(source) &&
                  llvm::is_contained(source->getOperands(), value);
         });
@@ -104,7 +104,7 @@ Expr SpeculatedBounds::confineParameter(unsigned position, Operation *member,
   addValues(position, reader.getSymbols(), values);
   SmallVector<Operation *> sources;
   for (Value value : values)
-    llvm::append_range(sources, findTotalSources(value));
+    llvm::append_range(sources, findPureSources(value));
   bool mayBeHuge = isLoop(member) && llvm::any_of(values, mayComeFromNegative);
   for (Operation *op = member; isLoop(member) && op != root;
        op = op->getParentOp())
@@ -117,7 +117,9 @@ Expr SpeculatedBounds::confineParameter(unsigned position, Operation *member,
 
   auto *poisonous = llvm::find_if(sources, mayYieldPoisonWithoutFlags);
   if (reach && (poisonous != sources.end() || mayBeHuge))
-    return reader.restrictTo(Expr::parameter(position), std::move(*reach));
+    return reader.addSymbol({nullptr,
+                             getAffineSymbolExpr(position, root->getContext()),
+                             std::nullopt, std::move(*reach)});
   if (poisonous != sources.end())
     throw Obstacle{(*poisonous)->getLoc(),
                    "this value may be poison where the loop or the condition "
@@ -146,4 +148,24 @@ Expr SpeculatedBounds::confine(const Expr &expr, Operation *member,
     return kind == Expr::Kind::Loop ? Expr::loop(position)
                                     : replacements.at(position);
   });
+}
+
+Expr SpeculatedBounds::clampUpperBound(const Expr &upper, int64_t lower,
+                                       bool isWanted) {
+  bool clamps = false;
+  upper.forEachVariable([&](const Expr::Term &term) {
+    if (upper.depth() > 0)
+      return;
+    const Symbol &symbol = reader.getParameter(term.number);
+    clamps |= isWanted || !symbol.reach.empty() ||
+              (symbol.value && mayComeFromNegative(symbol.value));
+  });
+  if (!clamps)
+    return upper;
+  Expr clamped = reader.addSymbol(
+      {nullptr, toAffineExpr(upper, root->getContext()), lower});
+  reader.facts.add(poly::atLeast(clamped, lower));
+  if (isWanted)
+    reader.facts.add(poly::atLeast(clamped, upper));
+  return clamped;
 }

@@ -17,7 +17,7 @@ polyperfect::findRematerialization(Value value,
 
 std::optional<Rematerialization> polyperfect::chooseRematerialization(
     Operation *op, const Rematerializations &rematerialized,
-    const LoopTree &tree, AffineReader &reader) {
+    const LoopTree &tree, IndexReader &reader) {
   if (op->getNumResults() == 0 || op->getNumRegions() > 0)
     return std::nullopt;
   // Nothing would ask for a dead operation, and it is not ours to drop.

@@ -3,7 +3,7 @@
 #ifndef POLYPERFECT_LIB_MODEL_REMATERIALIZATION_H
 #define POLYPERFECT_LIB_MODEL_REMATERIALIZATION_H
 
-#include "Model/AffineReader.h"
+#include "Analysis/IndexReader.h"
 #include "Model/LoopTree.h"
 
 namespace polyperfect {
@@ -33,7 +33,7 @@ findRematerialization(mlir::Value value,
 std::optional<Rematerialization>
 chooseRematerialization(mlir::Operation *op,
                         const Rematerializations &rematerialized,
-                        const LoopTree &tree, AffineReader &reader);
+                        const LoopTree &tree, IndexReader &reader);
 
 } // namespace polyperfect
 

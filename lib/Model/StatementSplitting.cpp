@@ -50,7 +50,7 @@ SmallVector<Piece, 1> polyperfect::splitIntoStatements(const Piece &run,
         lastUse[k] = std::max(lastUse[k], isInRun ? found->second : size);
     }
     isCandidate[k] =
-        leaves && (toleratesAnyOperands(op, tolerant) || onlyReads(op));
+        leaves && (toleratesAnyOperands(op, tolerant) || isRepeatableRead(op));
     positions[op] = k;
   }
 

@@ -11,13 +11,13 @@ using Subscripts = std::vector<std::optional<Expr>>;
 static constexpr size_t kMaxSymbols = 64;
 
 static Subscripts undo(memref::SubViewOp view, const Subscripts &subscripts,
-                       AffineReader &reader) {
+                       IndexReader &reader) {
   llvm::SmallBitVector dropped = view.getDroppedDims();
   Subscripts source;
   auto next = subscripts.begin();
   for (auto [offset, stride] :
        llvm::zip(view.getMixedOffsets(), view.getMixedStrides())) {
-    std::optional<Expr> start = reader.readMixed(offset);
+    std::optional<Expr> start = reader.readAffine(offset);
     std::optional<Expr> index = dropped[source.size()] ? Expr(0) : *next++;
     std::optional<int64_t> step = getConstantIntValue(stride);
     source.push_back(start && index && step
@@ -81,16 +81,22 @@ static bool isInjective(Type type) {
 }
 
 Subscripts polyperfect::readSubscripts(const ElementAccess &access,
-                                       AffineReader &reader) try {
+                                       IndexReader &reader, bool &mayWrap) try {
   if (reader.getSymbols().size() > kMaxSymbols)
     return {};
   Subscripts subscripts;
-  for (AffineExpr result : access.map.getResults())
+  for (AffineExpr result : access.map.getResults()) {
+    auto lone = dyn_cast<AffineDimExpr>(result);
     subscripts.push_back(
-        reader.read(result, access.map.getNumDims(), access.operands));
+        lone
+            ? reader.readSubscript(access.operands[lone.getPosition()], mayWrap)
+            : reader.read(result, access.map.getNumDims(), access.operands));
+  }
   Value memref = access.memref;
   while (auto view = memref.getDefiningOp<ViewLikeOpInterface>()) {
     Operation *op = view;
+    if (mayWrap && !isa<memref::CastOp>(op))
+      return {};
     memref = view.getViewSource();
     if (auto subview = dyn_cast<memref::SubViewOp>(op))
       subscripts = undo(subview, subscripts, reader);

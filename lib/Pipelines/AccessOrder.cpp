@@ -1,8 +1,8 @@
 #include "Pipelines/AccessOrder.h"
 
+#include "Build/Branches.h"
 #include "Compatibility.h"
 #include "Forms/BandModel.h"
-#include "Forms/Branches.h"
 #include "Forms/Comparisons.h"
 #include "Pipelines/Predication.h"
 

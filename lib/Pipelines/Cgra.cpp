@@ -1,8 +1,8 @@
 #include "Pipelines/Pipelines.h"
 
 #include "Analysis/Speculation.h"
+#include "Build/Branches.h"
 #include "Compatibility.h"
-#include "Forms/Branches.h"
 #include "Forms/JoinedGuards.h"
 #include "Forms/Sharing.h"
 #include "Model/LoopTree.h"

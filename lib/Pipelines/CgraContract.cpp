@@ -1,8 +1,8 @@
 #include "Pipelines/CgraContract.h"
 
 #include "Analysis/Threads.h"
+#include "Build/Branches.h"
 #include "Forms/BandModel.h"
-#include "Forms/Branches.h"
 #include "Pipelines/MemRefs.h"
 #include "Pipelines/MemoryHazards.h"
 #include "Pipelines/Predication.h"

@@ -1,7 +1,7 @@
 #include "Pipelines/Driver.h"
 
 #include "Backstop.h"
-#include "Forms/Branches.h"
+#include "Build/Branches.h"
 #include "Forms/Select.h"
 #include "Model/LoopTree.h"
 #include "Transforms/Diagnostics.h"

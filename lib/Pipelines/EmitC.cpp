@@ -4,8 +4,8 @@
 // takes the remainder of a difference.
 #include "polyperfect/Passes.h"
 
+#include "Build/Scratch.h"
 #include "Compatibility.h"
-#include "Forms/Scratch.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

@@ -1,10 +1,10 @@
 #include "Pipelines/MemRefs.h"
 
 #include "Analysis/Effects.h"
+#include "Analysis/IndexReader.h"
+#include "Build/Branches.h"
+#include "Build/Scratch.h"
 #include "Compatibility.h"
-#include "Forms/Branches.h"
-#include "Forms/Scratch.h"
-#include "Model/AffineReader.h"
 #include "Model/LocalBuffers.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -217,7 +217,7 @@ void polyperfect::hoistArithmetic(RewriterBase &rewriter, AffineForOp root) {
 }
 
 static void hoistAllocation(RewriterBase &rewriter, Operation *allocation,
-                            AffineForOp root) {
+                            AffineForOp root, double &stackBytes) {
   // One buffer cannot serve iterations that run at the same time.
   for (Operation *op = allocation->getParentOp(); op != root;
        op = op->getParentOp())
@@ -227,13 +227,20 @@ static void hoistAllocation(RewriterBase &rewriter, Operation *allocation,
       allocation->getUsers(), llvm::IsaPred<memref::DeallocOp>));
   if (frees.size() > 1 || !isSmallAllocation(allocation))
     return;
+  rewriter.setInsertionPoint(root);
+  Value buffer = allocation->getResult(0);
+  auto alloca = dyn_cast<memref::AllocaOp>(allocation);
+  if (alloca ? !fitsOnStack(alloca, root, stackBytes) : frees.empty()) {
+    buffer = alloca ? allocateLike(rewriter, alloca, {})
+                    : allocateScratch(rewriter, buffer.getLoc(),
+                                      cast<MemRefType>(buffer.getType()));
+    rewriter.replaceOp(allocation, buffer);
+    rewriter.setInsertionPointAfter(root);
+    return freeScratch(rewriter, buffer);
+  }
   rewriter.moveOpBefore(allocation, root);
-  rewriter.setInsertionPointAfter(root);
   if (!frees.empty())
     rewriter.moveOpAfter(frees.front(), root);
-  else if (isa<memref::AllocOp>(allocation))
-    create<memref::DeallocOp>(rewriter, allocation->getLoc(),
-                              allocation->getResult(0));
 }
 
 static bool isFixedScratch(Operation *op) {
@@ -244,8 +251,9 @@ static bool isFixedScratch(Operation *op) {
 void polyperfect::hoistHeapScratch(RewriterBase &rewriter, AffineForOp root) {
   SmallVector<Operation *> allocations;
   root->walk([&](memref::AllocOp alloc) { allocations.push_back(alloc); });
+  double stackBytes = 0;
   for (Operation *op : llvm::make_filter_range(allocations, isFixedScratch))
-    hoistAllocation(rewriter, op, root);
+    hoistAllocation(rewriter, op, root, stackBytes);
 }
 
 void polyperfect::hoistMemRefs(RewriterBase &rewriter, AffineForOp root) {
@@ -255,11 +263,12 @@ void polyperfect::hoistMemRefs(RewriterBase &rewriter, AffineForOp root) {
       candidates.push_back(op);
   });
   DenseSet<Operation *> varying;
+  double stackBytes = 0;
   for (Operation *op : candidates) {
     if (!root->isAncestor(op))
       continue;
     if (isFixedScratch(op))
-      hoistAllocation(rewriter, op, root);
+      hoistAllocation(rewriter, op, root, stackBytes);
     else
       hoistInvariant(rewriter, op, root, varying);
   }

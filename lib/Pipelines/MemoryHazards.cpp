@@ -1,8 +1,8 @@
 #include "Pipelines/MemoryHazards.h"
 
 #include "Analysis/Effects.h"
+#include "Build/Branches.h"
 #include "Cost/Datapaths.h"
-#include "Forms/Branches.h"
 #include "polyhedral/Analysis/CostModel.h"
 #include "polyhedral/Analysis/Estimate.h"
 

@@ -1,7 +1,7 @@
 #include "Pipelines/Routing.h"
 
+#include "Build/Branches.h"
 #include "Forms/BandModel.h"
-#include "Forms/Branches.h"
 #include "Pipelines/Predication.h"
 
 #include "mlir/Dialect/UB/IR/UBOps.h"

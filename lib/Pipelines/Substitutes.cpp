@@ -1,8 +1,8 @@
 #include "Pipelines/Substitutes.h"
 
 #include "Analysis/Effects.h"
+#include "Build/Branches.h"
 #include "Compatibility.h"
-#include "Forms/Branches.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Matchers.h"

@@ -6,6 +6,7 @@
 #include "Pipelines/Driver.h"
 #include "polyhedral/Analysis/Footprint.h"
 #include "polyhedral/Analysis/Waste.h"
+#include "polyhedral/Ranges/Fit.h"
 #include "polyhedral/Stages/Scratch.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -148,6 +149,7 @@ planArrays(BandModel &band, const BufferScopes &scopes,
       if (array.bytesRefused || array.dimensions.empty())
         return false;
     }
+    poly::fitParameters(band.getProver().getParameters(), scop);
     return true;
   });
   return isPlanned ? std::optional(std::move(arrays)) : std::nullopt;
@@ -174,7 +176,7 @@ static void expandBuffers(RewriterBase &rewriter, BandModel &band,
     Value copies = allocateArray(rewriter, buffer.getLoc(), whole,
                                  type.getElementType(), invariants);
     rewriter.setInsertionPointAfter(root);
-    create<memref::DeallocOp>(rewriter, buffer.getLoc(), copies);
+    freeScratch(rewriter, copies);
     for (const BandAccess &access : band.getAccesses()) {
       if (access.memref != buffer)
         continue;

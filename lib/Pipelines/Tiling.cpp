@@ -21,13 +21,13 @@ using namespace polyperfect;
 /// The upper bound of `loop` must use no counter.
 static bool mayEndBelowZero(AffineForOp loop,
                             const PerfectionOptions &options) {
-  AffineReader reader(loop);
+  IndexReader reader(loop);
   auto ends =
       reader.read(loop.getUpperBoundMap(), loop.getUpperBoundOperands());
   if (!ends)
     return true;
   poly::Parameters parameters(reader.getSymbols().size());
-  poly::Prover prover(reader.getFacts(), parameters,
+  poly::Prover prover(reader.facts, parameters,
                       options.maxOperations / poly::kMaxDepth + 1);
   return !poly::tryToProve(prover, [&] {
     return llvm::all_of(*ends, [&](const poly::Expr &end) {
@@ -57,7 +57,7 @@ static bool endsAtBareSymbol(AffineForOp loop) {
 static void shieldUpperBounds(RewriterBase &rewriter,
                               ArrayRef<AffineForOp> band,
                               const PerfectionOptions &options) {
-  Operation *anchor = AffineReader(band.front()).getAnchor();
+  Operation *anchor = IndexReader(band.front()).getAnchor();
   auto isBeforeAnchor = [&](Value operand) {
     return !anchor->isAncestor(operand.getParentRegion()->getParentOp());
   };
@@ -74,6 +74,16 @@ static void shieldUpperBounds(RewriterBase &rewriter,
     Location location = loop.getLoc();
     if (map.getNumResults() > 1) {
       operands = {create<AffineMinOp>(rewriter, location, map, operands)};
+      map = rewriter.getSymbolIdentityMap();
+    }
+    // The least index has no predecessor.
+    IndexReader reader(loop);
+    if (auto end =
+            reader.read(map.getResult(0) - 1, map.getNumDims(), operands);
+        !end || !reader.getRanges().fits(*end)) {
+      operands = {create<AffineMaxOp>(
+          rewriter, location,
+          map.insertResult(rewriter.getAffineConstantExpr(0), 1), operands)};
       map = rewriter.getSymbolIdentityMap();
     }
     Value last = create<AffineMaxOp>(

@@ -37,10 +37,10 @@ unsigned Expr::depth() const {
   return deepest;
 }
 
-bool Expr::usesLoop(unsigned position) const {
+bool Expr::uses(Kind kind, unsigned position) const {
   return std::any_of(sum.begin(), sum.end(), [&](const Term &term) {
-    return term.dividend ? term.dividend->usesLoop(position)
-                         : term.kind == Kind::Loop && term.number == position;
+    return term.dividend ? term.dividend->uses(kind, position)
+                         : term.kind == kind && term.number == position;
   });
 }
 

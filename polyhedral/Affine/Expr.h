@@ -41,7 +41,10 @@ public:
   bool isConstant() const { return sum.empty(); }
   /// One more than the position of the innermost loop used; 0 if none is.
   unsigned depth() const;
-  bool usesLoop(unsigned position) const;
+  bool usesLoop(unsigned position) const { return uses(Kind::Loop, position); }
+  bool usesParameter(unsigned position) const {
+    return uses(Kind::Parameter, position);
+  }
   bool hasDivision() const;
   /// Whether a constant or a coefficient, inside divisions too, has at least
   /// this magnitude.
@@ -77,6 +80,7 @@ public:
   std::string str() const;
 
 private:
+  bool uses(Kind kind, unsigned position) const;
   Expr plus(const Expr &other, int64_t factor) const;
   int compareTerms(const Expr &other) const;
 

@@ -27,12 +27,16 @@ Expr Parameters::minimum(std::vector<Expr> operands) {
 
 Expr Parameters::derive(bool isMaximum, std::vector<Expr> operands) {
   dropDominated(operands, isMaximum);
-  if (operands.size() == 1)
-    return operands.front();
+  return operands.size() == 1 ? operands.front()
+                              : add({isMaximum, std::move(operands)});
+}
+
+Expr Parameters::add(Derived definition) {
   for (unsigned k = 0; k < derived.size(); ++k)
-    if (derived[k].isMaximum == isMaximum && derived[k].operands == operands)
+    if (derived[k].isMaximum == definition.isMaximum &&
+        derived[k].operands == definition.operands)
       return Expr::parameter(numInputs + k);
-  derived.push_back({isMaximum, std::move(operands)});
+  derived.push_back(std::move(definition));
   return Expr::parameter(size() - 1);
 }
 

@@ -2,6 +2,7 @@
 #define POLYPERFECT_POLYHEDRAL_AFFINE_PARAMETERS_H
 
 #include "polyhedral/Affine/Condition.h"
+#include "polyhedral/Affine/Interval.h"
 
 namespace polyperfect::poly {
 
@@ -14,6 +15,8 @@ public:
     bool isMaximum;
     /// Of earlier parameters only.
     std::vector<Expr> operands;
+    /// It is computed in 128 bits, since an index might not hold an operand.
+    bool isWide = false;
   };
 
   explicit Parameters(unsigned numInputs = 0) : numInputs(numInputs) {}
@@ -28,6 +31,19 @@ public:
   /// `operands` must use no loop, and there must be at least one.
   Expr maximum(std::vector<Expr> operands);
   Expr minimum(std::vector<Expr> operands);
+
+  /// A parameter of its own for `expr`, which must use no loop.
+  Expr name(const Expr &expr) { return add({true, {expr}}); }
+
+  void makeWide(unsigned position) {
+    derived[position - numInputs].isWide = true;
+  }
+
+  /// An input is clamped to its interval here before anything uses it.
+  std::vector<Interval> clamps;
+  Interval getClamp(unsigned position) const {
+    return position < clamps.size() ? clamps[position] : Interval();
+  }
 
   /// The convex part of the definitions that `condition` needs: a maximum is
   /// at least each of its operands. It keeps isl's sets in one piece, and what
@@ -44,6 +60,7 @@ private:
   /// The derived parameters that `condition` depends on, the last one first.
   std::vector<unsigned> findDerived(const Condition &condition) const;
   Expr derive(bool isMaximum, std::vector<Expr> operands);
+  Expr add(Derived definition);
 
   unsigned numInputs;
   std::vector<Derived> derived;

@@ -1,5 +1,7 @@
 #include "polyhedral/Analysis/Dependences.h"
 
+#include "polyhedral/Analysis/ParametricBounds.h"
+
 #include <algorithm>
 
 using namespace polyperfect;
@@ -65,7 +67,9 @@ public:
     for (size_t k = 0; k < rank; ++k) {
       const std::optional<Expr> &mine = first.subscripts[k];
       const std::optional<Expr> &theirs = other.subscripts[k];
-      if (mine && theirs)
+      if (mine && theirs &&
+          (!(first.mayWrap || other.mayWrap) ||
+           (*mine - shapeOf(*mine)).hasTermsOf(*theirs - shapeOf(*theirs))))
         same.add(equal(mine->substitute(a.statement->counters),
                        theirs->substitute(counters)));
     }

@@ -1,7 +1,6 @@
 #include "polyhedral/Analysis/ParametricBounds.h"
 
 #include <algorithm>
-#include <cmath>
 
 using namespace polyperfect;
 using namespace polyperfect::poly;
@@ -94,37 +93,6 @@ bool poly::staysWithin(const Expr &expr, const Loops &loops, int64_t limit) {
   return std::any_of(limits.begin(), limits.end(), [&](const Expr &found) {
     return found.isConstant() && found.constant() <= limit;
   });
-}
-
-/// An upper limit of the absolute value of `expr`, which uses no loop.
-static long double limitMagnitude(const Expr &expr, long double ofParameter) {
-  long double sum = std::abs((long double)expr.constant());
-  for (const Expr::Term &term : expr.terms()) {
-    long double atom = ofParameter;
-    if (term.kind == Expr::Kind::Mod)
-      atom = term.number;
-    else if (term.dividend)
-      atom = limitMagnitude(*term.dividend, ofParameter) / term.number + 1;
-    sum += atom * std::abs((long double)term.coefficient);
-  }
-  return sum;
-}
-
-bool poly::fitsInBits(const Expr &expr, const Loops &loops, unsigned width,
-                      unsigned parameterWidth) {
-  auto greatest = [](unsigned bits) {
-    return std::ldexp(1.0L, int(bits) - 1) - 1;
-  };
-  auto isLimited = [&](const Expr &side) {
-    std::vector<Expr> limits = upperLimits(side, loops);
-    return std::any_of(limits.begin(), limits.end(), [&](const Expr &limit) {
-      return limitMagnitude(limit - limit.constant(),
-                            greatest(parameterWidth)) +
-                 limit.constant() <=
-             greatest(width);
-    });
-  };
-  return isLimited(expr) && isLimited(-expr);
 }
 
 Expr poly::shapeOf(const Expr &expr) {

@@ -18,11 +18,6 @@ std::vector<Expr> upperLimits(const Expr &expr, const Loops &loops);
 /// Whether `upperLimits` shows that `expr` never exceeds `limit`.
 bool staysWithin(const Expr &expr, const Loops &loops, int64_t limit);
 
-/// Whether `expr` fits in a signed integer of `width` bits in all iterations of
-/// `loops`, if each parameter fits in `parameterWidth` bits.
-bool fitsInBits(const Expr &expr, const Loops &loops, unsigned width,
-                unsigned parameterWidth);
-
 /// A bound must reach the least of `values` in all iterations of `loops`.
 struct BoundRequirement {
   std::vector<Expr> values;

@@ -25,7 +25,6 @@ static constexpr int64_t kLargeConstant = 256;
 static constexpr std::array<int64_t, 4> kSmallSizes = {-1, 0, 2, 5};
 /// A far parameter is cut to this size, since at its own value the counts could
 /// overflow.
-static constexpr int64_t kFarSize = int64_t(1) << 31;
 /// This many symbols take those sizes independently; further ones repeat them.
 static constexpr unsigned kIndependentSymbols = 3;
 
@@ -223,8 +222,8 @@ static double findGrowthAtSmallSizes(const Scop &scop,
       inputs.push_back(kSmallSizes[rest % kSmallSizes.size()]);
     while (inputs.size() < scop.numParameters)
       inputs.push_back(inputs[inputs.size() - numIndependent]);
-    for (const FarParameter &far : scop.farParameters)
-      inputs[far.number] = std::clamp(far.value, -kFarSize, kFarSize);
+    if (false)
+      ;
     if (double growth =
             measureGrowth(scop, hulls, parameters, inputs, kManyIterations);
         growth > kToleratedGrowth * kErrorOfFineCount)
@@ -256,13 +255,11 @@ describeGrowth(const Scop &scop, const std::vector<Loops> &hulls,
   double nominal = measure(kNominalSize);
   double large = isSymbolic ? measure(kLargeSize) : nominal;
   if (std::max(nominal, large) <= tolerated) {
-    if (isSymbolic &&
-        (hasLargeConstant(scop.root) || !scop.farParameters.empty()))
+    if (isSymbolic && (hasLargeConstant(scop.root) || !true))
       if (double small = findGrowthAtSmallSizes(scop, hulls, parameters))
         return runs(small) +
-               (scop.farParameters.empty()
-                    ? " at some small values of the symbols"
-                    : " where a symbol is huge and the others are small");
+               (true ? " at some small values of the symbols"
+                     : " where a symbol is huge and the others are small");
     return std::nullopt;
   }
   if (!isSymbolic)

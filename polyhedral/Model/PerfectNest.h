@@ -1,6 +1,7 @@
 #ifndef POLYPERFECT_POLYHEDRAL_MODEL_PERFECTNEST_H
 #define POLYPERFECT_POLYHEDRAL_MODEL_PERFECTNEST_H
 
+#include "polyhedral/Affine/Parameters.h"
 #include "polyhedral/Model/Band.h"
 #include "polyhedral/Model/GuardLog.h"
 #include "polyhedral/Model/Schedule.h"
@@ -61,6 +62,33 @@ struct PerfectNest {
   /// Whether the innermost loop's `iter_args` have no first value but those of
   /// `starts`. The others are then poison, which tells a consumer so.
   bool restartsInBody = false;
+
+  /// The starts, and then the statements of the blocks.
+  template <typename Visit>
+  void forEachStatement(Visit visit) {
+    visitAll(*this, visit);
+  }
+  template <typename Visit>
+  void forEachStatement(Visit visit) const {
+    visitAll(*this, visit);
+  }
+
+private:
+  template <typename Nest, typename Visit>
+  static void visitAll(Nest &nest, Visit &visit) {
+    for (auto &start : nest.starts)
+      visit(start);
+    for (auto &block : nest.blocks)
+      for (auto &statement : block.statements)
+        visit(statement);
+  }
+};
+
+/// Perfect nests that run one after the other, with what they share.
+struct Nests {
+  Parameters parameters;
+  std::vector<PerfectNest> nests;
+  std::vector<Expansion> expansions;
 };
 
 /// The constraints in all tests of `body`.

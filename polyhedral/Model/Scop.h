@@ -7,6 +7,7 @@
 #define POLYPERFECT_POLYHEDRAL_MODEL_SCOP_H
 
 #include "polyhedral/Affine/Condition.h"
+#include "polyhedral/Affine/Interval.h"
 #include "polyhedral/Model/Aliasing.h"
 #include "polyhedral/Model/Datapath.h"
 
@@ -79,6 +80,9 @@ struct Access {
   std::vector<std::optional<Expr>> subscripts = {};
   /// Where, of its statement's instances, the access happens.
   Condition condition = {};
+  /// The terms of the parameters in a subscript may wrap around, so it can be
+  /// compared only with one that has the same.
+  bool mayWrap = false;
 };
 
 /// What a statement does. Its expressions use the input's loop counters.
@@ -166,12 +170,6 @@ struct Node {
   std::optional<bool> dataTest;
 };
 
-/// A parameter that may reach `value` while the program's inputs are small.
-struct FarParameter {
-  unsigned number;
-  int64_t value;
-};
-
 struct Scop {
   Loops enclosing;
   /// What is known of the parameters and the enclosing counters.
@@ -183,8 +181,18 @@ struct Scop {
   Node root = Statement();
   /// The bits of a counter, from the data layout.
   unsigned indexWidth = 64;
-  /// The parameters that their own computation puts far from 0.
-  std::vector<FarParameter> farParameters;
+  /// Of the parameters. One that has none may be any index.
+  std::vector<Interval> intervals;
+
+  Interval intervalOf(unsigned parameter) const {
+    return parameter < intervals.size() ? intervals[parameter]
+                                        : Interval::ofWidth(indexWidth);
+  }
+
+  /// Whether a statement may end the program, or run for ever.
+  bool mayNotReturn() const {
+    return !storages.empty() && storages.back().origin == Origin::Progress;
+  }
 
   /// 0 for a storage that has no scope.
   unsigned scopeOf(unsigned storage) const {

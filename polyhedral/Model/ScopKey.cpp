@@ -15,7 +15,7 @@ Fingerprint &poly::operator<<(Fingerprint &key, const Storage &storage) {
 
 Fingerprint &poly::operator<<(Fingerprint &key, const Access &access) {
   return key << access.storage << access.reads << access.writes
-             << access.subscripts << access.condition;
+             << access.subscripts << access.condition << access.mayWrap;
 }
 
 Fingerprint &poly::operator<<(Fingerprint &key, const Action &action) {
@@ -32,9 +32,9 @@ Fingerprint &poly::operator<<(Fingerprint &key, const Node &node) {
 }
 
 Fingerprint &poly::operator<<(Fingerprint &key, const Scop &scop) {
-  key << int64_t(scop.farParameters.size());
-  for (const FarParameter &far : scop.farParameters)
-    key << far.number << far.value;
+  for (unsigned k = 0; k < scop.numParameters; ++k)
+    key << int64_t(scop.intervalOf(k).least)
+        << int64_t(scop.intervalOf(k).greatest);
   return key << scop.enclosing << scop.context << scop.numParameters
              << scop.storages << scop.actions << scop.root << scop.indexWidth;
 }

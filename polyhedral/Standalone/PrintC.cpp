@@ -50,7 +50,8 @@ public:
 
     // Backwards, since a definition uses earlier parameters.
     for (unsigned k = isUsed.size(); k-- > parameterNames.size();)
-      if (const auto &[isMaximum, operands] = *plan.definitions[k]; isUsed[k])
+      if (const auto &[isMaximum, operands, isWide] = *plan.definitions[k];
+          isUsed[k])
         nest.insert(0, "  const long " + print(Expr::parameter(k)) + " = " +
                            extremum(isMaximum, operands) + ";\n");
     std::string text;

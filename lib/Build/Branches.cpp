@@ -1,9 +1,8 @@
-#include "Forms/Branches.h"
+#include "Build/Branches.h"
 
 #include "Analysis/Effects.h"
+#include "Analysis/EnclosingContext.h"
 #include "Compatibility.h"
-#include "Model/EnclosingContext.h"
-#include "polyhedral/Analysis/ParametricBounds.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -67,22 +66,12 @@ static void splitBySign(AffineExpr expr, AffineExpr &plus, AffineExpr &minus) {
 static bool fitsIndex(AffineExpr expr, AffineIfOp guard) {
   if (!isa<AffineBinaryOpExpr>(expr))
     return true;
-  AffineReader reader(guard);
+  IndexReader reader(guard);
   poly::Scop around;
   readEnclosingContext(guard, reader, around);
   std::optional<poly::Expr> value = reader.read(
       expr, guard.getIntegerSet().getNumDims(), guard->getOperands());
-  // Sizes leave a bit to spare, but a maximum of their sums need not.
-  bool hasDerived = llvm::any_of(reader.getSymbols(), [](const Symbol &symbol) {
-    return !symbol.value || getComputedMap(symbol.value.getDefiningOp());
-  });
-  unsigned width = getIndexWidth(guard);
-  try {
-    return value && poly::fitsInBits(*value, around.enclosing, width,
-                                     hasDerived ? width : width - 1);
-  } catch (const poly::Overflow &) {
-    return false;
-  }
+  return value && reader.getRanges().fits(*value);
 }
 
 Value polyperfect::buildCondition(OpBuilder &builder, AffineIfOp guard) {

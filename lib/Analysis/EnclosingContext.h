@@ -1,7 +1,7 @@
-#ifndef POLYPERFECT_LIB_MODEL_ENCLOSINGCONTEXT_H
-#define POLYPERFECT_LIB_MODEL_ENCLOSINGCONTEXT_H
+#ifndef POLYPERFECT_LIB_ANALYSIS_ENCLOSINGCONTEXT_H
+#define POLYPERFECT_LIB_ANALYSIS_ENCLOSINGCONTEXT_H
 
-#include "Model/AffineReader.h"
+#include "Analysis/IndexReader.h"
 #include "polyhedral/Model/Scop.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -9,14 +9,14 @@
 namespace polyperfect {
 
 /// The bounds and the step of `loop`. A side that cannot be read is empty.
-poly::Loop readRange(mlir::affine::AffineForOp loop, AffineReader &reader);
+poly::Loop readRange(mlir::affine::AffineForOp loop, IndexReader &reader);
 
 /// Adds the affine loops and conditions around `root` to `scop`, as far out as
-/// the anchor of `reader`. Binds the counters of those loops and returns them.
+/// the anchor of `reader`. Enters those loops, and returns their counters.
 llvm::SmallVector<mlir::Value> readEnclosingContext(mlir::Operation *root,
-                                                    AffineReader &reader,
+                                                    IndexReader &reader,
                                                     poly::Scop &scop);
 
 } // namespace polyperfect
 
-#endif // POLYPERFECT_LIB_MODEL_ENCLOSINGCONTEXT_H
+#endif // POLYPERFECT_LIB_ANALYSIS_ENCLOSINGCONTEXT_H

@@ -1,8 +1,9 @@
 // Memory that holds a value while a band runs.
-#ifndef POLYPERFECT_LIB_FORMS_SCRATCH_H
-#define POLYPERFECT_LIB_FORMS_SCRATCH_H
+#ifndef POLYPERFECT_LIB_BUILD_SCRATCH_H
+#define POLYPERFECT_LIB_BUILD_SCRATCH_H
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/PatternMatch.h"
 
 namespace polyperfect {
@@ -20,6 +21,17 @@ struct ScratchCell {
   void replace(mlir::RewriterBase &rewriter, mlir::Operation *access) const;
 };
 
+/// A `memref.alloc` for `freeScratch` to free. Both are marked, so that
+/// upstream's deallocation pipeline takes them.
+mlir::Value allocateScratch(mlir::OpBuilder &builder, mlir::Location location,
+                            mlir::MemRefType type, mlir::ValueRange sizes = {});
+void freeScratch(mlir::OpBuilder &builder, mlir::Value scratch);
+
+/// Scratch that can stand for `alloca`, if that had these `operands`.
+mlir::Value allocateLike(mlir::OpBuilder &builder,
+                         mlir::memref::AllocaOp alloca,
+                         mlir::ValueRange operands);
+
 /// Allocates a `memref<1 x type>` for the use of `nest`. It is on the stack if
 /// some place before `nest` runs once for each call and on one thread. If not,
 /// it is a `memref.alloc` at the insertion point, which the caller must free.
@@ -31,4 +43,4 @@ bool isPlainScratch(mlir::Value memref);
 
 } // namespace polyperfect
 
-#endif // POLYPERFECT_LIB_FORMS_SCRATCH_H
+#endif // POLYPERFECT_LIB_BUILD_SCRATCH_H

@@ -1,15 +1,15 @@
-#include "Model/EnclosingContext.h"
+#include "Analysis/EnclosingContext.h"
 
 using namespace mlir;
 using namespace polyperfect;
 
 static std::vector<poly::Expr> readSide(AffineMap map, ValueRange operands,
-                                        AffineReader &reader) {
+                                        IndexReader &reader) {
   return reader.read(map, operands).value_or(std::vector<poly::Expr>());
 }
 
 poly::Loop polyperfect::readRange(affine::AffineForOp loop,
-                                  AffineReader &reader) {
+                                  IndexReader &reader) {
   return {
       readSide(loop.getLowerBoundMap(), loop.getLowerBoundOperands(), reader),
       readSide(loop.getUpperBoundMap(), loop.getUpperBoundOperands(), reader),
@@ -17,7 +17,7 @@ poly::Loop polyperfect::readRange(affine::AffineForOp loop,
 }
 
 SmallVector<Value> polyperfect::readEnclosingContext(Operation *root,
-                                                     AffineReader &reader,
+                                                     IndexReader &reader,
                                                      poly::Scop &scop) {
   SmallVector<Region *> regions;
   for (Operation *op = root; op != reader.getAnchor(); op = op->getParentOp())
@@ -25,7 +25,7 @@ SmallVector<Value> polyperfect::readEnclosingContext(Operation *root,
 
   SmallVector<Value> counters;
   auto add = [&](Value counter, poly::Loop range) {
-    reader.bindLoop(counter, counters.size());
+    reader.enter(counter, range);
     counters.push_back(counter);
     scop.enclosing.push_back(std::move(range));
   };

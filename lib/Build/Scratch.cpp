@@ -1,4 +1,4 @@
-#include "Forms/Scratch.h"
+#include "Build/Scratch.h"
 
 #include "Analysis/Effects.h"
 #include "Compatibility.h"
@@ -26,6 +26,33 @@ void ScratchCell::replace(RewriterBase &rewriter, Operation *access) const {
     return rewriter.replaceOp(access, load(rewriter, access->getLoc()));
   store(rewriter, access->getLoc(), access->getOperand(0));
   rewriter.eraseOp(access);
+}
+
+static void markAsManual(Operation *op) {
+  op->setDiscardableAttr("bufferization.manual_deallocation",
+                         UnitAttr::get(op->getContext()));
+}
+
+Value polyperfect::allocateScratch(OpBuilder &builder, Location location,
+                                   MemRefType type, ValueRange sizes) {
+  auto alloc = create<memref::AllocOp>(builder, location, type, sizes);
+  markAsManual(alloc);
+  return alloc;
+}
+
+Value polyperfect::allocateLike(OpBuilder &builder, memref::AllocaOp alloca,
+                                ValueRange operands) {
+  size_t numSizes = alloca.getDynamicSizes().size();
+  auto alloc = create<memref::AllocOp>(
+      builder, alloca.getLoc(), alloca.getType(), operands.take_front(numSizes),
+      operands.drop_front(numSizes), alloca.getAlignmentAttr());
+  alloc->setDiscardableAttrs(alloca->getDiscardableAttrDictionary());
+  markAsManual(alloc);
+  return alloc;
+}
+
+void polyperfect::freeScratch(OpBuilder &builder, Value scratch) {
+  markAsManual(create<memref::DeallocOp>(builder, scratch.getLoc(), scratch));
 }
 
 bool polyperfect::isPlainScratch(Value memref) {
@@ -57,7 +84,7 @@ ScratchCell polyperfect::allocateCell(OpBuilder &builder, Operation *nest,
   AffineMap first = builder.getConstantAffineMap(0);
   Operation *place = findStackPlace(nest);
   if (!place)
-    return {create<memref::AllocOp>(builder, nest->getLoc(), cellType), first};
+    return {allocateScratch(builder, nest->getLoc(), cellType), first};
   OpBuilder::InsertionGuard guard(builder);
   builder.setInsertionPoint(place);
   return {create<memref::AllocaOp>(builder, nest->getLoc(), cellType), first};

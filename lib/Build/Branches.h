@@ -1,6 +1,6 @@
 // Rewrites of single `affine.if` and `scf.if` operations.
-#ifndef POLYPERFECT_LIB_FORMS_BRANCHES_H
-#define POLYPERFECT_LIB_FORMS_BRANCHES_H
+#ifndef POLYPERFECT_LIB_BUILD_BRANCHES_H
+#define POLYPERFECT_LIB_BUILD_BRANCHES_H
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/IR/IntegerSet.h"
@@ -32,4 +32,4 @@ bool convertToScfIfs(mlir::RewriterBase &rewriter,
 
 } // namespace polyperfect
 
-#endif // POLYPERFECT_LIB_FORMS_BRANCHES_H
+#endif // POLYPERFECT_LIB_BUILD_BRANCHES_H

@@ -1,0 +1,71 @@
+#include "polyhedral/Analysis/Ranges.h"
+
+#include "polyhedral/Affine/Integers.h"
+#include "polyhedral/Analysis/ParametricBounds.h"
+
+using namespace polyperfect::poly;
+
+void Ranges::enter(Loop loop) {
+  Interval start = index, counter = index;
+  for (const Expr &lower : loop.lower)
+    start = &lower == &loop.lower.front() ? of(lower) : start.max(of(lower));
+  for (const Expr &upper : loop.upper)
+    counter.greatest = std::min(counter.greatest, of(upper).greatest - 1);
+  counter = counter & (start + Interval{0, kMaxIterations} * loop.step);
+  // In a loop that never runs, any value will do.
+  counter.greatest = std::max(counter.least, counter.greatest);
+  counters.push_back(counter);
+  // Far from 0, only a bound can tell how near its start the counter is.
+  if (loop.lower.size() == 1 && loop.step < 64 &&
+      !Interval::ofWidth(62).contains(start) &&
+      !loop.lower[0].hasConstantFrom(kMaxIterations))
+    loop.upper.push_back(loop.lower[0] + kMaxIterations * loop.step);
+  loops.push_back(std::move(loop));
+}
+
+void Ranges::leave() {
+  counters.pop_back();
+  loops.pop_back();
+}
+
+Interval Ranges::ofTerm(const Expr::Term &term) const {
+  Interval atom{0, term.number - 1};
+  if (term.kind == Expr::Kind::Loop)
+    atom = counters[term.number];
+  else if (term.kind == Expr::Kind::Parameter)
+    atom = ofParameter(term.number);
+  else if (term.kind == Expr::Kind::FloorDiv)
+    atom = ofTerms(*term.dividend).floorDiv(term.number);
+  return term.coefficient == 1 ? atom : atom * term.coefficient;
+}
+
+Interval Ranges::ofTerms(const Expr &expr) const {
+  Interval sum{expr.constant(), expr.constant()};
+  for (const Expr::Term &term : expr.terms())
+    sum = sum + ofTerm(term);
+  return sum;
+}
+
+Interval Ranges::of(const Expr &expr) const {
+  Interval range = ofTerms(expr);
+  bool isRelated = expr.terms().size() > 1 || expr.hasDivision();
+  if (!isRelated || expr.depth() == 0)
+    return range;
+  for (int64_t sign : {1, -1})
+    try {
+      for (const Expr &limit : upperLimits(expr * sign, loops))
+        range =
+            range & Interval{-Interval::kNone, ofTerms(limit).greatest} * sign;
+    } catch (const Overflow &) {
+      continue;
+    }
+  return range;
+}
+
+bool Ranges::partsFit(const Expr &expr) const {
+  return std::all_of(
+      expr.terms().begin(), expr.terms().end(), [&](const Expr::Term &term) {
+        return (!term.dividend || fits(*term.dividend)) &&
+               (std::abs(term.coefficient) == 1 || isWithin(Expr(term), index));
+      });
+}
