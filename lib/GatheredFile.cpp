@@ -54,13 +54,10 @@ static LogicalResult diagnoseWrite(const SideFile &file, llvm::Error error,
   return failure();
 }
 
-LogicalResult SideFile::probe(MLIRContext *context) const {
-  if (isMainOutput(path))
-    return diagnoseWrite(
-        *this,
-        llvm::createStringError(llvm::inconvertibleErrorCode(),
-                                "the IR is written to the same file"),
-        context);
+LogicalResult SideFile::open(MLIRContext *context) {
+  claim = claimFile({path, role, /*isWritten=*/true}, context);
+  if (!claim)
+    return failure();
   // A write that is called off leaves no trace, except in a pipe.
   if (llvm::sys::fs::get_file_type(path) == llvm::sys::fs::file_type::fifo_file)
     return success();
@@ -77,7 +74,8 @@ LogicalResult SideFile::probe(MLIRContext *context) const {
 }
 
 LogicalResult SideFile::write(MLIRContext *context,
-                              function_ref<void(raw_ostream &)> print) const {
+                              function_ref<void(raw_ostream &)> print) {
+  claim.reset();
   auto printAll = [&](raw_ostream &out) {
     print(out);
     return llvm::Error::success();

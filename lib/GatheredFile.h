@@ -1,6 +1,8 @@
 #ifndef POLYPERFECT_LIB_GATHEREDFILE_H
 #define POLYPERFECT_LIB_GATHEREDFILE_H
 
+#include "FileClaim.h"
+
 #include "mlir/IR/Operation.h"
 
 #include <map>
@@ -37,13 +39,16 @@ struct SideFile {
   std::string path;
   /// For messages, such as "the report".
   std::string role;
+  /// Held until the file is written, when a later pass manager may read it.
+  FileClaim claim = nullptr;
 
-  /// Leaves no trace. Emits an error if the file cannot be written.
-  mlir::LogicalResult probe(mlir::MLIRContext *context) const;
+  /// Leaves no trace. Emits an error if the file cannot be written, or is
+  /// needed for something else.
+  mlir::LogicalResult open(mlir::MLIRContext *context);
   /// Without `context`, an error goes to standard error.
   mlir::LogicalResult
   write(mlir::MLIRContext *context,
-        llvm::function_ref<void(llvm::raw_ostream &)> print) const;
+        llvm::function_ref<void(llvm::raw_ostream &)> print);
 };
 
 /// Gathers items on the operations that a pass runs on, from any thread, and
@@ -57,7 +62,7 @@ public:
   /// Null, with an error, if `file` cannot be written.
   static std::unique_ptr<GatheredFile> open(SideFile file, Printer print,
                                             mlir::MLIRContext *context) {
-    if (mlir::failed(file.probe(context)))
+    if (mlir::failed(file.open(context)))
       return nullptr;
     return std::make_unique<GatheredFile>(std::move(file), print);
   }

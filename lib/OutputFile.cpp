@@ -1,20 +1,33 @@
 #include "OutputFile.h"
 
-#include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
+
+#include <filesystem>
 
 using namespace llvm;
 
-std::string polyperfect::resolvePath(StringRef path) {
-  SmallString<128> resolved;
-  if (!sys::fs::real_path(path, resolved))
-    return resolved.str().str();
-  StringRef folder = sys::path::parent_path(path);
-  if (sys::fs::real_path(folder.empty() ? "." : folder, resolved))
-    return path.str();
-  sys::path::append(resolved, sys::path::filename(path));
-  return resolved.str().str();
+/// As in Linux.
+static constexpr int kMaxLinks = 40;
+
+/// Absolute, and without symbolic links. The file need not exist, even if a
+/// link points to it.
+static std::string resolvePath(StringRef name) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  fs::path path = fs::absolute(name.str(), error);
+  for (int k = 0; k < kMaxLinks && fs::is_symlink(path, error); ++k)
+    path = path.parent_path() / fs::read_symlink(path, error);
+  path = fs::weakly_canonical(path, error);
+  return error ? name.str() : path.string();
+}
+
+bool polyperfect::isSameFile(StringRef a, StringRef b) {
+  for (StringRef *path : {&a, &b})
+    if (*path == "-")
+      *path = "/dev/stdout";
+  return sys::fs::exists(a)
+             ? sys::fs::is_regular_file(a) && sys::fs::equivalent(a, b)
+             : resolvePath(a) == resolvePath(b);
 }
 
 Error polyperfect::writeOutput(StringRef path,
@@ -51,18 +64,4 @@ Error polyperfect::writeOutput(StringRef path,
     error = writeChecked(stream);
   return error ? joinErrors(std::move(error), draft->discard())
                : draft->keep(target);
-}
-
-static std::string &getMainOutput() {
-  static std::string path;
-  return path;
-}
-
-void polyperfect::setMainOutput(StringRef path) {
-  getMainOutput() = path == "-" ? "" : resolvePath(path);
-}
-
-bool polyperfect::isMainOutput(StringRef path) {
-  return resolvePath(path) == getMainOutput() &&
-         (sys::fs::is_regular_file(path) || !sys::fs::exists(path));
 }

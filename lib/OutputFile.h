@@ -6,8 +6,11 @@
 
 namespace polyperfect {
 
-/// Absolute, and without symbolic links. The file need not exist.
-std::string resolvePath(llvm::StringRef path);
+inline constexpr const char *kStandardInput = "/dev/stdin";
+
+/// Whether writing to one path would replace what the other holds, or will
+/// hold. That is never so for a device or a pipe. "-" is standard output.
+bool isSameFile(llvm::StringRef a, llvm::StringRef b);
 
 /// Replaces a regular file, and keeps its mode, once `write` has succeeded.
 /// Devices and pipes cannot be replaced, so they are written as the output
@@ -15,11 +18,6 @@ std::string resolvePath(llvm::StringRef path);
 llvm::Error
 writeOutput(llvm::StringRef path,
             llvm::function_ref<llvm::Error(llvm::raw_ostream &)> write);
-
-/// Notes where a program writes its IR, so that no pass writes there too. Call
-/// it before any thread starts.
-void setMainOutput(llvm::StringRef path);
-bool isMainOutput(llvm::StringRef path);
 
 } // namespace polyperfect
 

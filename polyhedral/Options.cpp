@@ -1,5 +1,6 @@
 #include "polyperfect/Options.h"
 
+#include "polyhedral/FileName.h"
 #include "polyhedral/Guards/Guards.h"
 
 #include <charconv>
@@ -138,11 +139,6 @@ Error polyperfect::applySettings(std::string_view settings,
   return std::nullopt;
 }
 
-static bool endsWith(const std::string &text, std::string_view end) {
-  return text.size() >= end.size() &&
-         text.compare(text.size() - end.size(), end.size(), end) == 0;
-}
-
 /// The first of `options` that asks for several loops or for memory.
 static const char *
 findContradictionOfFlatten(const PerfectionOptions &options) {
@@ -164,7 +160,8 @@ findContradictionOfFlatten(const PerfectionOptions &options) {
 Error polyperfect::findConflict(const PerfectionOptions &options) {
   if (!poly::isGuardStrategy(options.guards))
     return unknownValue("guards", options.guards, poly::listGuardStrategies());
-  if (!options.exportGuards.empty() && !endsWith(options.exportGuards, ".json"))
+  if (!options.exportGuards.empty() &&
+      !poly::hasEnding(options.exportGuards, ".json"))
     return "the name for export-guards, '" + options.exportGuards +
            "', must end in .json";
   if (options.maxOperations == 0)
@@ -175,15 +172,16 @@ Error polyperfect::findConflict(const PerfectionOptions &options) {
   if (options.operationsPerCycle == 0)
     return "option 'operations-per-cycle' must be positive";
   if (options.schedule != "original" && options.schedule != "isl" &&
-      options.schedule != "pipeline" && !endsWith(options.schedule, ".json"))
+      options.schedule != "pipeline" &&
+      !poly::hasEnding(options.schedule, ".json"))
     return unknownValue("schedule", options.schedule,
                         "original, isl, pipeline, FILE.json");
   for (int64_t size : options.tileSizes)
     if (size < 1 || size > kMaxTileSize)
       return "option 'tile-sizes' takes sizes from 1 to " +
              std::to_string(kMaxTileSize) + ", not " + std::to_string(size);
-  if (!options.report.empty() && !endsWith(options.report, ".json") &&
-      !endsWith(options.report, ".html"))
+  if (!options.report.empty() && !poly::hasEnding(options.report, ".json") &&
+      !poly::hasEnding(options.report, ".html"))
     return "the name of the report, '" + options.report +
            "', must end in .json or .html";
   return std::nullopt;

@@ -225,6 +225,13 @@ struct LegalityPass
     : polyperfect::impl::AffinePerfectionLegalityBase<LegalityPass> {
   using AffinePerfectionLegalityBase::AffinePerfectionLegalityBase;
 
+  LogicalResult initialize(MLIRContext *context) override {
+    if (scheduleFile.empty())
+      return success();
+    claim = claimSchedules(scheduleFile, context);
+    return success(claim != nullptr);
+  }
+
   void runOnOperation() override {
     if (maxOperations == 0) {
       emitError(getOperation()->getLoc())
@@ -258,6 +265,7 @@ struct LegalityPass
   /// The copies of the pass, one for each thread, share it.
   std::shared_ptr<ScheduleImporter> importer =
       std::make_shared<ScheduleImporter>();
+  FileClaim claim;
 };
 
 } // namespace

@@ -1,11 +1,8 @@
 #include "Report/ReportFile.h"
 
-#include "OutputFile.h"
 #include "Report/Html.h"
 #include "Report/Json.h"
 #include "polyhedral/Guards/Strategies.h"
-
-#include "mlir/IR/Diagnostics.h"
 
 using namespace mlir;
 using namespace polyperfect;
@@ -13,19 +10,6 @@ using namespace polyperfect::report;
 
 std::shared_ptr<ReportFile> ReportFile::open(const PerfectionOptions &options,
                                              MLIRContext *context) {
-  // `export-guards` may replace the answers, since it writes them again.
-  for (auto [written, other] :
-       {std::pair(&options.report, &options.exportGuards),
-        std::pair(&options.report, &options.guards),
-        std::pair(&options.report, &options.schedule),
-        std::pair(&options.exportGuards, &options.schedule)})
-    if (!written->empty() && !other->empty() &&
-        resolvePath(*written) == resolvePath(*other)) {
-      emitError(UnknownLoc::get(context))
-          << "cannot write '" << *written << "': another option names it too";
-      return nullptr;
-    }
-
   auto files = std::make_shared<ReportFile>();
   if (!options.report.empty()) {
     files->report = GatheredFile<Function>::open(

@@ -3,11 +3,14 @@
 
 #include "GatheredFile.h"
 #include "Report/GuardExport.h"
+#include "polyhedral/FileName.h"
 #include "polyperfect/Options.h"
 
 namespace polyperfect::report {
 
-inline bool isHtml(llvm::StringRef path) { return path.ends_with(".html"); }
+inline bool isHtml(llvm::StringRef path) {
+  return poly::hasEnding(path, ".html");
+}
 
 /// Whether `options` ask for a file that describes the nests.
 inline bool isWanted(const PerfectionOptions &options) {

@@ -15,6 +15,7 @@
 #include "TransformOps.h.inc"
 #define GET_OP_CLASSES
 #include "TransformOps.cpp.inc"
+#include "polyhedral/FileName.h"
 
 using namespace mlir;
 using namespace polyperfect;
@@ -27,7 +28,7 @@ static std::optional<std::string> parseOptions(StringRef settings,
   if (options.validate || !options.report.empty())
     return "options 'validate' and 'report' need a whole function; run the "
            "pass with transform.apply_registered_pass";
-  if (StringRef(options.schedule).ends_with(".json"))
+  if (poly::hasEnding(options.schedule, ".json"))
     return "a file for option 'schedule' needs a whole function; run the pass "
            "with transform.apply_registered_pass";
   return findConflict(options);

@@ -54,6 +54,7 @@ struct ExportPass : polyperfect::impl::AffineExportScopsBase<ExportPass> {
                        file.empty()
                            ? "affine-export-scops needs the option file=FILE"
                            : "option 'max-operations' must be positive");
+    output.reset(); // It may still claim the file.
     output = GatheredFile<std::string>::open({file, "the scops"}, printScopFile,
                                              context);
     return success(output != nullptr);

@@ -1,8 +1,10 @@
 #ifndef POLYPERFECT_LIB_TRANSFORMS_IMPORTSCHEDULES_H
 #define POLYPERFECT_LIB_TRANSFORMS_IMPORTSCHEDULES_H
 
+#include "FileClaim.h"
 #include "Scops/ScopFile.h"
 #include "Transforms/Worklist.h"
+#include "polyhedral/FileName.h"
 
 #include "llvm/Support/Chrono.h"
 
@@ -11,7 +13,12 @@
 namespace polyperfect {
 
 inline bool hasScheduleFile(const PerfectionOptions &options) {
-  return llvm::StringRef(options.schedule).ends_with(".json");
+  return poly::hasEnding(options.schedule, ".json");
+}
+
+inline FileClaim claimSchedules(const std::string &path,
+                                mlir::MLIRContext *context) {
+  return claimFile({path, "the schedules", /*isWritten=*/false}, context);
 }
 
 /// Legal schedules, by the roots of their nests.

@@ -2,6 +2,7 @@
 
 #include "Emit/LoopAttributes.h"
 #include "Model/LoopTree.h"
+#include "polyhedral/FileName.h"
 
 using namespace mlir;
 using namespace polyperfect;
@@ -12,7 +13,9 @@ static constexpr StringLiteral kDenial = "distinct-args=false";
 /// does.
 static StringRef findModuleOption(const PerfectionOptions &before,
                                   const PerfectionOptions &after) {
-  auto namesFile = [](StringRef value) { return value.ends_with(".json"); };
+  auto namesFile = [](StringRef value) {
+    return poly::hasEnding(value, ".json");
+  };
   if (after.report != before.report)
     return "option 'report'";
   if (after.exportGuards != before.exportGuards)

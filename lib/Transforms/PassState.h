@@ -21,6 +21,7 @@ struct PassState {
   ScheduleImporter schedules;
   std::shared_ptr<const poly::GuardAnswers> guardAnswers;
   std::shared_ptr<report::ReportFile> report;
+  FileClaim scheduleFile, answerFile;
 };
 
 } // namespace polyperfect

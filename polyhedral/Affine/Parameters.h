@@ -31,6 +31,8 @@ public:
   /// `operands` must use no loop, and there must be at least one.
   Expr maximum(std::vector<Expr> operands);
   Expr minimum(std::vector<Expr> operands);
+  /// Gives `definition` the next position, even if an earlier one is the same.
+  void append(Derived definition) { derived.push_back(std::move(definition)); }
 
   /// A parameter of its own for `expr`, which must use no loop.
   Expr name(const Expr &expr) { return add({true, {expr}}); }

@@ -9,6 +9,8 @@ using namespace polyperfect::poly;
 /// About how many points of the iteration space one estimate visits.
 static constexpr double kSampleBudget = 200;
 static constexpr double kMaxSamplesPerLoop = 8;
+/// Its multiples have evenly spread fractions.
+static constexpr double kGoldenRatio = 1.618033988749895;
 
 namespace {
 
@@ -60,8 +62,11 @@ private:
     if (!isBound)
       level.test.add(clause);
     for (auto side : {&Loop::lower, &Loop::upper})
-      for (Expr &bound : range.*side)
+      for (Expr &bound : range.*side) {
+        isPeriodic |= bound.hasDivision();
         (level.range.*side).push_back(std::move(bound));
+      }
+    isPeriodic |= level.test.countDivisions() > 0;
     for (const Constraint &constraint : clause.constraints)
       markUsed(constraint.expr, depth - isBound);
   }
@@ -102,7 +107,9 @@ private:
     int64_t first = counters[level];
     double sum = 0;
     for (int64_t k = 0; double(k) < samples; ++k) {
-      auto trip = int64_t((double(k) + 0.5) * trips / samples);
+      double shift = isPeriodic ? double(numVisited++) * kGoldenRatio : 0;
+      auto trip =
+          int64_t((double(k) + std::fmod(0.5 + shift, 1)) * trips / samples);
       counters[level] = (Expr(trip) * loops[level].step + first).constant();
       if (levels[level].test.holdsAt(counters, values))
         sum += count(level + 1, numLeft - 1, maxSamples / samples);
@@ -115,7 +122,10 @@ private:
   int64_t leastTrips;
   std::vector<int64_t> counters;
   std::vector<Level> levels;
-  unsigned numUsed = 0;
+  unsigned numUsed = 0, numVisited = 0;
+  /// Evenly spaced points could all pass a test such as `i mod 2 = 0`, or all
+  /// fail it. So then each is shifted within its share of the loop.
+  bool isPeriodic = false;
 };
 
 } // namespace

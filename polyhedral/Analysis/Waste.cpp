@@ -3,10 +3,12 @@
 #include "polyhedral/Analysis/Cost.h"
 #include "polyhedral/Analysis/Estimate.h"
 #include "polyhedral/Analysis/ParametricBounds.h"
+#include "polyhedral/Analysis/UnequalSizes.h"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 
 using namespace polyperfect;
 using namespace polyperfect::poly;
@@ -23,8 +25,6 @@ static constexpr double kToleratedGrowthOfBox = 1.5;
 static constexpr double kManyIterations = 1 << 16;
 static constexpr int64_t kLargeConstant = 256;
 static constexpr std::array<int64_t, 4> kSmallSizes = {-1, 0, 2, 5};
-/// A far parameter is cut to this size, since at its own value the counts could
-/// overflow.
 /// This many symbols take those sizes independently; further ones repeat them.
 static constexpr unsigned kIndependentSymbols = 3;
 
@@ -106,12 +106,29 @@ struct InputCount {
       else
         add(child, condition);
     if (node.isLoop() && numStatements == node.children.size())
-      innermost += countIterations(loops, condition, values, samples);
+      innermost += countBusy(node, condition);
     else if (numStatements > 0)
-      between =
-          std::max(between, countIterations(loops, condition, values, samples));
+      between = std::max(between, countBusy(node, condition));
     if (node.isLoop())
       loops.pop_back();
+  }
+
+  /// The iterations in which a statement right below `node` runs, or more. A
+  /// loop that was read from a schedule tree is wider than its statements.
+  double countBusy(const Node &node, const Condition &condition) const {
+    double all = countIterations(loops, condition, values, samples), sum = 0;
+    std::vector<Condition> domains;
+    for (const Node &child : node.children) {
+      const Condition &domain = child.statement.domain;
+      if (child.kind != Node::Kind::Statement ||
+          std::count(domains.begin(), domains.end(), domain) > 0)
+        continue;
+      if (domain.isAlways())
+        return all;
+      sum += countIterations(loops, condition & domain, values, samples);
+      domains.push_back(domain);
+    }
+    return domains.empty() ? all : std::min(all, sum);
   }
 
   const std::vector<int64_t> &values;
@@ -173,27 +190,36 @@ void poly::checkScratchLimit(const std::vector<Expansion> &arrays,
 /// How many times the iterations of `scop` the nests with these `hulls` run at
 /// the given `inputs`. It is 0 if they run fewer than `leastTrips`, or if their
 /// bounds overflow there.
+static double sampleGrowth(const Scop &scop, const std::vector<Loops> &hulls,
+                           const Parameters &parameters, Sizes inputs,
+                           double samples, double leastTrips = 0,
+                           std::optional<bool> outcome = std::nullopt) try {
+  inputs.resize(parameters.getNumInputs());
+  std::vector<int64_t> values = parameters.evaluate(std::move(inputs));
+  double trips = 0;
+  for (const Loops &hull : hulls)
+    trips += countIterations(hull, scop.context, values, samples);
+  if (trips < leastTrips)
+    return 0;
+  InputCount input{values, samples, scop.enclosing, outcome};
+  input.add(scop.root, scop.context);
+  return trips / std::max({input.innermost, input.between, 1.0});
+} catch (const Overflow &) {
+  return 0;
+}
+
+/// The same, with as many samples as it takes to decide on a warning.
 static double measureGrowth(const Scop &scop, const std::vector<Loops> &hulls,
-                            const Parameters &parameters,
-                            const std::vector<int64_t> &inputs,
+                            const Parameters &parameters, const Sizes &inputs,
                             double leastTrips = 0,
-                            std::optional<bool> outcome = std::nullopt) try {
-  std::vector<int64_t> values = parameters.evaluate(inputs);
+                            std::optional<bool> outcome = std::nullopt) {
   auto measure = [&](double samples) {
-    double trips = 0;
-    for (const Loops &hull : hulls)
-      trips += countIterations(hull, scop.context, values, samples);
-    if (trips < leastTrips)
-      return 0.0;
-    InputCount input{values, samples, scop.enclosing, outcome};
-    input.add(scop.root, scop.context);
-    return trips / std::max({input.innermost, input.between, 1.0});
+    return sampleGrowth(scop, hulls, parameters, inputs, samples, leastTrips,
+                        outcome);
   };
   double growth = measure(kRoughSamples);
   return growth * kErrorOfRoughCount > kToleratedGrowth ? measure(kFineSamples)
                                                         : growth;
-} catch (const Overflow &) {
-  return 0;
 }
 
 static bool hasLargeConstant(const Node &node) {
@@ -222,8 +248,6 @@ static double findGrowthAtSmallSizes(const Scop &scop,
       inputs.push_back(kSmallSizes[rest % kSmallSizes.size()]);
     while (inputs.size() < scop.numParameters)
       inputs.push_back(inputs[inputs.size() - numIndependent]);
-    if (false)
-      ;
     if (double growth =
             measureGrowth(scop, hulls, parameters, inputs, kManyIterations);
         growth > kToleratedGrowth * kErrorOfFineCount)
@@ -239,6 +263,11 @@ std::string poly::formatFactor(double factor) {
              : std::to_string(tenths / 10) + "." + std::to_string(tenths % 10);
 }
 
+static std::string runsTimes(double growth) {
+  return "the perfect form runs " + formatFactor(growth) +
+         " times the input's iterations";
+}
+
 /// Says how many times the input's iterations the `hulls` run, if that is more
 /// than `tolerated`.
 static std::optional<std::string>
@@ -248,31 +277,68 @@ describeGrowth(const Scop &scop, const std::vector<Loops> &hulls,
   auto measure = [&](int64_t size) {
     return measureGrowth(scop, hulls, parameters, nominalInputs(scop, size));
   };
-  auto runs = [](double growth) {
-    return "the perfect form runs " + formatFactor(growth) +
-           " times the input's iterations";
-  };
   double nominal = measure(kNominalSize);
   double large = isSymbolic ? measure(kLargeSize) : nominal;
   if (std::max(nominal, large) <= tolerated) {
-    if (isSymbolic && (hasLargeConstant(scop.root) || !true))
+    if (isSymbolic && hasLargeConstant(scop.root))
       if (double small = findGrowthAtSmallSizes(scop, hulls, parameters))
-        return runs(small) +
-               (true ? " at some small values of the symbols"
-                     : " where a symbol is huge and the others are small");
+        return runsTimes(small) + " at some small values of the symbols";
     return std::nullopt;
   }
   if (!isSymbolic)
-    return runs(nominal);
+    return runsTimes(nominal);
   bool isWorse = large > nominal * kErrorOfFineCount;
   bool growsInDegree =
       nominal > 0 && large > std::sqrt(kLargeSize / kNominalSize) * nominal;
   std::vector<int64_t> inputs = nominalInputs(scop);
   bool hasStart = std::count(inputs.begin(), inputs.end(), 0) > 0;
   return (growsInDegree ? "the iterations grow in degree: " : "") +
-         runs(isWorse ? large : nominal) + " if each symbol is " +
+         runsTimes(isWorse ? large : nominal) + " if each symbol is " +
          std::to_string(isWorse ? kLargeSize : kNominalSize) +
          (hasStart ? ", or 0 where it starts a loop" : "");
+}
+
+/// Such as "2 of the symbols at 32 and 1 at 1024".
+static std::string describeSizes(const Sizes &sizes) {
+  std::map<int64_t, unsigned> counts;
+  for (int64_t size : sizes)
+    ++counts[size];
+  std::string text;
+  for (auto [size, count] : counts) {
+    bool isFirst = text.empty();
+    if (!isFirst)
+      text += size == counts.rbegin()->first ? " and " : ", ";
+    text += std::to_string(count) + (isFirst ? " of the symbols at " : " at ") +
+            std::to_string(size);
+  }
+  return text;
+}
+
+/// As `describeGrowth`, where some symbols are far larger than the others.
+static std::optional<std::string>
+describeGrowthAtUnequalSizes(const Scop &scop, const std::vector<Loops> &hulls,
+                             const Parameters &parameters) {
+  if (parameters.getNumInputs() < 2)
+    return std::nullopt;
+  auto measure = [&](const Sizes &sizes, double samples) {
+    return allows(scop.context, parameters, sizes)
+               ? sampleGrowth(scop, hulls, parameters, sizes, samples)
+               : 0;
+  };
+  std::optional<Sizes> worst = findWorstSizes(
+      scop, parameters, kToleratedGrowth,
+      [&](const Sizes &sizes) { return measure(sizes, kRoughSamples); });
+  if (!worst)
+    return std::nullopt;
+  // The count is more exact where the sizes are closer.
+  Sizes closer = *worst;
+  for (int64_t &size : closer)
+    size = std::min(size, kLargeSize);
+  for (const Sizes &sizes : {closer, *worst})
+    if (double growth = measure(sizes, kFineSamples);
+        growth > kToleratedGrowth * kErrorOfFineCount)
+      return runsTimes(growth) + " with " + describeSizes(sizes);
+  return std::nullopt;
 }
 
 bool poly::hasDataTest(const Node &node) {
@@ -301,19 +367,37 @@ describeGrowthOnData(const Scop &scop, const std::vector<Loops> &hulls,
               : "");
 }
 
-static std::optional<std::string>
-explainIdleIterations(const Scop &scop, const std::vector<Loops> &hulls,
-                      const Parameters &parameters,
-                      const PerfectionOptions &options) {
-  bool isForTiling = options.bounds == Bounds::Normalized;
-  std::optional<std::string> text =
-      describeGrowth(scop, hulls, parameters,
-                     isForTiling ? kToleratedGrowthOfBox
-                                 : kToleratedGrowth * kErrorOfFineCount);
-  if (text && isForTiling)
-    return *text + "; tile-sizes makes no tile that is wholly idle";
+static std::vector<Loops> hullsOf(const std::vector<PerfectNest> &nests) {
+  std::vector<Loops> hulls;
+  for (const PerfectNest &perfect : nests)
+    if (!perfect.entry.isNever() && !perfect.body.empty())
+      hulls.push_back(perfect.loops);
+  return hulls;
+}
+
+std::optional<std::string>
+poly::explainIdleIterations(const Scop &scop,
+                            const std::vector<PerfectNest> &nests,
+                            const Parameters &parameters) {
+  std::vector<Loops> hulls = hullsOf(nests);
+  std::optional<std::string> text = describeGrowth(
+      scop, hulls, parameters, kToleratedGrowth * kErrorOfFineCount);
   if (!text)
     text = describeGrowthOnData(scop, hulls, parameters);
+  return text ? text : describeGrowthAtUnequalSizes(scop, hulls, parameters);
+}
+
+/// The same, with the option that avoids them.
+static std::optional<std::string>
+adviseOnIdleIterations(const Scop &scop, const std::vector<PerfectNest> &nests,
+                       const Parameters &parameters,
+                       const PerfectionOptions &options) {
+  if (options.bounds == Bounds::Normalized)
+    if (std::optional<std::string> text = describeGrowth(
+            scop, hullsOf(nests), parameters, kToleratedGrowthOfBox))
+      return *text + "; tile-sizes makes no tile that is wholly idle";
+  std::optional<std::string> text =
+      explainIdleIterations(scop, nests, parameters);
   if (text && options.flatten)
     *text += "; in the original order, flatten runs no idle iteration";
   else if (text && !options.memoryHazards)
@@ -350,15 +434,11 @@ std::vector<std::string> poly::findWaste(const Scop &scop,
         std::find(warnings.begin(), warnings.end(), *text) == warnings.end())
       warnings.push_back(std::move(*text));
   };
-  std::vector<Loops> hulls;
-  for (const PerfectNest &perfect : nests)
-    if (!perfect.entry.isNever() && !perfect.body.empty())
-      hulls.push_back(perfect.loops);
   for (const Expansion &array : arrays)
     warn(explainScratch({array}, scop, parameters, options));
   for (const PerfectNest &perfect : nests)
     for (const Scratch &array : perfect.scratch)
       warn(explainScratch(array, scop, parameters, options));
-  warn(explainIdleIterations(scop, hulls, parameters, options));
+  warn(adviseOnIdleIterations(scop, nests, parameters, options));
   return warnings;
 }

@@ -43,6 +43,12 @@ std::optional<std::string> explainScratch(const Scratch &array,
 /// Whether data decide if some part of the tree at `node` runs.
 bool hasDataTest(const Node &node);
 
+/// A sentence, if at some sizes `nests` run more than the tolerated multiple of
+/// the iterations of `scop`. Some inputs of `scop` may be derived `parameters`.
+std::optional<std::string>
+explainIdleIterations(const Scop &scop, const std::vector<PerfectNest> &nests,
+                      const Parameters &parameters);
+
 /// Whole sentences about idle iterations in `nests`, and about their scratch
 /// and `arrays`. It asks isl nothing.
 std::vector<std::string> findWaste(const Scop &scop,

@@ -1,5 +1,6 @@
 #include "polyhedral/Guards/Strategies.h"
 
+#include "polyhedral/FileName.h"
 #include "polyhedral/Guards/Answers.h"
 #include "polyperfect/GuardStrategy.h"
 
@@ -97,9 +98,7 @@ std::string poly::listGuardStrategies() {
 }
 
 bool poly::isAnswerFile(std::string_view guards) {
-  constexpr std::string_view kSuffix = ".json";
-  return guards.size() >= kSuffix.size() &&
-         guards.substr(guards.size() - kSuffix.size()) == kSuffix;
+  return hasEnding(guards, ".json");
 }
 
 bool poly::isGuardStrategy(const std::string &guards) {

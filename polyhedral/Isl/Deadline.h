@@ -16,7 +16,8 @@ namespace polyperfect::poly {
 
 /// The backstop behind the quotas, which count work and so miss the time that
 /// very large numbers take. Once it has passed, each `IslContext` that this
-/// thread made during its life acts as if its quota were spent.
+/// thread made during its life acts as if its quota were spent. It counts
+/// the processor time of this thread, so the load of the machine uses none up.
 ///
 /// What was computed then depends on the machine, so the owner must ask
 /// `hasPassed` and discard it. It must outlive those contexts.

@@ -14,8 +14,15 @@ struct Violation {
   std::string sourceInstance, sinkInstance;
   /// The values of the parameters, as in `Sample`.
   std::vector<std::string> parameters;
-  /// The schedule gives both the same time; otherwise it runs the sink first.
-  bool isTie;
+  enum class Fault : uint8_t {
+    /// The sink runs first.
+    Reversed,
+    /// Both have the same time.
+    Tied,
+    /// They part at a set node, whose children may run in any order.
+    Unordered,
+  };
+  Fault fault;
 
   /// One sentence, which speaks of statements and parameters by their numbers.
   std::string explain() const;

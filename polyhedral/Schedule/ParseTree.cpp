@@ -1,70 +1,19 @@
 #include "polyhedral/Schedule/ParseTree.h"
 
-#include "polyhedral/Affine/Expr.h"
-
 #include <isl/options.h>
 #include <isl/schedule_node.h>
 #include <isl/stream.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cstdio>
 #include <functional>
 
 using namespace polyperfect;
 using namespace polyperfect::poly;
 
-/// isl's parser recurses once for each bracket.
-static constexpr int kMaxOpenBrackets = 1000;
-
-/// The line of the last word before `end`.
-static size_t lineBefore(std::string_view text, size_t end) {
-  text = text.substr(0, end);
-  text = text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
-  return 1 + std::count(text.begin(), text.end(), '\n');
-}
-
-static void checkCharacters(std::string_view text) {
-  int open = 0;
-  for (size_t k = 0; k < text.size(); ++k) {
-    char next = text[k];
-    open += int(next == '(' || next == '[' || next == '{') -
-            int(next == ')' || next == ']' || next == '}');
-    if (next == '\0')
-      throw BadTree("this is not text", lineBefore(text, k + 1));
-    if (open > kMaxOpenBrackets)
-      throw BadTree("more than " + std::to_string(kMaxOpenBrackets) +
-                        " brackets are open",
-                    lineBefore(text, k + 1));
-  }
-}
-
-/// isl computes a number while it parses, whatever its size.
-static void checkNumbers(std::string_view text) {
-  constexpr size_t kMaxDigits = 64, kMaxExponentDigits = 2;
-  bool isExponent = false;
-  size_t numDigits = 0;
-  for (size_t k = 0; k < text.size(); ++k) {
-    auto next = static_cast<unsigned char>(text[k]);
-    if (next == '#') {
-      k = std::min(text.find('\n', k), text.size());
-    } else if (!std::isdigit(next)) {
-      numDigits = 0;
-      isExponent = next == '^' || (isExponent && std::isspace(next));
-    } else if (++numDigits > (isExponent ? kMaxExponentDigits : kMaxDigits)) {
-      throw Overflow();
-    }
-  }
-}
-
 /// Whether `text` has a filter right below a filter, which isl reads as one.
 static bool hasMergedFilters(std::string_view text, const isl::schedule &tree) {
-  size_t numWritten = 0, numRead = 0;
-  for (size_t k = 0; k < text.size(); ++k)
-    if (text[k] == '#' || text[k] == '"')
-      k = std::min(text.find(text[k] == '#' ? '\n' : '"', k + 1), text.size());
-    else
-      numWritten += text.substr(k, 6) == "filter";
+  size_t numRead = 0;
   // This also stops at a list with no child, which `checkTree` reports.
   isl_schedule_foreach_schedule_node_top_down(
       tree.get(),
@@ -74,7 +23,7 @@ static bool hasMergedFilters(std::string_view text, const isl::schedule &tree) {
         return isl_bool_true;
       },
       &numRead);
-  return numWritten > numRead &&
+  return countNodes(text, "filter") > numRead &&
          isl_ctx_last_error(tree.ctx().get()) == isl_error_none;
 }
 
@@ -139,15 +88,6 @@ static void checkValues(IslContext &isl, std::string_view text) {
   }
 }
 
-static void prepareText(std::string &text) {
-  if (std::string_view mark = "\xEF\xBB\xBF"; text.rfind(mark, 0) == 0)
-    text.erase(0, mark.size());
-  if (text.find_first_not_of(" \t\r\n") == std::string::npos)
-    throw BadTree("the input is empty");
-  checkCharacters(text);
-  checkNumbers(text);
-}
-
 /// Reads all of `text` with `read`. `kind` names the result in an error.
 template <typename Object>
 static auto parseWhole(IslContext &isl, std::string text,
@@ -182,6 +122,7 @@ isl::set poly::parseSet(IslContext &isl, std::string text) {
 
 isl::schedule poly::parseTree(IslContext &isl, std::string text) {
   prepareText(text);
+  text = addLeavesToMarks(text);
   isl::schedule tree;
   bool isAtEnd = true;
   size_t numRead = 0;
@@ -216,4 +157,14 @@ isl::schedule poly::parseTree(IslContext &isl, std::string text) {
         isl_schedule_intersect_domain(tree.release(), scheduled.release()));
   }
   return tree;
+}
+
+void poly::blameTree(const IslContext &isl, const std::function<void()> &read) {
+  try {
+    read();
+  } catch (const isl::exception_invalid &error) {
+    if (isl.isQuotaSpent())
+      throw;
+    throw BadTree(std::string("isl rejects the tree: ") + error.what());
+  }
 }

@@ -2,25 +2,19 @@
 #define POLYPERFECT_POLYHEDRAL_SCHEDULE_PARSETREE_H
 
 #include "polyhedral/Isl/IslContext.h"
-
-#include <stdexcept>
-#include <string>
+#include "polyhedral/Schedule/IslText.h"
 
 namespace polyperfect::poly {
 
 inline constexpr size_t kMaxTreeBytes = size_t(4) << 20;
 
-/// Thrown for input that is not a valid schedule tree.
-struct BadTree : std::runtime_error {
-  explicit BadTree(const std::string &reason, size_t line = 0)
-      : std::runtime_error(reason), line(line) {}
-  /// From 1; 0 if `what` names the place.
-  size_t line;
-};
-
 /// Reads one tree in isl's YAML form. isl prints its own account of a syntax
 /// error to standard error.
 isl::schedule parseTree(IslContext &isl, std::string text);
+
+/// Runs `read`, the first work on a user's tree. isl's parser lets through some
+/// trees that its other functions reject; that becomes a `BadTree`.
+void blameTree(const IslContext &isl, const std::function<void()> &read);
 
 /// Reads one union map.
 isl::union_map parseMap(IslContext &isl, std::string text);

@@ -12,11 +12,6 @@ using namespace polyperfect::poly;
 /// More would only be members that the outer ones determine.
 static constexpr unsigned kMaxTimeDimensions = 4 * kMaxDepth;
 
-/// No union map has a quote or a colon before its first bracket.
-static bool isTree(const std::string &text) {
-  return text.find_first_of("\":") < text.find('[');
-}
-
 static void checkNames(const isl::union_set &named, const IslScop &scop) {
   isl::space space = named.space();
   for (int k = 0; k < isl_space_dim(space.get(), isl_dim_param); ++k) {
@@ -102,8 +97,11 @@ isl::schedule poly::readSchedule(IslContext &isl, const std::string &text,
     return treeOfTimes(isl, checkTimes(padTimes(isl, times), scop));
   }
   isl::schedule tree = parseTree(isl, text);
-  checkTree(tree);
-  isl::union_map times = tree.map();
+  isl::union_map times;
+  blameTree(isl, [&] {
+    checkTree(tree);
+    times = tree.map();
+  });
   checkNames(tree.domain().universe().unite(times.universe().domain()), scop);
   checkTimes(times.intersect_domain(tree.domain()), scop);
   return isl.manage(isl_schedule_intersect_domain(tree.release(),

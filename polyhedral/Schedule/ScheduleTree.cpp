@@ -165,6 +165,9 @@ isl::schedule poly::buildSchedule(const PerfectNest &perfect,
 isl::schedule_node poly::insertMarks(const IslContext &isl,
                                      isl::schedule_node node,
                                      const std::vector<std::string> &marks) {
+  if (!marks.empty() && node.isa<isl::schedule_node_leaf>())
+    node = node.insert_partial_schedule(isl::multi_union_pw_aff::zero(
+        isl::space::unit(isl.get()).add_unnamed_tuple(0)));
   for (auto name = marks.rbegin(); name != marks.rend(); ++name)
     node = node.insert_mark(
         isl.manage(isl_id_alloc(isl.get().get(), name->c_str(), nullptr)));

@@ -36,7 +36,8 @@ isl::schedule buildSchedule(const PerfectNest &perfect,
                             const Annotations &annotations,
                             const Prover &prover);
 
-/// Puts mark nodes above `node`, and returns the outermost.
+/// Puts mark nodes above `node`, and returns the outermost. isl cannot read a
+/// mark on a leaf, so that gets a band without members below it.
 isl::schedule_node insertMarks(const IslContext &isl, isl::schedule_node node,
                                const std::vector<std::string> &marks);
 

@@ -334,6 +334,23 @@ private:
 
 } // namespace
 
+/// isl reads `{ : n > 0 }` and `{ [(n)] }` where it needs statements.
+static void checkStatements(const isl::schedule_node &node) {
+  auto check = [&](const isl::set &instances) {
+    if (isl_set_is_params(instances.get()) == isl_bool_true)
+      throw BadTree("at " + pathTo(node) + ", a part names no statement");
+  };
+  if (node.isa<isl::schedule_node_domain>())
+    node.as<isl::schedule_node_domain>().domain().foreach_set(check);
+  if (node.isa<isl::schedule_node_filter>())
+    node.as<isl::schedule_node_filter>().filter().foreach_set(check);
+  if (!node.isa<isl::schedule_node_band>())
+    return;
+  auto members = node.as<isl::schedule_node_band>().partial_schedule();
+  for (int k = 0; k < int(members.size()); ++k)
+    members.at(k).domain().foreach_set(check);
+}
+
 /// Nodes that add instances or tests of their own have no place in one band
 /// over one sequence.
 static void checkNodes(const isl::schedule_node &node) {
@@ -346,6 +363,7 @@ static void checkNodes(const isl::schedule_node &node) {
                   " is not supported");
   if (node.has_parent() && node.isa<isl::schedule_node_domain>())
     throw BadTree("at " + pathTo(node) + ", a domain node is not the root");
+  checkStatements(node);
   bool isList = node.isa<isl::schedule_node_sequence>() ||
                 node.isa<isl::schedule_node_set>();
   for (int k = 0; k < int(node.n_children()); ++k) {

@@ -15,12 +15,26 @@ static std::vector<isl::schedule_node> trunkOf(const isl::schedule &tree) {
   return trunk;
 }
 
-/// `{ [t] -> [u] }`: the pairs of times, in the members of `bands`, that a
-/// dependence may have. A band speaks only of the pairs that agree in the bands
-/// above it.
+namespace {
+
+/// The two flags of a band speak of different pairs of instances, so neither
+/// follows from the other. Given no coincidence constraints, isl's scheduler
+/// calls every member coincident.
+enum class Flag : uint8_t {
+  /// No dependence runs backwards in any member.
+  Permutable,
+  /// The instances of each coincidence constraint agree in the member.
+  Coincident,
+};
+
+} // namespace
+
+/// `{ [t] -> [u] }`: the times, in the members of `bands`, that those pairs may
+/// have of which `flag` speaks. A band says nothing of the pairs that differ in
+/// the bands above it.
 static isl::map findPossiblePairs(const IslContext &isl,
                                   const std::vector<BandNode> &bands,
-                                  const isl::space &times) {
+                                  const isl::space &times, Flag flag) {
   isl::map possible = isl.manage(isl_map_lex_le(times.copy()));
   isl::map open = isl::map::universe(possible.space());
   int first = 0;
@@ -32,9 +46,9 @@ static isl::map findPossiblePairs(const IslContext &isl,
             relation(pairs.release(), isl_dim_in, first, isl_dim_out, first));
       };
       relate(tied, isl_map_equate);
-      if (band.member_get_coincident(k))
+      if (flag == Flag::Coincident && band.member_get_coincident(k))
         relate(claimed, isl_map_equate);
-      else if (band.permutable())
+      if (flag == Flag::Permutable && band.permutable())
         relate(claimed, isl_map_order_le);
     }
     possible = coalesced(possible.subtract(open.subtract(claimed)));
@@ -54,23 +68,30 @@ static BandNode keepProperties(const IslContext &isl,
     return band;
   isl::map moved = all.as_map();
   isl.chargeSolving(countConstraints(moved.wrap()));
-  isl::map pairs = findPossiblePairs(isl, bands, moved.space().domain())
-                       .apply_domain(moved)
-                       .apply_range(moved)
-                       .intersect(isl.manage(
-                           isl_map_lex_lt(moved.space().range().release())));
-  bool isPermutable = bands.front().permutable();
-  for (int k = 0; k < int(band.n_member()); ++k) {
-    auto isImpossible = [&](auto *relation) {
-      return isl.manage(relation(pairs.copy(), isl_dim_in, k, isl_dim_out, k))
-          .is_empty();
-    };
-    bool neverFalls = isImpossible(isl_map_order_gt);
-    isPermutable &= neverFalls;
-    band = band.member_set_coincident(k, neverFalls &&
-                                             isImpossible(isl_map_order_lt));
-  }
-  return band.set_permutable(isPermutable);
+  // { [time in the perfect band] -> [a later one] }
+  auto findPairs = [&](Flag flag) {
+    return findPossiblePairs(isl, bands, moved.space().domain(), flag)
+        .apply_domain(moved)
+        .apply_range(moved)
+        .intersect(isl.manage(isl_map_lex_lt(moved.space().range().release())));
+  };
+  auto hasNo = [&](const isl::map &pairs, auto *relation, int k) {
+    return isl.manage(relation(pairs.copy(), isl_dim_in, k, isl_dim_out, k))
+        .is_empty();
+  };
+  int numMembers = int(band.n_member());
+  isl::map together = findPairs(Flag::Coincident);
+  for (int k = 0; k < numMembers; ++k)
+    band =
+        band.member_set_coincident(k, hasNo(together, isl_map_order_gt, k) &&
+                                          hasNo(together, isl_map_order_lt, k));
+  if (!bands.front().permutable())
+    return band;
+  isl::map dependences = findPairs(Flag::Permutable);
+  for (int k = 0; k < numMembers; ++k)
+    if (!hasNo(dependences, isl_map_order_gt, k))
+      return band;
+  return band.set_permutable(1);
 }
 
 static bool hasProperty(const BandNode &band) {
@@ -89,7 +110,7 @@ poly::keepAnnotations(IslContext &isl, const isl::schedule &input,
   std::vector<BandNode> bands;
   size_t numOuterMarks = 0;
   for (const isl::schedule_node &node : trunkOf(input))
-    if (node.isa<BandNode>())
+    if (node.isa<BandNode>() && node.as<BandNode>().n_member() > 0)
       bands.push_back(node.as<BandNode>());
     else
       numOuterMarks += bands.empty() && node.isa<isl::schedule_node_mark>();

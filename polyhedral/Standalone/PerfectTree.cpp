@@ -1,5 +1,6 @@
 #include "polyhedral/Standalone/PerfectTree.h"
 
+#include "polyhedral/Analysis/Waste.h"
 #include "polyhedral/Guards/Guards.h"
 #include "polyhedral/Isl/Coalesce.h"
 #include "polyhedral/Isl/IslSets.h"
@@ -35,15 +36,15 @@ TreePlan poly::planTree(const TreeModel &model, PerfectionOptions options) {
         plan.refusal->what());
   if (plan.refusal)
     throw Refusal(*plan.refusal);
-  TreePlan result{std::move(plan.nests.at(0)), {}};
-  for (unsigned k = 0; k < plan.parameters.size(); ++k) {
-    const Parameters::Derived *derived =
-        (k < model.parameters.size() ? model.parameters : plan.parameters)
-            .getDefinition(k);
-    result.definitions.push_back(derived ? std::optional(*derived)
-                                         : std::nullopt);
-  }
-  return result;
+  if (plan.shifted || !plan.parameters.clamps.empty())
+    throw Refusal("a bound or a guard might not fit in 64 bits");
+  Parameters parameters = model.parameters;
+  for (unsigned k = parameters.size(); k < plan.parameters.size(); ++k)
+    parameters.append(*plan.parameters.getDefinition(k));
+  std::optional<std::string> warning =
+      explainIdleIterations(model.scop, plan.nests, parameters);
+  return {std::move(plan.nests.at(0)), std::move(parameters),
+          std::move(warning)};
 }
 
 namespace {
@@ -59,7 +60,7 @@ public:
          const BandStatement &placed)
       : isl(isl), model(model), plan(plan), placed(placed),
         instances(model.leaves[placed.action].counters.domain()),
-        parameters(plan.definitions.size()) {}
+        parameters(plan.parameters.size()) {}
 
   /// One function for each loop.
   std::vector<isl::pw_aff> place() {
@@ -116,7 +117,7 @@ private:
   isl::pw_aff parameter(unsigned position) {
     if (!parameters[position].is_null())
       return parameters[position];
-    if (const auto &derived = plan.definitions[position])
+    if (const auto *derived = plan.parameters.getDefinition(position))
       return parameters[position] =
                  extremum(derived->isMaximum, derived->operands);
     return instances.space().param_aff_on_domain(isl.manage(

@@ -9,8 +9,10 @@ namespace polyperfect::poly {
 /// The plan of a model: one perfect nest.
 struct TreePlan {
   PerfectNest nest;
-  /// For each parameter: nothing for the tree's own, which come first.
-  std::vector<std::optional<Parameters::Derived>> definitions;
+  /// The tree's own are the inputs. Those of the model follow, then the plan's.
+  Parameters parameters;
+  /// A sentence about idle iterations, if there are many.
+  std::optional<std::string> warning;
 
   /// The model's loop 0 is left out, unless it is the only one.
   unsigned getFirstLoop() const { return nest.loops.size() > 1; }

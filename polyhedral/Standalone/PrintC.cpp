@@ -24,7 +24,7 @@ namespace {
 class CPrinter {
 public:
   CPrinter(const TreeModel &model, const TreePlan &plan)
-      : model(model), plan(plan), isUsed(plan.definitions.size()) {
+      : model(model), plan(plan), isUsed(plan.parameters.size()) {
     for (unsigned k = 0; k < model.parameters.getNumInputs(); ++k)
       parameterNames.emplace_back(
           isl_set_get_dim_name(model.context.get(), isl_dim_param, k));
@@ -50,7 +50,8 @@ public:
 
     // Backwards, since a definition uses earlier parameters.
     for (unsigned k = isUsed.size(); k-- > parameterNames.size();)
-      if (const auto &[isMaximum, operands, isWide] = *plan.definitions[k];
+      if (const auto &[isMaximum, operands, isWide] =
+              *plan.parameters.getDefinition(k);
           isUsed[k])
         nest.insert(0, "  const long " + print(Expr::parameter(k)) + " = " +
                            extremum(isMaximum, operands) + ";\n");

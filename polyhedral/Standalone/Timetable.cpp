@@ -38,6 +38,8 @@ public:
   isl::union_set all;
   /// Whether each of `all` has exactly one time.
   bool isFunction = true;
+  /// The times take the children of a set node in the order of the text.
+  bool hasSet = false;
 
 private:
   void walk(const isl::schedule_node &node, isl::union_set instances) {
@@ -55,6 +57,7 @@ private:
     }
     bool isList = node.isa<isl::schedule_node_sequence>() ||
                   node.isa<isl::schedule_node_set>();
+    hasSet |= node.isa<isl::schedule_node_set>() && node.n_children() > 1;
     for (int k = 0; k < int(node.n_children()); ++k) {
       if (isList)
         steps.push_back({k, std::nullopt});
@@ -205,7 +208,7 @@ std::optional<Timetable> poly::makeTimetable(const IslContext &isl,
                                              const isl::schedule &after,
                                              const isl::set &context) {
   VisitList oldList(isl, before, context), newList(isl, after, context);
-  if (!oldList.isFunction || !newList.isFunction ||
+  if (!oldList.isFunction || !newList.isFunction || newList.hasSet ||
       !oldList.all.is_equal(newList.all))
     return std::nullopt;
   Timetable table;

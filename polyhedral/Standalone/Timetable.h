@@ -43,7 +43,8 @@ struct Timetable {
 };
 
 /// For the parameters in `context`, which must name all. Nothing, unless both
-/// trees run the same instances, each of them once.
+/// trees run the same instances, each of them once, and `after` has no set
+/// node, whose children have no order.
 std::optional<Timetable> makeTimetable(const IslContext &isl,
                                        const isl::schedule &before,
                                        const isl::schedule &after,

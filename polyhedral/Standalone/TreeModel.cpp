@@ -2,6 +2,7 @@
 
 #include "polyhedral/Isl/FromIsl.h"
 #include "polyhedral/Isl/IslSets.h"
+#include "polyhedral/Ranges/Clamp.h"
 
 using namespace polyperfect;
 using namespace polyperfect::poly;
@@ -37,6 +38,9 @@ TreeModel poly::modelTree(const IslContext &isl, const isl::schedule &tree,
       readLoops(isl, tree, model.context, {once}, counters, prover);
   scop.root = {once, std::move(loops.nodes)};
   model.leaves = std::move(loops.leaves);
+  scop.intervals.assign(model.parameters.getNumInputs(),
+                        Interval::ofWidth(kParameterWidth));
+  scop.intervals = findIntervals(model.parameters, scop);
   scop.numParameters = model.parameters.size();
   for (unsigned k = model.parameters.getNumInputs(); k < scop.numParameters;
        ++k)

@@ -5,6 +5,10 @@
 
 namespace polyperfect::poly {
 
+/// A perfect tree is exact for all integers. The C that is printed for it
+/// computes in `long`, which is enough for parameters of this many bits.
+inline constexpr unsigned kParameterWidth = 32;
+
 /// A schedule tree as a scop. Loop 0 has one iteration and holds the whole
 /// tree.
 struct TreeModel {

@@ -3,6 +3,7 @@
 
 #include "Guards/AnswerFile.h"
 #include "OutputFile.h"
+#include "polyhedral/FileName.h"
 #include "polyhedral/Guards/ShortestTest.h"
 #include "polyhedral/Guards/Strategies.h"
 
@@ -67,7 +68,7 @@ static FailureOr<std::vector<std::string>> findFiles() {
              entry(input, error, /*follow_symlinks=*/false),
          end;
          !error && entry != end; entry.increment(error))
-      if (StringRef(entry->path()).ends_with(".mlir"))
+      if (poly::hasEnding(entry->path(), ".mlir"))
         files.push_back(entry->path());
     if (error)
       return complain("cannot list '" + input + "': " + error.message());
@@ -91,7 +92,7 @@ readStrategies(MLIRContext &context) {
     return complain(*error);
   if (options.guards != PerfectionOptions().guards || !options.report.empty() ||
       !options.exportGuards.empty() ||
-      StringRef(options.schedule).ends_with(".json"))
+      poly::hasEnding(options.schedule, ".json"))
     return complain("--options can name neither a file nor the guard "
                     "strategy; use --strategies for that");
   std::vector<std::string> wanted =
@@ -108,6 +109,15 @@ readStrategies(MLIRContext &context) {
   return strategies;
 }
 
+static LogicalResult checkOutput(std::vector<std::string> files) {
+  llvm::append_range(files, plugins);
+  llvm::append_range(files, llvm::make_filter_range(names, poly::isAnswerFile));
+  for (const std::string &file : files)
+    if (isSameFile(file == "-" ? kStandardInput : file, output))
+      return complain("the output '" + output + "' is an input");
+  return success();
+}
+
 static LogicalResult run() {
   if (maxCoefficient < 1 || maxCoefficient > kLargestCoefficient)
     return complain("--max-coefficient must be from 1 to " +
@@ -122,13 +132,11 @@ static LogicalResult run() {
   FailureOr<std::vector<PerfectionOptions>> strategies =
       readStrategies(context);
   FailureOr<std::vector<std::string>> files = findFiles();
-  if (failed(strategies) || failed(files))
+  if (failed(strategies) || failed(files) || failed(checkOutput(*files)))
     return failure();
 
   benchmark::Benchmark benchmark(std::move(*strategies), maxCoefficient);
   for (const std::string &file : *files) {
-    if (output != "-" && llvm::sys::fs::equivalent(file, output))
-      return complain("the output '" + output + "' is an input");
     auto module = parseSourceFile<ModuleOp>(file, &context);
     if (!module || failed(benchmark.measure(*module, file)))
       return failure();

@@ -56,6 +56,11 @@ struct Command {
   PerfectionOptions options;
 };
 
+struct Output {
+  std::string text;
+  std::optional<std::string> warning;
+};
+
 } // namespace
 
 static Command parseCommand(const std::vector<std::string> &words) {
@@ -104,6 +109,15 @@ static UsageError cannot(const char *verb, const std::string &path) {
                     "': " + std::strerror(errno));
 }
 
+static void checkFiles(const Command &command) {
+  std::error_code ignored;
+  if (command.output != "-" && fs::is_regular_file(command.output, ignored) &&
+      fs::equivalent(command.input == "-" ? "/dev/stdin" : command.input,
+                     command.output, ignored))
+    throw UsageError("cannot write '" + command.output +
+                     "': the same file holds the input");
+}
+
 static std::string readInput(const std::string &path) {
   std::ifstream file;
   if (path != "-")
@@ -148,21 +162,17 @@ static void writeOutput(const std::string &path, const std::string &text) {
   throw UsageError(error);
 }
 
-static std::string perfect(std::string text, const Command &command) {
+static Output perfect(std::string text, const Command &command) {
   uint64_t budget = command.options.maxOperations;
   IslContext isl(budget);
   isl::schedule tree, result;
   TreeModel model;
   runStep(isl, "reading the tree", [&] {
-    try {
+    blameTree(isl, [&] {
       tree = parseTree(isl, std::move(text));
       isl.renewQuota();
       model = modelTree(isl, tree, budget);
-    } catch (const isl::exception_invalid &error) {
-      if (isl.isQuotaSpent())
-        throw;
-      throw BadTree(std::string("isl rejects the tree: ") + error.what());
-    }
+    });
   });
   TreePlan plan = planTree(model, command.options);
   runStep(isl, "writing the band, which --bounds=rectangular keeps simpler",
@@ -172,17 +182,17 @@ static std::string perfect(std::string text, const Command &command) {
       throw Refusal(
           "isl cannot prove that the perfect tree has the same order");
   });
-  std::string output;
+  Output output{"", plan.warning};
   runStep(isl, "printing", [&] {
-    output = command.emitsC ? printC(model, plan) : toYaml(result);
+    output.text = command.emitsC ? printC(model, plan) : toYaml(result);
   });
   return output;
 }
 
-static std::string perfectInTime(std::string text, const Command &command) {
+static Output perfectInTime(std::string text, const Command &command) {
   Deadline deadline(Deadline::forBudget(command.options.maxOperations));
   try {
-    std::string output = perfect(std::move(text), command);
+    Output output = perfect(std::move(text), command);
     if (!deadline.hasPassed())
       return output;
   } catch (const std::exception &) {
@@ -205,8 +215,11 @@ int main(int argc, char **argv) {
       return Success;
     }
     place = command.input == "-" ? "<stdin>" : command.input;
-    writeOutput(command.output,
-                perfectInTime(readInput(command.input), command));
+    checkFiles(command);
+    Output output = perfectInTime(readInput(command.input), command);
+    if (output.warning)
+      std::cerr << place << ": warning: " << *output.warning << "\n";
+    writeOutput(command.output, output.text);
     return Success;
   } catch (const UsageError &error) {
     place = "polyperfect-isl";

@@ -60,7 +60,6 @@ int main(int argc, char **argv) {
   if ((*input)->getBuffer().trim().empty())
     return fail(inputName + " is empty");
 
-  polyperfect::setMainOutput(outputPath);
   bool isDiagnosed = false;
   Error error =
       polyperfect::writeOutput(outputPath, [&](raw_ostream &stream) -> Error {

@@ -110,13 +110,12 @@ LogicalResult checkFlags(const Flags &flags) {
   for (StringRef output :
        {StringRef(flags.output), StringRef(flags.reproducer)})
     for (StringRef input : {StringRef(flags.before), StringRef(flags.after)})
-      if (output != "-" && llvm::sys::fs::is_regular_file(input) &&
-          llvm::sys::fs::equivalent(output, input))
+      if (output != "-" && !output.empty() &&
+          isSameFile(input == "-" ? kStandardInput : input, output))
         return fail("'" + output + "' is an input, and would be overwritten");
-  setMainOutput(flags.output);
   if (!flags.reproducer.empty() &&
       (flags.reproducer == flags.output.getValue() ||
-       isMainOutput(flags.reproducer)))
+       isSameFile(flags.reproducer, flags.output)))
     return fail("the answers and the reproducer need a file each");
   return success();
 }
