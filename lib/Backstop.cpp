@@ -1,13 +1,17 @@
 #include "Backstop.h"
 
-#include "polyhedral/Isl/Deadline.h"
+#include "polyhedral/Budget.h"
 #include "polyhedral/Isl/IslContext.h"
 #include "polyhedral/Model/Scop.h"
 
 std::optional<std::string>
 polyperfect::runWithBackstop(uint64_t maxOperations,
                              llvm::function_ref<void()> analyze) {
-  poly::Deadline deadline(poly::Deadline::forBudget(maxOperations));
+  std::optional<poly::Deadline> own;
+  const poly::Budget *budget = poly::Budget::getCurrent();
+  const poly::Deadline &deadline =
+      budget ? budget->getDeadline()
+             : own.emplace(poly::Deadline::forBudget(maxOperations));
   std::optional<std::string> reason;
   try {
     analyze();

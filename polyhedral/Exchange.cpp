@@ -39,20 +39,26 @@ ScopText poly::printScop(const Scop &input, uint64_t maxOperations) try {
   throw Refusal(overflow.what());
 }
 
-/// A user's tool may have printed the same object in another way.
+/// A user's tool may have printed the same object in another way. Another
+/// release may know more of a subscript, or less, if `mayBeNested`.
 template <typename Object>
 static bool describes(IslContext &isl, const std::string &text,
                       const Object &object,
-                      Object (*parse)(IslContext &, std::string)) try {
-  return text.empty() || text == toText(object) ||
-         parse(isl, text).is_equal(object);
+                      Object (*parse)(IslContext &, std::string),
+                      bool mayBeNested = true) try {
+  if (text.empty() || text == toText(object))
+    return true;
+  Object given = parse(isl, text);
+  return mayBeNested ? given.is_subset(object) || object.is_subset(given)
+                     : given.is_equal(object);
 } catch (const BadTree &) {
   return false;
 }
 
 static std::optional<std::string>
 findStaleMember(IslContext &isl, const IslScop &scop, const ScopText &given) {
-  if (!describes(isl, given.domain, scop.getDomain(), parseUnionSet))
+  if (!describes(isl, given.domain, scop.getDomain(), parseUnionSet,
+                 /*mayBeNested=*/false))
     return "domain";
   if (!describes(isl, given.reads, scop.getAccesses(&Access::reads), parseMap))
     return "reads";

@@ -1,10 +1,9 @@
 #include "polyperfect/Options.h"
 
 #include "polyhedral/FileName.h"
-#include "polyhedral/Guards/Guards.h"
+#include "polyhedral/Guards/Strategies.h"
 
 #include <charconv>
-#include <initializer_list>
 #include <map>
 #include <sstream>
 
@@ -20,105 +19,78 @@ static std::string unknownValue(const std::string &key,
          "'; expected one of: " + expected;
 }
 
-/// Sets `target` to the enumerator whose position in `names` `value` has.
 template <typename Choice>
-static Error choose(const std::string &key, const std::string &value,
-                    std::initializer_list<const char *> names, Choice &target) {
-  std::string expected;
-  int position = 0;
-  for (const char *name : names) {
-    if (value == name) {
-      target = static_cast<Choice>(position);
-      return std::nullopt;
-    }
-    expected += std::string(position++ ? ", " : "") + name;
+static std::vector<std::pair<Choice, const char *>> listValues() {
+  std::vector<std::pair<Choice, const char *>> values;
+#define POLYPERFECT_VALUE(member, Enumerator, name, help)                      \
+  if constexpr (std::is_same_v<Choice, decltype(PerfectionOptions::member)>)   \
+    values.emplace_back(Choice::Enumerator, name);
+#include "polyperfect/Options.def"
+  return values;
+}
+
+namespace {
+
+/// One word of the settings, such as `carry=cell` or `strict`.
+struct Setting {
+  explicit Setting(const std::string &word)
+      : key(word.substr(0, word.find('='))), isBare(key == word),
+        value(isBare ? "" : word.substr(key.size() + 1)) {}
+
+  template <typename Number>
+  Error readNumber(const std::string &text, Number &target) const {
+    const char *end = text.data() + text.size();
+    auto parsed = std::from_chars(text.data(), end, target);
+    if (parsed.ec != std::errc() || parsed.ptr != end)
+      return "option '" + key + "' takes a number, not '" + text + "'";
+    return std::nullopt;
   }
-  return unknownValue(key, value, expected);
-}
 
-template <typename Number>
-static Error parseNumber(const std::string &key, const std::string &value,
-                         Number &target) {
-  const char *end = value.data() + value.size();
-  auto parsed = std::from_chars(value.data(), end, target);
-  if (parsed.ec != std::errc() || parsed.ptr != end)
-    return "option '" + key + "' takes a number, not '" + value + "'";
-  return std::nullopt;
-}
-
-static Error parseList(const std::string &key, const std::string &value,
-                       std::vector<int64_t> &target) {
-  target.clear();
-  std::istringstream items(value);
-  for (std::string item; std::getline(items, item, ',');)
-    if (Error error = parseNumber(key, item, target.emplace_back()))
-      return error;
-  return std::nullopt;
-}
-
-static Error applySetting(const std::string &setting,
-                          PerfectionOptions &options) {
-  size_t equals = setting.find('=');
-  bool isBare = equals == std::string::npos;
-  std::string key = setting.substr(0, equals);
-  std::string value = isBare ? "" : setting.substr(equals + 1);
-  auto flag = [&](bool &target) {
-    return choose(key, isBare ? "true" : value, {"false", "true"}, target);
-  };
-
-  if (key == "empty-loops")
-    return choose(key, value, {"widen", "split", "assume-none", "keep"},
-                  options.emptyLoops);
-  if (key == "carry")
-    return choose(key, value, {"iter-args", "innermost", "cell", "array"},
-                  options.carry);
-  if (key == "siblings")
-    return choose(key, value,
-                  {"auto", "concatenate", "distribute", "fuse", "keep"},
-                  options.siblings);
-  if (key == "statements")
-    return choose(key, value, {"sink", "distribute"}, options.statements);
-  if (key == "bounds")
-    return choose(key, value, {"keep", "rectangular", "normalized"},
-                  options.bounds);
-  if (key == "guard-op")
-    return choose(key, value, {"affine", "scf", "select"}, options.guardOp);
-  if (key == "distinct-args")
-    return flag(options.distinctArgs);
-  if (key == "validate")
-    return flag(options.validate);
-  if (key == "strict")
-    return flag(options.strict);
-  if (key == "dump-schedule")
-    return flag(options.dumpSchedule);
-  if (key == "profitable")
-    return flag(options.profitable);
-  if (key == "flatten")
-    return flag(options.flatten);
-  if (key == "loops")
-    return choose(key, value, {"affine", "all"}, options.loops);
-  if (key == "tile-sizes")
-    return parseList(key, value, options.tileSizes);
-  for (auto [name, number] :
-       {std::pair("max-operations", &options.maxOperations),
-        std::pair("launch-cycles", &options.launchCycles),
-        std::pair("operations-per-cycle", &options.operationsPerCycle),
-        std::pair("max-scratch-bytes", &options.maxScratchBytes)})
-    if (key == name)
-      return parseNumber(key, value, *number);
-  for (auto [name, text] :
-       {std::pair("guards", &options.guards),
-        std::pair("report", &options.report),
-        std::pair("schedule", &options.schedule),
-        std::pair("export-guards", &options.exportGuards),
-        std::pair("name-attribute", &options.nameAttribute),
-        std::pair("unroll-attribute", &options.unrollAttribute),
-        std::pair("pipeline-attribute", &options.pipelineAttribute)})
-    if (key == name) {
-      *text = value;
-      return std::nullopt;
+  Error read(uint64_t &target) const { return readNumber(value, target); }
+  Error read(std::string &target) const {
+    target = value;
+    return std::nullopt;
+  }
+  Error read(bool &target) const {
+    target = isBare || value == "true";
+    if (!target && value != "false")
+      return unknownValue(key, value, "false, true");
+    return std::nullopt;
+  }
+  Error read(std::vector<int64_t> &target) const {
+    target.clear();
+    std::istringstream items(value);
+    for (std::string item; std::getline(items, item, ',');)
+      if (Error error = readNumber(item, target.emplace_back()))
+        return error;
+    return std::nullopt;
+  }
+  template <typename Choice>
+  Error read(Choice &target) const {
+    std::string expected;
+    for (auto [choice, name] : listValues<Choice>()) {
+      if (value == name) {
+        target = choice;
+        return std::nullopt;
+      }
+      expected += std::string(expected.empty() ? "" : ", ") + name;
     }
-  return "unknown option '" + key + "'";
+    return unknownValue(key, value, expected);
+  }
+
+  std::string key;
+  bool isBare;
+  std::string value;
+};
+
+} // namespace
+
+static Error applySetting(const Setting &setting, PerfectionOptions &options) {
+#define POLYPERFECT_OPTION(Type, member, name, init, help)                     \
+  if (setting.key == (name))                                                   \
+    return setting.read(options.member);
+#include "polyperfect/Options.def"
+  return "unknown option '" + setting.key + "'";
 }
 
 Error polyperfect::applySettings(std::string_view settings,
@@ -127,7 +99,7 @@ Error polyperfect::applySettings(std::string_view settings,
   std::istringstream words{std::string(settings)};
   std::map<std::string, std::string> earlier;
   for (std::string setting; words >> setting;) {
-    if (Error error = applySetting(setting, updated))
+    if (Error error = applySetting(Setting(setting), updated))
       return error;
     const std::string &first =
         earlier.emplace(setting.substr(0, setting.find('=')), setting)
@@ -139,9 +111,9 @@ Error polyperfect::applySettings(std::string_view settings,
   return std::nullopt;
 }
 
-/// The first of `options` that asks for several loops or for memory.
-static const char *
-findContradictionOfFlatten(const PerfectionOptions &options) {
+/// The first of `options` that asks for several loops or for memory, or that
+/// shapes what a flat loop does not have.
+static Error findContradictionOfFlatten(const PerfectionOptions &options) {
   for (auto [isSet, setting] :
        {std::pair(options.siblings == Siblings::Keep, "siblings=keep"),
         std::pair(options.siblings == Siblings::Distribute,
@@ -151,10 +123,16 @@ findContradictionOfFlatten(const PerfectionOptions &options) {
                   "statements=distribute"),
         std::pair(options.emptyLoops == EmptyLoops::Split, "empty-loops=split"),
         std::pair(options.carry == Carry::Cell, "carry=cell"),
-        std::pair(options.carry == Carry::Array, "carry=array")})
+        std::pair(options.carry == Carry::Array, "carry=array"),
+        std::pair(options.bounds == Bounds::Rectangular, "bounds=rectangular"),
+        std::pair(options.bounds == Bounds::Normalized, "bounds=normalized")})
     if (isSet)
       return setting;
-  return nullptr;
+  // Only a new order is made perfect before it is flattened.
+  if (options.guards != PerfectionOptions().guards &&
+      options.schedule == "original" && options.tileSizes.empty())
+    return "guards=" + options.guards;
+  return std::nullopt;
 }
 
 Error polyperfect::findConflict(const PerfectionOptions &options) {
@@ -166,9 +144,9 @@ Error polyperfect::findConflict(const PerfectionOptions &options) {
            "', must end in .json";
   if (options.maxOperations == 0)
     return "option 'max-operations' must be positive";
-  if (const char *setting =
-          options.flatten ? findContradictionOfFlatten(options) : nullptr)
-    return std::string("option 'flatten' contradicts ") + setting;
+  if (Error setting =
+          options.flatten ? findContradictionOfFlatten(options) : std::nullopt)
+    return "option 'flatten' contradicts " + *setting;
   if (options.operationsPerCycle == 0)
     return "option 'operations-per-cycle' must be positive";
   if (options.schedule != "original" && options.schedule != "isl" &&

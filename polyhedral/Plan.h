@@ -3,8 +3,10 @@
 
 #include "polyhedral/Model/PerfectNest.h"
 #include "polyhedral/Model/Schedule.h"
-#include "polyperfect/Options.h"
+#include "polyhedral/Request.h"
 
+#include <algorithm>
+#include <memory>
 #include <mutex>
 #include <unordered_map>
 
@@ -18,32 +20,41 @@ struct Plan : Nests {
   std::optional<Nests> shifted;
   /// The stages that changed something, such as "distribute" or "widen".
   std::vector<std::string> stages;
-  /// In isl's YAML form, if `dump-schedule` or `report` is set: the input's
+  /// In isl's YAML form, if the request `printsTrees`: the input's
   /// tree, and one for each of `nests`.
   std::string scheduleBefore;
   std::vector<std::string> schedulesAfter;
-  /// Whether the new order was refused, so that this plan has the input's.
-  bool isFallback = false;
   /// What was asked for and not done, as whole sentences.
   std::vector<std::string> notes;
   /// Whole sentences about idle iterations and scratch memory.
   std::vector<std::string> warnings;
+
+  bool hasStage(std::string_view stage) const {
+    return std::find(stages.begin(), stages.end(), stage) != stages.end();
+  }
+  bool hasNewOrder() const { return hasStage("schedule") || hasStage("tile"); }
 };
 
 /// Plans perfect nests that run the statements of `scop` to the same effect.
-/// `options` must have no conflict. The result depends on nothing else. It
-/// throws nothing but an `InternalError`.
-Plan makePlan(const Scop &scop, const PerfectionOptions &options);
+/// The result depends on nothing else but the `Budget` that is left. It throws
+/// nothing but an `InternalError`.
+Plan makePlan(const Scop &scop, const Request &request);
 
 /// Remembers plans, since generated code repeats its nests. Thread-safe.
 class PlanCache {
 public:
-  std::shared_ptr<const Plan> get(const Scop &scop,
-                                  const PerfectionOptions &options);
+  /// There must be a current `Budget`.
+  std::shared_ptr<const Plan> get(const Scop &scop, const Request &request);
 
 private:
+  struct Entry {
+    std::shared_ptr<const Plan> plan;
+    /// What making it took of the budget, which finding it takes too.
+    uint64_t operations;
+  };
+
   std::mutex mutex;
-  std::unordered_map<std::string, std::shared_ptr<const Plan>> plans;
+  std::unordered_map<std::string, Entry> plans;
 };
 
 } // namespace polyperfect::poly

@@ -1,8 +1,7 @@
 #include "polyhedral/Plan.h"
 
-#include "polyhedral/Isl/Deadline.h"
+#include "polyhedral/Budget.h"
 #include "polyhedral/Model/ScopKey.h"
-#include "polyhedral/Planner.h"
 
 using namespace polyperfect;
 using namespace polyperfect::poly;
@@ -10,28 +9,24 @@ using namespace polyperfect::poly;
 static constexpr size_t kMaxCachedPlans = 512;
 
 std::shared_ptr<const Plan> PlanCache::get(const Scop &scop,
-                                           const PerfectionOptions &options) {
+                                           const Request &request) {
+  Budget &budget = *Budget::getCurrent();
+  uint64_t left = budget.getLeft();
   Fingerprint key;
-  key << scop << int64_t(options.emptyLoops) << int64_t(options.siblings)
-      << int64_t(options.statements) << int64_t(options.bounds)
-      << int64_t(options.maxOperations) << wantsSchedules(options);
-  key << options.tileSizes << options.flatten << int64_t(options.carry)
-      << int64_t(options.guardOp) << int64_t(options.launchCycles)
-      << int64_t(options.operationsPerCycle) << int64_t(options.maxScratchBytes)
-      << options.exportGuards.empty()
-      << (options.memoryHazards ? int64_t(*options.memoryHazards) : -1);
-  key.bytes += options.guards + '\0' + options.schedule;
+  key << scop << request << int64_t(left);
   {
     std::scoped_lock lock(mutex);
-    if (auto known = plans.find(key.bytes); known != plans.end())
-      return known->second;
+    if (auto known = plans.find(key.bytes); known != plans.end()) {
+      budget.spend(known->second.operations);
+      return known->second.plan;
+    }
   }
-  auto plan = std::make_shared<const Plan>(makePlan(scop, options));
-  if (Deadline::isAnyPast())
+  auto plan = std::make_shared<const Plan>(makePlan(scop, request));
+  if (budget.getDeadline().hasPassed())
     return plan;
   std::scoped_lock lock(mutex);
   if (plans.size() >= kMaxCachedPlans)
     plans.clear();
-  plans.emplace(std::move(key.bytes), plan);
+  plans.emplace(std::move(key.bytes), Entry{plan, left - budget.getLeft()});
   return plan;
 }

@@ -2,7 +2,7 @@
 
 #include "polyhedral/Analysis/BandProperties.h"
 #include "polyhedral/Analysis/Convergence.h"
-#include "polyhedral/Analysis/Waste.h"
+#include "polyhedral/Cost/Waste.h"
 #include "polyhedral/Guards/Guards.h"
 #include "polyhedral/Ranges/Fit.h"
 #include "polyhedral/Schedule/ScheduleTree.h"
@@ -20,6 +20,10 @@
 #include "polyhedral/Stages/Split.h"
 #include "polyhedral/Stages/Widen.h"
 
+#include "polyhedral/Analysis/Parallelism.h"
+#include "polyhedral/Budget.h"
+#include "polyhedral/Cost/ScratchSize.h"
+#include "polyhedral/Stages/Rectangularize.h"
 #include <algorithm>
 #include <utility>
 
@@ -37,21 +41,19 @@ static void addPromises(const Node &loop, Condition &context) {
       addPromises(child, context);
 }
 
-static Condition contextFor(const Scop &scop,
-                            const PerfectionOptions &options) {
+static Condition contextFor(const Scop &scop, const Request &request) {
   Condition context = scop.context;
-  if (options.emptyLoops == EmptyLoops::AssumeNone)
+  if (request.emptyLoops == EmptyLoops::AssumeNone)
     addPromises(scop.root, context);
   return context;
 }
 
-/// A nest is planned twice at most, and each time the dependence analysis has a
-/// budget apart from the stages that must succeed.
-static uint64_t shareOf(const PerfectionOptions &options) {
-  return options.maxOperations / 4 + 1;
+/// The dependence analysis has a quota apart from the stages that must succeed,
+/// and both leave some of the budget to the next attempt.
+static uint64_t shareOf(const Request &request) {
+  return request.maxOperations / 4 + 1;
 }
 
-/// `printer` has a budget of its own, so asking for a tree changes no plan.
 static std::string printTree(const Prover &printer,
                              const std::function<isl::schedule()> &build) {
   std::string text;
@@ -60,23 +62,22 @@ static std::string printTree(const Prover &printer,
              : "# too large to print within max-operations\n";
 }
 
-Planner::Planner(const Scop &input, const PerfectionOptions &options)
-    : input(input), options(options),
-      prover(contextFor(input, options), plan.parameters, shareOf(options)),
-      dependences(std::in_place, input, plan.parameters, shareOf(options)),
+Planner::Planner(const Scop &input, const Request &asked)
+    : input(input), request(restrictForParallel(asked, input)),
+      prover(contextFor(input, request), plan.parameters, shareOf(request)),
+      dependences(std::in_place, input, plan.parameters, shareOf(request)),
       isExpanded(input.storages.size()) {
   plan.parameters = Parameters(input.numParameters);
 }
 
 bool Planner::record(const std::string &stage, bool hasChanged) {
-  if (hasChanged && std::find(plan.stages.begin(), plan.stages.end(), stage) ==
-                        plan.stages.end())
+  if (hasChanged && !plan.hasStage(stage))
     plan.stages.push_back(stage);
   return hasChanged;
 }
 
 void Planner::recordWidening(const Loop &loop) {
-  if (options.emptyLoops == EmptyLoops::Keep)
+  if (request.emptyLoops == EmptyLoops::Keep)
     throw Refusal("this loop can be empty, and empty-loops=keep does not "
                   "allow widening it",
                   &loop);
@@ -89,15 +90,16 @@ void Planner::recordExpansions(const Schedule &schedule) {
     isExpanded[expansion.storage] = true;
     plan.expansions.push_back(expansion);
   }
-  checkScratchLimit(plan.expansions, input, options);
+  checkScratchLimit(plan.expansions, input, request);
 }
 
 Schedule Planner::absorbIfs() {
   Schedule schedule;
   Node &root = schedule.trees.emplace_back(input.root);
   keepsLoops = !record("absorb-ifs", poly::absorbIfs(root));
-  if (wantsSchedules(options)) {
-    Prover printer(input.context, plan.parameters, options.maxOperations);
+  if (request.printsTrees) {
+    Budget apart(request.maxOperations);
+    Prover printer(input.context, plan.parameters, request.maxOperations);
     plan.scheduleBefore = printTree(
         printer, [&] { return buildSchedule(root, input.enclosing, printer); });
   }
@@ -105,18 +107,18 @@ Schedule Planner::absorbIfs() {
 }
 
 Schedule Planner::reschedule(Schedule schedule) {
-  if (!wantsRescheduling(options))
+  if (!request.reorders())
     return schedule;
   auto search = [&](IslContext &isl, IslScop &scop, const Node &root) {
-    SearchResult result = searchSchedule(isl, scop, root, options);
+    SearchResult result = searchSchedule(isl, scop, root, request);
     if (result.isCutShort)
       plan.notes.emplace_back("the search for a schedule spent its budget, and "
                               "took the best so far; raise max-operations");
     return result.schedule;
   };
-  rescheduling = poly::reschedule(input, schedule.trees.front(), options,
+  rescheduling = poly::reschedule(input, schedule.trees.front(), request,
                                   plan.parameters, search);
-  if (!options.tileSizes.empty() && !(rescheduling && rescheduling->isTiled))
+  if (!request.tileSizes.empty() && !(rescheduling && rescheduling->isTiled))
     plan.notes.emplace_back("nest not tiled: in this order, no two of its "
                             "loops form a permutable band");
   if (!rescheduling)
@@ -125,16 +127,17 @@ Schedule Planner::reschedule(Schedule schedule) {
   record("tile", rescheduling->isTiled);
   recordExpansions(rescheduling->schedule);
   keepsLoops = false;
-  dependences.emplace(getScop(), plan.parameters, shareOf(options));
+  dependences.emplace(getScop(), plan.parameters, shareOf(request));
   return std::move(rescheduling->schedule);
 }
 
 Schedule Planner::resolveForks(Schedule schedule) {
-  PerfectionOptions own = options;
+  Request own = request;
   // Concatenation alone keeps the order that the user gave, or the search.
   bool isFinal =
-      options.schedule != "isl" && rescheduling && rescheduling->isNew;
-  if ((isFinal || hasScheduleText(options)) && own.siblings == Siblings::Auto)
+      !request.hasOrder<IslOrder>() && rescheduling && rescheduling->isNew;
+  if ((isFinal || request.hasOrder<GivenOrder>()) &&
+      own.siblings == Siblings::Auto)
     own.siblings = Siblings::Concatenate;
   Schedule resolved{{}, std::move(schedule.expansions)};
   for (const Node &tree : schedule.trees) {
@@ -156,15 +159,15 @@ Schedule Planner::resolveForks(Schedule schedule) {
 Schedule Planner::peel(Schedule schedule) {
   // The other options keep each tree in one nest, or each loop as long as it
   // is.
-  if (options.schedule != "pipeline" || !rescheduling ||
-      !options.tileSizes.empty() || options.emptyLoops == EmptyLoops::Keep ||
-      options.siblings == Siblings::Concatenate ||
-      options.siblings == Siblings::Fuse)
+  if (!request.hasOrder<SearchedOrder>() || !rescheduling ||
+      !request.tileSizes.empty() || request.emptyLoops == EmptyLoops::Keep ||
+      request.siblings == Siblings::Concatenate ||
+      request.siblings == Siblings::Fuse)
     return schedule;
-  Dependences own(getScop(), plan.parameters, shareOf(options));
+  Dependences own(getScop(), plan.parameters, shareOf(request));
   for (Node &tree : std::exchange(schedule.trees, {})) {
     std::vector<Node> parts =
-        poly::peel(std::move(tree), isExpanded, options, own);
+        poly::peel(std::move(tree), isExpanded, request, own);
     record("peel", parts.size() > 1);
     std::move(parts.begin(), parts.end(), std::back_inserter(schedule.trees));
   }
@@ -188,7 +191,7 @@ Band Planner::concatenate(const Node &tree) {
 std::vector<Band> Planner::splitOrphans(Band band) {
   std::vector<Band> parts;
   Prover &own = dependences->getProver();
-  if (options.emptyLoops != EmptyLoops::Split ||
+  if (request.emptyLoops != EmptyLoops::Split ||
       !own.getIsl().withinBudget(
           [&] { parts = poly::splitOrphans(band, *dependences, own); }))
     parts.push_back(std::move(band));
@@ -197,61 +200,72 @@ std::vector<Band> Planner::splitOrphans(Band band) {
 }
 
 Band Planner::makeHull(Band band) {
-  sinkStarts(band, getScop(), options, prover);
+  sinkStarts(band, getScop(), request, prover);
   bool hasInputLoops = keepsLoops && treeKeepsLoops;
   LayoutChanges layout =
-      chooseLayout(band, options, hasInputLoops, *dependences, prover);
+      chooseLayout(band, request, hasInputLoops, *dependences, prover);
   record("move", layout.hasMoved);
   record("pad", layout.hasPadded);
-  record("rectangularize", options.bounds != Bounds::Keep);
-  for (const Loop &loop : poly::makeHull(band, options, hasInputLoops, prover))
+  Band hull = band;
+  Loops widened = poly::makeHull(hull, request, hasInputLoops, prover);
+  bool isBoxed = mustBeRectangular(hull, input, plan.parameters);
+  if (isBoxed) {
+    rectangularize(hull = std::move(band), /*normalize=*/false, prover);
+    hull.entry = {};
+    widened = poly::makeHull(hull, request, hasInputLoops, prover);
+  }
+  record("rectangularize", isBoxed || request.bounds != Bounds::Keep);
+  for (const Loop &loop : widened)
     recordWidening(loop);
-  return band;
+  return hull;
 }
 
 PerfectNest Planner::embed(Band band) {
   std::vector<bool> mayRunAgain;
-  if (usesMaySet(options))
+  if (request.guards.usesMaySet())
     mayRunAgain = findIdempotent(band, *dependences);
   return poly::embed(std::move(band), getScop(), mayRunAgain);
 }
 
 PerfectNest Planner::deriveGuards(PerfectNest perfect) {
-  poly::deriveGuards(perfect, options, prover);
+  poly::deriveGuards(perfect, request, prover);
   return perfect;
 }
 
 /// The properties of a new band are found afresh, so those that its schedule
 /// claimed stay exactly where they hold.
 std::string Planner::describe(const PerfectNest &perfect) {
+  Budget apart(request.maxOperations);
   Annotations annotations;
   if (rescheduling) {
-    Dependences own(getScop(), plan.parameters, options.maxOperations);
+    Dependences own(getScop(), plan.parameters, request.maxOperations);
     BandProperties properties = findBandProperties(perfect, own);
     annotations = {properties.isPermutable, std::move(properties.isCoincident),
                    rescheduling->marks};
   }
-  Prover printer(contextFor(input, options), plan.parameters,
-                 options.maxOperations);
+  Prover printer(contextFor(input, request), plan.parameters,
+                 request.maxOperations);
   return printTree(
       printer, [&] { return buildSchedule(perfect, annotations, printer); });
 }
 
 void Planner::add(PerfectNest perfect) {
-  planCarrying(perfect, getScop(), isExpanded, options, prover);
+  planCarrying(perfect, getScop(), isExpanded, request, prover);
   checkConvergence(perfect, input);
-  if (wantsSchedules(options))
+  if (request.printsTrees)
     plan.schedulesAfter.push_back(describe(perfect));
   plan.nests.push_back(std::move(perfect));
 }
 
 Plan Planner::finish() {
+  checkParallelism(plan, input, shareOf(request));
   plan.shifted = fitRanges(plan, input, rescheduling.has_value(),
-                           options.bounds != Bounds::Keep);
+                           request.bounds != Bounds::Keep);
   // Most nests are only sunk, which adds no iterations or arrays.
-  if (!plan.stages.empty() || options.carry == Carry::Array ||
+  if (!plan.stages.empty() || request.carry == Carry::Array ||
       hasDataTest(input.root))
     plan.warnings =
-        findWaste(input, plan.nests, plan.expansions, plan.parameters, options);
+        findWaste(input, plan.nests, plan.expansions, plan.parameters, request);
+  record("plain-guards", request.guards.isForLackOfBudget);
   return std::move(plan);
 }

@@ -7,16 +7,11 @@
 
 namespace polyperfect::poly {
 
-/// Whether a plan holds its schedule trees as text.
-inline bool wantsSchedules(const PerfectionOptions &options) {
-  return options.dumpSchedule || !options.report.empty();
-}
-
-/// Applies each stage as the options ask, within the budgets, and records what
+/// Applies each stage as the request asks, within the budgets, and records what
 /// it did. Plan.cpp gives their order.
 class Planner {
 public:
-  Planner(const Scop &input, const PerfectionOptions &options);
+  Planner(const Scop &input, const Request &asked);
 
   Schedule absorbIfs();
   Schedule reschedule(Schedule schedule);
@@ -45,7 +40,7 @@ private:
   }
 
   const Scop &input;
-  const PerfectionOptions &options;
+  const Request request;
   Plan plan;
   Prover prover;
   std::optional<Rescheduling> rescheduling;

@@ -11,6 +11,34 @@ namespace polyperfect {
 #define GEN_PASS_DECL
 #include "polyperfect/Passes.h.inc"
 
+using AffineLoopPerfectionOptions = PerfectionOptions;
+
+struct PerfectForCgraOptions : PerfectionOptions {
+  PerfectForCgraOptions() {
+    carry = Carry::Innermost;
+    bounds = Bounds::Rectangular;
+    schedule = "pipeline";
+    guardOp = GuardOp::Select;
+  }
+  MemoryHazards memoryHazards = MemoryHazards::Remove;
+};
+
+struct PerfectForTilingOptions : PerfectionOptions {
+  PerfectForTilingOptions() {
+    carry = Carry::Array;
+    statements = Statements::Distribute;
+    bounds = Bounds::Normalized;
+  }
+  bool fence = true;
+};
+
+std::unique_ptr<mlir::Pass>
+createAffineLoopPerfection(const AffineLoopPerfectionOptions &options);
+std::unique_ptr<mlir::Pass>
+createPerfectForCgra(const PerfectForCgraOptions &options);
+std::unique_ptr<mlir::Pass>
+createPerfectForTiling(const PerfectForTilingOptions &options);
+
 /// Makes the passes and pipelines known by their command-line names.
 void registerPasses();
 

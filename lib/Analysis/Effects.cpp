@@ -14,6 +14,16 @@ using namespace polyperfect;
 using poly::Origin;
 using Instances = SmallVector<MemoryEffects::EffectInstance, 4>;
 
+bool polyperfect::mayUseStream(Operation *op) {
+  return llvm::any_of(op->getOperandTypes(), [](Type type) {
+    auto memref = dyn_cast<BaseMemRefType>(type);
+    Attribute space = memref ? memref.getMemorySpace() : nullptr;
+    return space && !isa<IntegerAttr>(space) &&
+           !llvm::is_contained({"gpu", "amdgpu", "nvvm", "spirv"},
+                               space.getDialect().getNamespace());
+  });
+}
+
 /// The effects that `op` declares; nothing if it may do anything.
 static std::optional<Instances> declaredEffects(Operation *op) {
   if (synchronizes(op))
@@ -22,6 +32,8 @@ static std::optional<Instances> declaredEffects(Operation *op) {
   if (auto interface = dyn_cast<MemoryEffectOpInterface>(op))
     interface.getEffects(instances);
   else if (!op->hasTrait<OpTrait::HasRecursiveMemoryEffects>())
+    return std::nullopt;
+  if (!instances.empty() && mayUseStream(op))
     return std::nullopt;
   return instances;
 }
@@ -48,6 +60,17 @@ Buffer polyperfect::findBuffer(Value memref, bool distinctArgs) {
     return {memref, identity, originOfArgument(argument, distinctArgs)};
   if (auto global = memref.getDefiningOp<memref::GetGlobalOp>())
     return {memref, global.getNameAttr().getAsOpaquePointer(), Origin::Global};
+  // Such a result still overlaps its operand, under another name.
+  if (Operation *group = memref.getDefiningOp();
+      group->getName().getStringRef() == "memref.distinct_objects") {
+    Origin source =
+        findBuffer(group->getOperand(cast<OpResult>(memref).getResultNumber()),
+                   /*distinctArgs=*/false)
+            .origin;
+    bool isOutside = source == Origin::Argument || source == Origin::Global;
+    return {memref, identity, isOutside ? Origin::Argument : Origin::Unknown,
+            group};
+  }
   auto interface = memref.getDefiningOp<MemoryEffectOpInterface>();
   bool isFresh =
       interface && interface.getEffectOnValue<MemoryEffects::Allocate>(memref);
@@ -94,6 +117,8 @@ bool polyperfect::hasOpaqueEffect(Operation *op) {
 }
 
 std::optional<ElementAccess> polyperfect::asElementAccess(Operation *op) {
+  if (mayUseStream(op))
+    return std::nullopt;
   auto plain = [&](Value memref, ValueRange indices, Value stored) {
     return ElementAccess{
         memref,

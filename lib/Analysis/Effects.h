@@ -19,12 +19,16 @@ struct Buffer {
   /// Equal for the same storage: two `get_global`s of one symbol, say.
   const void *identity;
   poly::Origin origin;
+  /// The `memref.distinct_objects` of which `root` is a result, if it is one.
+  mlir::Operation *distinctGroup = nullptr;
 };
 
 Buffer findBuffer(mlir::Value memref, bool distinctArgs);
 
 inline bool mayAlias(const Buffer &a, const Buffer &b) {
-  return a.identity == b.identity || poly::mayOverlap(a.origin, b.origin);
+  return a.identity == b.identity ||
+         (poly::mayOverlap(a.origin, b.origin) &&
+          (!a.distinctGroup || a.distinctGroup != b.distinctGroup));
 }
 
 struct Effect {
@@ -37,7 +41,7 @@ struct Effect {
 };
 
 /// The effects of `op` and of all operations in its regions. One that
-/// declares none, or synchronizes threads, may write anything.
+/// declares none, synchronizes threads or uses a stream may write anything.
 llvm::SmallVector<Effect, 2> collectEffects(mlir::Operation *op);
 
 /// Whether `op`, or an operation in it, may see or change the buffer of
@@ -46,6 +50,10 @@ bool mayTouch(mlir::Operation *op, mlir::Value memref, bool distinctArgs);
 
 /// Whether `op` itself may write something that it does not name.
 bool hasOpaqueEffect(mlir::Operation *op);
+
+/// Whether `op` has a memref operand in a memory space that we do not know.
+/// That may be a stream, whose accesses must run once and in order.
+bool mayUseStream(mlir::Operation *op);
 
 /// A load or a store of exactly one element.
 struct ElementAccess {

@@ -5,6 +5,7 @@
 #include "polyhedral/Affine/Interval.h"
 
 #include "mlir/Interfaces/InferIntRangeInterface.h"
+#include "llvm/ADT/StringMap.h"
 
 namespace polyperfect {
 

@@ -3,6 +3,7 @@
 #include "Analysis/Effects.h"
 #include "Analysis/Lifetimes.h"
 
+#include "Analysis/Calls.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Interfaces/CallInterfaces.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -61,8 +62,8 @@ bool polyperfect::isConvergent(Operation *op) {
   return dialect == "vector" && name == "warp_execute_on_lane_0";
 }
 
-Operation *polyperfect::findConvergent(Operation *op) {
-  if (isConvergent(op))
+Operation *polyperfect::findConvergent(Operation *op, const Calls *calls) {
+  if (isConvergent(op) || (calls && calls->callsConvergent(op)))
     return op;
   if (op->getNumRegions() == 0 ||
       isOneOf(op->getName().getStringRef(),
@@ -70,7 +71,7 @@ Operation *polyperfect::findConvergent(Operation *op) {
     return nullptr;
   for (Region &region : op->getRegions())
     for (Operation &inner : region.getOps())
-      if (Operation *found = findConvergent(&inner))
+      if (Operation *found = findConvergent(&inner, calls))
         return found;
   return nullptr;
 }

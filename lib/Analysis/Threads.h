@@ -6,6 +6,8 @@
 
 namespace polyperfect {
 
+class Calls;
+
 /// Whether `op` stands in code for a GPU.
 bool isGpuCode(mlir::Operation *op);
 
@@ -17,7 +19,9 @@ bool isConvergent(mlir::Operation *op);
 /// The first convergent operation in `op`, or `op` itself, that the threads
 /// which run `op` must reach together; null if there is none. A barrier in a
 /// `gpu.launch` or an `omp.parallel` concerns only the threads started there.
-mlir::Operation *findConvergent(mlir::Operation *op);
+/// `calls` tell which callees are convergent.
+mlir::Operation *findConvergent(mlir::Operation *op,
+                                const Calls *calls = nullptr);
 
 /// Whether `op` may make the accesses of another thread or of a DMA engine
 /// visible, or publish its own. No access may move across it.

@@ -1,7 +1,7 @@
 #include "Cost/Datapaths.h"
 
 #include "Analysis/Effects.h"
-#include "polyhedral/Analysis/Machine.h"
+#include "polyhedral/Cost/Machine.h"
 
 #include "mlir/IR/IntegerSet.h"
 

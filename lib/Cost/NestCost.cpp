@@ -1,52 +1,66 @@
 #include "Cost/NestCost.h"
 
 #include "Backstop.h"
-#include "Compatibility.h"
 #include "Cost/Datapaths.h"
-#include "polyhedral/Analysis/CostModel.h"
+#include "polyhedral/Budget.h"
+#include "polyhedral/Cost/CostModel.h"
 
 using namespace mlir;
 using namespace polyperfect;
 
 bool polyperfect::weighsChoices(const LoopTree &tree,
-                                const PerfectionOptions &options) {
+                                const NestRequest &request) {
   auto isLeaf = [&](Operation *loop) { return tree.isLeaf(loop); };
-  return options.schedule != "original" ||
-         (options.siblings == Siblings::Auto &&
-          (!options.tileSizes.empty() ||
+  return !request.hasOrder<poly::OriginalOrder>() ||
+         (request.siblings == Siblings::Auto &&
+          (!request.tileSizes.empty() ||
            llvm::count_if(tree.getLevels(), isLeaf) > 1));
-}
-
-bool polyperfect::wantsEstimates(const PerfectionOptions &options,
-                                 MLIRContext *context) {
-  return !options.report.empty() || takesAnalysisRemarks(context);
 }
 
 poly::Estimates polyperfect::estimatePlan(NestModel &model,
                                           const poly::Plan &plan,
-                                          const PerfectionOptions &options) {
+                                          const NestRequest &request) {
   readDatapaths(model);
-  poly::Estimates estimates{poly::estimateInput(model.scop, options)};
-  if (!plan.refusal)
-    estimates.after = poly::estimateNests(
-        model.scop, plan.nests, plan.expansions, plan.parameters, options);
+  poly::Budget apart(request.maxOperations);
+  poly::Estimates estimates;
+  if (runWithBackstop(request.maxOperations, [&] {
+        estimates.before = poly::estimateInput(model.scop, request);
+        if (!plan.refusal)
+          estimates.after =
+              poly::estimateNests(model.scop, plan.nests, plan.expansions,
+                                  plan.parameters, request);
+      }))
+    return {};
   return estimates;
 }
 
-poly::Estimates
-polyperfect::estimateUnchanged(const LoopTree &tree,
-                               const PerfectionOptions &options) {
-  auto read = buildModel(tree, options.distinctArgs);
+static poly::Estimates estimateTree(const LoopTree &tree,
+                                    const NestRequest &request, bool flattens) {
+  auto read = buildModel(tree, request);
   auto *model = std::get_if<NestModel>(&read);
   if (!model)
     return {};
   readDatapaths(*model);
-  std::optional<poly::Cost> cost;
-  if (runWithBackstop(options.maxOperations, [&] {
-        cost = poly::estimateInput(model->scop, options);
+  poly::Budget apart(request.maxOperations);
+  poly::Estimates estimates;
+  if (runWithBackstop(request.maxOperations, [&] {
+        estimates.before = poly::estimateInput(model->scop, request);
+        estimates.after = flattens
+                              ? poly::estimateFlattened(model->scop, request)
+                              : estimates.before;
       }))
     return {};
-  return {cost, cost};
+  return estimates;
+}
+
+poly::Estimates polyperfect::estimateUnchanged(const LoopTree &tree,
+                                               const NestRequest &request) {
+  return estimateTree(tree, request, /*flattens=*/false);
+}
+
+poly::Estimates polyperfect::estimateFlattening(const LoopTree &tree,
+                                                const NestRequest &request) {
+  return estimateTree(tree, request, tree.getLevels().size() > 1);
 }
 
 std::optional<std::string>

@@ -6,6 +6,7 @@
 #include "Emit/LoopAttributes.h"
 #include "Emit/OwnCells.h"
 
+#include "Model/Claims.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 
 using namespace mlir;
@@ -65,6 +66,25 @@ private:
     return loop;
   }
 
+  static bool hasInputRange(const poly::Loop &loop, const poly::Node &input) {
+    if (input.isLoop() && input.loop.sources == loop.sources)
+      return input.loop.hasSameRange(loop);
+    return llvm::any_of(input.children, [&](const poly::Node &child) {
+      return hasInputRange(loop, child);
+    });
+  }
+
+  void keepTrueClaims(AffineForOp loop, unsigned level) const {
+    if (loop->getDiscardableAttrDictionary().empty())
+      return;
+    // The iterations now share each buffer that they used to allocate.
+    if (!llvm::is_contained(perfect.independentLevels, level) ||
+        !model.localBuffers.empty())
+      dropClaims(loop, Claim::Independence);
+    if (!hasInputRange(perfect.loops[level], model.scop.root))
+      dropClaims(loop, Claim::TripCount);
+  }
+
   /// Where the body restarts the innermost loop's registers, poison shows that
   /// their first values do not matter.
   SmallVector<Value> getInits(ArrayRef<unsigned> carried, unsigned level) {
@@ -96,6 +116,7 @@ private:
         carried.push_back(one.storage);
     AffineForOp loop =
         createLoop(perfect.loops[level], getInits(carried, level));
+    keepTrueClaims(loop, level);
     band.push_back(loop);
     registers.set(carried, loop.getRegionIterArgs());
     statements.enter(loop);

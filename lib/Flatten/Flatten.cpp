@@ -5,10 +5,11 @@
 #include "Flatten/Segments.h"
 #include "Flatten/TripCount.h"
 #include "Forms/Forms.h"
-#include "Loops/LowerAffine.h"
 #include "Model/SharedRegisters.h"
+#include "Raise/LowerAffine.h"
 #include "polyhedral/Model/Scop.h"
 
+#include "Model/Claims.h"
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
@@ -258,34 +259,34 @@ private:
 
 } // namespace
 
-static std::optional<Obstacle> checkFlattening(const LoopTree &tree) {
+static void checkFlattening(const LoopTree &tree, const Calls *calls) {
   Operation *root = tree.getLevels().front();
-  if (Operation *op = findConvergent(root))
-    return Obstacle{op->getLoc(),
-                    "all threads must reach this '" +
-                        op->getName().getStringRef().str() +
-                        "' together, so it cannot go under the guards of a "
-                        "flat loop"};
+  if (Operation *op = findConvergent(root, calls))
+    throw Obstacle{op->getLoc(),
+                   "all threads must reach this '" +
+                       op->getName().getStringRef().str() +
+                       "' together, so it cannot go under the guards of a "
+                       "flat loop"};
   if (tree.getLevels().size() > poly::kMaxLoops)
-    return Obstacle{root->getLoc(), "the nest has more than " +
-                                        std::to_string(poly::kMaxLoops) +
-                                        " loops"};
+    throw Obstacle{root->getLoc(), "the nest has more than " +
+                                       std::to_string(poly::kMaxLoops) +
+                                       " loops"};
   for (Operation *level : tree.getLevels()) {
     unsigned depth = 1;
     for (Operation *op = level; op != root && depth <= poly::kMaxDepth;
          op = op->getParentOp())
       depth += isLoop(op->getParentOp());
     if (depth > poly::kMaxDepth)
-      return Obstacle{level->getLoc(), "the nest has more than " +
-                                           std::to_string(poly::kMaxDepth) +
-                                           " levels of loops"};
+      throw Obstacle{level->getLoc(), "the nest has more than " +
+                                          std::to_string(poly::kMaxDepth) +
+                                          " levels of loops"};
   }
-  return std::nullopt;
 }
 
 static void inheritFromLevels(Operation *flat, ArrayRef<Operation *> levels) {
   for (NamedAttribute attribute : mergeAttributes(levels))
-    if (!flat->hasAttr(attribute.getName()))
+    if (!flat->hasAttr(attribute.getName()) &&
+        getClaim(attribute) == Claim::None)
       flat->setDiscardableAttr(attribute.getName(), attribute.getValue());
   flat->setLoc(FusedLoc::get(
       flat->getContext(),
@@ -302,21 +303,19 @@ static SmallVector<Operation *> takeMarkedLevels(Operation *root) {
   return levels;
 }
 
-std::optional<Obstacle>
-polyperfect::flattenLoops(RewriterBase &rewriter, Operation *scope,
-                          const PerfectionOptions &options) try {
+void polyperfect::flattenLoops(RewriterBase &rewriter, Operation *scope,
+                               const NestRequest &request) {
   OpBuilder::InsertionGuard guard(rewriter);
-  bool speculates = options.guardOp == GuardOp::Select;
+  bool speculates = request.guardOp == GuardOp::Select;
   SmallVector<bool> wasAffine;
   for (Operation *root : findChildLoops(scope)) {
-    LoopTree tree(root, /*isBand=*/false, options);
+    LoopTree tree(root, /*isBand=*/false, request);
     wasAffine.push_back(isa<affine::AffineForOp>(root));
-    if (std::optional<Obstacle> obstacle = checkFlattening(tree))
-      return obstacle;
+    checkFlattening(tree, request.calls);
     // The input's own branches are converted while they are still affine.
     for (affine::AffineForOp loop : tree.getLoops())
       if (tree.isLeaf(loop))
-        applyGuardOp(rewriter, loop, options);
+        applyGuardOp(rewriter, loop, request);
     if (tree.getLevels().size() == 1)
       continue;
     root->walk([&](Operation *op) {
@@ -325,11 +324,9 @@ polyperfect::flattenLoops(RewriterBase &rewriter, Operation *scope,
     });
   }
   // A carried counter is no affine dimension, so the trees go to scf first.
-  if (std::optional<Obstacle> obstacle =
-          lowerAffineOps(rewriter, scope, [](Operation *op) {
-            return op->getDiscardableAttr(kLevelMark) != nullptr;
-          }))
-    return obstacle;
+  lowerAffineOps(rewriter, scope, [](Operation *op) {
+    return op->getDiscardableAttr(kLevelMark) != nullptr;
+  });
   for (auto [root, isAffine] : llvm::zip(findChildLoops(scope), wasAffine)) {
     SmallVector<Operation *> levels = takeMarkedLevels(root);
     if (levels.empty())
@@ -343,7 +340,5 @@ polyperfect::flattenLoops(RewriterBase &rewriter, Operation *scope,
                        flat->getResults().take_front(root->getNumResults()));
   }
   // What was a symbol may now be carried.
-  return lowerAffineOps(rewriter, scope);
-} catch (Obstacle &obstacle) {
-  return std::move(obstacle);
+  lowerAffineOps(rewriter, scope);
 }

@@ -9,15 +9,15 @@
 #ifndef POLYPERFECT_LIB_FLATTEN_FLATTEN_H
 #define POLYPERFECT_LIB_FLATTEN_FLATTEN_H
 
+#include "NestRequest.h"
 #include "polyperfect/Perfection.h"
 
 namespace polyperfect {
 
-/// Flattens each outermost loop in `scope`, which is that of a `Draft`. After
-/// an obstacle, the draft is of no use.
-std::optional<Obstacle> flattenLoops(mlir::RewriterBase &rewriter,
-                                     mlir::Operation *scope,
-                                     const PerfectionOptions &options);
+/// Flattens each outermost loop in `scope`, which is that of a `Draft`. Throws
+/// an `Obstacle`, after which the draft is of no use.
+void flattenLoops(mlir::RewriterBase &rewriter, mlir::Operation *scope,
+                  const NestRequest &request);
 
 } // namespace polyperfect
 

@@ -43,9 +43,8 @@ std::optional<std::vector<poly::Expr>> BandAccess::getSubscripts() const {
   return known;
 }
 
-BandModel::BandModel(ArrayRef<AffineForOp> band,
-                     const PerfectionOptions &options)
-    : band(band), distinctArgs(options.distinctArgs) {
+BandModel::BandModel(ArrayRef<AffineForOp> band, const NestRequest &request)
+    : band(band), distinctArgs(request.distinctArgs) {
   DenseMap<Value, bool> isPrivate;
   for (const Effect &effect : collectEffects(band.back())) {
     if (effect.memref && !isPrivate.contains(effect.memref))
@@ -56,10 +55,10 @@ BandModel::BandModel(ArrayRef<AffineForOp> band,
   }
   for (const BandAccess &access : accesses)
     byOperation[access.op].push_back(&access);
-  auto read = buildModel(LoopTree(band), distinctArgs);
+  auto read = buildModel(LoopTree(band), request);
   if (auto *found = std::get_if<NestModel>(&read)) {
     model = std::move(*found);
-    splitBody(options.maxOperations / 4 + 1);
+    splitBody(request.maxOperations / 4 + 1);
   }
 }
 

@@ -44,7 +44,7 @@ enum class Overlap : uint8_t {
 class BandModel {
 public:
   BandModel(llvm::ArrayRef<mlir::affine::AffineForOp> band,
-            const PerfectionOptions &options);
+            const NestRequest &request);
 
   llvm::ArrayRef<mlir::affine::AffineForOp> getBand() const { return band; }
   /// In the order of the text.

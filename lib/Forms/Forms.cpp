@@ -7,6 +7,7 @@
 #include "Model/Scalars.h"
 #include "polyhedral/Stages/Carry.h"
 
+#include "Model/Claims.h"
 #include "mlir/Dialect/Affine/LoopUtils.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 
@@ -14,16 +15,15 @@ using namespace mlir;
 using namespace polyperfect;
 using affine::AffineForOp;
 
-AffineForOp
-polyperfect::findUnwantedIterArgs(ArrayRef<AffineForOp> band,
-                                  const PerfectionOptions &options) {
+AffineForOp polyperfect::findUnwantedIterArgs(ArrayRef<AffineForOp> band,
+                                              const NestRequest &request) {
   AffineForOp root = band.front();
   for (AffineForOp loop : band) {
     bool isInnermost = loop == band.back();
-    bool wantsMemory = options.carry != Carry::IterArgs &&
-                       (options.carry != Carry::Innermost || !isInnermost);
+    bool wantsMemory = request.carry != Carry::IterArgs &&
+                       (request.carry != Carry::Innermost || !isInnermost);
     bool wantsRestart =
-        poly::restartsInBody(options) && isInnermost && loop != root;
+        poly::restartsInBody(request) && isInnermost && loop != root;
     for (Value init : loop.getInits())
       if ((wantsMemory && fitsInMemory(init.getType())) ||
           (wantsRestart && isPlainData(init.getType()) &&
@@ -34,12 +34,12 @@ polyperfect::findUnwantedIterArgs(ArrayRef<AffineForOp> band,
   return nullptr;
 }
 
-std::optional<Obstacle>
-polyperfect::checkCarry(AffineForOp root, const PerfectionOptions &options) {
-  if (options.carry == Carry::IterArgs)
+std::optional<Obstacle> polyperfect::checkCarry(AffineForOp root,
+                                                const NestRequest &request) {
+  if (request.carry == Carry::IterArgs)
     return std::nullopt;
-  LoopTree tree(root, /*isBand=*/true, options);
-  AffineForOp loop = findUnwantedIterArgs(tree.getLoops(), options);
+  LoopTree tree(root, /*isBand=*/true, request);
+  AffineForOp loop = findUnwantedIterArgs(tree.getLoops(), request);
   if (!loop)
     return std::nullopt;
   return Obstacle{loop.getLoc(), "a value of this loop must stay in iter_args"};
@@ -53,11 +53,16 @@ SmallVector<AffineForOp> polyperfect::getUnskippedBand(AffineForOp root) {
 }
 
 bool polyperfect::applyGuardOp(RewriterBase &rewriter, AffineForOp root,
-                               const PerfectionOptions &options) {
+                               const NestRequest &request) {
   OpBuilder::InsertionGuard guard(rewriter);
   SmallVector<AffineForOp> band = getUnskippedBand(root);
-  if (options.guardOp == GuardOp::Scf)
+  if (request.guardOp == GuardOp::Scf)
     return convertToScfIfs(rewriter, band.back());
-  return options.guardOp == GuardOp::Select &&
-         convertToSelects(rewriter, band, options, GuardedStores::Select);
+  if (request.guardOp != GuardOp::Select ||
+      !convertToSelects(rewriter, band, request, GuardedStores::Select))
+    return false;
+  // An access that has left its guard may meet those of other iterations.
+  for (AffineForOp loop : band)
+    dropClaims(loop, Claim::Independence);
+  return true;
 }

@@ -87,9 +87,9 @@ namespace {
 class IfConversion {
 public:
   IfConversion(RewriterBase &rewriter, ArrayRef<AffineForOp> band,
-               const PerfectionOptions &options, GuardedStores stores)
+               const NestRequest &request, GuardedStores stores)
       : rewriter(rewriter), root(band.front()), loop(band.back()),
-        end(loop.getBody()->getTerminator()), model(band, options),
+        end(loop.getBody()->getTerminator()), model(band, request),
         speculable(findSafeAccesses(model, stores == GuardedStores::Select)) {
     loop->walk([&](Operation *op) {
       original.insert(op);
@@ -440,7 +440,7 @@ private:
 
 bool polyperfect::convertToSelects(RewriterBase &rewriter,
                                    ArrayRef<AffineForOp> band,
-                                   const PerfectionOptions &options,
+                                   const NestRequest &request,
                                    GuardedStores stores) {
   if (stores == GuardedStores::Select &&
       llvm::none_of(*AffineForOp(band.back()).getBody(),
@@ -449,8 +449,8 @@ bool polyperfect::convertToSelects(RewriterBase &rewriter,
   bool isWorthwhile = false;
   // Once the rewrite has begun, no failure of the analysis interrupts it.
   std::optional<std::string> failure =
-      runWithBackstop(options.maxOperations, [&] {
-        IfConversion conversion(rewriter, band, options, stores);
+      runWithBackstop(request.maxOperations, [&] {
+        IfConversion conversion(rewriter, band, request, stores);
         isWorthwhile =
             conversion.hasBranchToFlatten() ||
             (stores == GuardedStores::Branch && conversion.hasReload());

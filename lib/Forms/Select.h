@@ -2,7 +2,7 @@
 #ifndef POLYPERFECT_LIB_FORMS_SELECT_H
 #define POLYPERFECT_LIB_FORMS_SELECT_H
 
-#include "polyperfect/Options.h"
+#include "NestRequest.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/IR/PatternMatch.h"
@@ -23,7 +23,7 @@ enum class GuardedStores : uint8_t {
 /// take the stored value by a select. Returns whether anything changed.
 bool convertToSelects(mlir::RewriterBase &rewriter,
                       llvm::ArrayRef<mlir::affine::AffineForOp> band,
-                      const PerfectionOptions &options, GuardedStores stores);
+                      const NestRequest &request, GuardedStores stores);
 
 } // namespace polyperfect
 

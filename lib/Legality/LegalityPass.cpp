@@ -5,10 +5,10 @@
 
 #include "Analysis/Threads.h"
 #include "Backstop.h"
+#include "Driver/ImportSchedules.h"
 #include "Legality/Hazards.h"
 #include "Legality/Sizes.h"
-#include "Loops/Imperfections.h"
-#include "Transforms/ImportSchedules.h"
+#include "Model/Imperfections.h"
 #include "Validate/Interpret/Refutation.h"
 #include "polyhedral/Isl/Coalesce.h"
 
@@ -96,10 +96,9 @@ struct Finding {
 /// Checks the bands of one function, on a copy without `iter_args`.
 class FunctionCheck {
 public:
-  FunctionCheck(FunctionOpInterface function, bool distinctArgs,
-                uint64_t maxOperations)
+  FunctionCheck(FunctionOpInterface function, NestRequest request)
       : original(function), copy(cast<FunctionOpInterface>(function->clone())),
-        distinctArgs(distinctArgs), maxOperations(maxOperations) {}
+        request(std::move(request)) {}
 
   void run() {
     SmallVector<Obstacle> forks;
@@ -121,7 +120,7 @@ private:
       if (statement.position == Position::Body)
         continue;
       isPerfect = false;
-      if (Operation *convergent = findConvergent(statement.op))
+      if (Operation *convergent = findConvergent(statement.op, request.calls))
         return {cannotTell("it depends on whether all threads take the same "
                            "iterations"),
                 {{convergent->getLoc(), "they must reach this together"}}};
@@ -133,17 +132,18 @@ private:
       return {cannotTell("no memref can hold one of the iter_args")};
 
     Finding finding{cannotTell("the budget is spent; raise max-operations")};
-    std::optional<std::string> failure = runWithBackstop(maxOperations, [&] {
-      poly::IslContext isl(weighBudget(band, maxOperations));
-      try {
-        isl.withinBudget([&] {
-          SinkingModel model(band, distinctArgs, isl);
-          finding = report(model, findHazards(model, *variables));
+    std::optional<std::string> failure =
+        runWithBackstop(request.maxOperations, [&] {
+          poly::IslContext isl(weighBudget(band, request.maxOperations));
+          try {
+            isl.withinBudget([&] {
+              SinkingModel model(band, request, isl);
+              finding = report(model, findHazards(model, *variables));
+            });
+          } catch (const poly::Overflow &overflow) {
+            throw poly::Refusal(overflow.what());
+          }
         });
-      } catch (const poly::Overflow &overflow) {
-        throw poly::Refusal(overflow.what());
-      }
-    });
     return failure ? Finding{cannotTell(*failure)} : finding;
   }
 
@@ -196,7 +196,7 @@ private:
     for (bool overlapping : {false, true}) {
       for (uint64_t seed = 0; seed < kNumSeeds; ++seed) {
         for (const std::vector<int64_t> &point : candidates) {
-          if (steps == 0 || (overlapping && distinctArgs))
+          if (steps == 0 || (overlapping && request.distinctArgs))
             break;
           validate::Inputs inputs = sizes.getInputs(point);
           inputs.seed = seed;
@@ -217,8 +217,7 @@ private:
 
   FunctionOpInterface original;
   OwningOpRef<FunctionOpInterface> copy;
-  bool distinctArgs;
-  uint64_t maxOperations;
+  NestRequest request;
 };
 
 struct LegalityPass
@@ -238,28 +237,29 @@ struct LegalityPass
           << "option 'max-operations' must be positive";
       return signalPassFailure();
     }
-    if (!scheduleFile.empty())
-      return judgeSchedules();
-    getOperation()->walk<WalkOrder::PreOrder>([&](Operation *op) {
-      if (auto function = dyn_cast<FunctionOpInterface>(op))
-        FunctionCheck(function, distinctArgs, maxOperations).run();
-      else if (!isLoop(op))
-        return WalkResult::advance();
-      else if (!hasFinalShape(op, PerfectionOptions()))
-        emitRemark(op->getLoc(), cannotTell("the nest is in no function"));
-      return WalkResult::skip();
-    });
-    markAllAnalysesPreserved();
-  }
-
-  void judgeSchedules() {
     PerfectionOptions options;
     options.distinctArgs = distinctArgs;
     options.maxOperations = maxOperations;
-    options.schedule = scheduleFile;
-    if (failed(importer->import(getOperation(), options, /*isVerbose=*/true)))
-      signalPassFailure();
+    options.loops = LoopKinds::Affine;
+    if (!scheduleFile.empty())
+      options.schedule = scheduleFile;
+    Resolver resolver(getOperation(), options);
     markAllAnalysesPreserved();
+    if (!scheduleFile.empty()) {
+      if (failed(
+              importer->import(getOperation(), resolver, /*isVerbose=*/true)))
+        signalPassFailure();
+      return;
+    }
+    getOperation()->walk<WalkOrder::PreOrder>([&](Operation *op) {
+      if (auto function = dyn_cast<FunctionOpInterface>(op))
+        FunctionCheck(function, resolver.resolve(function, options)).run();
+      else if (!isLoop(op))
+        return WalkResult::advance();
+      else if (!hasFinalShape(op, NestRequest(options)))
+        emitRemark(op->getLoc(), cannotTell("the nest is in no function"));
+      return WalkResult::skip();
+    });
   }
 
   /// The copies of the pass, one for each thread, share it.

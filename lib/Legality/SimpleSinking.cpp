@@ -4,7 +4,7 @@
 #include "Build/Scratch.h"
 #include "Compatibility.h"
 #include "Legality/Recurrences.h"
-#include "Loops/Imperfections.h"
+#include "Model/Imperfections.h"
 #include "Model/LoopTree.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -33,21 +33,22 @@ static std::string explainEnd(Operation *loop, ArrayRef<Operation *> children) {
 
 static void addBands(Operation *loop, SmallVectorImpl<Band> &bands,
                      SmallVectorImpl<Obstacle> &forks) {
+  NestRequest request;
+  request.loops = LoopKinds::Affine;
   Operation *last = loop;
   SmallVector<Operation *> inner = findChildLoops(loop);
   if (isa<AffineForOp>(loop)) {
-    LoopTree tree(loop, /*isBand=*/true);
+    LoopTree tree(loop, /*isBand=*/true, request);
     if (tree.getLoops().size() > 1)
       bands.emplace_back(tree.getLoops());
     last = tree.getLevels().back();
     inner.assign(tree.getInnerLoops().begin(), tree.getInnerLoops().end());
   }
-  PerfectionOptions options;
-  options.loops = LoopKinds::All;
+  request.loops = LoopKinds::All;
   SmallVector<Operation *> children = findChildLoops(last);
   llvm::erase_if(children,
-                 [&](Operation *child) { return isExempt(child, options); });
-  if (!children.empty() && !hasFinalShape(last, options))
+                 [&](Operation *child) { return isExempt(child, request); });
+  if (!children.empty() && !hasFinalShape(last, request))
     forks.push_back({last->getLoc(), explainEnd(last, children)});
   for (Operation *child : inner)
     addBands(child, bands, forks);

@@ -11,13 +11,13 @@ using namespace polyperfect::legality;
 using poly::Condition;
 using poly::Expr;
 
-SinkingModel::SinkingModel(const Band &band, bool distinctArgs,
+SinkingModel::SinkingModel(const Band &band, const NestRequest &request,
                            const poly::IslContext &isl)
     : band(band), isl(isl), reader(band.front()),
       dependences(model.scop, parameters, /*maxOperations=*/0) {
   readEnclosingContext(band.front(), reader, model.scop);
   readLoops();
-  readStatements(distinctArgs);
+  readStatements(request);
 }
 
 void SinkingModel::readLoops() {
@@ -40,9 +40,9 @@ static bool isSingleCell(Value buffer) {
          llvm::all_of(type.getShape(), [](int64_t n) { return n == 1; });
 }
 
-void SinkingModel::readStatements(bool distinctArgs) {
+void SinkingModel::readStatements(const NestRequest &request) {
   LoopTree tree(band);
-  ActionBuilder actions(model, tree, reader, distinctArgs);
+  ActionBuilder actions(model, tree, reader, request);
   for (const Statement &statement : findStatements(band)) {
     std::vector<Access> accesses;
     unsigned depth = getNumAround() + statement.level + 1;

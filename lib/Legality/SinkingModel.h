@@ -32,7 +32,7 @@ struct ModelledStatement : Statement {
 class SinkingModel {
 public:
   /// `band` has no `iter_args`. Throws a `Refusal` if a bound cannot be read.
-  SinkingModel(const Band &band, bool distinctArgs,
+  SinkingModel(const Band &band, const NestRequest &request,
                const poly::IslContext &isl);
 
   const Band &getBand() const { return band; }
@@ -72,7 +72,7 @@ public:
 
 private:
   void readLoops();
-  void readStatements(bool distinctArgs);
+  void readStatements(const NestRequest &request);
   const poly::Access &getModelled(const Access &access) const {
     return model.scop.actions[access.action.action].accesses.front();
   }

@@ -27,6 +27,12 @@ unsigned ActionBuilder::storageFor(const Buffer &buffer) {
   if (!isNew)
     return known->second;
   poly::Storage storage{buffer.origin};
+  // In the nest, each iteration's results are distinct only from each other.
+  if (buffer.distinctGroup && !tree.defines(buffer.root))
+    storage.distinctGroup =
+        distinctGroups
+            .try_emplace(buffer.distinctGroup, distinctGroups.size() + 1)
+            .first->second;
   if (affine::AffineForOp scope = findScopeOfCell(buffer.root, tree)) {
     storage.scope = model.scop.enclosing.size();
     for (Operation *op = scope; tree.isMember(op); op = op->getParentOp())
@@ -135,13 +141,14 @@ std::pair<poly::Access, bool> ActionBuilder::readAccess(const Effect &effect,
       std::nullopt, /*reads=*/true, effect.writes, {}, std::move(condition)};
   if (!effect.memref)
     return {std::move(access), isCertain};
-  Buffer buffer = findBuffer(effect.memref, distinctArgs);
+  Buffer buffer = findBuffer(effect.memref, request.distinctArgs);
   access.storage = storageFor(buffer);
   if (std::optional<ElementAccess> element = asElementAccess(effect.op)) {
     access.reads = !element->stored;
     // A memref that is computed in the nest may slide over its buffer.
     if (!model.scop.storages[*access.storage].scope &&
-        (buffer.origin != poly::Origin::Unknown || !tree.defines(buffer.root)))
+        ((buffer.origin != poly::Origin::Unknown && !buffer.distinctGroup) ||
+         !tree.defines(buffer.root)))
       access.subscripts = readSubscripts(*element, reader, access.mayWrap);
   }
   return {std::move(access), isCertain};
@@ -188,7 +195,7 @@ void ActionBuilder::addProgress() {
 void ActionBuilder::markConvergence(const Code &code,
                                     poly::Action &action) const {
   for (Operation *op : code.ops) {
-    Operation *convergent = findConvergent(op);
+    Operation *convergent = findConvergent(op, request.calls);
     if (!convergent)
       continue;
     if (!tree.isLeaf(op->getParentOp()) || !code.predicates.empty())

@@ -15,8 +15,8 @@ BranchTest readTestsAround(mlir::Operation *op, mlir::Operation *top,
 class ActionBuilder {
 public:
   ActionBuilder(NestModel &model, const LoopTree &tree, IndexReader &reader,
-                bool distinctArgs)
-      : model(model), tree(tree), reader(reader), distinctArgs(distinctArgs) {}
+                const NestRequest &request)
+      : model(model), tree(tree), reader(reader), request(request) {}
 
   /// Gives `value`, which lives for one iteration of `scope` loops, a register.
   unsigned addRegister(mlir::Value value, unsigned scope);
@@ -46,10 +46,10 @@ private:
   NestModel &model;
   const LoopTree &tree;
   IndexReader &reader;
-  bool distinctArgs;
+  const NestRequest &request;
   /// The action of each operation that may have outputs, and its depth.
   llvm::DenseMap<mlir::Operation *, std::pair<unsigned, unsigned>> owners;
-  llvm::DenseMap<const void *, unsigned> buffers;
+  llvm::DenseMap<const void *, unsigned> buffers, distinctGroups;
 };
 
 } // namespace polyperfect

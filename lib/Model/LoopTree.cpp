@@ -22,17 +22,15 @@ static Attribute getDirective(Operation *loop, StringRef name) {
   return flag && !flag.getValue() ? nullptr : directive;
 }
 
-bool polyperfect::isUnrolled(Operation *loop,
-                             const PerfectionOptions &options) {
-  Attribute directive = getDirective(loop, options.unrollAttribute);
+bool polyperfect::isUnrolled(Operation *loop, const NestRequest &request) {
+  Attribute directive = getDirective(loop, request.unrollAttribute);
   auto factor = dyn_cast_if_present<IntegerAttr>(directive);
   return directive &&
          (!factor || isa<BoolAttr>(factor) || !factor.getValue().isOne());
 }
 
-bool polyperfect::isPipelined(Operation *loop,
-                              const PerfectionOptions &options) {
-  return getDirective(loop, options.pipelineAttribute) != nullptr;
+bool polyperfect::isPipelined(Operation *loop, const NestRequest &request) {
+  return getDirective(loop, request.pipelineAttribute) != nullptr;
 }
 
 SmallVector<AffineForOp> polyperfect::findRoots(Operation *op) {
@@ -63,11 +61,11 @@ SmallVector<Operation *> polyperfect::findChildLoops(Operation *op) {
   return loops;
 }
 
-static bool holdsLevel(Operation *op, const PerfectionOptions &options) {
+static bool holdsLevel(Operation *op, const NestRequest &request) {
   auto visit = [&](Operation *inner) {
-    if (!isOfKind(inner, options))
+    if (!isOfKind(inner, request))
       return WalkResult::advance();
-    return isUnrolled(inner, options) ? WalkResult::skip()
+    return isUnrolled(inner, request) ? WalkResult::skip()
                                       : WalkResult::interrupt();
   };
   return op->getNumRegions() > 0 &&
@@ -75,44 +73,37 @@ static bool holdsLevel(Operation *op, const PerfectionOptions &options) {
 }
 
 /// The next loop of the band, or null if `loop` is a leaf or a fork.
-static Operation *findOnlyChild(Operation *loop,
-                                const PerfectionOptions &options) {
-  if (isPipelined(loop, options))
+static Operation *findOnlyChild(Operation *loop, const NestRequest &request) {
+  if (isPipelined(loop, request))
     return nullptr;
   Operation *only = nullptr;
   for (Operation &op : getLoopBody(loop)) {
-    if (!holdsLevel(&op, options))
+    if (!holdsLevel(&op, request))
       continue;
     if (only)
       return nullptr;
     only = &op;
   }
-  return only && isOfKind(only, options) && !isSkipped(only) ? only : nullptr;
+  return only && isOfKind(only, request) && !isSkipped(only) ? only : nullptr;
 }
 
-const PerfectionOptions &LoopTree::getDefaultOptions() {
-  static const PerfectionOptions defaults;
-  return defaults;
-}
-
-LoopTree::LoopTree(Operation *root, bool isBand,
-                   const PerfectionOptions &options) {
+LoopTree::LoopTree(Operation *root, bool isBand, const NestRequest &request) {
   if (!isBand) {
-    addTree(root, /*takesScfIf=*/true, options);
+    addTree(root, /*takesScfIf=*/true, request);
     auto blocksPerfection = [&](Operation *inner) {
-      return !isExempt(inner, options) && holdsLevel(inner, options);
+      return !isExempt(inner, request) && holdsLevel(inner, request);
     };
-    if (!options.flatten && llvm::any_of(innerLoops, blocksPerfection) &&
+    if (!request.flatten && llvm::any_of(innerLoops, blocksPerfection) &&
         llvm::any_of(members, llvm::IsaPred<scf::IfOp>)) {
       *this = LoopTree(ArrayRef<AffineForOp>());
-      addTree(root, /*takesScfIf=*/false, options);
+      addTree(root, /*takesScfIf=*/false, request);
     }
     return;
   }
   for (Operation *loop = root, *next = nullptr; loop; loop = next) {
     addLevel(loop);
-    next = findOnlyChild(loop, options);
-    if (!isPipelined(loop, options))
+    next = findOnlyChild(loop, request);
+    if (!isPipelined(loop, request))
       for (Operation &op : getLoopBody(loop))
         if (&op != next)
           addOutermostLoops(&op, innerLoops);
@@ -149,24 +140,24 @@ void LoopTree::addLevel(Operation *loop) {
 
 /// Returns whether `op`, a level or a branch, is a member.
 bool LoopTree::addTree(Operation *op, bool takesScfIf,
-                       const PerfectionOptions &options) {
+                       const NestRequest &request) {
   bool isLevel = !isa<affine::AffineIfOp, scf::IfOp>(op);
   if (isLevel)
     addLevel(op);
   auto mayBeMember = [&](Operation *child) {
-    if (isOfKind(child, options))
-      return !isExempt(child, options);
+    if (isOfKind(child, request))
+      return !isExempt(child, request);
     return isa<affine::AffineIfOp>(child) ||
            (takesScfIf && isa<scf::IfOp>(child));
   };
   bool hasMembers = false;
-  if (!isLevel || !isPipelined(op, options))
+  if (!isLevel || !isPipelined(op, request))
     for (Region &region : op->getRegions())
       for (Operation &child : region.getOps()) {
         if (child.getNumRegions() == 0)
           continue;
         if (mayBeMember(&child))
-          hasMembers |= addTree(&child, takesScfIf, options);
+          hasMembers |= addTree(&child, takesScfIf, request);
         else
           addOutermostLoops(&child, innerLoops);
       }
@@ -183,11 +174,4 @@ bool LoopTree::isPerfect() const {
            return isLeaf(loop) || llvm::hasSingleElement(
                                       getLoopBody(loop).without_terminator());
          });
-}
-
-SmallVector<AffineForOp> LoopTree::findInnerRoots() const {
-  SmallVector<AffineForOp> roots;
-  for (Operation *inner : innerLoops)
-    llvm::append_range(roots, findRoots(inner));
-  return roots;
 }

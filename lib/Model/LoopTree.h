@@ -1,7 +1,7 @@
 #ifndef POLYPERFECT_LIB_MODEL_LOOPTREE_H
 #define POLYPERFECT_LIB_MODEL_LOOPTREE_H
 
-#include "polyperfect/Options.h"
+#include "NestRequest.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "llvm/ADT/SmallPtrSet.h"
@@ -19,11 +19,11 @@ bool isParallelLoop(mlir::Operation *op);
 /// Whether `kinds` includes the operation `op`.
 bool isOfKind(mlir::Operation *op, LoopKinds kinds);
 
-/// Whether `op` can be a level under `options`. A flat loop is sequential, so
+/// Whether `op` can be a level under `request`. A flat loop is sequential, so
 /// `flatten` takes no parallel one.
-inline bool isOfKind(mlir::Operation *op, const PerfectionOptions &options) {
-  return isOfKind(op, options.loops) &&
-         !(options.flatten && isParallelLoop(op));
+inline bool isOfKind(mlir::Operation *op, const NestRequest &request) {
+  return isOfKind(op, request.loops) &&
+         !(request.flatten && isParallelLoop(op));
 }
 
 /// Whether `loop` is an `scf.for` whose bounds are unsigned.
@@ -41,14 +41,14 @@ inline bool isSkipped(mlir::Operation *loop) {
 }
 
 /// Whether an HLS tool will unroll `loop`. A factor of 1 asks it not to.
-bool isUnrolled(mlir::Operation *loop, const PerfectionOptions &options);
+bool isUnrolled(mlir::Operation *loop, const NestRequest &request);
 
 /// Whether an HLS tool will pipeline `loop`, and so unroll all loops in it.
-bool isPipelined(mlir::Operation *loop, const PerfectionOptions &options);
+bool isPipelined(mlir::Operation *loop, const NestRequest &request);
 
 /// Whether the user wants `loop` to be a statement: it is skipped or unrolled.
-inline bool isExempt(mlir::Operation *loop, const PerfectionOptions &options) {
-  return isSkipped(loop) || isUnrolled(loop, options);
+inline bool isExempt(mlir::Operation *loop, const NestRequest &request) {
+  return isSkipped(loop) || isUnrolled(loop, request);
 }
 
 /// The members of one nest: its levels, which are loops, and each `affine.if`
@@ -59,10 +59,12 @@ inline bool isExempt(mlir::Operation *loop, const PerfectionOptions &options) {
 /// it is none if some other statement keeps the nest from becoming perfect.
 class LoopTree {
 public:
-  /// With `isBand`, the nest ends at the first fork. `options` give the kinds
+  /// With `isBand`, the nest ends at the first fork. `request` gives the kinds
   /// of loops that are levels, and the names of the directives.
-  LoopTree(mlir::Operation *root, bool isBand,
-           const PerfectionOptions &options = getDefaultOptions());
+  LoopTree(mlir::Operation *root, bool isBand, const NestRequest &request);
+  /// The nest that `request` asks to perfect.
+  LoopTree(mlir::Operation *root, const NestRequest &request)
+      : LoopTree(root, request.siblings == Siblings::Keep, request) {}
   /// Just the perfectly nested loops of `band`, whatever their attributes.
   explicit LoopTree(llvm::ArrayRef<mlir::affine::AffineForOp> band);
 
@@ -87,14 +89,11 @@ public:
   /// The outermost loops of any kind in the statements, except in those of a
   /// pipelined loop.
   llvm::ArrayRef<mlir::Operation *> getInnerLoops() const { return innerLoops; }
-  /// The outermost `affine.for`s in the statements.
-  llvm::SmallVector<mlir::affine::AffineForOp> findInnerRoots() const;
 
 private:
-  static const PerfectionOptions &getDefaultOptions();
   void addLevel(mlir::Operation *loop);
   bool addTree(mlir::Operation *op, bool takesScfIf,
-               const PerfectionOptions &options);
+               const NestRequest &request);
 
   llvm::SmallVector<mlir::Operation *> levels, innerLoops;
   llvm::SmallVector<mlir::affine::AffineForOp> loops;

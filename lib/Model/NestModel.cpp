@@ -8,6 +8,7 @@
 #include "Model/Reach.h"
 #include "Model/SharedRegisters.h"
 
+#include "Model/Claims.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -33,11 +34,10 @@ namespace {
 /// Walks the members of a nest. Throws an `Obstacle` where it cannot go on.
 class Modeler {
 public:
-  Modeler(const LoopTree &tree, bool distinctArgs, bool promotesCells,
-          bool splitsLeaves)
+  Modeler(const LoopTree &tree, const NestRequest &request,
+          Granularity granularity)
       : tree(tree), reader(tree.getRoot()), bounds(tree.getRoot(), reader),
-        actions(model, tree, reader, distinctArgs),
-        promotesCells(promotesCells), splitsLeaves(splitsLeaves) {}
+        actions(model, tree, reader, request), granularity(granularity) {}
 
   NestModel run() {
     AffineForOp root = tree.getRoot();
@@ -53,6 +53,8 @@ public:
                          reader.getSymbols().end());
     for (const Symbol &symbol : model.symbols)
       model.scop.intervals.push_back(symbol.range);
+    if (!model.scop.parallelism.empty())
+      model.scop.parallelism.resize(model.loops.size());
     model.anchor = reader.getAnchor();
     llvm::append_range(model.flagged, bounds.getFlagged());
     actions.addProgress();
@@ -96,7 +98,7 @@ private:
   }
 
   void addLeafBody(Piece body, Nodes &nodes) {
-    if (!splitsLeaves)
+    if (!granularity.splitsLeaves)
       return addStatement(std::move(body), nodes);
     for (Piece &piece : splitLeaf(body))
       addStatement(std::move(piece), nodes);
@@ -206,7 +208,7 @@ private:
   }
 
   bool isPromotedStart(Operation *op) const {
-    return promotesCells && startsCell(op, tree) &&
+    return granularity.promotesCells && startsCell(op, tree) &&
            llvm::all_of(op->getOperands(), [&](Value operand) {
              return findRematerialization(operand, model.rematerialized, tree)
                         .value_or(Rematerialization::AtUse) <=
@@ -259,6 +261,10 @@ private:
                                        isNarrow);
     range.sources = {unsigned(model.loops.size())};
     model.loops.push_back(loop);
+    if (claimsIndependence(loop)) {
+      model.scop.parallelism.resize(model.loops.size());
+      model.scop.parallelism.back().kind = poly::Parallelism::Kind::Claimed;
+    }
     Value counter = loop.getInductionVar();
     reader.enter(counter, range);
     model.levels[counter] = depth++;
@@ -286,10 +292,27 @@ private:
     return node;
   }
 
+  /// Whether an affine map uses a size of `memref` that cannot be hoisted.
+  bool hasSymbolicSize(Value memref) const {
+    if (!isa<BaseMemRefType>(memref.getType()))
+      return false;
+    return llvm::any_of(memref.getUsers(), [&](Operation *user) {
+      if (isa<memref::CastOp>(user))
+        return hasSymbolicSize(user->getResult(0));
+      return isa<memref::DimOp>(user) && mustStaySymbol(user->getResult(0)) &&
+             !model.rematerialized.count(user->getResult(0)) &&
+             llvm::none_of(model.code, [&](const Code &code) {
+               return llvm::is_contained(code.invariantSizes,
+                                         user->getResult(0));
+             });
+    });
+  }
+
   void rejectCarriedSymbols() const {
     for (const Code &code : model.code)
       for (Value input : code.inputs)
-        if (model.registers.count(input) && mustStaySymbol(input))
+        if (model.registers.count(input) &&
+            (mustStaySymbol(input) || hasSymbolicSize(input)))
           throw Obstacle{input.getLoc(),
                          "an affine map uses this value, which can be neither "
                          "carried nor computed again"};
@@ -307,7 +330,7 @@ private:
   IndexReader reader;
   SpeculatedBounds bounds;
   ActionBuilder actions;
-  bool promotesCells, splitsLeaves;
+  Granularity granularity;
   unsigned depth = 0, numBranches = 0;
   double stackBytes = 0;
   /// These three describe the members around the current operation.
@@ -326,12 +349,11 @@ Type NestModel::getScalarType(unsigned storage) const {
              : cast<MemRefType>(value.getType()).getElementType();
 }
 
-std::variant<NestModel, Obstacle> polyperfect::buildModel(const LoopTree &tree,
-                                                          bool distinctArgs,
-                                                          bool promotesCells,
-                                                          bool splitsLeaves) {
+std::variant<NestModel, Obstacle>
+polyperfect::buildModel(const LoopTree &tree, const NestRequest &request,
+                        Granularity granularity) {
   try {
-    return Modeler(tree, distinctArgs, promotesCells, splitsLeaves).run();
+    return Modeler(tree, request, granularity).run();
   } catch (Obstacle &obstacle) {
     return std::move(obstacle);
   } catch (const poly::Overflow &overflow) {

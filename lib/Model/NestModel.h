@@ -67,15 +67,19 @@ struct NestModel {
   mlir::Type getScalarType(unsigned storage) const;
 };
 
+/// How finely a model takes the code apart.
+struct Granularity {
+  /// A local scalar that a prologue resets is taken out of memory into a
+  /// register, whose start needs no guard.
+  bool promotesCells = false;
+  /// An innermost body may be several statements.
+  bool splitsLeaves = false;
+};
+
 /// Reads the nest, or tells why it cannot be read. Changes no IR.
-///
-/// With `promotesCells`, a local scalar that a prologue resets is taken out of
-/// memory into a register, whose start needs no guard. With `splitsLeaves`, an
-/// innermost body may be several statements.
 std::variant<NestModel, Obstacle> buildModel(const LoopTree &tree,
-                                             bool distinctArgs,
-                                             bool promotesCells = false,
-                                             bool splitsLeaves = false);
+                                             const NestRequest &request,
+                                             Granularity granularity = {});
 
 } // namespace polyperfect
 

@@ -90,14 +90,13 @@ namespace {
 class Describer {
 public:
   Describer(const NestModel &model, const poly::Plan &plan,
-            const PerfectionOptions &options, ValueNamer nameValue)
-      : model(model), plan(plan), options(options), nameValue(nameValue),
+            llvm::StringRef path, ValueNamer nameValue)
+      : model(model), plan(plan), path(path), nameValue(nameValue),
         input(model.scop) {}
 
   Nest run() {
     Nest nest;
-    nest.isRescheduled = llvm::is_contained(plan.stages, "schedule") ||
-                         llvm::is_contained(plan.stages, "tile");
+    nest.isRescheduled = plan.hasNewOrder();
     nest.scheduleBefore = plan.refusal ? printSchedule() : plan.scheduleBefore;
     nest.context = print(model.scop.context);
     nest.stages = plan.stages;
@@ -108,7 +107,7 @@ public:
       nest.statements.push_back(describeStatement(action));
     if (plan.refusal)
       return nest;
-    if (!options.report.empty())
+    if (!path.empty())
       for (int64_t wish : kSampleSizes)
         addSizing(wish);
     for (const poly::PerfectNest &perfect : plan.nests)
@@ -215,7 +214,7 @@ private:
           countIterations(perfect, model.scop.context, sizing.values);
       nest.samples.push_back(std::move(sample));
     }
-    if (isHtml(options.report))
+    if (isHtml(path))
       draw(perfect, nest);
     return nest;
   }
@@ -305,7 +304,7 @@ private:
 
   const NestModel &model;
   const poly::Plan &plan;
-  const PerfectionOptions &options;
+  llvm::StringRef path;
   ValueNamer nameValue;
   InputTree input;
   std::vector<Sizing> sizings;
@@ -314,9 +313,9 @@ private:
 } // namespace
 
 Nest report::describe(const NestModel &model, const poly::Plan &plan,
-                      const PerfectionOptions &options, ValueNamer nameValue) {
+                      llvm::StringRef path, ValueNamer nameValue) {
   try {
-    return Describer(model, plan, options, nameValue).run();
+    return Describer(model, plan, path, nameValue).run();
   } catch (const poly::Overflow &) {
     return {};
   }

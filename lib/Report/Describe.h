@@ -13,9 +13,10 @@ using ValueNamer = llvm::function_ref<std::string(mlir::Value)>;
 std::optional<Place> toPlace(mlir::Location location);
 
 /// The members of a nest's report that come from its model and its plan. The IR
-/// of `model` must still be there.
+/// of `model` must still be there. `path` is that of the report, and empty if
+/// only the guards are wanted.
 Nest describe(const NestModel &model, const poly::Plan &plan,
-              const PerfectionOptions &options, ValueNamer nameValue);
+              llvm::StringRef path, ValueNamer nameValue);
 
 } // namespace polyperfect::report
 

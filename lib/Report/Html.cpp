@@ -1,7 +1,7 @@
 #include "Report/Html.h"
 
 #include "Report/Svg.h"
-#include "polyhedral/Analysis/Cost.h"
+#include "polyhedral/Cost/Cost.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Base64.h"

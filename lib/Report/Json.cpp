@@ -1,7 +1,7 @@
 #include "Report/Json.h"
 
-#include "Guards/AnswerFile.h"
-#include "JsonFile.h"
+#include "Exchange/AnswerFile.h"
+#include "Files/JsonFile.h"
 
 #include "llvm/ADT/MapVector.h"
 

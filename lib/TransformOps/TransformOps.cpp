@@ -1,6 +1,7 @@
 #include "polyperfect/TransformOps.h"
 
 #include "Model/LoopTree.h"
+#include "polyhedral/FileName.h"
 #include "polyperfect/Perfection.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -15,11 +16,9 @@
 #include "TransformOps.h.inc"
 #define GET_OP_CLASSES
 #include "TransformOps.cpp.inc"
-#include "polyhedral/FileName.h"
 
 using namespace mlir;
 using namespace polyperfect;
-using affine::AffineForOp;
 
 static std::optional<std::string> parseOptions(StringRef settings,
                                                PerfectionOptions &options) {
@@ -48,15 +47,15 @@ LogicalResult PerfectOp::verify() {
 }
 
 /// A loop inside another of `loops` is perfected with that one.
-static SmallVector<AffineForOp>
+static SmallVector<Operation *>
 keepOutermost(const SetVector<Operation *> &loops) {
-  SmallVector<AffineForOp> outermost;
+  SmallVector<Operation *> outermost;
   for (Operation *loop : loops) {
     Operation *outer = loop->getParentOp();
     while (outer && !loops.contains(outer))
       outer = outer->getParentOp();
     if (!outer)
-      outermost.push_back(cast<AffineForOp>(loop));
+      outermost.push_back(loop);
   }
   return outermost;
 }
@@ -70,10 +69,13 @@ PerfectOp::apply(transform::TransformRewriter &rewriter,
     return emitDefiniteFailure(*error);
   SetVector<Operation *> targets;
   for (Operation *target : state.getPayloadOps(getTarget())) {
-    if (!isa<AffineForOp>(target)) {
-      DiagnosedSilenceableFailure failure = emitSilenceableError()
-                                            << "expected 'affine.for', not '"
-                                            << target->getName() << "'";
+    if (!isOfKind(target, options.loops)) {
+      DiagnosedSilenceableFailure failure =
+          emitSilenceableError()
+          << "expected "
+          << (options.loops == LoopKinds::All ? "a counted loop"
+                                              : "'affine.for'")
+          << ", not '" << target->getName() << "'";
       failure.attachNote(target->getLoc()) << "the target is here";
       return failure;
     }
@@ -82,14 +84,14 @@ PerfectOp::apply(transform::TransformRewriter &rewriter,
 
   SmallVector<Operation *> nests;
   SmallVector<Obstacle, 0> obstacles;
-  for (AffineForOp root : keepOutermost(targets)) {
+  for (Operation *root : keepOutermost(targets)) {
     bool wasSkipped = isSkipped(root);
     FailureOr<PerfectionResult> result =
         perfectLoopNest(rewriter, root, options);
     if (failed(result))
       return DiagnosedSilenceableFailure::definiteFailure();
     if (!wasSkipped && result->obstacles.empty())
-      nests.append(result->nests.begin(), result->nests.end());
+      nests.append(result->loops);
     obstacles.append(result->obstacles);
   }
   results.set(cast<OpResult>(getNests()), nests);

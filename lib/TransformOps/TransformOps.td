@@ -9,9 +9,9 @@ include "mlir/Interfaces/SideEffectInterfaces.td"
 def PerfectOp : Op<Transform_Dialect, "polyperfect.perfect", [
     DeclareOpInterfaceMethods<TransformOpInterface>,
     FunctionalStyleTransformOpTrait, MemoryEffectsOpInterface]> {
-  let summary = "Turn trees of affine.for into perfect nests";
+  let summary = "Turn trees of loops into perfect nests";
   let description = [{
-    Perfects each `affine.for` of `target`, with all that is inside it, and
+    Perfects each loop of `target`, with all that is inside it, and
     consumes the handle. `options` are those of `--affine-loop-perfection`. The
     result holds the outermost loop of each perfect nest. A nest that is
     declined stays as it was, and is a silenceable failure.

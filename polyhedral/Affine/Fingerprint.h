@@ -17,6 +17,14 @@ public:
   Fingerprint &operator<<(const Clause &clause);
   Fingerprint &operator<<(const Condition &condition);
 
+  Fingerprint &operator<<(std::string_view text) {
+    (*this << int64_t(text.size())).bytes += text;
+    return *this;
+  }
+  template <typename T, typename = std::enable_if_t<std::is_enum_v<T>>>
+  Fingerprint &operator<<(T choice) {
+    return *this << int64_t(choice);
+  }
   template <typename T>
   Fingerprint &operator<<(const std::vector<T> &items) {
     *this << int64_t(items.size());

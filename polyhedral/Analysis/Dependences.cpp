@@ -41,6 +41,8 @@ bool Dependences::mayOverlap(const Access &a, const Access &b,
   const Storage &first = a.storage ? scop.storages[*a.storage] : anything;
   const Storage &other = b.storage ? scop.storages[*b.storage] : anything;
   return !first.scope && !other.scope &&
+         (first.distinctGroup == 0 ||
+          first.distinctGroup != other.distinctGroup) &&
          poly::mayOverlap(first.origin, other.origin);
 }
 

@@ -95,19 +95,19 @@ private:
 
 } // namespace
 
-void poly::deriveGuards(PerfectNest &perfect, const PerfectionOptions &options,
+void poly::deriveGuards(PerfectNest &perfect, const Request &request,
                         Prover &prover) {
-  GuardMethod method = findGuardMethod(options);
+  const GuardMethod &method = request.guards;
   perfect.guardLog = {};
   perfect.guardLog.baseline = getName(method.baseline);
   GuardChooser chooser(perfect, prover);
   chooser.chooseGuards(method.baseline);
   if (method.baseline == BuiltinStrategy::Minimal)
     minimizeGuards(perfect, chooser.getLoops(), prover.getParameters(),
-                   options.maxOperations);
+                   request.maxOperations);
   if ((method.registered || method.answers) &&
       takeAnswers(perfect, method, prover.getParameters(),
-                  options.maxOperations)) {
+                  request.maxOperations)) {
     perfect.guardLog.areTestsLeast.reset();
     if (method.baseline == BuiltinStrategy::Plain)
       perfect.body = arrangeApart(perfect.blocks);

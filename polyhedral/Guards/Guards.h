@@ -4,6 +4,7 @@
 #include "polyhedral/Guards/Strategies.h"
 #include "polyhedral/Isl/Prover.h"
 #include "polyhedral/Model/PerfectNest.h"
+#include "polyhedral/Request.h"
 
 namespace polyperfect::poly {
 
@@ -13,8 +14,7 @@ namespace polyperfect::poly {
 /// The band gives the hull, and each filter the domain of its block. Every
 /// guard is checked against those two, whichever strategy chose it. A search or
 /// a strategy from outside has a budget of its own.
-void deriveGuards(PerfectNest &perfect, const PerfectionOptions &options,
-                  Prover &prover);
+void deriveGuards(PerfectNest &perfect, const Request &request, Prover &prover);
 
 /// The constraints in the body of `perfect` before any search.
 unsigned countConstraintsUnsearched(PerfectNest perfect, Prover &prover);

@@ -68,17 +68,17 @@ poly::findBuiltinStrategy(std::string_view name) {
   return std::nullopt;
 }
 
-GuardMethod poly::findGuardMethod(const PerfectionOptions &options) {
-  if (auto builtin = findBuiltinStrategy(options.guards))
-    return {*builtin};
-  if (const GuardStrategy *registered = findRegistered(options.guards))
-    return {registered->usesMaySet() ? BuiltinStrategy::Relaxed
+GuardMethod poly::findGuardMethod(const std::string &guards,
+                                  const GuardAnswers *answers) {
+  if (auto builtin = findBuiltinStrategy(guards))
+    return {guards, *builtin};
+  if (const GuardStrategy *registered = findRegistered(guards))
+    return {guards,
+            registered->usesMaySet() ? BuiltinStrategy::Relaxed
                                      : BuiltinStrategy::Irredundant,
             registered};
-  static const GuardAnswers none;
-  const GuardAnswers &answers =
-      options.guardAnswers ? *options.guardAnswers : none;
-  return {answers.baseline, nullptr, &answers};
+  return {guards, answers ? answers->baseline : BuiltinStrategy::Irredundant,
+          nullptr, answers};
 }
 
 std::vector<std::string> poly::getGuardStrategyNames() {
@@ -104,14 +104,4 @@ bool poly::isAnswerFile(std::string_view guards) {
 bool poly::isGuardStrategy(const std::string &guards) {
   return findBuiltinStrategy(guards) || isAnswerFile(guards) ||
          findRegistered(guards);
-}
-
-bool poly::usesMaySet(const PerfectionOptions &options) {
-  BuiltinStrategy baseline = findGuardMethod(options).baseline;
-  return baseline == BuiltinStrategy::Relaxed ||
-         baseline == BuiltinStrategy::Minimal;
-}
-
-bool poly::searchesForGuards(const PerfectionOptions &options) {
-  return findGuardMethod(options).baseline == BuiltinStrategy::Minimal;
 }

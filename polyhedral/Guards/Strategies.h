@@ -2,13 +2,19 @@
 #ifndef POLYPERFECT_POLYHEDRAL_GUARDS_STRATEGIES_H
 #define POLYPERFECT_POLYHEDRAL_GUARDS_STRATEGIES_H
 
-#include "polyperfect/Options.h"
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
 
 namespace polyperfect {
 class GuardStrategy;
 } // namespace polyperfect
 
 namespace polyperfect::poly {
+
+struct GuardAnswers;
 
 enum class BuiltinStrategy : uint8_t { Irredundant, Plain, Relaxed, Minimal };
 
@@ -17,16 +23,28 @@ std::optional<BuiltinStrategy> findBuiltinStrategy(std::string_view name);
 
 /// What the option `guards` stands for.
 struct GuardMethod {
+  /// The value of the option.
+  std::string name = "irredundant";
   /// It poses the problems, and answers those that get no right answer from
   /// outside.
   BuiltinStrategy baseline = BuiltinStrategy::Irredundant;
   /// At most one of these is set.
   const GuardStrategy *registered = nullptr;
   const GuardAnswers *answers = nullptr;
+  /// Whether it stands in for a method that spent the budget.
+  bool isForLackOfBudget = false;
+
+  /// Whether it wants to know where else a block may run.
+  bool usesMaySet() const {
+    return baseline == BuiltinStrategy::Relaxed || searches();
+  }
+  /// Whether it searches for the least guards.
+  bool searches() const { return baseline == BuiltinStrategy::Minimal; }
 };
 
-/// `options.guards` must be valid.
-GuardMethod findGuardMethod(const PerfectionOptions &options);
+/// `guards` must be valid. If it names a file, `answers` are those in it.
+GuardMethod findGuardMethod(const std::string &guards,
+                            const GuardAnswers *answers = nullptr);
 
 /// The built-in strategies, and then the registered ones.
 std::vector<std::string> getGuardStrategyNames();
@@ -35,11 +53,6 @@ std::string listGuardStrategies();
 /// Whether `guards` is one of them.
 bool isGuardStrategy(const std::string &guards);
 bool isAnswerFile(std::string_view guards);
-
-/// Whether the strategy wants to know where else a block may run.
-bool usesMaySet(const PerfectionOptions &options);
-/// Whether it searches for the least guards.
-bool searchesForGuards(const PerfectionOptions &options);
 
 } // namespace polyperfect::poly
 

@@ -45,10 +45,6 @@ Deadline::~Deadline() {
   timer.join();
 }
 
-bool Deadline::isAnyPast() {
-  return innermostDeadline && innermostDeadline->isPast;
-}
-
 std::string Deadline::explain() const {
   return "the work was stopped after " + std::to_string(limit.count() / 1000) +
          " s of processor time, a limit that grows with max-operations";

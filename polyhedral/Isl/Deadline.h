@@ -35,9 +35,6 @@ public:
   /// The reason for declining, if it has passed.
   std::string explain() const;
 
-  /// Whether the innermost deadline of this thread has passed.
-  static bool isAnyPast();
-
 private:
   friend class IslContext;
   static void watch(isl_ctx *context);

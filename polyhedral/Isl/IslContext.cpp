@@ -2,6 +2,8 @@
 
 #include "polyhedral/Isl/Deadline.h"
 
+#include "polyhedral/Budget.h"
+#include <algorithm>
 #include <isl/options.h>
 #include <isl/val.h>
 
@@ -13,26 +15,60 @@ polyperfect::poly::describeInternalError(const std::exception &error) {
          error.what();
 }
 
-IslContext::IslContext(uint64_t maxOperations) : context(isl_ctx_alloc()) {
+IslContext::IslContext(uint64_t maxOperations, unsigned numParts)
+    : context(isl_ctx_alloc()), budget(Budget::getCurrent()),
+      numParts(numParts) {
   isl_options_set_on_error(context, ISL_ON_ERROR_CONTINUE);
-  isl_ctx_set_max_operations(context, maxOperations);
+  renewQuota(maxOperations);
   Deadline::watch(context);
 }
 
 IslContext::~IslContext() {
   Deadline::release(context);
+  refundUnused();
   isl_ctx_free(context);
+}
+
+static bool takesOperation(isl_ctx *context) {
+  isl_val *probe = isl_val_zero(context);
+  bool isTaken = probe != nullptr;
+  isl_val_free(probe);
+  return isTaken;
+}
+
+// isl does not tell how many operations it has done, only whether a quota
+// allows one more. So this closes in on the count from above, to a sixteenth.
+void IslContext::refundUnused() {
+  if (reserved == 0)
+    return;
+  uint64_t tooFew = 0, enough = 16;
+  auto isEnough = [&](uint64_t quota) {
+    isl_ctx_set_max_operations(context, quota);
+    return takesOperation(context);
+  };
+  for (; enough < reserved && !isEnough(enough); enough *= 2)
+    tooFew = enough;
+  for (int step = 0; step < 4 && tooFew > 0; ++step) {
+    uint64_t middle = tooFew + (enough - tooFew) / 2;
+    (isEnough(middle) ? enough : tooFew) = middle;
+  }
+  budget->refund(reserved - std::min(enough, reserved));
+  reserved = 0;
 }
 
 // The last error does not tell: a spent quota often causes a second error.
 bool IslContext::isQuotaSpent() const {
-  isl_val *probe = isl_val_zero(context);
-  bool spent = probe == nullptr || isOvercharged();
-  isl_val_free(probe);
-  return spent;
+  return !takesOperation(context) || isOvercharged();
 }
 
-void IslContext::renewQuota() {
+void IslContext::renewQuota(uint64_t operations) {
+  refundUnused();
+  maxOperations = operations;
+  if (budget)
+    reserved =
+        budget->reserve(operations - operations / numParts * (numParts - 1));
+  isl_ctx_set_max_operations(context, budget ? std::max<uint64_t>(reserved, 1)
+                                             : operations);
   isl_ctx_reset_error(context);
   isl_ctx_reset_operations(context);
   charged = 0;
@@ -52,8 +88,7 @@ bool IslContext::withinBudget(const std::function<void()> &work) const {
 }
 
 bool IslContext::isOvercharged() const {
-  uint64_t quota = isl_ctx_get_max_operations(context);
-  return quota != 0 && charged > quota;
+  return maxOperations != 0 && charged > maxOperations;
 }
 
 void IslContext::charge(uint64_t work) const {

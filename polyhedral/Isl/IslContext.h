@@ -9,6 +9,8 @@
 
 namespace polyperfect::poly {
 
+class Budget;
+
 /// A bug of ours. Only the code that owns a whole nest catches it, to leave the
 /// nest as it was and say so.
 struct InternalError : std::logic_error {
@@ -32,15 +34,18 @@ struct QuotaSpent : isl::exception {
 /// costs would otherwise depend on the jobs before it.
 class IslContext {
 public:
-  /// 0 is no limit.
-  explicit IslContext(uint64_t maxOperations);
+  /// 0 is no limit. The current `Budget` may allow less. A context that is
+  /// mostly charged asks it for only one part in `numParts`.
+  explicit IslContext(uint64_t maxOperations, unsigned numParts = 1);
   ~IslContext();
   IslContext(const IslContext &) = delete;
   IslContext &operator=(const IslContext &) = delete;
 
   isl::ctx get() const { return context; }
   bool isQuotaSpent() const;
-  void renewQuota();
+  void renewQuota() { renewQuota(maxOperations); }
+  void renewQuota(uint64_t operations);
+  uint64_t getMaxOperations() const { return maxOperations; }
 
   /// Runs `work`, and returns false if that spent the quota, or that of another
   /// context by `charge`. Any other error of isl becomes an `InternalError`.
@@ -65,8 +70,12 @@ public:
 
 private:
   bool isOvercharged() const;
+  void refundUnused();
 
   isl_ctx *context;
+  Budget *budget;
+  unsigned numParts;
+  uint64_t maxOperations = 0, reserved = 0;
   mutable uint64_t charged = 0;
 };
 

@@ -22,7 +22,7 @@ static constexpr uint64_t kEntriesPerOperation = 32;
 
 Prover::Prover(Condition context, Parameters &parameters,
                uint64_t maxOperations)
-    : isl(maxOperations),
+    : isl(maxOperations, /*numParts=*/4),
       perQuestion(maxOperations / kQuestionsPerBudget + (maxOperations != 0)),
       context(std::move(context)), parameters(parameters) {}
 
@@ -320,10 +320,8 @@ Feasibility Prover::askIsl(const LinearSystem &system, Witness *point) {
   isl.chargeSolving(numRows);
   isl.charge((weight - 1) * numRows * numRows);
   if (!solver)
-    solver.emplace(0);
-  if (perQuestion != 0)
-    isl_ctx_set_max_operations(solver->get().get(), 1 + perQuestion / weight);
-  solver->renewQuota();
+    solver.emplace(perQuestion);
+  solver->renewQuota(perQuestion == 0 ? 0 : 1 + perQuestion / weight);
 
   Feasibility feasibility = Feasibility::Unknown;
   auto solve = [&] {

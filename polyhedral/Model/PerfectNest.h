@@ -62,6 +62,9 @@ struct PerfectNest {
   /// Whether the innermost loop's `iter_args` have no first value but those of
   /// `starts`. The others are then poison, which tells a consumer so.
   bool restartsInBody = false;
+  /// The loops for which the input claims independent iterations, and that
+  /// still have them.
+  std::vector<unsigned> independentLevels = {};
 
   /// The starts, and then the statements of the blocks.
   template <typename Visit>

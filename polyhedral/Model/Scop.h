@@ -70,6 +70,8 @@ struct Storage {
   bool fitsInMemory = false;
   /// A tensor must still bufferize, which limits how it may be carried.
   bool isTensor = false;
+  /// Buffers of the same group, other than 0, do not overlap each other.
+  unsigned distinctGroup = 0;
 };
 
 struct Access {
@@ -170,6 +172,25 @@ struct Node {
   std::optional<bool> dataTest;
 };
 
+/// What the input says of the iterations of one of its loops.
+struct Parallelism {
+  enum class Kind : uint8_t {
+    None,
+    /// An attribute says that they are independent. It may be dropped.
+    Claimed,
+    /// The loop is parallel, and must stay so.
+    Required,
+  };
+  Kind kind = Kind::None;
+  /// Of the operation, for messages.
+  std::string name = {};
+  /// Whether its counters name threads, so that it cannot merge with another.
+  bool isMapped = false;
+  bool hasReduction = false;
+  /// Whether its bounds are operands, and not affine maps.
+  bool takesValues = false;
+};
+
 struct Scop {
   Loops enclosing;
   /// What is known of the parameters and the enclosing counters.
@@ -183,6 +204,10 @@ struct Scop {
   unsigned indexWidth = 64;
   /// Of the parameters. One that has none may be any index.
   std::vector<Interval> intervals;
+  /// By the numbers in `Loop::sources`. Empty if there is none.
+  std::vector<Parallelism> parallelism;
+  /// The parameters that no affine map may use where the nest stands.
+  std::vector<unsigned> nonAffineParameters;
 
   Interval intervalOf(unsigned parameter) const {
     return parameter < intervals.size() ? intervals[parameter]
@@ -207,11 +232,17 @@ struct Scop {
 
 /// Thrown by a stage that cannot go on. The nest is then declined.
 struct Refusal : std::runtime_error {
+  enum class Cause : uint8_t { Nest, Budget, Overflow };
+
   explicit Refusal(const std::string &reason, const Loop *loop = nullptr)
       : std::runtime_error(reason) {
     if (loop && !loop->sources.empty())
       source = loop->sources.front();
   }
+  Refusal(const std::string &reason, Cause cause)
+      : std::runtime_error(reason), cause(cause) {}
+
+  Cause cause = Cause::Nest;
   /// The input's loop that is the cause.
   std::optional<unsigned> source;
 };

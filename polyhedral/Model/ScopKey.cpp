@@ -10,7 +10,7 @@ Fingerprint &poly::operator<<(Fingerprint &key, const Loop &loop) {
 Fingerprint &poly::operator<<(Fingerprint &key, const Storage &storage) {
   return key << int64_t(storage.origin) << storage.isRegister << storage.scope
              << storage.isExpandable << storage.bytes << storage.fitsInMemory
-             << storage.isTensor;
+             << storage.isTensor << storage.distinctGroup;
 }
 
 Fingerprint &poly::operator<<(Fingerprint &key, const Access &access) {
@@ -32,9 +32,13 @@ Fingerprint &poly::operator<<(Fingerprint &key, const Node &node) {
 }
 
 Fingerprint &poly::operator<<(Fingerprint &key, const Scop &scop) {
+  key << scop.numParameters << int64_t(scop.parallelism.size());
   for (unsigned k = 0; k < scop.numParameters; ++k)
     key << int64_t(scop.intervalOf(k).least)
         << int64_t(scop.intervalOf(k).greatest);
-  return key << scop.enclosing << scop.context << scop.numParameters
+  for (const Parallelism &loop : scop.parallelism)
+    key << loop.kind << std::string_view(loop.name) << loop.isMapped
+        << loop.hasReduction << loop.takesValues;
+  return key << scop.nonAffineParameters << scop.enclosing << scop.context
              << scop.storages << scop.actions << scop.root << scop.indexWidth;
 }

@@ -28,8 +28,8 @@ void poly::runStep(IslContext &isl, const char *name,
   isl.renewQuota();
   if (!isl.withinBudget(work))
     throw Refusal("isl spent its budget of " +
-                  std::to_string(isl_ctx_get_max_operations(isl.get().get())) +
-                  " operations on " + name + "; raise max-operations");
+                  std::to_string(isl.getMaxOperations()) + " operations on " +
+                  name + "; raise max-operations");
 }
 
 IslScop::IslScop(const IslContext &isl, const Scop &scop, Node tree)
@@ -147,8 +147,7 @@ const std::vector<Dependence> &IslScop::getDependences() {
   if (dependences)
     return *dependences;
   Parameters parameters(scop.numParameters);
-  Dependences test(scop, parameters,
-                   isl_ctx_get_max_operations(isl.get().get()));
+  Dependences test(scop, parameters, isl.getMaxOperations());
   std::vector<Site> sites = collectSites(root, scop.enclosing);
   unsigned base = scop.enclosing.size();
   std::vector<Dependence> found;

@@ -40,7 +40,7 @@ static void checkScales(const IslContext &isl, const isl::union_map &times) {
   });
 }
 
-/// The bounds of a tile multiply a counter by the tile's size. Such polyhedra
+/// Both bounds of a tile multiply a counter by the tile's size. Such polyhedra
 /// have so many vertices that one step of the scheduler takes minutes.
 static bool isTiled(const IslContext &isl, const isl::union_set &domain) {
   bool found = false;
@@ -52,11 +52,15 @@ static bool isTiled(const IslContext &isl, const isl::union_set &domain) {
           plain.get(), isl_dim_set, isl_dim_param, isl_dim_div, isl_dim_cst);
       std::unique_ptr<isl_mat, decltype(&isl_mat_free)> owner(rows,
                                                               &isl_mat_free);
-      for (int row = 0; row < isl_mat_rows(rows); ++row)
-        for (int k = 0; k < int(statement.tuple_dim()); ++k)
-          found |= isl.manage(isl_mat_get_element_val(rows, row, k))
-                       .abs()
-                       .gt(kMaxConstantTerm);
+      for (int k = 0; k < int(statement.tuple_dim()); ++k) {
+        bool rises = false, falls = false;
+        for (int row = 0; row < isl_mat_rows(rows); ++row) {
+          isl::val factor = isl.manage(isl_mat_get_element_val(rows, row, k));
+          rises |= factor.gt(kMaxConstantTerm);
+          falls |= factor.lt(-kMaxConstantTerm);
+        }
+        found |= rises && falls;
+      }
     });
   });
   return found;
@@ -64,7 +68,7 @@ static bool isTiled(const IslContext &isl, const isl::union_set &domain) {
 
 isl::schedule poly::computeSchedule(IslScop &scop) {
   const IslContext &isl = scop.getIsl();
-  if (!getenv("NOTILE") && isTiled(isl, scop.getDomain()))
+  if (isTiled(isl, scop.getDomain()))
     throw Refusal("its bounds are those of tiles, on which isl's scheduler "
                   "takes too long");
   isl_ctx *context = isl.get().get();

@@ -1,7 +1,7 @@
 #include "polyhedral/Search/Candidates.h"
 
-#include "polyhedral/Analysis/CostModel.h"
-#include "polyhedral/Analysis/Waste.h"
+#include "polyhedral/Cost/CostModel.h"
+#include "polyhedral/Cost/ScratchSize.h"
 #include "polyhedral/Isl/IslSets.h"
 #include "polyhedral/Schedule/ScheduleTree.h"
 #include "polyhedral/Stages/Forks.h"
@@ -12,8 +12,8 @@ using namespace polyperfect;
 using namespace polyperfect::poly;
 
 CandidatePricer::CandidatePricer(const IslScop &scop, const Node &root,
-                                 const PerfectionOptions &options)
-    : scop(scop), root(root), options(options),
+                                 const Request &request)
+    : scop(scop), root(root), request(request),
       sites(collectSites(root, scop.getScop().enclosing)) {
   const IslContext &isl = scop.getIsl();
   for (const Site &site : sites) {
@@ -57,13 +57,13 @@ StatementSet CandidatePricer::findUsers(unsigned storage) const {
 
 /// Adds the cycles of the trees of `schedule` to `cycles`.
 static double addTrees(double cycles, const Schedule &schedule,
-                       CostModel &model, const PerfectionOptions &options,
+                       CostModel &model, const Request &request,
                        Dependences &dependences, double cutoff) {
   std::vector<bool> isExpanded =
       markExpanded(dependences.getScop(), schedule.expansions);
   for (const Node &tree : schedule.trees)
     cycles += model
-                  .of(previewNest(tree, isExpanded, options, dependences),
+                  .of(previewNest(tree, isExpanded, request, dependences),
                       isExpanded, cutoff - cycles)
                   .cycles;
   return cycles;
@@ -75,25 +75,25 @@ double CandidatePricer::price(const Candidate &order,
     try {
   const Scop &input = scop.getScop();
   Parameters parameters(input.numParameters);
-  Prover prover(input.context, parameters, options.maxOperations);
+  Prover prover(input.context, parameters, request.maxOperations);
   std::vector<Node> trees = readTrees(scop, toSchedule({order}), prover);
   // The rest of the statements show which scalars must become arrays.
   trees.push_back(selectStatements(root, ~nest));
   Reordering reordering = reorder(input, std::move(trees), prover);
   Schedule &schedule = reordering.schedule;
   schedule.trees.pop_back();
-  if (!isAffordable(schedule.expansions, input, parameters, options))
+  if (!isAffordable(schedule.expansions, input, parameters, request))
     return kUnaffordable;
 
-  Dependences dependences(reordering.scop, parameters, options.maxOperations);
-  CostModel model(input, options, dependences);
+  Dependences dependences(reordering.scop, parameters, request.maxOperations);
+  CostModel model(input, request, dependences);
   double cycles = 0;
   for (const Expansion &array : schedule.expansions) {
     StatementSet users = findUsers(array.storage);
     cycles += model.cyclesOf(array) * double((users & members).count()) /
               double(users.count());
   }
-  return addTrees(cycles, schedule, model, options, dependences, cutoff);
+  return addTrees(cycles, schedule, model, request, dependences, cutoff);
 } catch (const Refusal &) {
   return kUnaffordable;
 } catch (const Overflow &) {
@@ -103,13 +103,13 @@ double CandidatePricer::price(const Candidate &order,
 double CandidatePricer::priceOriginal() const try {
   const Scop &input = scop.getScop();
   Parameters parameters(input.numParameters);
-  Dependences dependences(input, parameters, options.maxOperations);
-  Resolution schedule = resolveForks(root, options, dependences);
-  CostModel model(input, options, dependences);
+  Dependences dependences(input, parameters, request.maxOperations);
+  Resolution schedule = resolveForks(root, request, dependences);
+  CostModel model(input, request, dependences);
   double cycles = 0;
   for (const Expansion &array : schedule.expansions)
     cycles += model.cyclesOf(array);
-  return addTrees(cycles, schedule, model, options, dependences, kUnaffordable);
+  return addTrees(cycles, schedule, model, request, dependences, kUnaffordable);
 } catch (const Refusal &) {
   return kUnaffordable;
 } catch (const Overflow &) {

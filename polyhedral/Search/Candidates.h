@@ -2,8 +2,8 @@
 #define POLYPERFECT_POLYHEDRAL_SEARCH_CANDIDATES_H
 
 #include "polyhedral/Analysis/Dependences.h"
+#include "polyhedral/Request.h"
 #include "polyhedral/Search/Rows.h"
-#include "polyperfect/Options.h"
 
 namespace polyperfect::poly {
 
@@ -23,7 +23,7 @@ class CandidatePricer {
 public:
   /// `root` is the tree of `scop`, without conditions, and must outlive this.
   CandidatePricer(const IslScop &scop, const Node &root,
-                  const PerfectionOptions &options);
+                  const Request &request);
 
   /// `{ Statement[i] -> time }`, for the statements in `orders`.
   isl::schedule toSchedule(const Candidates &orders) const;
@@ -34,7 +34,7 @@ public:
   double price(const Candidate &order, const StatementSet &members,
                const StatementSet &nest, double cutoff) const;
 
-  /// The cycles of the input's own order, as `options.siblings` resolves it.
+  /// The cycles of the input's own order, as `request.siblings` resolves it.
   double priceOriginal() const;
 
   /// The statements that touch `storage`.
@@ -43,7 +43,7 @@ public:
 private:
   const IslScop &scop;
   const Node &root;
-  const PerfectionOptions &options;
+  const Request &request;
   std::vector<Site> sites;
   /// `{ Statement[i] }`, for each statement.
   std::vector<isl::set> domains;

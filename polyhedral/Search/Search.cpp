@@ -1,8 +1,9 @@
 #include "polyhedral/Search/Search.h"
 
-#include "polyhedral/Analysis/CostModel.h"
+#include "polyhedral/Cost/CostModel.h"
 #include "polyhedral/Search/Candidates.h"
 
+#include "polyhedral/Budget.h"
 #include <algorithm>
 
 using namespace polyperfect;
@@ -30,11 +31,11 @@ using Offers = std::vector<Offer>;
 class Searcher {
 public:
   Searcher(IslContext &isl, IslScop &scop, const Node &root,
-           const PerfectionOptions &options)
-      : isl(isl), scop(scop.getScop()), options(options), finder(scop, root),
-        pricer(scop, root, options), whole(finder.getWholeNest()),
-        budget(1 + (options.maxOperations == 0 ? kDefaultMaxOperations
-                                               : options.maxOperations) /
+           const Request &request)
+      : isl(isl), scop(scop.getScop()), request(request), finder(scop, root),
+        pricer(scop, root, request), whole(finder.getWholeNest()),
+        budget(1 + (request.maxOperations == 0 ? kDefaultMaxOperations
+                                               : request.maxOperations) /
                        kOperationsPerCandidate) {}
 
   SearchResult run() {
@@ -61,7 +62,11 @@ private:
   /// One spent quota ends the search, with what it has found.
   void attempt(const std::function<void()> &work) {
     isl.renewQuota();
-    hasGivenUp = hasGivenUp || spent > 2 * budget || !isl.withinBudget(work);
+    // The order that it finds must still be checked and turned into loops.
+    const Budget *all = Budget::getCurrent();
+    hasGivenUp = hasGivenUp || spent > 2 * budget ||
+                 (all && all->getLeft() < request.maxOperations / 6) ||
+                 !isl.withinBudget(work);
   }
 
   /// Where the first of `count` equal shares of the work up to `end` stops.
@@ -71,8 +76,8 @@ private:
 
   /// The finest nests that are legal, and the finest that expand no scalar.
   std::vector<std::vector<StatementSet>> findPartitions() const {
-    if (options.siblings == Siblings::Concatenate ||
-        options.siblings == Siblings::Fuse)
+    if (request.siblings == Siblings::Concatenate ||
+        request.siblings == Siblings::Fuse)
       return {{whole.members}};
     StatementGraph graph = whole.getGraph();
     closeTransitively(graph);
@@ -93,8 +98,8 @@ private:
   /// Nothing unless all nests together cost less than `cutoff`.
   std::optional<Offer> arrangeNests(const std::vector<StatementSet> &parts,
                                     double cutoff, uint64_t end) {
-    bool mayJoin = options.siblings != Siblings::Distribute &&
-                   options.statements != Statements::Distribute;
+    bool mayJoin = request.siblings != Siblings::Distribute &&
+                   request.statements != Statements::Distribute;
     std::vector<Nest> nests;
     for (size_t k = 0; k < parts.size(); ++k) {
       size_t numLeft = 2 * (parts.size() - k);
@@ -268,7 +273,7 @@ private:
 
   IslContext &isl;
   const Scop &scop;
-  const PerfectionOptions &options;
+  const Request &request;
   RowFinder finder;
   CandidatePricer pricer;
   Group whole;
@@ -285,8 +290,7 @@ private:
 } // namespace
 
 SearchResult poly::searchSchedule(IslContext &isl, IslScop &scop,
-                                  const Node &root,
-                                  const PerfectionOptions &options) {
+                                  const Node &root, const Request &request) {
   const std::vector<Action> &actions = scop.getScop().actions;
   if (actions.size() > kMaxSearchedStatements)
     throw Refusal("the nest has more than " +
@@ -295,5 +299,5 @@ SearchResult poly::searchSchedule(IslContext &isl, IslScop &scop,
   if (actions.empty() || std::any_of(actions.begin(), actions.end(),
                                      std::mem_fn(&Action::isConvergent)))
     return {};
-  return Searcher(isl, scop, root, options).run();
+  return Searcher(isl, scop, root, request).run();
 }

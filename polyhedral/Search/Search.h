@@ -8,8 +8,8 @@
 #ifndef POLYPERFECT_POLYHEDRAL_SEARCH_SEARCH_H
 #define POLYPERFECT_POLYHEDRAL_SEARCH_SEARCH_H
 
+#include "polyhedral/Request.h"
 #include "polyhedral/Schedule/IslScop.h"
-#include "polyperfect/Options.h"
 
 namespace polyperfect::poly {
 
@@ -27,10 +27,10 @@ struct SearchResult {
 /// input's order. `root` is the tree of `scop`, without conditions,
 /// and `isl` is its context, whose quota is renewed for each candidate.
 ///
-/// The number of candidates follows from `options.maxOperations`, so the result
+/// The number of candidates follows from `request.maxOperations`, so the result
 /// depends on nothing but the arguments.
 SearchResult searchSchedule(IslContext &isl, IslScop &scop, const Node &root,
-                            const PerfectionOptions &options);
+                            const Request &request);
 
 } // namespace polyperfect::poly
 

@@ -41,7 +41,7 @@ static void forEachRegister(const Statement &statement, const Scop &scop,
 /// The positions of the starts of `band` that cannot stay on entry: those that
 /// touch a register which is in memory, or which the body starts.
 static std::vector<size_t> findStartsToSink(const Band &band, const Scop &scop,
-                                            const PerfectionOptions &options) {
+                                            const Request &request) {
   std::set<unsigned> read, written, startedInBody;
   for (const BandStatement &statement : band.statements)
     forEachRegister(statement, scop, [&](unsigned storage, const Access &use) {
@@ -60,12 +60,12 @@ static std::vector<size_t> findStartsToSink(const Band &band, const Scop &scop,
     forEachRegister(start, scop, [&](unsigned storage, const Access &use) {
       const Storage &scalar = scop.storages[storage];
       unsigned level = start.depthOf(scop.scopeOf(storage));
-      bool restarts = use.writes && restartsInBody(options) &&
+      bool restarts = use.writes && restartsInBody(request) &&
                       scalar.fitsInMemory && level + 1 == band.depth();
       sinks |= startedInBody.count(storage) > 0 ||
                (read.count(storage) > 0 && written.count(storage) > 0 &&
                 (restarts ||
-                 belongsInMemory(scalar, level, band.depth(), options.carry)));
+                 belongsInMemory(scalar, level, band.depth(), request.carry)));
     });
     if (!sinks)
       continue;
@@ -113,15 +113,15 @@ static Band withPrologues(const Band &band, const std::vector<size_t> &starts,
   return sunk;
 }
 
-void poly::sinkStarts(Band &band, const Scop &scop,
-                      const PerfectionOptions &options, Prover &prover) {
-  if (options.carry == Carry::IterArgs && !restartsInBody(options))
+void poly::sinkStarts(Band &band, const Scop &scop, const Request &request,
+                      Prover &prover) {
+  if (request.carry == Carry::IterArgs && !restartsInBody(request))
     return;
-  std::vector<size_t> starts = findStartsToSink(band, scop, options);
+  std::vector<size_t> starts = findStartsToSink(band, scop, request);
   if (starts.empty())
     return;
   Band sunk = withPrologues(band, starts, scop);
-  if (options.emptyLoops == EmptyLoops::Keep)
+  if (request.emptyLoops == EmptyLoops::Keep)
     for (unsigned level = sunk.numEnclosing + 1; level < sunk.depth(); ++level)
       if (hasOrphans(sunk, level, prover))
         return;
@@ -182,9 +182,9 @@ std::vector<Carried> poly::findCarried(const PerfectNest &perfect,
 
 void poly::planCarrying(PerfectNest &perfect, const Scop &scop,
                         const std::vector<bool> &isExpanded,
-                        const PerfectionOptions &options, Prover &prover) {
+                        const Request &request, Prover &prover) {
   perfect.carried = findCarried(perfect, scop, isExpanded);
-  perfect.restartsInBody = restartsInBody(options);
+  perfect.restartsInBody = restartsInBody(request);
   std::set<unsigned> usedOnEntry;
   for (const BandStatement &start : perfect.starts)
     forEachRegister(start, scop, [&](unsigned storage, const Access &) {
@@ -195,16 +195,16 @@ void poly::planCarrying(PerfectNest &perfect, const Scop &scop,
         usedOnEntry.count(storage) == 0)
       throw Refusal("a carried tensor would restart in the body of its loop, "
                     "which does not bufferize");
-  if (options.carry == Carry::IterArgs)
+  if (request.carry == Carry::IterArgs)
     return;
-  uint64_t bytesLeft = options.maxScratchBytes;
+  uint64_t bytesLeft = request.maxScratchBytes;
   for (auto [storage, level] : perfect.carried) {
     if (usedOnEntry.count(storage) > 0 ||
         !belongsInMemory(scop.storages[storage], level, perfect.loops.size(),
-                         options.carry))
+                         request.carry))
       continue;
     Loops outer(perfect.loops.begin(),
-                perfect.loops.begin() + (options.carry == Carry::Array
+                perfect.loops.begin() + (request.carry == Carry::Array
                                              ? level
                                              : perfect.numEnclosing));
     perfect.scratch.push_back(

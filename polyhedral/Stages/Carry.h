@@ -9,21 +9,21 @@
 
 #include "polyhedral/Isl/Prover.h"
 #include "polyhedral/Model/PerfectNest.h"
-#include "polyperfect/Options.h"
+#include "polyhedral/Request.h"
 
 namespace polyperfect::poly {
 
 /// Whether the target does not start `iter_args` afresh in each run of the
 /// innermost loop, as a CGRA does not. The body must then do that.
-inline bool restartsInBody(const PerfectionOptions &options) {
-  return options.memoryHazards.has_value();
+inline bool restartsInBody(const Request &request) {
+  return request.isForCgra();
 }
 
-/// Turns the starts of `band` that `options` do not allow on entry into
+/// Turns the starts of `band` that `request` do not allow on entry into
 /// prologues. The band must be widened afterwards. If `empty-loops=keep`
 /// forbids that, it is left as it was, and its starts keep their registers in
 /// `iter_args`.
-void sinkStarts(Band &band, const Scop &scop, const PerfectionOptions &options,
+void sinkStarts(Band &band, const Scop &scop, const Request &request,
                 Prover &prover);
 
 /// The registers that a statement of `perfect` may read in a later iteration
@@ -32,10 +32,10 @@ std::vector<Carried> findCarried(const PerfectNest &perfect, const Scop &scop,
                                  const std::vector<bool> &isExpanded);
 
 /// Sets `carried` and `restartsInBody` of `perfect`, and gives `scratch` to the
-/// registers that `options.carry` does not allow in `iter_args`.
+/// registers that `request.carry` does not allow in `iter_args`.
 void planCarrying(PerfectNest &perfect, const Scop &scop,
-                  const std::vector<bool> &isExpanded,
-                  const PerfectionOptions &options, Prover &prover);
+                  const std::vector<bool> &isExpanded, const Request &request,
+                  Prover &prover);
 
 } // namespace polyperfect::poly
 

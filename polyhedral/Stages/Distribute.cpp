@@ -2,7 +2,7 @@
 
 #include "polyhedral/Analysis/ParametricBounds.h"
 #include "polyhedral/Analysis/StatementGraph.h"
-#include "polyhedral/Analysis/Waste.h"
+#include "polyhedral/Cost/ScratchSize.h"
 #include "polyhedral/Stages/Expand.h"
 
 #include <algorithm>

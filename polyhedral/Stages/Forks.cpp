@@ -1,14 +1,15 @@
 #include "polyhedral/Stages/Forks.h"
 
-#include "polyhedral/Analysis/CostModel.h"
-#include "polyhedral/Analysis/Estimate.h"
-#include "polyhedral/Analysis/Waste.h"
+#include "polyhedral/Cost/CostModel.h"
+#include "polyhedral/Cost/Estimate.h"
+#include "polyhedral/Cost/Waste.h"
 #include "polyhedral/Stages/Fuse.h"
 #include "polyhedral/Stages/Interchange.h"
 #include "polyhedral/Stages/Preview.h"
 #include "polyhedral/Stages/Tighten.h"
 #include "polyhedral/Stages/Unroll.h"
 
+#include "polyhedral/Cost/ScratchSize.h"
 #include <algorithm>
 
 using namespace polyperfect;
@@ -65,10 +66,10 @@ struct Choice : Resolution {
 
 class Chooser {
 public:
-  Chooser(const PerfectionOptions &options, Dependences &dependences)
-      : options(options), scop(dependences.getScop()), dependences(dependences),
-        prover(dependences.getProver()), model(scop, options, dependences),
-        isAuto(options.siblings == Siblings::Auto) {}
+  Chooser(const Request &request, Dependences &dependences)
+      : request(request), scop(dependences.getScop()), dependences(dependences),
+        prover(dependences.getProver()), model(scop, request, dependences),
+        isAuto(request.siblings == Siblings::Auto) {}
 
   /// Unrolls the wasteful trees of `resolution` where that is cheaper.
   Resolution unroll(const Resolution &resolution) {
@@ -84,9 +85,9 @@ public:
   Resolution choose(const Node &root) {
     bool isWeighed = isAuto && root.hasFork();
     DistributeOptions how;
-    how.siblings = isWeighed || options.siblings == Siblings::Distribute;
-    how.statements = options.statements == Statements::Distribute;
-    how.maxScratchBytes = options.maxScratchBytes;
+    how.siblings = isWeighed || request.siblings == Siblings::Distribute;
+    how.statements = request.statements == Statements::Distribute;
+    how.maxScratchBytes = request.maxScratchBytes;
     auto distributed = [&] {
       bool isWanted = how.statements || (how.siblings && root.hasFork());
       return isWanted ? distribute(root, how, dependences, prover)
@@ -162,18 +163,18 @@ private:
 
   /// Distribution that was asked for may outgrow the data, with a warning.
   bool mayAllocate(const std::vector<Expansion> &arrays) const {
-    bool isAskedFor = !isAuto || options.statements == Statements::Distribute;
+    bool isAskedFor = !isAuto || request.statements == Statements::Distribute;
     return isAskedFor
                ? countScratchBytes(arrays, scop) <=
-                     double(options.maxScratchBytes)
-               : isAffordable(arrays, scop, prover.getParameters(), options);
+                     double(request.maxScratchBytes)
+               : isAffordable(arrays, scop, prover.getParameters(), request);
   }
 
   Quote &quote(Choice &choice, size_t tree) {
     std::optional<Quote> &known = choice.quotes[tree];
     if (!known) {
       PerfectNest nest = previewNest(choice.trees[tree], choice.isExpanded,
-                                     options, dependences);
+                                     request, dependences);
       double atLeast = model.of(nest, choice.isExpanded, /*cutoff=*/0).cycles;
       known = Quote{std::move(nest), atLeast};
     }
@@ -208,10 +209,10 @@ private:
     for (size_t k = 0; k < choice.trees.size(); ++k) {
       Node &tree = choice.trees[k];
       // A shorter loop may be empty, and would then have to be widened.
-      if (options.emptyLoops != EmptyLoops::Keep)
+      if (request.emptyLoops != EmptyLoops::Keep)
         choice.isTightened |=
             tighten(tree, scop.enclosing, prover.getParameters());
-      if (!tree.hasFork() || (!isAuto && options.siblings != Siblings::Fuse))
+      if (!tree.hasFork() || (!isAuto && request.siblings != Siblings::Fuse))
         continue;
       Loops loops = scop.enclosing;
       numWeighed = 0;
@@ -287,7 +288,7 @@ private:
     return hasChanged;
   }
 
-  const PerfectionOptions &options;
+  const Request &request;
   const Scop &scop;
   Dependences &dependences;
   Prover &prover;
@@ -308,21 +309,20 @@ static void improve(Resolution &resolution, Dependences &dependences,
   return;
 }
 
-Resolution poly::resolveForks(const Node &root,
-                              const PerfectionOptions &options,
+Resolution poly::resolveForks(const Node &root, const Request &request,
                               Dependences &dependences) {
   Resolution resolution{{{root}, {}}};
   improve(resolution, dependences,
-          [&] { return Chooser(options, dependences).choose(root); });
-  if (options.siblings != Siblings::Auto ||
-      options.emptyLoops == EmptyLoops::Keep ||
+          [&] { return Chooser(request, dependences).choose(root); });
+  if (request.siblings != Siblings::Auto ||
+      request.emptyLoops == EmptyLoops::Keep ||
       std::none_of(resolution.trees.begin(), resolution.trees.end(), mayUnroll))
     return resolution;
   // The nests that gain most from this are those that spend a budget.
   Dependences own(dependences.getScop(),
                   dependences.getProver().getParameters(),
-                  options.maxOperations);
+                  request.maxOperations);
   improve(resolution, own,
-          [&] { return Chooser(options, own).unroll(resolution); });
+          [&] { return Chooser(request, own).unroll(resolution); });
   return resolution;
 }

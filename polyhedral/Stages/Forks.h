@@ -1,8 +1,8 @@
 #ifndef POLYPERFECT_POLYHEDRAL_STAGES_FORKS_H
 #define POLYPERFECT_POLYHEDRAL_STAGES_FORKS_H
 
+#include "polyhedral/Request.h"
 #include "polyhedral/Stages/Distribute.h"
-#include "polyperfect/Options.h"
 
 namespace polyperfect::poly {
 
@@ -13,7 +13,7 @@ struct Resolution : Distribution {
   bool isUnrolled = false;
 };
 
-/// Distributes, tightens and fuses the loop `root` as far as `options` ask and
+/// Distributes, tightens and fuses the loop `root` as far as `request` asks and
 /// the dependences allow. The forks that remain are for `concatenate`. If this
 /// spends the budget of `dependences`, the result is `root` as it was.
 ///
@@ -21,7 +21,7 @@ struct Resolution : Distribution {
 /// scratch outgrows the data. Where siblings of unlike shapes would more than
 /// double the iterations, it also weighs interchanging the loops of one,
 /// and unrolling outer loops of a few iterations.
-Resolution resolveForks(const Node &root, const PerfectionOptions &options,
+Resolution resolveForks(const Node &root, const Request &request,
                         Dependences &dependences);
 
 } // namespace polyperfect::poly

@@ -8,10 +8,10 @@
 using namespace polyperfect;
 using namespace polyperfect::poly;
 
-Loops poly::makeHull(Band &band, const PerfectionOptions &options,
-                     bool hasInputLoops, Prover &prover) {
-  if (options.bounds != Bounds::Keep) {
-    rectangularize(band, options.bounds == Bounds::Normalized, prover);
+Loops poly::makeHull(Band &band, const Request &request, bool hasInputLoops,
+                     Prover &prover) {
+  if (request.bounds != Bounds::Keep) {
+    rectangularize(band, request.bounds == Bounds::Normalized, prover);
     band.entry = {};
   }
   hasInputLoops &= !limitDisjunctions(band, prover.getParameters());
@@ -19,7 +19,7 @@ Loops poly::makeHull(Band &band, const PerfectionOptions &options,
   auto neverRuns = [](const Loop &loop) {
     return Condition(runs(loop)).isNever();
   };
-  if (options.emptyLoops == EmptyLoops::AssumeNone && hasInputLoops &&
+  if (request.emptyLoops == EmptyLoops::AssumeNone && hasInputLoops &&
       std::none_of(band.loops.begin(), band.loops.end(), neverRuns))
     return {};
   return widen(band, prover);

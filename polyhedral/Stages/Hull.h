@@ -3,15 +3,15 @@
 
 #include "polyhedral/Isl/Prover.h"
 #include "polyhedral/Model/Band.h"
-#include "polyperfect/Options.h"
+#include "polyhedral/Request.h"
 
 namespace polyperfect::poly {
 
-/// Gives the loops of `band` the bounds that `options` ask for, with room for
+/// Gives the loops of `band` the bounds that `request` asks for, with room for
 /// every statement. `hasInputLoops` tells whether each loop is one of the
 /// input's, so that a promise about those holds for it. Returns the loops that
 /// were widened, as they were.
-Loops makeHull(Band &band, const PerfectionOptions &options, bool hasInputLoops,
+Loops makeHull(Band &band, const Request &request, bool hasInputLoops,
                Prover &prover);
 
 } // namespace polyperfect::poly

@@ -92,11 +92,11 @@ namespace {
 /// none does.
 class LayoutSearch {
 public:
-  LayoutSearch(Band &best, const PerfectionOptions &options, bool hasInputLoops,
+  LayoutSearch(Band &best, const Request &request, bool hasInputLoops,
                Dependences &dependences, const Prover &outer)
-      : best(best), options(options), hasInputLoops(hasInputLoops),
+      : best(best), request(request), hasInputLoops(hasInputLoops),
         dependences(dependences), parameters(outer.getParameters()),
-        prover(outer.withFacts({}), parameters, options.maxOperations) {}
+        prover(outer.withFacts({}), parameters, request.maxOperations) {}
 
   LayoutChanges run() {
     prover.getIsl().withinBudget([&] {
@@ -115,8 +115,8 @@ private:
   std::optional<unsigned> countConstraintsOf(Band band) try {
     prover.getIsl().charge(band.statements.size() * band.depth());
     std::vector<bool> mayRunAgain = findIdempotent(band, dependences);
-    if (!makeHull(band, options, hasInputLoops, prover).empty() &&
-        options.emptyLoops == EmptyLoops::Keep)
+    if (!makeHull(band, request, hasInputLoops, prover).empty() &&
+        request.emptyLoops == EmptyLoops::Keep)
       return std::nullopt;
     return countConstraintsUnsearched(
         embed(std::move(band), dependences.getScop(), mayRunAgain), prover);
@@ -138,8 +138,8 @@ private:
   void improveAt(unsigned level) {
     if (least.value_or(0) == 0)
       return;
-    bool mayPad = options.emptyLoops == EmptyLoops::Widen ||
-                  options.emptyLoops == EmptyLoops::Split;
+    bool mayPad = request.emptyLoops == EmptyLoops::Widen ||
+                  request.emptyLoops == EmptyLoops::Split;
     const Band start = best;
     const LayoutChanges before = changes;
     // A pad costs iterations, so it comes last and loses a tie.
@@ -155,7 +155,7 @@ private:
   }
 
   Band &best;
-  const PerfectionOptions &options;
+  const Request &request;
   bool hasInputLoops;
   Dependences &dependences;
   /// A copy, so that the plan keeps no parameter of a layout that lost.
@@ -167,10 +167,10 @@ private:
 
 } // namespace
 
-LayoutChanges poly::chooseLayout(Band &band, const PerfectionOptions &options,
+LayoutChanges poly::chooseLayout(Band &band, const Request &request,
                                  bool hasInputLoops, Dependences &dependences,
                                  const Prover &prover) {
-  if (!searchesForGuards(options))
+  if (!request.guards.searches())
     return {};
-  return LayoutSearch(band, options, hasInputLoops, dependences, prover).run();
+  return LayoutSearch(band, request, hasInputLoops, dependences, prover).run();
 }

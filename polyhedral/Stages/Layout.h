@@ -3,7 +3,7 @@
 
 #include "polyhedral/Analysis/Dependences.h"
 #include "polyhedral/Model/Band.h"
-#include "polyperfect/Options.h"
+#include "polyhedral/Request.h"
 
 namespace polyperfect::poly {
 
@@ -21,7 +21,7 @@ struct LayoutChanges {
 ///   The statements there are then the `else` of those inside the loop.
 ///
 /// `hasInputLoops` is as for `makeHull`. The search has a budget of its own.
-LayoutChanges chooseLayout(Band &band, const PerfectionOptions &options,
+LayoutChanges chooseLayout(Band &band, const Request &request,
                            bool hasInputLoops, Dependences &dependences,
                            const Prover &prover);
 

@@ -1,6 +1,6 @@
 #include "polyhedral/Stages/OneBound.h"
 
-#include "polyhedral/Analysis/Estimate.h"
+#include "polyhedral/Cost/Estimate.h"
 
 #include <numeric>
 

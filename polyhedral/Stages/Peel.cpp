@@ -1,7 +1,7 @@
 #include "polyhedral/Stages/Peel.h"
 
-#include "polyhedral/Analysis/CostModel.h"
 #include "polyhedral/Analysis/Footprint.h"
+#include "polyhedral/Cost/CostModel.h"
 #include "polyhedral/Stages/Preview.h"
 #include "polyhedral/Stages/Tighten.h"
 #include "polyhedral/Stages/Unroll.h"
@@ -16,12 +16,12 @@ namespace {
 
 class Peeler {
 public:
-  Peeler(const std::vector<bool> &isExpanded, const PerfectionOptions &options,
+  Peeler(const std::vector<bool> &isExpanded, const Request &request,
          Dependences &dependences)
-      : isExpanded(isExpanded), options(options), dependences(dependences),
+      : isExpanded(isExpanded), request(request), dependences(dependences),
         prover(dependences.getProver()),
         enclosing(dependences.getScop().enclosing),
-        model(dependences.getScop(), options, dependences) {}
+        model(dependences.getScop(), request, dependences) {}
 
   /// No tree if `root` is best as it is.
   std::vector<Node> findCheaperParts(Node root) {
@@ -94,14 +94,14 @@ private:
     double cycles = 0;
     for (const Node &tree : trees)
       cycles += model
-                    .of(previewNest(tree, isExpanded, options, dependences),
+                    .of(previewNest(tree, isExpanded, request, dependences),
                         isExpanded)
                     .cycles;
     return cycles;
   }
 
   const std::vector<bool> &isExpanded;
-  const PerfectionOptions &options;
+  const Request &request;
   Dependences &dependences;
   Prover &prover;
   const Loops &enclosing;
@@ -111,12 +111,11 @@ private:
 } // namespace
 
 std::vector<Node> poly::peel(Node root, const std::vector<bool> &isExpanded,
-                             const PerfectionOptions &options,
-                             Dependences &dependences) {
+                             const Request &request, Dependences &dependences) {
   std::vector<Node> parts;
   tryToProve(dependences.getProver(), [&] {
     try {
-      parts = Peeler(isExpanded, options, dependences).findCheaperParts(root);
+      parts = Peeler(isExpanded, request, dependences).findCheaperParts(root);
     } catch (const Refusal &) {
       return false;
     }

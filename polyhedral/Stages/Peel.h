@@ -2,7 +2,7 @@
 #define POLYPERFECT_POLYHEDRAL_STAGES_PEEL_H
 
 #include "polyhedral/Analysis/Dependences.h"
-#include "polyperfect/Options.h"
+#include "polyhedral/Request.h"
 
 namespace polyperfect::poly {
 
@@ -15,8 +15,7 @@ namespace polyperfect::poly {
 /// constant, or if the budget of `dependences` is spent. `isExpanded` tells,
 /// for each storage, whether it became an array.
 std::vector<Node> peel(Node root, const std::vector<bool> &isExpanded,
-                       const PerfectionOptions &options,
-                       Dependences &dependences);
+                       const Request &request, Dependences &dependences);
 
 } // namespace polyperfect::poly
 

@@ -11,16 +11,16 @@ using namespace polyperfect;
 using namespace polyperfect::poly;
 
 PerfectNest poly::previewNest(Node tree, const std::vector<bool> &isExpanded,
-                              const PerfectionOptions &options,
+                              const Request &request,
                               Dependences &dependences) {
   const Scop &scop = dependences.getScop();
   Prover &prover = dependences.getProver();
   place(tree, isExpanded, dependences);
   Band band = concatenate(tree, scop.enclosing, prover).band;
   findFirstUses(band, scop, isExpanded);
-  sinkStarts(band, scop, options, prover);
-  makeHull(band, options, /*hasInputLoops=*/false, prover);
+  sinkStarts(band, scop, request, prover);
+  makeHull(band, request, /*hasInputLoops=*/false, prover);
   PerfectNest perfect = embed(std::move(band), scop, {});
-  planCarrying(perfect, scop, isExpanded, options, prover);
+  planCarrying(perfect, scop, isExpanded, request, prover);
   return perfect;
 }

@@ -3,7 +3,7 @@
 
 #include "polyhedral/Analysis/Dependences.h"
 #include "polyhedral/Model/PerfectNest.h"
-#include "polyperfect/Options.h"
+#include "polyhedral/Request.h"
 
 namespace polyperfect::poly {
 
@@ -12,8 +12,7 @@ namespace polyperfect::poly {
 /// tells, for each storage, whether it became an array. Throws what those
 /// stages throw.
 PerfectNest previewNest(Node tree, const std::vector<bool> &isExpanded,
-                        const PerfectionOptions &options,
-                        Dependences &dependences);
+                        const Request &request, Dependences &dependences);
 
 } // namespace polyperfect::poly
 

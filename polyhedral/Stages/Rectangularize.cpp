@@ -1,7 +1,7 @@
 #include "polyhedral/Stages/Rectangularize.h"
 
-#include "polyhedral/Analysis/Estimate.h"
 #include "polyhedral/Analysis/ParametricBounds.h"
+#include "polyhedral/Cost/Estimate.h"
 #include "polyhedral/Stages/OneBound.h"
 
 #include <algorithm>

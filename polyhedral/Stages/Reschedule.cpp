@@ -10,15 +10,6 @@
 using namespace polyperfect;
 using namespace polyperfect::poly;
 
-bool poly::hasScheduleText(const PerfectionOptions &options) {
-  return options.schedule != "original" && options.schedule != "isl" &&
-         options.schedule != "pipeline";
-}
-
-bool poly::wantsRescheduling(const PerfectionOptions &options) {
-  return options.schedule != "original" || !options.tileSizes.empty();
-}
-
 /// `{ Statement[i] -> [the counters of the loops around the nest] }`. They stay
 /// outermost whatever the schedule says, since no dependence crosses them.
 static isl::union_map enclosingCounters(const IslScop &scop,
@@ -85,12 +76,10 @@ toClosedForm(const IslScop &scop, const isl::schedule &tree, Prover &prover) {
                       false, std::move(marks)};
 }
 
-std::optional<Rescheduling> poly::reschedule(const Scop &input,
-                                             const Node &root,
-                                             const PerfectionOptions &options,
-                                             Parameters &parameters,
-                                             const ScheduleSearch &search) try {
-  IslContext isl(options.maxOperations);
+std::optional<Rescheduling>
+poly::reschedule(const Scop &input, const Node &root, const Request &request,
+                 Parameters &parameters, const ScheduleSearch &search) try {
+  IslContext isl(request.maxOperations);
   std::optional<IslScop> scop;
   runStep(isl, "the dependences", [&] {
     scop.emplace(isl, input, root);
@@ -98,13 +87,14 @@ std::optional<Rescheduling> poly::reschedule(const Scop &input,
   });
 
   isl::schedule tree = scop->getSchedule();
-  bool isNew = options.schedule == "isl" || hasScheduleText(options);
-  if (options.schedule == "isl")
+  bool isNew = request.hasOrder<IslOrder>() || request.hasOrder<GivenOrder>();
+  if (request.hasOrder<IslOrder>())
     runStep(isl, "scheduling", [&] { tree = computeSchedule(*scop); });
   else if (isNew)
-    runStep(isl, "reading the schedule",
-            [&] { tree = readSchedule(isl, options.schedule, *scop); });
-  else if (options.schedule == "pipeline")
+    runStep(isl, "reading the schedule", [&] {
+      tree = readSchedule(isl, std::get<GivenOrder>(request.order).text, *scop);
+    });
+  else if (request.hasOrder<SearchedOrder>())
     runStep(isl, "the search", [&] {
       std::optional<isl::schedule> found = search(isl, *scop, root);
       isNew = found.has_value();
@@ -117,14 +107,14 @@ std::optional<Rescheduling> poly::reschedule(const Scop &input,
     });
 
   std::optional<isl::schedule> tiled;
-  if (!options.tileSizes.empty())
+  if (!request.tileSizes.empty())
     runStep(isl, "tiling",
-            [&] { tiled = tileBands(*scop, tree, options.tileSizes); });
+            [&] { tiled = tileBands(*scop, tree, request.tileSizes); });
 
   std::optional<Rescheduling> result;
   if (isNew || tiled)
     runStep(isl, "the bounds of the new loops", [&] {
-      Prover prover(input.context, parameters, options.maxOperations);
+      Prover prover(input.context, parameters, request.maxOperations);
       result = toClosedForm(*scop, tiled.value_or(tree), prover);
     });
   if (result) {

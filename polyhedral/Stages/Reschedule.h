@@ -1,18 +1,11 @@
 #ifndef POLYPERFECT_POLYHEDRAL_STAGES_RESCHEDULE_H
 #define POLYPERFECT_POLYHEDRAL_STAGES_RESCHEDULE_H
 
+#include "polyhedral/Request.h"
 #include "polyhedral/Schedule/IslScop.h"
 #include "polyhedral/Stages/Reorder.h"
-#include "polyperfect/Options.h"
 
 namespace polyperfect::poly {
-
-/// Whether `options.schedule` holds the text of a schedule. The pass puts that
-/// in the place of a file's name.
-bool hasScheduleText(const PerfectionOptions &options);
-
-/// Whether `options` ask for `reschedule`.
-bool wantsRescheduling(const PerfectionOptions &options);
 
 struct Rescheduling : Reordering {
   bool isTiled = false;
@@ -32,7 +25,7 @@ readTrees(const IslScop &scop, const isl::schedule &tree, Prover &prover,
 using ScheduleSearch = std::function<std::optional<isl::schedule>(
     IslContext &, IslScop &, const Node &)>;
 
-/// Gives `scop` the order that `options.schedule` and `options.tileSizes` ask
+/// Gives `scop` the order that `request.order` and `request.tileSizes` ask
 /// for. `root` is its tree, with the conditions absorbed. Returns nothing if
 /// that is the order which it has.
 ///
@@ -40,7 +33,7 @@ using ScheduleSearch = std::function<std::optional<isl::schedule>(
 /// computed here. Throws `Refusal` if it is illegal, or if a step spends its
 /// budget; each of them has one of its own.
 std::optional<Rescheduling> reschedule(const Scop &scop, const Node &root,
-                                       const PerfectionOptions &options,
+                                       const Request &request,
                                        Parameters &parameters,
                                        const ScheduleSearch &search);
 

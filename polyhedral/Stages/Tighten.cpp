@@ -1,7 +1,7 @@
 #include "polyhedral/Stages/Tighten.h"
 
-#include "polyhedral/Analysis/Estimate.h"
-#include "polyhedral/Analysis/Waste.h"
+#include "polyhedral/Cost/Estimate.h"
+#include "polyhedral/Cost/Waste.h"
 #include "polyhedral/Isl/Prover.h"
 
 #include <algorithm>

@@ -1,6 +1,7 @@
 #include "polyhedral/Standalone/PerfectTree.h"
 
-#include "polyhedral/Analysis/Waste.h"
+#include "polyhedral/Attempts.h"
+#include "polyhedral/Cost/Waste.h"
 #include "polyhedral/Guards/Guards.h"
 #include "polyhedral/Isl/Coalesce.h"
 #include "polyhedral/Isl/IslSets.h"
@@ -16,7 +17,7 @@ poly::findTreeConflict(const PerfectionOptions &options) {
   if (isAnswerFile(options.guards))
     return "a file of guard answers needs polyperfect-opt";
   std::string needsAccesses = " needs accesses, which a schedule tree lacks";
-  if (usesMaySet(options))
+  if (findGuardMethod(options.guards).usesMaySet())
     return "guards=" + options.guards + needsAccesses;
   if (options.emptyLoops == EmptyLoops::Split)
     return "empty-loops=split" + needsAccesses;
@@ -25,10 +26,14 @@ poly::findTreeConflict(const PerfectionOptions &options) {
   return std::nullopt;
 }
 
-TreePlan poly::planTree(const TreeModel &model, PerfectionOptions options) {
-  options.siblings = Siblings::Concatenate;
-  options.statements = Statements::Sink;
-  Plan plan = makePlan(model.scop, options);
+TreePlan poly::planTree(const TreeModel &model, Request request) {
+  request.siblings = Siblings::Concatenate;
+  request.statements = Statements::Sink;
+  Attempts attempts(std::move(request));
+  Plan plan;
+  do
+    plan = makePlan(model.scop, attempts.getRequest());
+  while (plan.refusal && attempts.advance(*plan.refusal));
   if (plan.refusal && plan.refusal->source)
     throw Refusal(
         "around " +

@@ -22,7 +22,7 @@ struct TreePlan {
 std::optional<std::string> findTreeConflict(const PerfectionOptions &options);
 
 /// Siblings are concatenated, which keeps the order. Throws `Refusal`.
-TreePlan planTree(const TreeModel &model, PerfectionOptions options);
+TreePlan planTree(const TreeModel &model, Request request);
 
 /// The domain of `tree` and the context of `model`, over one band node that
 /// maps each instance to its iteration of the plan, over one sequence node.

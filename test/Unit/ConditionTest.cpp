@@ -2,8 +2,8 @@
 #include "Execution.h"
 #include "Nests.h"
 
-#include "polyhedral/Analysis/Estimate.h"
 #include "polyhedral/Analysis/ParametricBounds.h"
+#include "polyhedral/Cost/Estimate.h"
 #include "polyhedral/Isl/IslSets.h"
 
 #include <algorithm>

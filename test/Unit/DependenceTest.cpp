@@ -193,9 +193,9 @@ TEST(Fuse, ShiftsByTheLeastThatIsLegal) {
 Resolution resolved(const Scop &scop, Siblings siblings,
                     uint64_t budget = kDefaultMaxOperations) {
   Analyses analyses(scop, budget);
-  PerfectionOptions options;
-  options.siblings = siblings;
-  Resolution result = resolveForks(treeOf(scop), options, analyses.dependences);
+  Request request;
+  request.siblings = siblings;
+  Resolution result = resolveForks(treeOf(scop), request, analyses.dependences);
   EXPECT_TRUE(keepsResult(
       scop, {result.trees, analyses.parameters, result.expansions}));
   return result;
@@ -341,7 +341,7 @@ bool isIdempotent(bool isEpilogue, std::vector<Access> outer,
   Scop scop = b.finish(loop(0, n, body));
   PerfectionOptions options;
   options.guards = "relaxed";
-  EXPECT_TRUE(keepsResult(scop, makePlan(scop, options)));
+  EXPECT_TRUE(keepsResult(scop, makePlan(scop, Request(options))));
   Analyses analyses(scop);
   return findIdempotent(concatenate(scop.root, {}, analyses.prover).band,
                         analyses.dependences)[isEpilogue];

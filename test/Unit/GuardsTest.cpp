@@ -15,7 +15,7 @@ namespace {
 Plan planGuards(const Scop &scop, const std::string &settings) {
   PerfectionOptions options;
   EXPECT_EQ(applySettings(settings, options), std::nullopt);
-  return makePlan(scop, options);
+  return makePlan(scop, Request(options));
 }
 
 unsigned countAllConstraints(const Plan &plan) {

@@ -33,7 +33,7 @@ struct Staged : Analyses {
     PerfectNest perfect = embedded();
     PerfectionOptions options;
     options.guards = strategy;
-    deriveGuards(perfect, options, prover);
+    deriveGuards(perfect, Request(options), prover);
     return perfect;
   }
 

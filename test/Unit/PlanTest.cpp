@@ -2,6 +2,8 @@
 #include "Execution.h"
 #include "Nests.h"
 
+#include "polyhedral/Attempts.h"
+#include "polyhedral/Budget.h"
 #include <set>
 
 namespace polyperfect::poly::test {
@@ -10,7 +12,12 @@ namespace {
 Plan planWith(const Scop &scop, const std::string &settings) {
   PerfectionOptions options;
   EXPECT_EQ(applySettings(settings, options), std::nullopt);
-  return makePlan(scop, options);
+  Attempts attempts((Request(options)));
+  Plan plan;
+  do
+    plan = makePlan(scop, attempts.getRequest());
+  while (plan.refusal && attempts.advance(*plan.refusal));
+  return plan;
 }
 
 std::string reasonOf(const Plan &plan) {
@@ -116,16 +123,62 @@ TEST(Plan, PrintsSchedulesOnlyOnRequest) {
     EXPECT_EQ(isl::schedule(isl.get(), yaml).domain().set_list().size(), 3U);
 }
 
-TEST(PlanCache, TellsNestsAndOptionsApart) {
+TEST(PlanCache, TellsNestsAndRequestsApart) {
   PlanCache cache;
-  PerfectionOptions options;
+  Request request;
+  auto get = [&](const Scop &scop) {
+    Budget budget(request.maxOperations);
+    return cache.get(scop, request);
+  };
   Scop scop = triangle();
-  auto first = cache.get(scop, options);
-  EXPECT_EQ(cache.get(triangle(), options), first);
+  auto first = get(scop);
+  EXPECT_EQ(get(triangle()), first);
   scop.root.children[1].loop.step = 2;
-  EXPECT_TRUE(keepsOrder(scop, *cache.get(scop, options)));
-  options.emptyLoops = EmptyLoops::Keep;
-  EXPECT_TRUE(cache.get(scop, options)->refusal);
+  EXPECT_TRUE(keepsOrder(scop, *get(scop)));
+  request.emptyLoops = EmptyLoops::Keep;
+  EXPECT_TRUE(get(scop)->refusal);
+}
+
+TEST(Budget, BoundsAllContextsTogether) {
+  constexpr uint64_t kOperations = 10'000;
+  Budget budget(kOperations);
+  uint64_t done = 0;
+  for (int job = 0; job < 100; ++job) {
+    IslContext isl(0);
+    isl.withinBudget([&] {
+      for (;; ++done)
+        isl::val::zero(isl.get());
+    });
+  }
+  EXPECT_GT(done, kOperations / 2);
+  EXPECT_LE(done, kOperations + 100);
+}
+
+TEST(Budget, GetsBackWhatWasNotUsed) {
+  Budget budget(kDefaultMaxOperations);
+  for (int job = 0; job < 100; ++job)
+    IslContext isl(0);
+  EXPECT_GT(budget.getLeft(), kDefaultMaxOperations * 99 / 100);
+}
+
+TEST(Attempts, GiveUpTheGuardsBeforeTheOrder) {
+  Request asked;
+  asked.order = IslOrder();
+  asked.tileSizes = {4};
+  Attempts attempts(asked);
+  const Request &request = attempts.getRequest();
+  Refusal spent("spent", Refusal::Cause::Budget);
+  ASSERT_TRUE(attempts.advance(spent));
+  EXPECT_TRUE(request.hasOrder<IslOrder>() && request.guards.name == "plain");
+  ASSERT_TRUE(attempts.advance(spent));
+  EXPECT_TRUE(request.hasOrder<OriginalOrder>() && request.reorders());
+  EXPECT_EQ(request.guards.name, "irredundant");
+  ASSERT_TRUE(attempts.advance(Refusal("no band")));
+  EXPECT_FALSE(request.reorders());
+  EXPECT_EQ(attempts.explain(),
+            (std::vector<std::string>{"nest kept in its original order: spent",
+                                      "nest not tiled: no band"}));
+  EXPECT_FALSE(attempts.advance(Refusal("no way")));
 }
 
 } // namespace

@@ -68,7 +68,7 @@ TEST(Reschedule, KeepsTheResultOfRandomNests) {
   PerfectionOptions options;
   ASSERT_EQ(applySettings("schedule=isl tile-sizes=2", options), std::nullopt);
   forRandomNests(12, {}, [&](const Scop &scop, Random &) {
-    Plan plan = makePlan(scop, options);
+    Plan plan = makePlan(scop, Request(options));
     if (plan.refusal)
       return;
     numTiled += std::count(plan.stages.begin(), plan.stages.end(), "tile");

@@ -38,7 +38,7 @@ void checkPerfectTree(const Scop &scop, Bounds bounds) {
   options.bounds = bounds;
   isl.renewQuota();
   isl::schedule perfect =
-      buildPerfectTree(isl, tree, model, planTree(model, options));
+      buildPerfectTree(isl, tree, model, planTree(model, Request(options)));
   EXPECT_TRUE(hasSameOrder(isl, tree, perfect, model.context));
   perfect = parseTree(isl, toYaml(perfect));
   for (const Point &sizes : {Point{1, 0}, Point{3, 4}}) {

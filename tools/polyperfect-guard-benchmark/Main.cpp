@@ -1,8 +1,8 @@
 // How far the guards of each strategy are from the least.
 #include "Tables.h"
 
-#include "Guards/AnswerFile.h"
-#include "OutputFile.h"
+#include "Exchange/AnswerFile.h"
+#include "Files/OutputFile.h"
 #include "polyhedral/FileName.h"
 #include "polyhedral/Guards/ShortestTest.h"
 #include "polyhedral/Guards/Strategies.h"
@@ -79,7 +79,7 @@ static FailureOr<std::vector<std::string>> findFiles() {
   return files;
 }
 
-static FailureOr<std::vector<PerfectionOptions>>
+static FailureOr<std::vector<benchmark::Strategy>>
 readStrategies(MLIRContext &context) {
   for (const std::string &path : plugins) {
     llvm::Expected<PassPlugin> plugin = PassPlugin::load(path);
@@ -97,13 +97,18 @@ readStrategies(MLIRContext &context) {
                     "strategy; use --strategies for that");
   std::vector<std::string> wanted =
       names.empty() ? poly::getGuardStrategyNames() : names;
-  std::vector<PerfectionOptions> strategies;
+  std::vector<benchmark::Strategy> strategies;
   for (StringRef name :
        llvm::SetVector<StringRef>(wanted.begin(), wanted.end())) {
     options.guards = name;
     if (std::optional<std::string> conflict = findConflict(options))
       return complain(*conflict);
-    if (failed(readGuardAnswers(strategies.emplace_back(options), &context)))
+    strategies.push_back({options, nullptr});
+    if (!poly::isAnswerFile(name))
+      continue;
+    strategies.back().answers =
+        readGuardAnswers(options.guards, options.maxOperations, &context);
+    if (!strategies.back().answers)
       return failure();
   }
   return strategies;
@@ -129,7 +134,7 @@ static LogicalResult run() {
   context.loadAllAvailableDialects();
   llvm::SourceMgr sources;
   SourceMgrDiagnosticHandler handler(sources, &context);
-  FailureOr<std::vector<PerfectionOptions>> strategies =
+  FailureOr<std::vector<benchmark::Strategy>> strategies =
       readStrategies(context);
   FailureOr<std::vector<std::string>> files = findFiles();
   if (failed(strategies) || failed(files) || failed(checkOutput(*files)))

@@ -1,7 +1,7 @@
 #include "Measure.h"
 
-#include "Transforms/PerfectFunction.h"
-#include "Transforms/ScopNames.h"
+#include "Driver/PerfectFunction.h"
+#include "Driver/ScopNames.h"
 #include "polyhedral/Guards/GuardSpec.h"
 #include "polyhedral/Guards/GuardTree.h"
 #include "polyhedral/Guards/ShortestTest.h"
@@ -13,26 +13,25 @@ using namespace polyperfect::benchmark;
 /// The reference may take longer than any strategy that it judges.
 static constexpr uint64_t kBudgetFactor = 4;
 
-Benchmark::Benchmark(std::vector<PerfectionOptions> strategies,
-                     unsigned maxCoefficient)
+Benchmark::Benchmark(std::vector<Strategy> strategies, unsigned maxCoefficient)
     : strategies(std::move(strategies)), maxCoefficient(maxCoefficient) {
-  for (PerfectionOptions &options : this->strategies) {
+  for (auto &[options, answers] : this->strategies) {
     results.strategies.push_back(options.guards);
     results.totals[options.guards] = {};
-    // This has the guards described. Only the pass would write the file.
-    options.exportGuards = "unwritten.json";
     options.validate = options.strict = false;
   }
 }
 
 LogicalResult Benchmark::measure(ModuleOp module, const std::string &file) {
-  for (const PerfectionOptions &options : strategies) {
+  for (const auto &[options, answers] : strategies) {
     OwningOpRef<ModuleOp> copy = module.clone();
     Totals &totals = results.totals[options.guards];
+    Resolver resolver(*copy, options);
+    resolver.answers = answers.get();
     for (FunctionOpInterface function : findFunctions(*copy)) {
       poly::PlanCache plans;
-      FunctionRecord record =
-          perfectFunction(function, options, plans, ImportedSchedules());
+      FunctionRecord record = perfectFunction(
+          function, resolver, /*target=*/nullptr, plans, /*describes=*/true);
       if (record.error)
         return emitError(record.error->location, record.error->reason);
       std::map<std::string, std::vector<report::Guard>> described;

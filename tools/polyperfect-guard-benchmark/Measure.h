@@ -3,7 +3,7 @@
 
 #include "Report/Report.h"
 #include "polyhedral/Model/PerfectNest.h"
-#include "polyperfect/Options.h"
+#include "polyhedral/Request.h"
 
 #include "mlir/IR/BuiltinOps.h"
 
@@ -40,11 +40,16 @@ struct Results {
   std::map<std::string, Least> least;
 };
 
+struct Strategy {
+  PerfectionOptions options;
+  std::shared_ptr<const poly::GuardAnswers> answers;
+};
+
 /// Runs the pass with each strategy, and searches for each least guard.
 class Benchmark {
 public:
   /// `strategies` differ in `guards` alone.
-  Benchmark(std::vector<PerfectionOptions> strategies, unsigned maxCoefficient);
+  Benchmark(std::vector<Strategy> strategies, unsigned maxCoefficient);
 
   /// Leaves `module` as it is. Fails with an error if an attribute is bad.
   mlir::LogicalResult measure(mlir::ModuleOp module, const std::string &file);
@@ -54,7 +59,7 @@ private:
   void addRow(Row row, const poly::PerfectNest &perfect, unsigned block,
               poly::Parameters parameters, uint64_t maxOperations);
 
-  std::vector<PerfectionOptions> strategies;
+  std::vector<Strategy> strategies;
   unsigned maxCoefficient;
   Results results;
 };

@@ -174,7 +174,7 @@ static Output perfect(std::string text, const Command &command) {
       model = modelTree(isl, tree, budget);
     });
   });
-  TreePlan plan = planTree(model, command.options);
+  TreePlan plan = planTree(model, Request(command.options));
   runStep(isl, "writing the band, which --bounds=rectangular keeps simpler",
           [&] { result = buildPerfectTree(isl, tree, model, plan); });
   runStep(isl, "checking the order", [&] {

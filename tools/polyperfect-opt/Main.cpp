@@ -2,7 +2,7 @@
 // input, and a run that fails leaves the output file as it was.
 
 #include "Compatibility.h"
-#include "OutputFile.h"
+#include "Files/OutputFile.h"
 #include "polyperfect/Passes.h"
 #include "polyperfect/TransformOps.h"
 

@@ -1,5 +1,5 @@
 // Proves or refutes that two MLIR files compute the same.
-#include "OutputFile.h"
+#include "Files/OutputFile.h"
 #include "Validate/Interpret/Reproducer.h"
 #include "Validate/Modules.h"
 #include "Validate/Resources.h"

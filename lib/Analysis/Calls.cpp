@@ -1,0 +1,203 @@
+#include "Analysis/Calls.h"
+
+#include "Analysis/Effects.h"
+#include "Analysis/Threads.h"
+
+#include "mlir/IR/Matchers.h"
+#include "mlir/Interfaces/CallInterfaces.h"
+#include "llvm/ADT/SetVector.h"
+
+using namespace mlir;
+using namespace polyperfect;
+using poly::Origin;
+
+/// Null unless `op` calls or launches a function that it names.
+static SymbolRefAttr getCalleeName(Operation *op) {
+  auto call = dyn_cast<CallOpInterface>(op);
+  if (!call)
+    return op->getName().getStringRef() == "gpu.launch_func"
+               ? op->getAttrOfType<SymbolRefAttr>("kernel")
+               : nullptr;
+  CallInterfaceCallable callable = call.getCallableForCallee();
+  auto name = dyn_cast_if_present<SymbolRefAttr>(callable);
+  if (auto pointer = dyn_cast_if_present<Value>(callable))
+    matchPattern(pointer, m_Constant(&name));
+  return name;
+}
+
+static bool isMemRef(Value value) {
+  return isa<BaseMemRefType>(value.getType());
+}
+
+static SmallVector<Value> getMemRefs(ValueRange values) {
+  return llvm::to_vector_of<Value>(llvm::make_filter_range(values, isMemRef));
+}
+
+Calls::Calls(Operation *op) {
+  SymbolTableCollection tables;
+  bool isModule = !isa<FunctionOpInterface>(op);
+  op->walk([&](Operation *call) {
+    SymbolRefAttr name = getCalleeName(call);
+    if (!name || (!isModule && !isa<FlatSymbolRefAttr>(name)))
+      return;
+    // A table for each function would take quadratic time.
+    Operation *callee = isModule
+                            ? tables.lookupNearestSymbolFrom(call, name)
+                            : SymbolTable::lookupNearestSymbolFrom(call, name);
+    if (auto function = dyn_cast_if_present<FunctionOpInterface>(callee))
+      calls.push_back(
+          {call, call->getParentOfType<FunctionOpInterface>(), function});
+  });
+  findConvergentCallees(/*readsBodies=*/isModule);
+  if (isModule) {
+    findOverlaps();
+    findDistinct(op);
+  }
+  calls.clear();
+}
+
+static bool isMarkedConvergent(Operation *function) {
+  auto passed = function->getAttrOfType<ArrayAttr>("passthrough");
+  return function->hasAttr("convergent") ||
+         function->hasAttr("llvm.convergent") ||
+         (passed &&
+          llvm::is_contained(
+              passed, StringAttr::get(function->getContext(), "convergent")));
+}
+
+void Calls::findConvergentCallees(bool readsBodies) {
+  DenseSet<Operation *> seen;
+  for (Call &call : calls)
+    if (seen.insert(call.callee).second &&
+        (isMarkedConvergent(call.callee) ||
+         (readsBodies && findConvergent(call.callee))))
+      convergent.insert(SymbolTable::getSymbolName(call.callee));
+  for (size_t before = 0; before != convergent.size();) {
+    before = convergent.size();
+    for (Call &call : llvm::reverse(calls))
+      if (call.caller && isa<CallOpInterface>(call.op) &&
+          callsConvergent(call.op))
+        convergent.insert(SymbolTable::getSymbolName(call.caller));
+  }
+}
+
+bool Calls::callsConvergent(Operation *op) const {
+  SymbolRefAttr name = convergent.empty() || !isa<CallOpInterface>(op)
+                           ? nullptr
+                           : getCalleeName(op);
+  return name && convergent.contains(name.getLeafReference());
+}
+
+/// The buffers that `memref` may come from, as far as its function shows. An
+/// operation that is no view or allocation may give any memref that goes into
+/// it, or that its regions yield.
+static SmallVector<Buffer> findSources(Value memref) {
+  SmallVector<Buffer> sources;
+  llvm::SetVector<Value> open;
+  open.insert(memref);
+  auto follow = [&](Operation *op) {
+    for (Value operand : getMemRefs(op->getOperands()))
+      open.insert(operand);
+  };
+  for (size_t k = 0; k < open.size(); ++k) {
+    Buffer buffer = findBuffer(open[k], /*distinctArgs=*/false);
+    Operation *owner = buffer.root.getDefiningOp();
+    if (buffer.distinctGroup) {
+      open.insert(
+          owner->getOperand(cast<OpResult>(buffer.root).getResultNumber()));
+      continue;
+    }
+    sources.push_back(buffer);
+    if (buffer.origin != Origin::Unknown)
+      continue;
+    if (!owner)
+      owner = buffer.root.getParentRegion()->getParentOp();
+    follow(owner);
+    for (Region &region : owner->getRegions())
+      for (Block &block : region)
+        if (!block.empty())
+          follow(&block.back());
+  }
+  return sources;
+}
+
+/// `passed` are the globals that some call passes, and so an argument may be.
+bool Calls::passesOverlap(const Call &call,
+                          const DenseSet<const void *> &passed) const {
+  auto mayBe = [&](const Buffer &a, const Buffer &b) {
+    return a.identity == b.identity ||
+           (a.origin == Origin::Argument &&
+            (b.origin == Origin::Argument ? overlapping.contains(call.caller)
+                                          : passed.contains(b.identity)));
+  };
+  SmallVector<Buffer> earlier;
+  for (Value memref : getMemRefs(call.op->getOperands())) {
+    SmallVector<Buffer> own = findSources(memref);
+    for (const Buffer &a : own)
+      for (const Buffer &b : earlier)
+        if (mayBe(a, b) || mayBe(b, a))
+          return true;
+    earlier.append(own);
+  }
+  return false;
+}
+
+void Calls::findOverlaps() {
+  DenseSet<const void *> passed;
+  for (const Call &call : calls)
+    for (Value memref : getMemRefs(call.op->getOperands()))
+      for (const Buffer &source : findSources(memref))
+        if (source.origin == Origin::Global)
+          passed.insert(source.identity);
+  for (size_t before = SIZE_MAX; before != overlapping.size();) {
+    before = overlapping.size();
+    for (const Call &call : calls)
+      if (!overlapping.contains(call.callee) && passesOverlap(call, passed))
+        overlapping[call.callee] = call.op->getLoc();
+  }
+}
+
+std::optional<Location> Calls::findOverlappingCall(Operation *function) const {
+  LocationAttr place = overlapping.lookup(function);
+  return place ? std::optional<Location>(place) : std::nullopt;
+}
+
+/// It starts from all candidates, and drops those that a call speaks against.
+/// What stays holds by induction on the depth of the calls.
+void Calls::findDistinct(Operation *module) {
+  DenseMap<StringAttr, int> otherUses;
+  for (Call &call : calls) {
+    auto direct = dyn_cast<CallOpInterface>(call.op);
+    if (!direct || !isa<SymbolRefAttr>(direct.getCallableForCallee()) ||
+        !call.callee.isPrivate() || call.callee.isExternal() ||
+        !module->isAncestor(call.callee) ||
+        getMemRefs(call.op->getOperands()).size() < 2)
+      continue;
+    distinct.insert(call.callee);
+    --otherUses[call.callee.getNameAttr()];
+  }
+  if (distinct.empty())
+    return;
+  module->walk([&](Operation *op) {
+    op->getAttrDictionary().walk<WalkOrder::PreOrder>([&](SymbolRefAttr name) {
+      ++otherUses[name.getLeafReference()];
+      return WalkResult::skip();
+    });
+  });
+  auto speaksAgainst = [&](Call &call) {
+    SmallVector<Buffer> earlier;
+    for (Value memref : getMemRefs(call.op->getOperands())) {
+      Buffer own = findBuffer(memref, distinct.contains(call.caller));
+      if (llvm::any_of(earlier, [&](auto &one) { return mayAlias(one, own); }))
+        return true;
+      earlier.push_back(own);
+    }
+    return otherUses.lookup(call.callee.getNameAttr()) != 0;
+  };
+  for (size_t before = SIZE_MAX; before != distinct.size();) {
+    before = distinct.size();
+    for (Call &call : calls)
+      if (distinct.contains(call.callee) && speaksAgainst(call))
+        distinct.erase(call.callee);
+  }
+}

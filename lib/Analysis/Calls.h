@@ -1,0 +1,53 @@
+#ifndef POLYPERFECT_LIB_ANALYSIS_CALLS_H
+#define POLYPERFECT_LIB_ANALYSIS_CALLS_H
+
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "llvm/ADT/DenseSet.h"
+
+#include <optional>
+
+namespace polyperfect {
+
+/// What the calls in a module show of its functions. It is a snapshot, so the
+/// functions may then change in parallel.
+class Calls {
+public:
+  /// If `op` is a function, other passes may be changing its siblings. Then
+  /// only the attributes of its callees are read.
+  explicit Calls(mlir::Operation *op);
+
+  /// Whether all uses of `function` are known, and are calls that pass it
+  /// buffers of which no two overlap.
+  bool getsDistinctBuffers(mlir::Operation *function) const {
+    return distinct.contains(function);
+  }
+
+  /// The place of a call that may pass `function` one buffer twice.
+  std::optional<mlir::Location>
+  findOverlappingCall(mlir::Operation *function) const;
+
+  /// Whether `op` calls a function that threads must reach together.
+  bool callsConvergent(mlir::Operation *op) const;
+
+private:
+  struct Call {
+    mlir::Operation *op;
+    mlir::FunctionOpInterface caller, callee;
+  };
+
+  void findConvergentCallees(bool readsBodies);
+  void findOverlaps();
+  void findDistinct(mlir::Operation *module);
+  bool passesOverlap(const Call &call,
+                     const llvm::DenseSet<const void *> &passed) const;
+
+  llvm::SmallVector<Call> calls;
+  llvm::DenseSet<mlir::Operation *> distinct;
+  llvm::DenseMap<mlir::Operation *, mlir::LocationAttr> overlapping;
+  /// By name, since a draft holds copies of the calls.
+  llvm::DenseSet<mlir::StringAttr> convergent;
+};
+
+} // namespace polyperfect
+
+#endif // POLYPERFECT_LIB_ANALYSIS_CALLS_H

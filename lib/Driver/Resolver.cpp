@@ -1,0 +1,129 @@
+#include "Driver/Resolver.h"
+
+#include "Compatibility.h"
+#include "Emit/LoopAttributes.h"
+#include "Model/LoopTree.h"
+#include "polyhedral/FileName.h"
+
+using namespace mlir;
+using namespace polyperfect;
+
+static constexpr StringLiteral kDenial = "distinct-args=false";
+
+/// The option that names a file and differs between the two; empty if none
+/// does.
+static StringRef findModuleOption(const PerfectionOptions &before,
+                                  const PerfectionOptions &after) {
+  auto namesFile = [](StringRef value) {
+    return poly::hasEnding(value, ".json");
+  };
+  if (after.report != before.report)
+    return "option 'report'";
+  if (after.exportGuards != before.exportGuards)
+    return "option 'export-guards'";
+  if (after.schedule != before.schedule && namesFile(after.schedule))
+    return "a file for option 'schedule'";
+  if (after.guards != before.guards && namesFile(after.guards))
+    return "a file for option 'guards'";
+  return "";
+}
+
+std::optional<std::string>
+polyperfect::findConflict(const PerfectionOptions &options,
+                          const poly::Consumer &consumer) {
+  using Kind = poly::Consumer::Kind;
+  if (options.flatten && consumer.kind != Kind::Unknown)
+    return std::string("option 'flatten' contradicts ") +
+           (consumer.kind == Kind::Cgra ? "--perfect-for-cgra"
+                                        : "--perfect-for-tiling") +
+           ", which makes nests of affine.for";
+  return findConflict(options);
+}
+
+Resolver::Resolver(Operation *op, PerfectionOptions options)
+    : options(std::move(options)), calls(op),
+      takesEstimates(takesAnalysisRemarks(op->getContext())) {}
+
+void Resolver::applyAttributes(ArrayRef<Operation *> loops,
+                               PerfectionOptions &own) const {
+  std::string settings;
+  auto apply = [&](Attribute attribute) -> std::optional<std::string> {
+    auto text = dyn_cast<StringAttr>(attribute);
+    if (!text)
+      return "expected a string";
+    PerfectionOptions alone = own;
+    if (std::optional<std::string> error = applySettings(text.str(), alone))
+      return error;
+    if (StringRef option = findModuleOption(own, alone); !option.empty())
+      return option.str() + " covers the whole module, not one loop";
+    // The bounds and guards that were chosen further out are for other nests.
+    if (alone.flatten && !own.flatten) {
+      own.bounds = Bounds::Keep;
+      own.guards = PerfectionOptions().guards;
+    }
+    settings = mergeSettings(settings, text);
+    if (auto error = applySettings(settings, own))
+      return error;
+    return findConflict(own, consumer);
+  };
+  for (Operation *loop : loops)
+    if (Attribute attribute = loop->getDiscardableAttr(kOptionsAttribute))
+      if (std::optional<std::string> error = apply(attribute))
+        throw Obstacle{loop->getLoc(), kOptionsAttribute.str() + ": " + *error};
+}
+
+PerfectionOptions Resolver::getOptionsAround(Operation *op) const {
+  Operation *parent = op->getParentOp();
+  if (!parent || isa<FunctionOpInterface>(op))
+    return options;
+  PerfectionOptions own = getOptionsAround(parent);
+  if (isLoop(parent))
+    applyAttributes(parent, own);
+  return own;
+}
+
+/// Whether a loop in or around the nest at `root` takes `distinct-args` back.
+/// Such a loop has accesses in common with the nest.
+static bool isPromiseDenied(Operation *root) {
+  bool isDenied = false;
+  auto visit = [&](Operation *op) {
+    auto text =
+        isLoop(op) ? op->getAttrOfType<StringAttr>(kOptionsAttribute) : nullptr;
+    isDenied |= text && llvm::is_contained(splitSettings(text), kDenial);
+  };
+  root->walk(visit);
+  for (Operation *op = root->getParentOp(); op; op = op->getParentOp())
+    visit(op);
+  return isDenied;
+}
+
+NestRequest Resolver::resolve(Operation *root,
+                              const PerfectionOptions &own) const {
+  NestRequest request(own, answers);
+  request.consumer = consumer;
+  request.calls = &calls;
+  request.estimates |= takesEstimates;
+  if (auto given = schedules.find(root); given != schedules.end())
+    request.order = poly::GivenOrder{given->second};
+  Operation *function =
+      isa<FunctionOpInterface>(root)
+          ? root
+          : root->getParentOfType<FunctionOpInterface>().getOperation();
+  bool isDistinct = own.distinctArgs || calls.getsDistinctBuffers(function);
+  if (isDistinct || consumer.kind != poly::Consumer::Kind::Unknown) {
+    bool isBroken = calls.findOverlappingCall(function).has_value();
+    bool isDenied = isPromiseDenied(root);
+    request.distinctArgs = isDistinct && !isBroken && !isDenied;
+    if (!isDenied && isBroken == isDistinct)
+      request.aliasing = isBroken ? Aliasing::Overruled : Aliasing::Unpromised;
+  }
+  return request;
+}
+
+bool Resolver::holdsSchedule(Operation *op) const {
+  return !schedules.empty() && op->walk([&](Operation *inner) {
+                                   return schedules.contains(inner)
+                                              ? WalkResult::interrupt()
+                                              : WalkResult::advance();
+                                 }).wasInterrupted();
+}

@@ -1,0 +1,100 @@
+#include "Driver/Session.h"
+
+#include "Driver/Diagnostics.h"
+#include "Driver/ScopNames.h"
+#include "Exchange/AnswerFile.h"
+#include "Report/Describe.h"
+
+#include "mlir/IR/Threading.h"
+
+using namespace mlir;
+using namespace polyperfect;
+
+/// Records hold their plans, so only so many are kept at a time.
+static constexpr size_t kFunctionsPerBatch = 64;
+
+Session::Session(PerfectionOptions options,
+                 std::unique_ptr<const Target> target)
+    : options(std::move(options)), target(std::move(target)),
+      consumer(this->target ? this->target->getConsumer() : poly::Consumer()) {}
+
+LogicalResult Session::open(MLIRContext *context) {
+  // `run` reports a conflict, since it has a place for the error.
+  if (findConflict(options, consumer))
+    return success();
+  if (hasScheduleFile(options)) {
+    scheduleFile = claimSchedules(options.schedule, context);
+    if (!scheduleFile)
+      return failure();
+  }
+  if (poly::isAnswerFile(options.guards)) {
+    answerFile = claimFile(
+        {options.guards, "the guard answers", /*isWritten=*/false}, context);
+    if (answerFile)
+      answers =
+          readGuardAnswers(options.guards, options.maxOperations, context);
+    if (!answers)
+      return failure();
+  }
+  if (options.report.empty() && options.exportGuards.empty())
+    return success();
+  report = report::ReportFile::open(
+      options.report, options.exportGuards,
+      poly::findGuardMethod(options.guards, answers.get()).baseline, context);
+  return success(report != nullptr);
+}
+
+static report::Function takeReport(FunctionRecord &record) {
+  report::Function function;
+  function.name = record.function.getName().str();
+  function.place = report::toPlace(record.function.getLoc());
+  function.failed = record.hasFailed();
+  if (record.error)
+    function.error = {report::toPlace(record.error->location),
+                      record.error->reason};
+  if (record.verdict) {
+    function.verdict = getName(record.verdict->answer).str();
+    function.verdictReason = explain(*record.verdict);
+  }
+  function.nests = std::move(record.reports);
+  return function;
+}
+
+LogicalResult Session::run(Operation *op, bool isWhole, bool &hasChanged) {
+  if (std::optional<std::string> conflict = findConflict(options, consumer))
+    return emitError(op->getLoc(), *conflict);
+  Resolver resolver(op, options);
+  resolver.consumer = consumer;
+  resolver.answers = answers.get();
+  if (hasScheduleFile(options) && failed(schedules.import(op, resolver)))
+    return failure();
+  SmallVector<FunctionOpInterface> functions = findFunctions(op);
+  // Others may share values with their surroundings, and so with each other.
+  bool areIsolated = llvm::all_of(functions, [](Operation *function) {
+    return function->hasTrait<OpTrait::IsIsolatedFromAbove>();
+  });
+  size_t batchSize = areIsolated ? kFunctionsPerBatch : 1;
+
+  FunctionRecord outside = explainLoopsOutsideFunctions(op, resolver);
+  bool hasFailed = outside.hasFailed();
+  diagnose(outside);
+  std::vector<report::Function> reports;
+  for (size_t first = 0; first < functions.size(); first += batchSize) {
+    std::vector<FunctionRecord> records(
+        std::min(batchSize, functions.size() - first));
+    parallelFor(op->getContext(), 0, records.size(), [&](size_t k) {
+      records[k] = perfectFunction(functions[first + k], resolver, target.get(),
+                                   plans, /*describes=*/report != nullptr);
+    });
+    for (FunctionRecord &record : records) {
+      hasFailed |= record.hasFailed();
+      hasChanged |= record.changed;
+      if (report && !record.function.isExternal())
+        reports.push_back(takeReport(record));
+      diagnose(record);
+    }
+  }
+  if (report)
+    hasFailed |= failed(report->add(op, std::move(reports), isWhole));
+  return failure(hasFailed);
+}

@@ -1,0 +1,164 @@
+#include "Exchange/NestScop.h"
+
+#include "Backstop.h"
+#include "polyhedral/Schedule/ScheduleTree.h"
+
+#include "llvm/Support/ScopedPrinter.h"
+
+using namespace mlir;
+using namespace polyperfect;
+
+static std::variant<NestModel, Obstacle> readNest(Operation *root,
+                                                  const NestRequest &request) {
+  LoopTree tree(root, request);
+  if (!tree.isAffine())
+    return Obstacle{root->getLoc(), "not all of its loops are affine.for"};
+  return buildModel(tree, request);
+}
+
+/// The last operation is the one that the others serve, such as a store.
+static Location locate(const Code &code) {
+  return code.ops.empty() ? code.location : code.ops.back()->getLoc();
+}
+
+static std::string define(const Symbol &symbol) {
+  if (symbol.value)
+    return "";
+  // MLIR prints the symbols as s0, s1..., and no operator has that letter.
+  std::string term = llvm::to_string(symbol.term);
+  std::replace(term.begin(), term.end(), 's', 'p');
+  return symbol.floor
+             ? "max(" + term + ", " + std::to_string(*symbol.floor) + ")"
+             : term;
+}
+
+std::variant<ScopDescription, Obstacle>
+polyperfect::describeScop(Operation *root, const NestRequest &request) {
+  std::variant<NestModel, Obstacle> read = readNest(root, request);
+  if (auto *obstacle = std::get_if<Obstacle>(&read))
+    return std::move(*obstacle);
+  const NestModel &model = std::get<NestModel>(read);
+  poly::ScopText text;
+  if (std::optional<std::string> reason =
+          runWithBackstop(request.maxOperations, [&] {
+            text = poly::printScop(model.scop, request.maxOperations);
+          }))
+    return Obstacle{root->getLoc(), std::move(*reason)};
+
+  ScopDescription scop{std::move(text.context),
+                       std::move(text.domain),
+                       std::move(text.schedule),
+                       std::move(text.reads),
+                       std::move(text.writes),
+                       std::move(text.dependences),
+                       {},
+                       {},
+                       {}};
+  for (auto [k, code] : llvm::enumerate(model.code))
+    scop.statements.push_back(
+        {poly::nameOf({unsigned(k)}), locate(code), code.ops});
+  for (auto [k, symbol] : llvm::enumerate(model.symbols))
+    scop.parameters.push_back(
+        {"p" + std::to_string(k), symbol.value, define(symbol)});
+  for (auto [k, value] : llvm::enumerate(model.storageValues))
+    if (value)
+      scop.arrays.push_back({"M" + std::to_string(k), value, ""});
+  return scop;
+}
+
+static bool hasOperations(const NestModel &model,
+                          const std::vector<std::vector<std::string>> &names) {
+  auto isNamed = [](Operation *op, const std::string &name) {
+    return op->getName().getStringRef() == name;
+  };
+  return std::equal(model.code.begin(), model.code.end(), names.begin(),
+                    names.end(), [&](const Code &code, const auto &own) {
+                      return std::equal(code.ops.begin(), code.ops.end(),
+                                        own.begin(), own.end(), isNamed);
+                    });
+}
+
+static void addPlaces(const poly::Violation &violation, const NestModel &model,
+                      const NestRequest &request, InFlightDiagnostic &error) {
+  error.attachNote(locate(model.code[violation.source]))
+      << "the source, " << poly::nameOf({violation.source})
+      << ", is this statement";
+  error.attachNote(locate(model.code[violation.sink]))
+      << "the sink, " << poly::nameOf({violation.sink})
+      << ", is this statement";
+  if (!violation.storage)
+    error.attachNote()
+        << "they have effects of unknown reach, or use buffers "
+           "that may overlap"
+        << (request.distinctArgs
+                ? ""
+                : "; distinct-args promises that arguments do not");
+  else if (mlir::Value value = model.storageValues[*violation.storage])
+    error.attachNote(value.getLoc())
+        << "both use M" << *violation.storage << ", which is this value";
+  for (auto [k, size] : llvm::enumerate(violation.parameters)) {
+    if (size.empty())
+      continue;
+    const Symbol &symbol = model.symbols[k];
+    error.attachNote(symbol.value
+                         ? symbol.value.getLoc()
+                         : error.getUnderlyingDiagnostic()->getLocation())
+        << "p" << k << " is " << (symbol.value ? "this value" : define(symbol));
+  }
+}
+
+static std::string tellLegalSizes(const std::optional<std::string> &sizes) {
+  if (!sizes)
+    return "the sizes for which it is legal were not found within "
+           "max-operations";
+  return sizes->empty() ? "it is legal for no sizes"
+                        : "it is legal exactly for the sizes " + *sizes;
+}
+
+ScheduleAnswer polyperfect::checkSchedule(Operation *root,
+                                          const NestRequest &request,
+                                          const GivenSchedule &given,
+                                          bool tellsLegalSizes) {
+  std::variant<NestModel, Obstacle> read = readNest(root, request);
+  if (auto *obstacle = std::get_if<Obstacle>(&read)) {
+    emitError(obstacle->location)
+        << "cannot use " << given.title
+        << ", since the nest is no scop: " << obstacle->reason;
+    return ScheduleAnswer::Rejected;
+  }
+  const NestModel &model = std::get<NestModel>(read);
+  poly::ScheduleVerdict verdict;
+  if (std::optional<std::string> reason =
+          runWithBackstop(request.maxOperations, [&] {
+            verdict = poly::judgeSchedule(
+                model.scop, given.text, request.maxOperations, tellsLegalSizes);
+          })) {
+    verdict = {};
+    verdict.fault = std::move(reason);
+  }
+  if (!verdict.staleMember && given.operations &&
+      !hasOperations(model, *given.operations))
+    verdict.staleMember = "statements";
+
+  Location location = root->getLoc();
+  if (verdict.staleMember)
+    emitError(location)
+        << "cannot use " << given.title
+        << ": it was exported from other code, since its \""
+        << *verdict.staleMember
+        << "\" does not match this nest; export the scops again";
+  if (verdict.fault)
+    emitError(location) << "cannot use " << given.title << ": "
+                        << *verdict.fault;
+  if (verdict.violation) {
+    InFlightDiagnostic error =
+        emitError(location)
+        << given.title << " is illegal: " << verdict.violation->explain();
+    if (tellsLegalSizes)
+      error << "; " << tellLegalSizes(verdict.legalSizes);
+    addPlaces(*verdict.violation, model, request, error);
+  }
+  if (verdict.staleMember || verdict.fault || verdict.violation)
+    return ScheduleAnswer::Rejected;
+  return verdict.isOriginal ? ScheduleAnswer::Original : ScheduleAnswer::Legal;
+}

@@ -1,0 +1,33 @@
+// One nest as a scop: its description, and the check of a schedule for it.
+#ifndef POLYPERFECT_LIB_EXCHANGE_NESTSCOP_H
+#define POLYPERFECT_LIB_EXCHANGE_NESTSCOP_H
+
+#include "Model/NestModel.h"
+#include "polyhedral/Exchange.h"
+#include "polyperfect/Scop.h"
+
+namespace polyperfect {
+
+/// The scop of the nest at `root`, or why it has none. Changes no IR.
+std::variant<ScopDescription, Obstacle>
+describeScop(mlir::Operation *root, const NestRequest &request);
+
+/// A schedule that a user gave for one nest.
+struct GivenSchedule {
+  /// For messages, such as "the schedule of gemm#0 in 'gemm.json'".
+  std::string title;
+  poly::ScopText text;
+  /// For each statement, the names of its operations when it was exported.
+  std::optional<std::vector<std::vector<std::string>>> operations;
+};
+
+enum class ScheduleAnswer : uint8_t { Original, Legal, Rejected };
+
+/// Emits an error if `given` is not meant for the nest at `root`, is malformed,
+/// or is illegal. Changes no IR.
+ScheduleAnswer checkSchedule(mlir::Operation *root, const NestRequest &request,
+                             const GivenSchedule &given, bool tellsLegalSizes);
+
+} // namespace polyperfect
+
+#endif // POLYPERFECT_LIB_EXCHANGE_NESTSCOP_H

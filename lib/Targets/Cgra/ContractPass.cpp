@@ -1,0 +1,79 @@
+#include "Targets/Cgra/ContractPass.h"
+
+#include "Driver/ScopNames.h"
+#include "Model/LoopTree.h"
+#include "Targets/Cgra/Contract.h"
+#include "polyperfect/Passes.h"
+
+#include "Targets/Cgra/MemoryHazards.h"
+#include "mlir/Dialect/Affine/LoopUtils.h"
+
+namespace polyperfect {
+#define GEN_PASS_DEF_CHECKCGRACONTRACT
+#include "polyperfect/Passes.h.inc"
+} // namespace polyperfect
+
+using namespace mlir;
+using namespace mlir::affine;
+using namespace polyperfect;
+
+void polyperfect::forEachCgraNest(
+    FunctionOpInterface function, const Resolver &resolver,
+    function_ref<void(AffineForOp, const NestRequest &)> visit) {
+  // A loop around an `affine.for` is reported with that nest.
+  for (Operation *loop : findChildLoops(function))
+    if (findRoots(loop).empty() && !holdsSkippedLoop(loop))
+      (resolveNest(loop, resolver).strict ? emitError(loop->getLoc())
+                                          : emitWarning(loop->getLoc()))
+          << "CGRA contract, point 1: this '" << loop->getName()
+          << "' is no affine.for, so the other points are not checked";
+  for (AffineForOp root : findRoots(function)) {
+    if (holdsSkippedLoop(root))
+      continue;
+    NestRequest request = resolveNest(root, resolver);
+    finishWithinBudget(root, request, [&] { visit(root, request); });
+  }
+}
+
+namespace {
+
+struct ContractPass : polyperfect::impl::CheckCgraContractBase<ContractPass> {
+  using CheckCgraContractBase::CheckCgraContractBase;
+
+  void runOnOperation() override {
+    PerfectForCgraOptions options;
+    options.distinctArgs = distinctArgs;
+    options.maxOperations = maxOperations;
+    options.operationsPerCycle = operationsPerCycle;
+    options.strict = strict;
+    markAllAnalysesPreserved();
+    try {
+      if (std::optional<std::string> conflict = findConflict(options))
+        throw Obstacle{getOperation()->getLoc(), *conflict};
+      Resolver resolver(getOperation(), options);
+      resolver.consumer = {poly::Consumer::Kind::Cgra, MemoryHazards::Remove};
+      for (FunctionOpInterface function : findFunctions(getOperation()))
+        check(function, resolver);
+    } catch (const Obstacle &obstacle) {
+      emitError(obstacle.location, obstacle.reason);
+      signalPassFailure();
+    }
+  }
+
+  void check(FunctionOpInterface function, const Resolver &resolver) {
+    for (Operation *loop : findChildLoops(function))
+      if (strict && findRoots(loop).empty() && !holdsSkippedLoop(loop))
+        signalPassFailure();
+    forEachCgraNest(function, resolver, [&](AffineForOp root, auto &request) {
+      SmallVector<AffineForOp> band;
+      getPerfectlyNestedLoops(band, root);
+      SmallVector<UnorderedPair> unordered;
+      if (isOnePipeline(band) && !hasTooManyAccesses(band.back()))
+        unordered = findUnorderedPairs(band, request);
+      if (!checkCgraContract(root, request, unordered) && request.strict)
+        signalPassFailure();
+    });
+  }
+};
+
+} // namespace

@@ -1,0 +1,336 @@
+#include "Targets/Cgra/Predication.h"
+
+#include "Analysis/Effects.h"
+#include "Build/Branches.h"
+#include "Compatibility.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/IR/Matchers.h"
+#include "llvm/ADT/SetVector.h"
+
+using namespace mlir;
+using namespace mlir::affine;
+using namespace polyperfect;
+
+/// Visits `body` and the blocks of the branches in it, outermost first.
+static void forEachBranchBlock(Block &body, function_ref<void(Block &)> visit) {
+  visit(body);
+  for (Operation &op : body)
+    if (isBranch(&op))
+      for (Region &side : op.getRegions())
+        for (Block &block : side)
+          forEachBranchBlock(block, visit);
+}
+
+/// Whether `op` is a constant, or the back end's folding will replace it.
+static bool foldsAway(Operation *op) {
+  if (op->getNumRegions() > 0 || !isSafeToSpeculate(op))
+    return false;
+  OwningOpRef<Operation *> copy(op->clone());
+  SmallVector<OpFoldResult> results;
+  return succeeded(copy.get()->fold(results)) && !results.empty();
+}
+
+/// Builds a test on the counter of `loop` that always holds.
+static Value buildAlways(OpBuilder &builder, Location location,
+                         AffineForOp loop) {
+  AffineMap lower = loop.getLowerBoundMap();
+  Value start = buildIndex(builder, location, lower.getResult(0),
+                           lower.getNumDims(), loop.getLowerBoundOperands());
+  return create<arith::CmpIOp>(builder, location, arith::CmpIPredicate::sge,
+                               loop.getInductionVar(), start);
+}
+
+SmallVector<scf::IfOp> polyperfect::findStaleConditions(AffineForOp loop) {
+  SmallVector<scf::IfOp> stale;
+  forEachBranchBlock(*loop.getBody(), [&](Block &block) {
+    bool isFirst = &block == loop.getBody();
+    SmallPtrSet<Operation *, 8> sinceBranch;
+    for (Operation &op : block) {
+      auto branch = dyn_cast<scf::IfOp>(op);
+      if (branch && !isFirst &&
+          !sinceBranch.contains(branch.getCondition().getDefiningOp()))
+        stale.push_back(branch);
+      if (isBranch(&op)) {
+        isFirst = false;
+        sinceBranch.clear();
+      } else if (op.getNumResults() == 1 &&
+                 op.getResult(0).getType().isInteger(1) && !foldsAway(&op)) {
+        sinceBranch.insert(&op);
+      }
+    }
+  });
+  return stale;
+}
+
+static Value repeatCondition(OpBuilder &builder, Value condition,
+                             AffineForOp loop) {
+  Operation *last = condition.getDefiningOp();
+  if (isa_and_present<arith::CmpIOp, arith::AndIOp, arith::OrIOp,
+                      arith::SelectOp>(last) &&
+      loop->isAncestor(last) && !foldsAway(last))
+    return builder.clone(*last)->getResult(0);
+  // A comparison with `false` would fold.
+  Location location = condition.getLoc();
+  return create<arith::AndIOp>(builder, location, condition,
+                               buildAlways(builder, location, loop));
+}
+
+void polyperfect::refreshConditions(RewriterBase &rewriter, AffineForOp loop) {
+  for (scf::IfOp branch : findStaleConditions(loop)) {
+    Value old = branch.getCondition();
+    rewriter.setInsertionPoint(branch);
+    Value fresh = repeatCondition(rewriter, old, loop);
+    rewriter.modifyOpInPlace(branch, [&] { branch->setOperand(0, fresh); });
+    if (old.use_empty())
+      rewriter.eraseOp(old.getDefiningOp());
+  }
+}
+
+/// The back end joins the last blocks of such sides.
+static bool hasEqualSides(Operation *branch) {
+  auto listNames = [](Region &side) {
+    SmallVector<OperationName> names;
+    for (Operation &op : side.getOps()) {
+      if (isBranch(&op))
+        names.clear();
+      if (!op.hasTrait<OpTrait::ConstantLike>())
+        names.push_back(op.getName());
+    }
+    return names;
+  };
+  return listNames(branch->getRegion(0)) == listNames(branch->getRegion(1));
+}
+
+void polyperfect::splitSides(RewriterBase &rewriter, scf::IfOp branch) {
+  if (branch.getElseRegion().empty())
+    return;
+  Location location = branch.getLoc();
+  rewriter.setInsertionPointAfter(branch);
+  auto compare = branch.getCondition().getDefiningOp<arith::CmpIOp>();
+  Value negated =
+      compare ? create<arith::CmpIOp>(
+                    rewriter, location,
+                    arith::invertPredicate(compare.getPredicate()),
+                    compare.getLhs(), compare.getRhs())
+              : create<arith::CmpIOp>(
+                    rewriter, location, arith::CmpIPredicate::eq,
+                    branch.getCondition(),
+                    create<arith::ConstantOp>(rewriter, location,
+                                              rewriter.getBoolAttr(false)));
+  auto other =
+      create<scf::IfOp>(rewriter, location, TypeRange(), negated, false, false);
+  rewriter.inlineRegionBefore(branch.getElseRegion(), other.getThenRegion(),
+                              other.getThenRegion().end());
+}
+
+void polyperfect::splitEqualSides(RewriterBase &rewriter, AffineForOp loop) {
+  SmallVector<scf::IfOp> branches;
+  forEachBranchBlock(*loop.getBody(), [&](Block &block) {
+    for (auto branch : block.getOps<scf::IfOp>())
+      if (branch.getNumResults() == 0 && hasEqualSides(branch))
+        branches.push_back(branch);
+  });
+  for (scf::IfOp branch : branches)
+    splitSides(rewriter, branch);
+}
+
+SmallVector<Operation *> polyperfect::findNestedMerges(AffineForOp loop) {
+  auto isFollowed = [&](Operation *branch) {
+    for (Operation *op = branch; op != loop; op = op->getParentOp()) {
+      Operation *next = op->getNextNode();
+      if (next->getNextNode() ||
+          !llvm::all_of(next->getOperands(),
+                        [&](Value v) { return v.getDefiningOp() == op; }))
+        return true;
+    }
+    return false;
+  };
+  SmallVector<Operation *> nested;
+  forEachBranchBlock(*loop.getBody(), [&](Block &block) {
+    Operation *outer = block.getParentOp();
+    for (Operation &op : block) {
+      if (!isBranch(&op))
+        continue;
+      bool hasResults = op.getNumResults() + outer->getNumResults() > 0;
+      if (hasEqualSides(&op) ||
+          (outer != loop && hasResults && isFollowed(outer)))
+        nested.push_back(&op);
+    }
+  });
+  return nested;
+}
+
+static bool isUsedIn(Value value, AffineForOp loop) {
+  return llvm::any_of(value.getUsers(), [&](Operation *user) {
+    return loop->isProperAncestor(user);
+  });
+}
+
+bool polyperfect::usesInit(AffineForOp loop) {
+  return llvm::any_of(loop.getInits(),
+                      [&](Value init) { return isUsedIn(init, loop); });
+}
+
+void polyperfect::separateInits(RewriterBase &rewriter,
+                                ArrayRef<AffineForOp> band) {
+  AffineForOp root = band.front(), loop = band.back();
+  rewriter.setInsertionPoint(root);
+  for (OpOperand &init : loop.getInitsMutable()) {
+    Value value = init.get(), copy;
+    if (!isUsedIn(value, loop) || !root.isDefinedOutsideOfLoop(value) ||
+        !isPlainData(value.getType()))
+      continue;
+    if (matchPattern(value, m_Constant())) {
+      copy = rewriter.clone(*value.getDefiningOp())->getResult(0);
+    } else {
+      Value yes = create<arith::ConstantOp>(rewriter, loop.getLoc(),
+                                            rewriter.getBoolAttr(true));
+      copy =
+          create<arith::SelectOp>(rewriter, loop.getLoc(), yes, value, value);
+    }
+    rewriter.modifyOpInPlace(loop, [&] { init.set(copy); });
+  }
+}
+
+static bool reaches(Value source, Value target) {
+  llvm::SetVector<Value> reached;
+  reached.insert(source);
+  for (size_t k = 0; k < reached.size(); ++k)
+    for (OpOperand &use : Value(reached[k]).getUses()) {
+      Operation *user = use.getOwner();
+      reached.insert(user->result_begin(), user->result_end());
+      if (user->hasTrait<OpTrait::IsTerminator>() &&
+          isBranch(user->getParentOp()))
+        reached.insert(user->getParentOp()->getResult(use.getOperandNumber()));
+    }
+  return reached.contains(target);
+}
+
+static void restartInBody(RewriterBase &rewriter, AffineForOp root,
+                          AffineForOp loop, OpOperand &init, Value held) {
+  Location location = loop.getLoc();
+  rewriter.setInsertionPointToStart(loop.getBody());
+  AffineMap lower = loop.getLowerBoundMap();
+  Value start = buildIndex(rewriter, location, lower.getResult(0),
+                           lower.getNumDims(), loop.getLowerBoundOperands());
+  Value isFirst =
+      create<arith::CmpIOp>(rewriter, location, arith::CmpIPredicate::eq,
+                            loop.getInductionVar(), start);
+  auto value =
+      create<arith::SelectOp>(rewriter, location, isFirst, init.get(), held);
+  rewriter.replaceAllUsesExcept(held, value, value);
+  rewriter.setInsertionPoint(root);
+  Value poison = create<ub::PoisonOp>(rewriter, location, held.getType());
+  rewriter.modifyOpInPlace(loop, [&] { init.set(poison); });
+}
+
+void polyperfect::closeRecurrences(RewriterBase &rewriter,
+                                   ArrayRef<AffineForOp> band) {
+  AffineForOp root = band.front(), loop = band.back();
+  for (auto [init, held, next, result] :
+       llvm::zip(loop.getInitsMutable(), loop.getRegionIterArgs(),
+                 loop.getBody()->getTerminator()->getOpOperands(),
+                 loop.getResults())) {
+    if (!isPlainData(held.getType()))
+      continue;
+    if (loop != root && result.use_empty() &&
+        loop.getLowerBoundMap().getNumResults() == 1 &&
+        root.isDefinedOutsideOfLoop(init.get()) &&
+        !init.get().getDefiningOp<ub::PoisonOp>())
+      restartInBody(rewriter, root, loop, init, held);
+    if (!reaches(held, next.get()))
+      tieTo(rewriter, next, held, loop);
+  }
+}
+
+bool polyperfect::usesCounter(ArrayRef<AffineForOp> band) {
+  return llvm::any_of(band, [&](AffineForOp loop) {
+    return isUsedIn(loop.getInductionVar(), band.back());
+  });
+}
+
+static bool hasSubscripts(Operation *op) {
+  std::optional<ElementAccess> access = asElementAccess(op);
+  return access && access->map.getNumResults() > 0;
+}
+
+SmallVector<OpOperand *> polyperfect::findUnpredicatedUses(AffineForOp loop) {
+  // The back end folds these into the operations that use them.
+  auto isImmediate = [&](Value value) {
+    auto outer = value.getParentRegion()->getParentOfType<AffineForOp>();
+    bool isCounter = isAffineForInductionVar(value);
+    return matchPattern(value, m_Constant()) || (outer != loop && !isCounter);
+  };
+  SmallVector<OpOperand *> uses;
+  forEachBranchBlock(*loop.getBody(), [&](Block &block) {
+    bool isGuarded = &block != loop.getBody();
+    DenseSet<Value> loose;
+    auto isLoose = [&](Value value) {
+      return isImmediate(value) || loose.contains(value);
+    };
+    for (Operation &op : block) {
+      std::optional<ElementAccess> access = asElementAccess(&op);
+      if (hasSubscripts(&op) || isBranch(&op))
+        continue;
+      if (access && access->stored && isLoose(access->stored))
+        uses.push_back(&op.getOpOperand(0));
+      if (isGuarded && llvm::all_of(op.getOperands(), isLoose) &&
+          !op.hasTrait<OpTrait::ConstantLike>())
+        loose.insert(op.result_begin(), op.result_end());
+    }
+    for (OpOperand &yielded : block.getTerminator()->getOpOperands())
+      if (loose.contains(yielded.get()))
+        uses.push_back(&yielded);
+  });
+  return uses;
+}
+
+void polyperfect::tieTo(RewriterBase &rewriter, OpOperand &use, Value other,
+                        AffineForOp loop) {
+  Operation *user = use.getOwner();
+  Location location = user->getLoc();
+  rewriter.setInsertionPoint(user);
+  Value always = buildAlways(rewriter, location, loop);
+  Value tied =
+      create<arith::SelectOp>(rewriter, location, always, use.get(), other);
+  rewriter.modifyOpInPlace(user, [&] { use.set(tied); });
+}
+
+/// Returns false if `use` is no scalar, or might be an operand of a map.
+static bool tieToConstant(RewriterBase &rewriter, OpOperand &use,
+                          AffineForOp loop) {
+  Operation *user = use.getOwner();
+  Type type = use.get().getType();
+  bool isStored = asElementAccess(user) && use.getOperandNumber() == 0;
+  if (!type.isSignlessIntOrIndexOrFloat() ||
+      (type.isIndex() && !isStored && !user->hasTrait<OpTrait::IsTerminator>()))
+    return false;
+  // A select between equal values folds away.
+  TypedAttr other = rewriter.getZeroAttr(type);
+  if (Attribute own; matchPattern(use.get(), m_Constant(&own)) && own == other)
+    other = rewriter.getOneAttr(type);
+  rewriter.setInsertionPoint(user);
+  tieTo(rewriter, use,
+        create<arith::ConstantOp>(rewriter, user->getLoc(), other), loop);
+  return true;
+}
+
+void polyperfect::tieToCounter(RewriterBase &rewriter,
+                               ArrayRef<AffineForOp> band) {
+  AffineForOp loop = band.back();
+  for (OpOperand *use : findUnpredicatedUses(loop))
+    tieToConstant(rewriter, *use, loop);
+  if (usesCounter(band))
+    return;
+  SmallVector<OpOperand *> live;
+  forEachBranchBlock(*loop.getBody(), [&](Block &block) {
+    for (Operation &op : block)
+      if (op.getNumRegions() == 0 && !wouldOpBeTriviallyDead(&op))
+        llvm::append_range(live, llvm::make_pointer_range(op.getOpOperands()));
+  });
+  for (OpOperand *use : live)
+    if (tieToConstant(rewriter, *use, loop))
+      return;
+}

@@ -1,0 +1,473 @@
+#include "polyhedral/Cost/BodyTiming.h"
+
+#include "polyhedral/Analysis/ParametricBounds.h"
+#include "polyhedral/Cost/Machine.h"
+
+#include <algorithm>
+#include <map>
+
+using namespace polyperfect;
+using namespace polyperfect::poly;
+
+/// Each register that is followed takes a pass over the body.
+static constexpr unsigned kMaxRecurrences = 32;
+/// How far back an access looks for an earlier one of the same cell.
+static constexpr size_t kMaxLookBack = 64;
+
+unsigned poly::countArithmetic(const Expr &expr) {
+  unsigned operands = 0, operations = 0;
+  bool hasInvariant = expr.constant() != 0;
+  for (const Expr::Term &term : expr.terms()) {
+    if (term.dividend ? term.dividend->depth() == 0
+                      : term.kind == Expr::Kind::Parameter) {
+      hasInvariant = true;
+      continue;
+    }
+    ++operands;
+    operations += std::abs(term.coefficient) != 1;
+    if (term.dividend)
+      operations +=
+          Machine::kDivisionOperations + countArithmetic(*term.dividend);
+  }
+  return operands == 0 ? 0 : operations + operands + hasInvariant - 1;
+}
+
+Pipeline poly::pipelineOf(const PerfectNest &perfect, const Scop &scop,
+                          const std::vector<bool> &isExpanded) {
+  using Home = Pipeline::Home;
+  Pipeline pipeline{perfect.loops, perfect.numEnclosing, perfect.entry, {}, {}};
+  for (const Block &block : perfect.blocks) {
+    if (block.required.isNever())
+      continue;
+    for (Statement statement : block.statements) {
+      statement.domain = block.required;
+      pipeline.body.push_back({std::move(statement), block.required});
+    }
+  }
+  pipeline.homes.resize(scop.storages.size());
+  for (const Carried &carried : perfect.carried)
+    pipeline.homes[carried.storage] = Home::IterArgs;
+  for (const Scratch &scratch : perfect.scratch)
+    pipeline.homes[scratch.storage] = Home::Cell;
+  for (size_t storage = 0; storage < isExpanded.size(); ++storage)
+    if (isExpanded[storage])
+      pipeline.homes[storage] = Home::Array;
+  return pipeline;
+}
+
+/// `outer` is the pipeline as far as it is known outside `node`.
+static void collectPipelines(const Node &node, Pipeline outer, const Scop &scop,
+                             std::vector<Pipeline> &pipelines) {
+  if (node.isLoop())
+    outer.loops.push_back(node.loop);
+  else
+    outer.entry.add(node.condition);
+  if (node.dataTest)
+    outer.share /= 2;
+  auto isStatement = [](const Node &child) {
+    return child.kind == Node::Kind::Statement;
+  };
+  if (node.isLoop() &&
+      std::all_of(node.children.begin(), node.children.end(), isStatement)) {
+    outer.homes.assign(scop.storages.size(), Pipeline::Home::IterArgs);
+    for (const Node &child : node.children)
+      outer.body.push_back({child.statement});
+    pipelines.push_back(std::move(outer));
+    return;
+  }
+  // The first value of `iter_args` is an operand of its loop.
+  auto isCode = [&](const Node &child) {
+    return !isStatement(child) || scop.actions[child.statement.action].size > 0;
+  };
+  if (!node.isLoop() ||
+      std::count_if(node.children.begin(), node.children.end(), isCode) > 1)
+    outer.numOuter = outer.loops.size();
+  for (const Node &child : node.children)
+    if (!isStatement(child))
+      collectPipelines(child, outer, scop, pipelines);
+}
+
+std::vector<Pipeline> poly::findPipelines(const Scop &scop) {
+  std::vector<Pipeline> pipelines;
+  collectPipelines(
+      scop.root, {scop.enclosing, unsigned(scop.enclosing.size()), {}, {}, {}},
+      scop, pipelines);
+  return pipelines;
+}
+
+/// Whether a single clause of each shows that the two never hold together.
+static bool plainlyExclude(const Condition &a, const Condition &b) {
+  auto contradict = [](const Constraint &one, const Constraint &other) {
+    auto isNegative = [](const Expr &sum) {
+      return sum.isConstant() && sum.constant() < 0;
+    };
+    return isNegative(one.expr + other.expr) ||
+           (one.isEquality && isNegative(other.expr - one.expr)) ||
+           (other.isEquality && isNegative(one.expr - other.expr));
+  };
+  for (const Clause &one : a.clauses())
+    for (const Clause &other : b.clauses())
+      if (one.isNegated || other.isNegated
+              ? one.isNegated != other.isNegated &&
+                    one.constraints == other.constraints
+              : contradict(one.constraints[0], other.constraints[0]))
+        return true;
+  return false;
+}
+
+/// Whether `a` and `b` are equal, perhaps by an equation of `guard`.
+static bool plainlyEqual(const Expr &a, const Expr &b, const Condition &guard) {
+  return a == b || std::any_of(guard.clauses().begin(), guard.clauses().end(),
+                               [&](const Clause &clause) {
+                                 return !clause.isNegated &&
+                                        clause.constraints[0].isEquality &&
+                                        clause.constraints[0] == equal(a, b);
+                               });
+}
+
+/// Whether `guard` has a stricter test of what the inequality `test` compares.
+static bool isSubsumed(const Constraint &test, const Condition &guard) {
+  return !test.isEquality &&
+         std::any_of(guard.clauses().begin(), guard.clauses().end(),
+                     [&](const Clause &clause) {
+                       const Constraint &other = clause.constraints[0];
+                       if (clause.isNegated)
+                         return false;
+                       if (other.expr.hasTermsOf(test.expr))
+                         return other.isEquality ||
+                                other.expr.constant() < test.expr.constant();
+                       return other.isEquality &&
+                              other.expr.hasTermsOf(-test.expr);
+                     });
+}
+
+/// For an action whose operations were not read: one chain from its reads to
+/// its writes would be too long, and none too short.
+static Datapath guessDatapath(const Action &action) {
+  Datapath datapath;
+  std::vector<unsigned> reads;
+  for (bool writes : {false, true})
+    for (unsigned k = 0; k < action.accesses.size(); ++k) {
+      if (action.accesses[k].writes != writes)
+        continue;
+      datapath.steps.push_back(
+          {1, k, writes ? reads : std::vector<unsigned>()});
+      if (!writes)
+        reads.push_back(datapath.steps.size() - 1);
+    }
+  if (datapath.steps.size() < action.size)
+    datapath.steps.push_back({unsigned(action.size - datapath.steps.size())});
+  return datapath;
+}
+
+namespace {
+
+/// Joins the datapaths of a body's statements into one graph.
+class BodyGraph {
+public:
+  BodyGraph(const Pipeline &pipeline, const Scop &scop, bool usesSelects)
+      : pipeline(pipeline), scop(scop), usesSelects(usesSelects) {}
+
+  BodyTiming run() {
+    for (part = 0; part < pipeline.body.size(); ++part)
+      addPart();
+    unsigned numFollowed = 0;
+    for (auto &[storage, held] : registers)
+      if (pipeline.homes[storage] == Pipeline::Home::IterArgs &&
+          held.value != held.onEntry && numFollowed++ < kMaxRecurrences)
+        if (std::optional<unsigned> length =
+                longestPath(held.onEntry, settle(held)))
+          timing.recurrence = std::max(timing.recurrence, *length + 1);
+    std::vector<unsigned> heights(graph.size());
+    for (Vertex vertex = graph.size(); vertex-- > 0;)
+      for (Vertex input : graph[vertex].inputs)
+        heights[input] =
+            std::max(heights[input], heights[vertex] + graph[vertex].delay);
+    for (size_t k = 0; k < accessVertices.size(); ++k)
+      timing.accesses[k].height = heights[accessVertices[k]];
+    timing.branches = usesSelects ? countBranches() : 0;
+    return std::move(timing);
+  }
+
+private:
+  using Vertex = unsigned;
+  struct Operation {
+    unsigned delay, depth;
+    std::vector<Vertex> inputs;
+  };
+  struct Guard {
+    const Condition *condition;
+    Vertex vertex;
+  };
+  struct Register {
+    Vertex onEntry, value;
+    /// If set, `value` holds only under this guard, and `otherwise` elsewhere.
+    std::optional<Guard> guard = std::nullopt;
+    Vertex otherwise = 0;
+  };
+  /// An access, with its subscripts in the counters of the pipeline.
+  struct Touch {
+    unsigned storage;
+    std::vector<Expr> subscripts;
+    bool writes;
+    const Condition *guard;
+    /// What is loaded or stored.
+    Vertex value;
+  };
+
+  Vertex add(unsigned operations, unsigned delay, std::vector<Vertex> inputs) {
+    unsigned start = 0;
+    for (Vertex input : inputs)
+      start = std::max(start, graph[input].depth);
+    timing.operations += operations;
+    graph.push_back({delay, start + delay, std::move(inputs)});
+    return graph.size() - 1;
+  }
+
+  unsigned countBranches() const {
+    using Guards = std::vector<const Condition *>;
+    std::map<std::pair<unsigned, std::vector<Expr>>, Guards> cells;
+    for (const Touch &touch : touches)
+      if (touch.writes)
+        cells[{touch.storage, touch.subscripts}].push_back(touch.guard);
+    std::vector<Condition> tests;
+    for (const auto &[cell, guards] : cells) {
+      // The weakest guard stands for all, as they often cover each other.
+      Condition weakest = **std::min_element(
+          guards.begin(), guards.end(), [](const auto *a, const auto *b) {
+            return a->countConstraints() < b->countConstraints();
+          });
+      if (std::find(tests.begin(), tests.end(), weakest) == tests.end())
+        tests.push_back(std::move(weakest));
+    }
+    if (tests.size() == 1)
+      return 0;
+    return tests.size() - std::count(tests.begin(), tests.end(), Condition());
+  }
+
+  std::optional<unsigned> longestPath(Vertex from, Vertex to) const {
+    std::vector<std::optional<unsigned>> lengths(graph.size());
+    lengths[from] = 0;
+    for (Vertex next = from + 1; next <= to; ++next)
+      for (Vertex input : graph[next].inputs)
+        if (lengths[input])
+          lengths[next] = std::max(lengths[next].value_or(0),
+                                   *lengths[input] + graph[next].delay);
+    return lengths[to];
+  }
+
+  /// A constraint and its negation share one comparison, which has two
+  /// operands.
+  Vertex addComparison(const Constraint &constraint) {
+    Expr expr = constraint.expr;
+    if (!constraint.isEquality)
+      expr = std::min(expr, -expr - 1);
+    auto [known, isNew] = comparisons.try_emplace(expr);
+    if (isNew) {
+      unsigned operations = std::max(countArithmetic(expr), 1U);
+      known->second = add(operations, operations, {});
+    }
+    return known->second;
+  }
+
+  /// Equal subscripts are computed once, and so is what differs by a constant.
+  Vertex addIndex(const Expr &expr) {
+    if (auto known = indices.find(expr); known != indices.end())
+      return known->second;
+    Expr varying = shapeOf(expr);
+    unsigned own = countArithmetic(expr);
+    if (own == 0 || varying == expr)
+      return indices[expr] = add(own, own, {});
+    Vertex sum = add(1, 1, {addIndex(varying)});
+    return indices[expr] = sum;
+  }
+
+  std::optional<Guard> addGuard(const Condition &condition) {
+    if (condition.isAlways())
+      return std::nullopt;
+    if (guard && *guard->condition == condition)
+      return guard;
+    std::vector<Vertex> tests;
+    for (const Clause &clause : condition.clauses())
+      for (const Constraint &constraint : clause.constraints)
+        if (clause.isNegated || !isSubsumed(constraint, condition))
+          tests.push_back(addComparison(constraint));
+    // One operation joins each further test, and one takes the branch.
+    unsigned operations = tests.size(), delay = tests.size() > 1;
+    return Guard{&condition, add(operations, delay, std::move(tests))};
+  }
+
+  /// The value of `held` in all iterations.
+  Vertex settle(Register &held) {
+    if (held.guard)
+      held.value = add(1, usesSelects ? 1 : Machine::kBranchDelay,
+                       {held.value, held.otherwise, held.guard->vertex});
+    held.guard.reset();
+    return held.value;
+  }
+
+  Vertex addRegisterAccess(const Access &access, std::vector<Vertex> inputs) {
+    auto known = registers.find(*access.storage);
+    if (known == registers.end()) {
+      Vertex onEntry = add(0, 0, {});
+      known =
+          registers.emplace(*access.storage, Register{onEntry, onEntry}).first;
+    }
+    Register &held = known->second;
+    bool isUnderSameGuard =
+        held.guard && guard &&
+        guard->condition->containsAll(*held.guard->condition);
+    if (!access.writes)
+      return isUnderSameGuard ? held.value : settle(held);
+    if (!isUnderSameGuard || !(*guard->condition == *held.guard->condition))
+      held.otherwise = settle(held);
+    held.guard = guard;
+    return held.value = add(0, 0, std::move(inputs));
+  }
+
+  /// With selects, a subscript is rewritten where its guard allows that.
+  bool isSameCell(const Touch &a, const Touch &b) const {
+    return a.storage == b.storage &&
+           std::equal(a.subscripts.begin(), a.subscripts.end(),
+                      b.subscripts.begin(), b.subscripts.end(),
+                      [&](const Expr &one, const Expr &other) {
+                        return usesSelects
+                                   ? plainlyEqual(one, other, *a.guard) ||
+                                         plainlyEqual(one, other, *b.guard)
+                                   : one == other;
+                      });
+  }
+
+  /// The last access of the same cell that may run in the same iteration. With
+  /// selects, loads are shared and stores merged whatever their guards.
+  const Touch *findEarlier(const Touch &touch) const {
+    size_t stop = touches.size() - std::min(touches.size(), kMaxLookBack);
+    for (size_t k = touches.size(); k-- > stop;) {
+      const Touch &other = touches[k];
+      if (!(other.writes || (usesSelects && !touch.writes)) ||
+          !isSameCell(touch, other))
+        continue;
+      if ((usesSelects && touch.writes == other.writes) ||
+          !plainlyExclude(*other.guard, *touch.guard))
+        return &other;
+    }
+    return nullptr;
+  }
+
+  /// With selects, like work on the same operands in two parts is done once.
+  Vertex addArithmetic(const Datapath::Step &step, std::vector<Vertex> inputs) {
+    if (!usesSelects || inputs.size() < 2)
+      return add(step.operations, step.operations + step.wait,
+                 std::move(inputs));
+    auto [known, isNew] = results.try_emplace(inputs);
+    if (isNew || known->second.first == part)
+      known->second = {part, add(step.operations, step.operations + step.wait,
+                                 std::move(inputs))};
+    return known->second.second;
+  }
+
+  Vertex addMemoryAccess(unsigned position, Access access, unsigned operations,
+                         std::vector<Vertex> inputs) {
+    const Pipeline::Part &own = pipeline.body[part];
+    if (guard && (access.writes || !usesSelects))
+      inputs.push_back(guard->vertex);
+    if (!access.storage)
+      return add(operations, operations, std::move(inputs));
+    if (scop.storages[*access.storage].origin == Origin::Progress)
+      return add(0, 0, std::move(inputs));
+
+    Touch touch{*access.storage, {}, access.writes, &own.guard, 0};
+    bool isKnown = scop.storages[touch.storage].scope.has_value() ||
+                   !access.subscripts.empty();
+    for (const std::optional<Expr> &subscript : access.subscripts) {
+      isKnown &= subscript.has_value();
+      if (!subscript)
+        continue;
+      touch.subscripts.push_back(subscript->substitute(own.statement.counters));
+    }
+    const Touch *earlier = isKnown ? findEarlier(touch) : nullptr;
+    if (earlier && !access.writes && usesSelects &&
+        (!earlier->writes || own.guard.containsAll(*earlier->guard)))
+      return earlier->value;
+    if (earlier)
+      touch.subscripts = earlier->subscripts;
+    if (earlier && !access.writes)
+      inputs.push_back(earlier->value);
+    // Two stores become a select and one store.
+    if (earlier && access.writes && usesSelects &&
+        !earlier->guard->containsAll(own.guard)) {
+      inputs.push_back(earlier->value);
+      inputs = {add(0, 1, std::move(inputs))};
+    }
+    Vertex operands = add(0, 0, std::move(inputs));
+    inputs = {operands};
+    for (const Expr &subscript : touch.subscripts)
+      inputs.push_back(addIndex(subscript));
+    Vertex vertex = add(operations, operations, std::move(inputs));
+    touch.value = access.writes ? operands : vertex;
+    if (isKnown)
+      touches.push_back(std::move(touch));
+    timing.accesses.push_back(
+        {part, position, std::move(access), graph[vertex].depth, 0});
+    accessVertices.push_back(vertex);
+    return vertex;
+  }
+
+  Vertex addAccess(const Datapath::Step &step, Access access,
+                   std::vector<Vertex> inputs) {
+    using Home = Pipeline::Home;
+    Home home = access.storage ? pipeline.homes[*access.storage] : Home::Cell;
+    if (home != Home::Cell && home != Home::Array &&
+        scop.storages[*access.storage].isRegister)
+      return addRegisterAccess(access, std::move(inputs));
+    if (home == Home::Array)
+      for (unsigned level = scop.enclosing.size();
+           level < scop.scopeOf(*access.storage); ++level)
+        access.subscripts.emplace_back(Expr::loop(level));
+    return addMemoryAccess(*step.access, std::move(access),
+                           std::max(step.operations, 1U), std::move(inputs));
+  }
+
+  void addPart() {
+    guard = addGuard(pipeline.body[part].guard);
+    const Action &action = scop.actions[pipeline.body[part].statement.action];
+    Datapath guessed;
+    if (action.datapath.steps.empty())
+      guessed = guessDatapath(action);
+    std::vector<Vertex> vertices;
+    for (const Datapath::Step &step :
+         (guessed.steps.empty() ? action.datapath : guessed).steps) {
+      std::vector<Vertex> inputs;
+      inputs.reserve(step.inputs.size());
+      for (unsigned input : step.inputs)
+        inputs.push_back(vertices[input]);
+      vertices.push_back(step.access
+                             ? addAccess(step, action.accesses[*step.access],
+                                         std::move(inputs))
+                             : addArithmetic(step, std::move(inputs)));
+    }
+  }
+
+  const Pipeline &pipeline;
+  const Scop &scop;
+  bool usesSelects;
+  BodyTiming timing;
+  std::vector<Operation> graph;
+  std::map<Expr, Vertex> comparisons, indices;
+  /// For some operands, the last part that combined them, and its result.
+  std::map<std::vector<Vertex>, std::pair<unsigned, Vertex>> results;
+  std::map<unsigned, Register> registers;
+  std::vector<Touch> touches;
+  /// One for each of `timing.accesses`.
+  std::vector<Vertex> accessVertices;
+  /// The part that is being added, and its guard.
+  unsigned part = 0;
+  std::optional<Guard> guard;
+};
+
+} // namespace
+
+BodyTiming poly::timeBody(const Pipeline &pipeline, const Scop &scop,
+                          bool usesSelects) {
+  return BodyGraph(pipeline, scop, usesSelects).run();
+}

@@ -1,0 +1,50 @@
+// The results of the cost model, as plain values.
+#ifndef POLYPERFECT_POLYHEDRAL_COST_COST_H
+#define POLYPERFECT_POLYHEDRAL_COST_COST_H
+
+#include <algorithm>
+#include <optional>
+#include <string>
+
+namespace polyperfect::poly {
+
+/// What some nests take on a pipeline, over all iterations of the loops around
+/// them, with every symbol at `kNominalSize`.
+struct Cost {
+  /// Trips times the initiation interval, plus the cycles of the launches.
+  double cycles = 0;
+  /// Iterations of innermost loops.
+  double trips = 0;
+  /// Entries into perfect nests.
+  double launches = 0;
+  /// The longest initiation interval of any innermost loop.
+  unsigned interval = 0;
+
+  Cost &operator+=(const Cost &other) {
+    cycles += other.cycles;
+    trips += other.trips;
+    launches += other.launches;
+    interval = std::max(interval, other.interval);
+    return *this;
+  }
+};
+
+/// Rounds to a whole number; a huge one gets an exponent.
+std::string formatCount(double count);
+
+/// Such as "4112 cycles (1024 trips, interval 4, 1 launch)".
+std::string describe(const Cost &cost);
+
+/// What the cost model has to say about one nest of the input.
+struct Estimates {
+  /// Set only if they were asked for.
+  std::optional<Cost> before = std::nullopt, after = std::nullopt;
+  /// Set if `profitable` left the nest's outermost loop as it was: what the
+  /// cheapest perfect form would take. `after` is then the cost with the
+  /// loops inside it perfected where that pays.
+  std::optional<Cost> ifPerfect = std::nullopt;
+};
+
+} // namespace polyperfect::poly
+
+#endif // POLYPERFECT_POLYHEDRAL_COST_COST_H

@@ -1,0 +1,91 @@
+// The one cost model. A perfect nest runs as a pipeline, and takes
+//
+//   trips * interval + launches * launch-cycles
+//
+// cycles. The interval is the largest of three bounds: the room that all
+// operations of the body take, the longest cycle through a register, and the
+// tightest dependence through memory. The code between the loops of an
+// imperfect nest is part of the launches.
+#ifndef POLYPERFECT_POLYHEDRAL_COST_COSTMODEL_H
+#define POLYPERFECT_POLYHEDRAL_COST_COSTMODEL_H
+
+#include "polyhedral/Cost/Cost.h"
+#include "polyhedral/Cost/Machine.h"
+#include "polyhedral/Cost/MemoryRecurrences.h"
+#include "polyhedral/Model/Schedule.h"
+
+#include <limits>
+
+namespace polyperfect::poly {
+
+inline constexpr double kUnaffordable = std::numeric_limits<double>::infinity();
+
+/// The interval that a mapper which ignores memory can be trusted not to beat,
+/// for a body that has been padded or not.
+unsigned safeInterval(const BodyTiming &timing, const Machine &machine,
+                      bool isPadded);
+
+/// The padding that keeps `recurrences`, found for the `safeInterval` of the
+/// unpadded body, apart.
+Padding choosePadding(const std::vector<MemoryRecurrence> &recurrences,
+                      const BodyTiming &timing, const Machine &machine,
+                      double rowLength);
+
+/// Prices nests of one scop. Its calls may throw `Overflow`.
+class CostModel {
+public:
+  /// Prices nests of the scop of `dependences`, which is `input` or another
+  /// order of it. Once their budget is spent, every two accesses of one buffer
+  /// are taken to follow each other closely.
+  CostModel(const Scop &input, const Request &request,
+            Dependences &dependences);
+
+  /// The scop as it is written.
+  Cost ofInput();
+
+  /// The scop as one loop, whose body holds all statements and steps the
+  /// counters.
+  Cost ofFlattened();
+
+  /// In the form that the options ask for. The result may be too low if it is
+  /// at least `cutoff`. `isExpanded` tells, for each storage, whether it became
+  /// an array.
+  Cost of(const PerfectNest &perfect, const std::vector<bool> &isExpanded,
+          double cutoff = kUnaffordable);
+
+  /// Allocating the array, and bringing each of its elements in once.
+  double cyclesOf(const Expansion &expansion);
+
+private:
+  double count(const Loops &loops, const Condition &where = {});
+  /// Of all parameters, at the nominal size.
+  const std::vector<int64_t> &getValues();
+  Cost price(const Pipeline &pipeline, bool usesSelects, bool pads,
+             double cutoff);
+
+  const Request &request;
+  const Scop &scop;
+  Dependences &dependences;
+  Machine machine;
+  std::vector<int64_t> inputs, values;
+};
+
+/// For each storage of `scop`, whether one of `arrays` holds it.
+std::vector<bool> markExpanded(const Scop &scop,
+                               const std::vector<Expansion> &arrays);
+
+// The estimates that users see. Each has a budget of its own, so asking for one
+// changes no plan. There is none if a count does not fit in 64 bits.
+
+std::optional<Cost> estimateInput(const Scop &scop, const Request &request);
+std::optional<Cost> estimateFlattened(const Scop &scop, const Request &request);
+/// `nests` may run `scop` in any order.
+std::optional<Cost> estimateNests(const Scop &scop,
+                                  const std::vector<PerfectNest> &nests,
+                                  const std::vector<Expansion> &arrays,
+                                  Parameters parameters,
+                                  const Request &request);
+
+} // namespace polyperfect::poly
+
+#endif // POLYPERFECT_POLYHEDRAL_COST_COSTMODEL_H

@@ -1,0 +1,61 @@
+#ifndef POLYPERFECT_POLYHEDRAL_COST_MACHINE_H
+#define POLYPERFECT_POLYHEDRAL_COST_MACHINE_H
+
+#include "polyhedral/Request.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace polyperfect::poly {
+
+/// The target of the cost model: it flattens a perfect nest, and starts one
+/// iteration of it in each initiation interval. The figures are those of a
+/// modulo scheduler for a 4x4 CGRA; docs/cost.md tells how they were fitted.
+class Machine {
+public:
+  explicit Machine(const Request &request)
+      : launchCycles(double(request.launchCycles)),
+        operationsPerCycle(
+            double(std::max<uint64_t>(request.operationsPerCycle, 1))) {}
+
+  /// The operations that a value passes on its way through an `if`.
+  static constexpr unsigned kBranchDelay = 2;
+  /// A division that rounds down, or its remainder, corrects for the sign.
+  static constexpr unsigned kDivisionOperations = 4;
+
+  /// The initiation interval of a body of `operations`, those of all branches,
+  /// whose longest cycle through registers has `recurrence` of them, the
+  /// register included. It knows nothing of memory.
+  unsigned interval(unsigned operations, unsigned recurrence = 0) const {
+    auto room = unsigned(std::lround(1 + operations / operationsPerCycle));
+    return std::max(room, recurrence + 1);
+  }
+
+  /// The least interval that a lucky mapping of such a body reaches.
+  unsigned leastInterval(unsigned operations, unsigned recurrence) const {
+    auto room = unsigned(std::ceil(operations / (1.4 * operationsPerCycle)));
+    return std::max({room, operations > 4 ? 2U : 1U, recurrence});
+  }
+
+  /// The operations by which an unlucky mapping delays a store. Its operands
+  /// pass through each of the body's `branches`, whether or not it is in one.
+  static unsigned storeSlack(unsigned branches) {
+    return 1 + kBranchDelay * branches;
+  }
+
+  /// The cycles that a path of `operations` takes. Routing adds three tenths.
+  static unsigned latency(unsigned operations) {
+    return (13 * operations + 5) / 10;
+  }
+
+  double cycles(double trips, unsigned interval, double launches) const {
+    return trips * interval + launches * launchCycles;
+  }
+
+private:
+  double launchCycles, operationsPerCycle;
+};
+
+} // namespace polyperfect::poly
+
+#endif // POLYPERFECT_POLYHEDRAL_COST_MACHINE_H
