@@ -1,8 +1,14 @@
 #include "Validate/Modules.h"
 
+#include "Validate/CallBounds.h"
+#include "Validate/Callers.h"
+
 #include "mlir/IR/SymbolTable.h"
 #include "mlir/IR/Threading.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringMap.h"
+
+#include <map>
 
 using namespace mlir;
 using namespace polyperfect;
@@ -95,10 +101,61 @@ void withdrawProofsOfUsers(ArrayRef<Member> members,
     for (size_t index : users.lookup(symbol)) {
       if (verdicts[index].answer != Answer::Proved)
         continue;
-      verdicts[index].answer = Answer::Unknown;
-      verdicts[index].reason =
-          "uses @" + symbol.str() + ", which is not proved";
+      verdicts[index] = {Answer::Unknown,
+                         "uses @" + symbol.str() + ", which is not proved"};
       doubtful.push_back(getSymbolName(members[index].op));
+    }
+  }
+}
+
+/// Holds each user of a function that is proved within bounds to them. That may
+/// give it bounds of its own, to which its users are held in turn.
+void passBoundsOn(ArrayRef<Member> members, MutableArrayRef<Verdict> verdicts,
+                  function_ref<ValidationOptions(Operation *)> getOptions) {
+  // In a recursion, the bounds may tighten for ever.
+  constexpr unsigned kMaxTightenings = 16;
+  llvm::SetVector<size_t> changed;
+  DenseMap<Operation *, size_t> indices;
+  for (auto [index, member] : llvm::enumerate(members)) {
+    indices[member.op] = index;
+    if (!verdicts[index].bounds.empty())
+      changed.insert(index);
+  }
+  if (changed.empty())
+    return;
+  // For each symbol, the members that use it, and where.
+  std::vector<std::map<size_t, SmallVector<Operation *>>> users(members.size());
+  SymbolTableCollection tables;
+  for (size_t index = 0; index < members.size(); ++index)
+    if (!members[index].isModule())
+      forEachSymbolUse(members[index].op, tables,
+                       [&](Operation *user, Operation *symbol) {
+                         if (indices.contains(symbol))
+                           users[indices[symbol]][index].push_back(user);
+                       });
+  std::vector<unsigned> tightenings(members.size());
+  while (!changed.empty()) {
+    size_t callee = changed.pop_back_val();
+    std::vector<ArgumentBound> bounds = verdicts[callee].bounds;
+    if (++tightenings[callee] > kMaxTightenings)
+      verdicts[callee] = {Answer::Unknown,
+                          "a recursion may leave the bounds of its proof",
+                          members[callee].op->getLoc()};
+    if (verdicts[callee].answer != Answer::Proved)
+      continue;
+    for (const auto &[index, ops] : users[callee]) {
+      if (verdicts[index].answer != Answer::Proved)
+        continue;
+      std::vector<BoundedUse> uses;
+      for (Operation *user : ops)
+        uses.push_back({user, isDirectCall(user, members[callee].op, tables),
+                        members[callee].name, bounds});
+      Verdict own = checkCallBounds(uses, getOptions(members[index].op));
+      if (own.answer != Answer::Proved)
+        verdicts[index] = own;
+      for (const ArgumentBound &bound : own.bounds)
+        if (addBound(verdicts[index].bounds, bound))
+          changed.insert(index);
     }
   }
 }
@@ -120,6 +177,12 @@ polyperfect::validateModule(Operation *before, Operation *after,
       return emitError(member.op->getLoc())
              << "the second file does not define " << member.name;
 
+  Callers callers(before);
+  auto getOptions = [&](Operation *function) {
+    ValidationOptions own = options;
+    own.callers = callers.find(function);
+    return own;
+  };
   std::vector<Verdict> verdicts(members.size());
   parallelFor(before->getContext(), 0, members.size(), [&](size_t index) {
     Operation *op = members[index].op;
@@ -136,7 +199,8 @@ polyperfect::validateModule(Operation *before, Operation *after,
       verdict = {Answer::Unknown, *difference, op->getLoc(),
                  counterpart->getLoc()};
     } else if (FunctionOpInterface function = asDefinition(op)) {
-      verdict = validateFunction(function, asDefinition(counterpart), options);
+      verdict =
+          validateFunction(function, asDefinition(counterpart), getOptions(op));
     } else if ((isModule && counterpart) || isKept(op, counterpart)) {
       verdict.answer = Answer::Proved;
     } else {
@@ -144,6 +208,7 @@ polyperfect::validateModule(Operation *before, Operation *after,
       verdict.beforeLocation = op->getLoc();
     }
   });
+  passBoundsOn(members, verdicts, getOptions);
   withdrawProofsOfUsers(members, verdicts);
 
   std::vector<SymbolVerdict> result;

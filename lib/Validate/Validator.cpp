@@ -43,10 +43,6 @@ Verdict polyperfect::validateFunction(FunctionOpInterface before,
     return validate::refute(before, after, proof.suspect, options)
         .value_or(proof.verdict);
   } catch (const std::exception &error) {
-    Verdict verdict{Answer::Unknown,
-                    std::string("internal error: ") + error.what(),
-                    before.getLoc(), after.getLoc()};
-    verdict.isInternalError = true;
-    return verdict;
+    return blameValidator(error, before.getLoc(), after.getLoc());
   }
 }

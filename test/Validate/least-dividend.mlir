@@ -3,8 +3,7 @@
 
 // RUN: polyperfect-opt %s --lower-affine -o %t
 // RUN: %python %S/status.py polyperfect-validate %s %t | FileCheck %s
-// CHECK-NOT: refuted
-// CHECK: @halves: unknown
+// CHECK: @halves: proved{{$}}
 
 module attributes {dlti.dl_spec = #dlti.dl_spec<#dlti.dl_entry<index, 32 : i32>>} {
   func.func @halves(%A: memref<8xi32>, %n: index, %v: i32) {

@@ -1,4 +1,4 @@
-// A proof takes symbols to be below 2^62, but not one that is plainly larger.
+// Only an argument can be given a bound, so a huge symbol of another kind ends the proof.
 
 // RUN: split-file %s %t
 // RUN: %python %S/status.py polyperfect-validate %t/before.mlir %t/after.mlir | FileCheck %s

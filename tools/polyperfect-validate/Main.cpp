@@ -44,7 +44,9 @@ struct Flags {
   cl::opt<bool> json{"json", cl::desc("Write the answers as JSON"),
                      cl::cat(category)};
   cl::opt<bool> distinctArgs{
-      "distinct-args", cl::desc("Assume that memref arguments never overlap"),
+      "distinct-args",
+      cl::desc("Assume that memref arguments do not overlap, unless a call in "
+               "the module shows that they do"),
       cl::cat(category)};
   cl::opt<uint64_t> maxOperations{
       "max-operations", cl::init(kDefaultValidationOperations),
@@ -194,6 +196,8 @@ void printText(ArrayRef<SymbolVerdict> verdicts, raw_ostream &out) {
     out << symbol.name << ": " << getName(verdict.answer);
     if (verdict.answer != Answer::Proved)
       out << ": " << explain(verdict);
+    else if (!verdict.bounds.empty())
+      out << " " << explain(verdict);
     out << "\n";
     for (auto [side, place] : getPlaces(verdict)) {
       printPlace(side, place, out);
@@ -228,6 +232,17 @@ void addDiagnosis(const Counterexample &example, llvm::json::Object &object) {
   }
 }
 
+llvm::json::Object toJson(const ArgumentBound &bound) {
+  llvm::json::Object object{{"position", bound.position}};
+  if (bound.dimension)
+    object["dimension"] = *bound.dimension;
+  if (bound.least != INT64_MIN)
+    object["least"] = bound.least;
+  if (bound.most != INT64_MAX)
+    object["most"] = bound.most;
+  return object;
+}
+
 llvm::json::Object toJson(const SymbolVerdict &symbol) {
   namespace json = llvm::json;
   const Verdict &verdict = symbol.verdict;
@@ -237,6 +252,11 @@ llvm::json::Object toJson(const SymbolVerdict &symbol) {
     object["reason"] = toText(verdict.reason);
   for (auto [side, place] : getPlaces(verdict))
     object[side] = toJson(place);
+  json::Array bounds;
+  for (const ArgumentBound &bound : verdict.bounds)
+    bounds.push_back(toJson(bound));
+  if (!bounds.empty())
+    object["bounds"] = std::move(bounds);
   if (const auto &example = verdict.counterexample) {
     json::Array arguments;
     for (auto [position, value] : example->arguments)
@@ -247,6 +267,8 @@ llvm::json::Object toJson(const SymbolVerdict &symbol) {
                      {"dynamic_extent", example->dynamicExtent},
                      {"overlapping", example->overlapping},
                      {"calls_touch_memory", example->meddling}};
+    if (example->overlapping)
+      (*object.getObject("counterexample"))["separate"] = example->separate;
     addDiagnosis(*example, object);
   }
   return object;

@@ -123,6 +123,9 @@ static RunComparison compareLeaks(const Run &before, const Run &after) {
 RunComparison validate::compareRuns(const Run &before, const Run &after) {
   if (!before.isDefined())
     return {Outcome::Inconclusive, before.cause, before.stoppedAt, nullptr};
+  if (before.doubt)
+    return {Outcome::Inconclusive, "an operation may be undefined",
+            before.doubt, nullptr};
   if (after.end == Run::End::Abandoned)
     return {Outcome::Inconclusive, after.cause, nullptr, after.stoppedAt};
   if (after.end == Run::End::Trapped)

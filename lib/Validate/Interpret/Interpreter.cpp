@@ -74,6 +74,12 @@ public:
 
 private:
   void charge(uint64_t work);
+  void doubtIf(bool mayBeUndefined) const {
+    if (mayBeUndefined && !run.doubt)
+      run.doubt = run.stoppedAt;
+  }
+  bool mayOverlap(Scalar memref, Scalar other) const;
+  void checkArguments(FunctionOpInterface callee, ArrayRef<Scalar> arguments);
   Scalars get(ValueRange range) const;
   int64_t getInteger(Value value) const;
   Integers getIntegers(ValueRange range) const;
@@ -127,10 +133,11 @@ Scalars Interpreter::get(ValueRange range) const {
 
 int64_t Interpreter::getInteger(Value value) const {
   Scalar scalar = values.lookup(value);
-  if (scalar.kind == Scalar::Kind::Undefined)
+  if (scalar.kind == Scalar::Kind::Poison)
     trap("takes a condition or an index from an undefined value");
   if (!scalar.isKnown())
     abandon("a condition or an index cannot be computed");
+  doubtIf(scalar.isGarbage);
   return scalar.bits;
 }
 
@@ -225,7 +232,8 @@ Scalars Interpreter::runLoop(Operation *loop, int64_t lower, int64_t upper,
     visit(Decision::Kind::Start, early);
   while (iv < upper) {
     visit(Decision::Kind::Iteration, iv);
-    if (llvm::AddOverflow(iv, step, iv) || !llvm::isIntN(width, iv))
+    if (llvm::AddOverflow(iv, step, iv) ||
+        !(loop->getAttr("unsignedCmp") || llvm::isIntN(width, iv)))
       abandon("index arithmetic overflows");
   }
   visit(Decision::Kind::End, iv);
@@ -318,6 +326,31 @@ bool makesPromise(FunctionOpInterface function) {
                       [](NamedAttribute entry) { return makesPromise(entry); });
 }
 
+bool Interpreter::mayOverlap(Scalar memref, Scalar other) const {
+  return !memref.isKnown() || !other.isKnown() ||
+         memory.getPlace(memref).first == memory.getPlace(other).first;
+}
+
+/// Looks for a breach of `llvm.noundef` or `llvm.noalias`.
+void Interpreter::checkArguments(FunctionOpInterface callee,
+                                 ArrayRef<Scalar> arguments) {
+  ArrayRef<Type> types = callee.getArgumentTypes();
+  for (auto [position, type] : llvm::enumerate(types)) {
+    Scalar own = arguments[position];
+    doubtIf(callee.getArgAttr(position, "llvm.noundef") && !own.isCertain());
+    if (!isa<BaseMemRefType>(type) ||
+        !callee.getArgAttr(position, "llvm.noalias"))
+      continue;
+    // The callee may also reach a global by its name.
+    doubtIf(!own.isKnown() ||
+            StringRef(run.buffers[memory.getPlace(own).first].name)
+                .starts_with("@"));
+    for (size_t other = 0; other < types.size(); ++other)
+      doubtIf(other != position && isa<BaseMemRefType>(types[other]) &&
+              mayOverlap(own, arguments[other]));
+  }
+}
+
 Scalars Interpreter::runCall(CallOpInterface call) {
   auto symbol = dyn_cast<SymbolRefAttr>(call.getCallableForCallee());
   if (!symbol)
@@ -325,6 +358,9 @@ Scalars Interpreter::runCall(CallOpInterface call) {
   auto callee = dyn_cast<FunctionOpInterface>(lookUp(call, symbol));
   if (callee && makesPromise(callee))
     abandon("an attribute of a callee is not understood");
+  Scalars arguments = get(call.getArgOperands());
+  if (callee && callee.getNumArguments() <= arguments.size())
+    checkArguments(callee, arguments);
   if (callee && callee.isExternal()) {
     Scalars results = runEvent(call);
     if (endsProgram(callee))
@@ -333,7 +369,6 @@ Scalars Interpreter::runCall(CallOpInterface call) {
   }
   if (!callee || !options.followCalls)
     abandon("the body of a callee cannot be read");
-  Scalars arguments = get(call.getArgOperands());
   DenseMap<Value, Scalar> callerValues =
       std::exchange(values, DenseMap<Value, Scalar>());
   Scalars results = runRegion(callee.getFunctionBody(), arguments);
@@ -342,6 +377,13 @@ Scalars Interpreter::runCall(CallOpInterface call) {
 }
 
 Scalars Interpreter::runMemRefOp(Operation *op) {
+  if (isNamed(op, "memref", "distinct_objects")) {
+    Scalars memrefs = get(op->getOperands());
+    for (size_t one = 0; one < memrefs.size(); ++one)
+      for (size_t other = 0; other < one; ++other)
+        doubtIf(mayOverlap(memrefs[one], memrefs[other]));
+    return memrefs;
+  }
   // These do not trap on poison, but pass it on.
   if (isa<memref::SubViewOp, memref::CastOp, memref::DimOp>(op))
     for (Scalar operand : get(op->getOperands()))
@@ -405,8 +447,11 @@ Scalars Interpreter::runPlainOp(Operation *op) {
     operands.front().bits = decide(op, operands.front().bits != 0);
   std::optional<Scalar> result = evaluate(op, operands, indexWidth);
   // Where the result is not known, neither is whether the operation traps.
-  if (result && !result->isKnown() && getPurity(op) != Purity::Total)
-    abandon("an operation is not understood");
+  if (result && !result->isCertain() && getPurity(op) != Purity::Total) {
+    if (!result->isKnown())
+      abandon("an operation is not understood");
+    doubtIf(true);
+  }
   if (!result)
     trap("divides by zero, or overflows in a division");
   return {*result};
@@ -417,8 +462,13 @@ Scalars Interpreter::runOp(Operation *op) {
   StringRef dialect = op->getName().getDialectNamespace();
   if (std::optional<Element> element = asElement(op))
     return runAccess(op, *element);
-  if (dialect == "memref")
-    return runMemRefOp(op);
+  if (dialect == "memref") {
+    // A view or a cast is unknown if its source may lack what it states.
+    Scalars results = runMemRefOp(op);
+    doubtIf(!results.empty() && !results.front().isKnown() &&
+            getPurity(op) != Purity::Total);
+    return results;
+  }
   if (dialect != "affine" && dialect != "scf")
     return runPlainOp(op);
   return TypeSwitch<Operation *, Scalars>(op)

@@ -22,8 +22,10 @@ struct Inputs {
   /// Decides all that is arbitrary: memory, floats, the results of calls. An
   /// even seed gives small non-negative numbers, fit to be subscripts.
   uint64_t seed = 0;
-  /// Arguments of one element type share a buffer, unless `llvm.noalias`.
+  /// Arguments of one element type share a buffer, unless they are `separate`
+  /// or `llvm.noalias`.
   bool overlapping = false;
+  std::vector<unsigned> separate;
   /// External calls read and overwrite all memory that the caller shares.
   bool meddling = false;
 };
@@ -55,8 +57,8 @@ struct Storage {
   Layout layout;
   /// By position.
   std::map<int64_t, Cell> written;
-  enum class Content : uint8_t { Arbitrary, Unknown, Undefined };
-  Content initial = Content::Undefined;
+  enum class Content : uint8_t { Arbitrary, Unknown, Garbage };
+  Content initial = Content::Garbage;
   uint64_t seed = 0;
   bool small = false;
   bool live = true;
@@ -117,6 +119,8 @@ struct Run {
   /// Why and where the run stopped, unless it returned.
   std::string cause;
   mlir::Operation *stoppedAt = nullptr;
+  /// An operation that may have been undefined, though the run went on.
+  mlir::Operation *doubt = nullptr;
   /// Where the run is, or stopped.
   Iteration iteration;
   std::vector<Storage> buffers;

@@ -19,7 +19,9 @@ static constexpr size_t kMaxViews = 200'000;
 Scalar Storage::readInitial(int64_t position) const {
   if (initial == Content::Arbitrary)
     return makeArbitraryScalar(elementType, mix(seed, position), small);
-  return initial == Content::Unknown ? Scalar() : Scalar::undefined();
+  return initial == Content::Unknown
+             ? Scalar()
+             : makeGarbage(elementType, mix(seed, position));
 }
 
 Cell Storage::read(int64_t position) const {
@@ -102,8 +104,7 @@ Storage &Memory::addBuffer(std::string name, Type elementType,
   buffer.layout = layout;
   buffer.initial = initial;
   buffer.isShared = initial == Storage::Content::Arbitrary;
-  if (buffer.isShared)
-    reseed(buffer);
+  reseed(buffer);
   return buffer;
 }
 
@@ -126,7 +127,8 @@ Scalar Memory::makeArgument(MemRefType type, unsigned position, bool noAlias) {
       size = inputs.dynamicExtent;
   Layout layout = getLayout(type, shape);
   size_t buffer = buffers.size();
-  if (inputs.overlapping && !noAlias && type.getLayout().isIdentity()) {
+  if (inputs.overlapping && !noAlias && type.getLayout().isIdentity() &&
+      !llvm::is_contained(inputs.separate, position)) {
     Type key = MemRefType::Builder(type).setShape({});
     buffer = sharedArguments.try_emplace(key, buffer).first->second;
   }
@@ -163,7 +165,7 @@ Scalar Memory::allocate(MemRefType type, ArrayRef<int64_t> dynamicSizes,
     abandon("a layout is not understood");
   Layout layout = getLayout(type, shape);
   Storage &buffer =
-      addBuffer("", type.getElementType(), layout, Storage::Content::Undefined);
+      addBuffer("", type.getElementType(), layout, Storage::Content::Garbage);
   buffer.heapAllocation = heapAllocation;
   buffer.canBeFreed = heapAllocation != nullptr;
   return addWholeView(buffers.size() - 1, type, layout);
@@ -178,7 +180,7 @@ void Memory::release(Scalar memref, bool isOnStack) {
 }
 
 const Memory::View &Memory::getView(Scalar memref) const {
-  if (memref.kind == Scalar::Kind::Undefined)
+  if (memref.kind == Scalar::Kind::Poison)
     trap("uses an undefined memref");
   if (!memref.isKnown())
     abandon("a memref is of unknown origin");
@@ -266,10 +268,10 @@ static std::optional<uint64_t> hashChanges(const Storage &buffer,
   work += buffer.written.size();
   uint64_t hash = 0;
   for (const auto &[position, cell] : buffer.written) {
-    if (!cell.value.isKnown())
+    if (!cell.value.isCertain())
       return std::nullopt;
     Scalar initial = buffer.readInitial(position);
-    if (!initial.isKnown() || initial.bits != cell.value.bits)
+    if (!initial.isCertain() || initial.bits != cell.value.bits)
       hash += mix(mix(buffer.seed, position), cell.value.bits);
   }
   return hash;

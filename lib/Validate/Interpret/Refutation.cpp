@@ -1,9 +1,12 @@
 #include "Validate/Interpret/Refutation.h"
 
 #include "Validate/Interpret/Diagnosis.h"
+#include "Validate/Lift/Buffers.h"
 
 #include "mlir/IR/BuiltinTypes.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/CallInterfaces.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
 
 #include <array>
 
@@ -31,6 +34,48 @@ static Inputs makeTrial(unsigned trial, ArrayRef<unsigned> integerArguments) {
   if (trial % 3 == 1)
     inputs.dynamicExtent = integerArguments.empty() ? trial / 3 % 8 : largest;
   return inputs;
+}
+
+static bool deniesEverywhere(Operation *function) {
+  return !function
+              ->walk<WalkOrder::PreOrder>([](LoopLikeOpInterface loop) {
+                return deniesPromise(loop) ? WalkResult::skip()
+                                           : WalkResult::interrupt();
+              })
+              .wasInterrupted();
+}
+
+/// The memref arguments to leave out, so that all others may overlap.
+static std::vector<unsigned> findSeparate(FunctionOpInterface function,
+                                          ValidationOptions options) {
+  // A difference in a nest that has the promise would be no fault.
+  if (holdsDenial(function) && deniesEverywhere(function))
+    options.distinctArgs = false;
+  std::vector<unsigned> separate;
+  SmallVector<BlockArgument> sharing;
+  auto memrefs =
+      llvm::make_filter_range(function.getArguments(), [](Value argument) {
+        return isa<MemRefType>(argument.getType());
+      });
+  for (BlockArgument argument : memrefs) {
+    auto isAlike = [&](BlockArgument other) {
+      return other != argument &&
+             getElementTypeOrSelf(other) == getElementTypeOrSelf(argument);
+    };
+    auto mayOverlap = [&](BlockArgument other) {
+      // Two streams keep their order, but need not be one buffer for that.
+      Buffer own = traceBuffer(argument);
+      own.mayBeStream = false;
+      return isAlike(other) &&
+             mayShareStorage(own, traceBuffer(other), options);
+    };
+    if (llvm::any_of(memrefs, mayOverlap) &&
+        llvm::count_if(sharing, mayOverlap) == llvm::count_if(sharing, isAlike))
+      sharing.push_back(argument);
+    else
+      separate.push_back(argument.getArgNumber());
+  }
+  return separate;
 }
 
 /// Lowers `size` to the least magnitude for which `differs`, as far as trying
@@ -100,6 +145,7 @@ static Verdict makeRefutation(FunctionOpInterface before,
   example.seed = inputs.seed;
   diagnose(before, after, inputs, options, example);
   example.overlapping = inputs.overlapping;
+  example.separate = inputs.separate;
   example.meddling = inputs.meddling;
   for (BlockArgument argument : before.getArguments()) {
     Type type = argument.getType();
@@ -154,11 +200,17 @@ polyperfect::validate::refute(FunctionOpInterface before,
                        })
                        .wasInterrupted();
   uint64_t stepsLeft = options.maxSteps;
+  std::vector<unsigned> separate = findSeparate(before, options);
+  bool mayOverlap =
+      separate.size() <
+      size_t(llvm::count_if(before.getFunctionBody().getArgumentTypes(),
+                            llvm::IsaPred<MemRefType>));
   for (Inputs &inputs : trials) {
+    inputs.separate = separate;
     for (unsigned variant = 0; variant < 4; ++variant) {
       inputs.overlapping = variant % 2 == 1;
       inputs.meddling = variant >= 2;
-      if ((inputs.overlapping && options.distinctArgs) ||
+      if ((inputs.overlapping && !mayOverlap) ||
           (inputs.meddling && !hasEvents))
         continue;
       // One long trial must leave steps for the short ones after it.

@@ -387,7 +387,8 @@ polyperfect::makeReproducer(FunctionOpInterface before,
   Inputs inputs{{example.arguments.begin(), example.arguments.end()},
                 example.dynamicExtent.value_or(0),
                 example.seed,
-                example.overlapping};
+                example.overlapping,
+                example.separate};
   RunOptions options = getRunOptions(before, after, /*followCalls=*/true);
   Run old = interpret(before, inputs, options, maxSteps),
       now = interpret(after, inputs, options, maxSteps);

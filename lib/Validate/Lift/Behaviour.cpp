@@ -1,12 +1,16 @@
 #include "Validate/Lift/Behaviour.h"
 
+#include "Validate/Lift/Buffers.h"
+
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/Matchers.h"
+#include "mlir/IR/SymbolTable.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "mlir/Interfaces/CallInterfaces.h"
 #include "mlir/Interfaces/DataLayoutInterfaces.h"
 
 using namespace mlir;
@@ -64,8 +68,10 @@ static bool isThreadQuery(Operation *op) {
 }
 
 static bool isBelow(Value index, int64_t size) {
-  std::optional<int64_t> constant = getConstantIntValue(index);
-  return constant && 0 <= *constant && *constant < size;
+  APInt constant;
+  return isa<IndexType, IntegerType>(index.getType()) &&
+         matchPattern(index, m_ConstantInt(&constant)) &&
+         !constant.isNegative() && constant.slt(size);
 }
 
 static bool hasStaticShapes(Operation *op) {
@@ -198,6 +204,11 @@ bool validate::hasFlagsBesidesNsw(Operation *op) {
 }
 
 bool validate::mayCreatePoison(Operation *op) {
+  // All but a choice among the operands and constants may overflow.
+  if (AffineMap map = getAppliedMap(op))
+    return llvm::any_of(map.getResults(), [](AffineExpr expr) {
+      return isa<AffineBinaryOpExpr>(expr);
+    });
   if (isNamed(op, "arith", "shli shrsi shrui")) {
     Type type = getElementTypeOrSelf(op->getOperand(1));
     if (!isBelow(op->getOperand(1),
@@ -207,9 +218,22 @@ bool validate::mayCreatePoison(Operation *op) {
   if (isInDialect(op, "arith"))
     return hasNsw(op) || hasFlagsBesidesNsw(op) ||
            isNamed(op, "arith", "fptosi fptoui");
-  return !getAppliedMap(op) && !isThreadQuery(op) &&
+  return !isThreadQuery(op) && !isNamed(op, "index", "constant") &&
+         !isNamed(op, "llvm", "mlir.constant") &&
          !isa<memref::GetGlobalOp, memref::CastOp>(op) &&
          !isNamed(op, "memref", "dim") && !isNamed(op, "tensor", "dim");
+}
+
+// An unranked memref points to a descriptor, and a transfer of several
+// dimensions goes through a buffer.
+bool validate::takesStack(Operation *op) {
+  if (isNamed(op, "vector", "transfer_read"))
+    return cast<VectorType>(op->getResult(0).getType()).getRank() > 1;
+  return isa<memref::AllocaOp>(op) ||
+         (getPurity(op) != Purity::Impure && !isa<arith::SelectOp>(op) &&
+          !op->hasTrait<OpTrait::ConstantLike>() && !op->use_empty() &&
+          llvm::any_of(op->getResultTypes(),
+                       llvm::IsaPred<UnrankedMemRefType, UnrankedTensorType>));
 }
 
 /// Whether `op` does no more to memory than it declares, and surely returns.
@@ -235,6 +259,16 @@ static bool onlySteers(Operation *op) {
          });
 }
 
+/// Whether `op` hands control on, unless it is undefined. A loop does, since no
+/// run goes on for ever.
+static bool surelyReturns(Operation *op) {
+  return isInDialect(op,
+                     "affine scf memref vector tensor linalg bufferization") ||
+         isNamed(op, "cf", "br cond_br switch") ||
+         isNamed(op, "llvm", "load store alloca intr.assume") ||
+         (!isa<CallOpInterface>(op) && isMemoryEffectFree(op));
+}
+
 static void addOwnEffects(Operation *op, Footprint &footprint) {
   if (getPurity(op) != Purity::Impure || onlySteers(op) ||
       isNamed(op, "func", "return"))
@@ -242,6 +276,7 @@ static void addOwnEffects(Operation *op, Footprint &footprint) {
   if (!declaresAllEffects(op)) {
     footprint.uses.push_back({nullptr, true});
     footprint.isBarrier = true;
+    footprint.mayExit |= !surelyReturns(op);
     return;
   }
   SmallVector<MemoryEffects::EffectInstance> effects;
@@ -249,8 +284,11 @@ static void addOwnEffects(Operation *op, Footprint &footprint) {
   for (const MemoryEffects::EffectInstance &effect : effects) {
     if (isa<MemoryEffects::Allocate>(effect.getEffect()))
       continue;
+    // To read a stream changes it.
+    Value memref = effect.getValue();
     footprint.uses.push_back(
-        {effect.getValue(), !isa<MemoryEffects::Read>(effect.getEffect())});
+        {memref, !isa<MemoryEffects::Read>(effect.getEffect()) ||
+                     (memref && traceBuffer(memref).mayBeStream)});
     footprint.isBarrier |= isa<MemoryEffects::Free>(effect.getEffect());
   }
 }
@@ -304,6 +342,13 @@ bool validate::promisesNoMore(Operation *now, Operation *old) {
          llvm::all_of(now->getDialectAttrs(), [&](NamedAttribute entry) {
            return old->getAttr(entry.getName()) == entry.getValue();
          });
+}
+
+Operation *validate::findCallee(Operation *op, Operation *scope) {
+  auto call = dyn_cast<CallOpInterface>(op);
+  auto name =
+      call ? dyn_cast<SymbolRefAttr>(call.getCallableForCallee()) : nullptr;
+  return name ? SymbolTable::lookupNearestSymbolFrom(scope, name) : nullptr;
 }
 
 unsigned validate::getWidthOfIndex(Operation *op) {

@@ -37,6 +37,10 @@ bool mayCreatePoison(mlir::Operation *op);
 bool hasFlagsBesidesNsw(mlir::Operation *op);
 bool hasNsw(mlir::Operation *op);
 
+/// Whether `op` allocates on the stack each time that it runs, at least once it
+/// is lowered. Nothing gives that back before the function returns.
+bool takesStack(mlir::Operation *op);
+
 struct MemoryUse {
   /// Null if any memory may be touched.
   mlir::Value memref;
@@ -48,6 +52,8 @@ struct Footprint {
   llvm::SmallVector<MemoryUse, 2> uses;
   /// It may free memory or never return.
   bool isBarrier = false;
+  /// It may end the run, as a call may.
+  bool mayExit = false;
   /// It only reads, so it may run any number of times.
   bool isRead = false;
 };
@@ -73,6 +79,9 @@ uint64_t getNaturalAlignment(mlir::Type type);
 bool promisesNoMore(mlir::Operation *now, mlir::Operation *old);
 
 std::optional<Element> asElement(mlir::Operation *op);
+
+/// What `op` calls by name, as seen from `scope`; null if it is no such call.
+mlir::Operation *findCallee(mlir::Operation *op, mlir::Operation *scope);
 
 /// The width of `index` around `op`, by the data layout.
 unsigned getWidthOfIndex(mlir::Operation *op);

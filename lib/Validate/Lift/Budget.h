@@ -8,6 +8,10 @@
 
 namespace polyperfect::validate {
 
+/// The copy of isl in libLLVM gives wrong results from `isl_val_get_d` for
+/// numbers of more than 32 bits.
+double toDouble(const isl::val &number);
+
 class Budget {
 public:
   /// 0 is no limit.

@@ -2,7 +2,6 @@
 
 #include "Validate/Lift/Behaviour.h"
 
-#include "mlir/IR/SymbolTable.h"
 #include "mlir/Interfaces/CallInterfaces.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -16,8 +15,29 @@ static bool startsThreads(Operation *op) {
          isNamed(op, "acc", "parallel kernels serial");
 }
 
+/// LLVM's attributes of a function may also stand in its `passthrough` list.
+static bool isMarkedConvergent(Operation *op) {
+  auto passed = op->getAttrOfType<ArrayAttr>("passthrough");
+  if (!passed)
+    passed = op->getAttrOfType<ArrayAttr>("llvm.passthrough");
+  return op->hasAttr("convergent") || op->hasAttr("llvm.convergent") ||
+         (passed && llvm::is_contained(passed, StringAttr::get(op->getContext(),
+                                                               "convergent")));
+}
+
+/// Whether the calling convention of a function is one for a GPU.
+static bool hasDeviceConvention(Operation *op) {
+  std::string text;
+  for (StringRef name : {"CConv", "llvm.CConv", "llvm.cconv"})
+    if (Attribute convention = op->getAttr(name))
+      llvm::raw_string_ostream(text) << convention;
+  return llvm::any_of(std::array{"amdgpu", "ptx", "spir"}, [&](StringRef part) {
+    return StringRef(text).contains(part);
+  });
+}
+
 static bool isCollectiveByName(Operation *op) {
-  if (op->hasAttr("convergent") ||
+  if (isMarkedConvergent(op) ||
       op->getName().getStringRef().contains_insensitive("barrier"))
     return true;
   return getPurity(op) == Purity::Impure &&
@@ -33,7 +53,8 @@ Collectives::Collectives(Operation *function, bool followCalls)
   bool isOnDevice = false;
   for (Operation *op = function; op; op = op->getParentOp())
     isOnDevice |= isInDialect(op, "gpu spirv") || op->hasAttr("gpu.kernel") ||
-                  op->hasAttr("nvvm.kernel") || op->hasAttr("rocdl.kernel");
+                  op->hasAttr("nvvm.kernel") || op->hasAttr("rocdl.kernel") ||
+                  hasDeviceConvention(op);
   runByGroup = isOnDevice || mayBeIn(function);
 }
 
@@ -48,11 +69,11 @@ bool Collectives::mayBeIn(Operation *root) const {
                     isNamed(op, "llvm", "inline_asm call_intrinsic");
     if (isCollectiveByName(op) || (isOpaque && runByGroup))
       return WalkResult::interrupt();
-    if (call && followCalls)
-      if (auto name = dyn_cast<SymbolRefAttr>(call.getCallableForCallee()))
-        if (Operation *callee =
-                SymbolTable::lookupNearestSymbolFrom(function, name))
-          bodies.insert(callee);
+    Operation *callee = call ? findCallee(call, function) : nullptr;
+    if (callee && isMarkedConvergent(callee))
+      return WalkResult::interrupt();
+    if (callee && followCalls)
+      bodies.insert(callee);
     return WalkResult::advance();
   };
   for (size_t next = 0; next < bodies.size(); ++next)

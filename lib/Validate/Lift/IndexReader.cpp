@@ -1,6 +1,7 @@
 #include "Validate/Lift/IndexReader.h"
 
 #include "Validate/Lift/Behaviour.h"
+#include "Validate/Lift/Limits.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -10,7 +11,7 @@
 #include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "polyhedral/Isl/Coalesce.h"
-#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
@@ -19,16 +20,10 @@ using std::nullopt;
 using MaybeIndex = std::optional<isl::pw_aff>;
 using MaybeSet = std::optional<isl::set>;
 
-/// isl's integers do not wrap, so stay far from where an index would.
-static constexpr int64_t kMaxConstant = int64_t(1) << 48;
 /// The operations of arith wrap by definition, and hashes rely on it.
 static constexpr int64_t kMaxArithFactor = int64_t(1) << 24;
 /// Definitions are followed on the machine's stack.
 static constexpr unsigned kMaxChain = 256;
-
-static bool isModest(int64_t value) {
-  return -kMaxConstant <= value && value <= kMaxConstant;
-}
 
 bool polyperfect::validate::isUnsigned(Operation *op) {
   if (auto comparison = dyn_cast<arith::CmpIOp>(op))
@@ -46,6 +41,36 @@ static bool isCast(Operation *op) {
 bool polyperfect::validate::narrows(Operation *op, const Terms &terms) {
   return isCast(op) && terms.getWidth(op->getResult(0).getType()) <
                            terms.getWidth(op->getOperand(0).getType());
+}
+
+static isl::val toValue(const APInt &number, isl::ctx context) {
+  return number.isSignedIntN(64)
+             ? isl::val(context, number.getSExtValue())
+             : isl::val(context, llvm::toString(number, 10, /*Signed=*/true));
+}
+
+isl::set
+polyperfect::validate::limitToIntervals(isl::set set, const Terms &terms,
+                                        const poly::IslContext &context) {
+  for (int dim = 0; dim < isl_set_dim(set.get(), isl_dim_param); ++dim) {
+    std::string name = isl_set_get_dim_name(set.get(), isl_dim_param, dim);
+    isl::val least, most;
+    if (auto extreme = terms.extremes.find(name);
+        extreme != terms.extremes.end()) {
+      least = extreme->second.least;
+      most = extreme->second.most;
+    } else if (auto interval = terms.intervals.find(name);
+               interval != terms.intervals.end()) {
+      least = toValue(interval->second.getSignedMin(), context.get());
+      most = toValue(interval->second.getSignedMax(), context.get());
+    }
+    if (!least.is_null() && least.is_int() && most.is_int())
+      set = context.manage(isl_set_upper_bound_val(
+          isl_set_lower_bound_val(set.release(), isl_dim_param, dim,
+                                  least.release()),
+          isl_dim_param, dim, most.release()));
+  }
+  return set;
 }
 
 isl::set IndexReader::getUniverse(unsigned depth) const {
@@ -83,37 +108,36 @@ void IndexReader::declareFlag(Value flag, const isl::set &holds) {
   flags.try_emplace(flag, holds);
 }
 
-static bool comesFromHugeConstant(Value value) {
-  llvm::SmallSetVector<Value, 8> sources;
-  sources.insert(value);
-  for (size_t k = 0; k < sources.size(); ++k) {
-    APInt constant;
-    if (matchPattern(sources[k], m_ConstantInt(&constant)) &&
-        constant.getBitWidth() >= 64 && constant.abs().getActiveBits() > 62)
-      return true;
-    if (Operation *source = sources[k].getDefiningOp())
-      source->walk([&](Operation *op) {
-        for (Value operand : op->getOperands())
-          if (operand.getType().isIntOrIndex())
-            sources.insert(operand);
-      });
+void IndexReader::describeParameter(Value value, const std::string &name) {
+  // An opaque term is computed in a way of its own on each side.
+  if (!value.getType().isInteger(1)) {
+    llvm::ConstantRange own = intervals.find(value),
+                        &all = terms.intervals.try_emplace(name, own)
+                                   .first->second;
+    all = all.unionWith(own, llvm::ConstantRange::Signed);
   }
-  return false;
+  bool isWide = terms.getWidth(value.getType()) == 64;
+  std::optional<unsigned> dimension;
+  if (auto cast = value.getDefiningOp<arith::IndexCastOp>()) {
+    value = cast.getIn();
+    isWide &= terms.getWidth(value.getType()) == 64;
+  }
+  if (auto dim = value.getDefiningOp<ShapedDimOpInterface>()) {
+    dimension = getConstantIntValue(dim.getDimension());
+    if (!dimension)
+      return;
+    value = dim.getShapedValue();
+  }
+  if (std::optional<unsigned> position = getArgumentPosition(value))
+    terms.arguments[name] = {*position, dimension, isWide};
 }
 
 MaybeIndex IndexReader::readParameter(Value value, unsigned depth) {
   std::optional<unsigned> term = termReader.find(value);
   if (!term || terms.bannedTerms.contains(*term))
     return nullopt;
-  bool isNew = parameters.try_emplace(value, *term).second;
-  auto cast = value.getDefiningOp<arith::IndexCastOp>();
-  unsigned width = terms.getWidth((cast ? cast.getIn() : value).getType());
-  if (width > 1 && width < terms.indexWidth)
-    terms.narrowWidths[Terms::getParameterName(*term)] = width;
-  if (isNew && comesFromHugeConstant(value))
-    terms.hugeSymbols.insert(Terms::getParameterName(*term));
-  if (auto position = getArgumentPosition(cast ? cast.getIn() : value))
-    terms.arguments[Terms::getParameterName(*term)] = *position;
+  if (readings[dropsLimits].parameters.try_emplace(value, *term).second)
+    describeParameter(value, Terms::getParameterName(*term));
   isl::pw_aff parameter = getParameter(*term, depth);
   if (value.getDefiningOp<ShapedDimOpInterface>())
     return parameter.max(getConstant(0, depth));
@@ -121,8 +145,14 @@ MaybeIndex IndexReader::readParameter(Value value, unsigned depth) {
 }
 
 std::optional<unsigned> IndexReader::findParameter(Value value) const {
+  const auto &parameters = readings[dropsLimits].parameters;
   auto found = parameters.find(value);
   return found == parameters.end() ? nullopt : std::optional(found->second);
+}
+
+bool IndexReader::isLeaf(Value value) const {
+  std::optional<unsigned> term = findParameter(value);
+  return term && !terms.extremes.count(Terms::getParameterName(*term));
 }
 
 void IndexReader::markOpaque(Operation *op) {
@@ -138,10 +168,11 @@ bool IndexReader::isOpaque(Operation *op) {
       terms.opaqueOps.contains(op))
     return true;
   // An invariant that may well wrap, or be negative, serves as a parameter.
+  bool mayWrap = narrows(op, terms) ||
+                 (isa<arith::AddIOp, arith::SubIOp, arith::MulIOp>(op) &&
+                  !op->getResult(0).getType().isIndex() && !hasNsw(op));
   bool isDoubtful = isUnsigned(op) || isa<arith::ShLIOp, arith::ShRSIOp>(op) ||
-                    (isa<arith::AddIOp, arith::SubIOp, arith::MulIOp>(op) &&
-                     !op->getResult(0).getType().isIndex() && !hasNsw(op)) ||
-                    narrows(op, terms);
+                    (mayWrap && !isExtended(op->getOperand(0).getType()));
   if (!isDoubtful && terms.opaqueTerms.empty())
     return false;
   std::optional<unsigned> term = termReader.find(op->getResult(0));
@@ -179,8 +210,7 @@ MaybeIndex IndexReader::read(AffineExpr expr, Operands operands,
   if (Value operand = operands.find(expr))
     return read(operand, depth);
   if (auto constant = dyn_cast<AffineConstantExpr>(expr)) {
-    if (!isModest(constant.getValue()) ||
-        !llvm::isIntN(terms.indexWidth, constant.getValue()))
+    if (!llvm::isIntN(terms.indexWidth, constant.getValue()))
       return nullopt;
     return getConstant(constant.getValue(), depth);
   }
@@ -195,9 +225,29 @@ MaybeIndex IndexReader::read(AffineExpr expr, Operands operands,
     return divide(expr.getKind(), *a, *b);
   if (MaybeIndex product = multiply(*a, *b))
     return product;
-  if (std::optional<unsigned> term = termReader.find(expr, operands))
-    return getParameter(*term, depth);
-  return nullopt;
+  std::optional<unsigned> term = termReader.find(expr, operands);
+  if (!term || terms.bannedTerms.contains(*term))
+    return nullopt;
+  terms.intervals.try_emplace(Terms::getParameterName(*term),
+                              intervals.find(expr, operands));
+  return getParameter(*term, depth);
+}
+
+std::optional<unsigned> IndexReader::findLargeProduct(AffineExpr product,
+                                                      Operands operands) {
+  auto factors = cast<AffineBinaryOpExpr>(product);
+  if (isa<AffineConstantExpr>(factors.getRHS()))
+    return nullopt;
+  auto widen = [&](AffineExpr factor) {
+    return intervals.find(factor, operands).signExtend(2 * terms.indexWidth);
+  };
+  std::optional<unsigned> term = termReader.find(product, operands);
+  return term && terms.intervals.count(Terms::getParameterName(*term)) &&
+                 widen(factors.getLHS())
+                         .multiply(widen(factors.getRHS()))
+                         .getMinSignedBits() > terms.indexWidth
+             ? term
+             : nullopt;
 }
 
 std::optional<std::vector<isl::pw_aff>>
@@ -226,6 +276,69 @@ MaybeSet IndexReader::read(IntegerSet set, ValueRange operands,
   return result;
 }
 
+MaybeIndex IndexReader::readExtreme(Operation *op,
+                                    std::vector<isl::pw_aff> results,
+                                    bool isMin, unsigned depth) {
+  Value result = op->getResult(0);
+  bool isLimited = terms.limited.contains(result);
+  auto isLimit = [&](const isl::pw_aff &end) {
+    std::optional<isl::val> constant = asConstant(end);
+    return constant && (terms.limited.lookup(result) ||
+                        (isMin ? *constant : constant->neg())
+                            .ge(llvm::maxIntN(kLimitBits)));
+  };
+  auto choose = [&] {
+    isl::pw_aff best = results.front();
+    for (const isl::pw_aff &other : llvm::drop_begin(results))
+      best = isMin ? best.min(other) : best.max(other);
+    return poly::coalesced(best);
+  };
+  isl::pw_aff value = choose();
+  if (isLimited && dropsLimits && llvm::any_of(results, isLimit) &&
+      !llvm::all_of(results, isLimit)) {
+    llvm::erase_if(results, isLimit);
+    isl::pw_aff limited = std::exchange(value, choose());
+    terms.cuts.push_back(value.ne_set(limited).params());
+  }
+
+  // Only the range check reads a limit, and is quick if it has an interval.
+  bool keepsLimit = isLimited && !dropsLimits;
+  std::optional<unsigned> term;
+  if (results.size() > 1 &&
+      (keepsLimit || (terms.readsLoosely && getAppliedMap(op))))
+    term = termReader.find(result);
+  if (!term || terms.bannedTerms.contains(*term))
+    return value;
+  // Without the limits it is another number.
+  if (isLimited && dropsLimits)
+    term = terms.intern({{}, {*term}});
+  readings[dropsLimits].parameters[result] = *term;
+  std::string name = Terms::getParameterName(*term);
+  if (!terms.extremes.count(name)) {
+    value = context.manage(
+        isl_pw_aff_drop_dims(value.release(), isl_dim_in, 0, depth));
+    isl::set all = limitToIntervals(value.as_map().range(), terms, context);
+    terms.extremes[name] = {value, all.dim_min_val(0), all.dim_max_val(0)};
+  }
+  isl::pw_aff parameter = getParameter(*term, depth);
+  if (!keepsLimit)
+    for (const isl::pw_aff &end : results)
+      terms.extremeFacts = terms.extremeFacts.intersect(
+          (isMin ? parameter.le_set(end) : parameter.ge_set(end)).params());
+  return parameter;
+}
+
+/// The `x` of `(x rem d + d) rem d`, which is `x mod d` in fewer pieces.
+static Value findModulated(Operation *op) {
+  Value divisor = op->getOperand(1);
+  auto sum = op->getOperand(0).getDefiningOp<arith::AddIOp>();
+  auto rest = sum ? sum.getLhs().getDefiningOp<arith::RemSIOp>() : nullptr;
+  return isa<arith::RemSIOp>(op) && isExtended(divisor.getType()) && rest &&
+                 sum.getRhs() == divisor && rest.getRhs() == divisor
+             ? rest.getLhs()
+             : Value();
+}
+
 MaybeIndex IndexReader::readArithmetic(Operation *op, unsigned depth) {
   if (isOpaque(op))
     return nullopt;
@@ -243,6 +356,9 @@ MaybeIndex IndexReader::readArithmetic(Operation *op, unsigned depth) {
     MaybeSet holds = readCondition(select.getCondition(), depth);
     if (!holds)
       return nullopt;
+    if (std::optional<bool> isMin = takesLeast(op);
+        isMin && terms.limited.contains(select))
+      return readExtreme(op, {*a, *b}, *isMin, depth);
     return a->intersect_domain(*holds).union_add(b->subtract_domain(*holds));
   }
   if (isa<arith::AddIOp>(op))
@@ -251,20 +367,26 @@ MaybeIndex IndexReader::readArithmetic(Operation *op, unsigned depth) {
     return a->sub(*b);
   if (isa<arith::MulIOp>(op))
     return multiply(*a, *b);
-  if (isa<arith::MinSIOp, arith::MinUIOp>(op))
-    return a->min(*b);
-  if (isa<arith::MaxSIOp, arith::MaxUIOp>(op))
-    return a->max(*b);
+  if (isNamed(op, "arith", "minsi minui maxsi maxui"))
+    return readExtreme(op, {*a, *b}, isa<arith::MinSIOp, arith::MinUIOp>(op),
+                       depth);
   if (isa<arith::ShLIOp, arith::ShRSIOp, arith::ShRUIOp>(op)) {
-    int64_t amount = getConstantIntValue(operands[1]).value_or(-1);
-    if (amount < 0 || amount >= terms.getWidth(operands[1].getType()))
+    std::optional<isl::val> amount = asConstant(*b);
+    if (!amount || amount->is_neg() ||
+        amount->ge(terms.getWidth(operands[1].getType())) ||
+        !matchPattern(operands[1], m_Constant()))
       return nullopt;
-    isl::val power = isl::val(context.get(), amount).pow2();
+    isl::val power = amount->pow2();
     return isa<arith::ShLIOp>(op) ? a->scale(power)
                                   : a->scale_down(power).floor();
   }
   if (isa<arith::CeilDivSIOp, arith::CeilDivUIOp>(op))
     return divide(AffineExprKind::CeilDiv, *a, *b);
+  if (Value dividend = findModulated(op);
+      dividend && !isLeaf(operands[0]) &&
+      !isLeaf(operands[0].getDefiningOp()->getOperand(0)))
+    if (MaybeIndex whole = read(dividend, depth))
+      return divide(AffineExprKind::Mod, *whole, *b);
   if (isa<arith::RemUIOp>(op))
     return divide(AffineExprKind::Mod, *a, *b);
   MaybeIndex floor = divide(AffineExprKind::FloorDiv, *a, *b);
@@ -283,7 +405,6 @@ static bool hasSmallFactors(const isl::pw_aff &index) {
             isl::manage(isl_aff_get_coefficient_val(term.get(), type, dim))
                 .abs()
                 .le(kMaxArithFactor);
-    areSmall &= term.constant_val().abs().le(kMaxConstant);
   });
   return areSmall;
 }
@@ -308,43 +429,34 @@ MaybeIndex IndexReader::readDefinition(Operation *op, unsigned depth) {
   auto results = read(map, op->getOperands(), depth);
   if (!results || results->empty())
     return nullopt;
-  bool isMin = isa<affine::AffineMinOp>(op);
-  if (terms.looseExtremes && results->size() > 1) {
-    if (MaybeIndex bound = readParameter(op->getResult(0), depth)) {
-      auto &candidates = terms.candidates[Terms::getParameterName(
-          parameters[op->getResult(0)])];
-      candidates.clear();
-      for (const isl::pw_aff &result : *results) {
-        terms.looseExtremes = terms.looseExtremes->intersect(
-            (isMin ? bound->le_set(result) : bound->ge_set(result)).params());
-        candidates.push_back(context.manage(
-            isl_pw_aff_drop_dims(result.copy(), isl_dim_in, 0, depth)));
-      }
-      return bound;
-    }
-  }
-  isl::pw_aff extreme = results->front();
-  for (const isl::pw_aff &result : llvm::drop_begin(*results))
-    extreme = isMin ? extreme.min(result) : extreme.max(result);
-  return poly::coalesced(extreme);
+  return readExtreme(op, *results, isa<affine::AffineMinOp>(op), depth);
 }
 
 MaybeIndex IndexReader::read(Value index, unsigned depth) {
   Type type = index.getType();
   bool isCounter = terms.readsIntegers && type.isSignlessInteger() &&
                    !type.isInteger(1) && terms.getWidth(type) <= 64;
-  if (!(type.isIndex() || isCounter) || nesting >= kMaxChain)
+  if (!(type.isIndex() || isCounter || isExtended(type)) ||
+      nesting >= kMaxChain)
     return nullopt;
+  auto &indices = readings[dropsLimits].indices;
   if (auto found = indices.find({index, depth}); found != indices.end())
     return found->second;
+  // What is no arithmetic with its limits is none without them.
+  if (dropsLimits && terms.limited.contains(index)) {
+    llvm::SaveAndRestore withLimits(dropsLimits, false);
+    if (MaybeIndex actual = read(index, depth); !actual || isLeaf(index))
+      return actual;
+  }
   llvm::SaveAndRestore deeper(nesting, nesting + 1);
   MaybeIndex result;
   if (auto found = inductionVariables.find(index);
       found != inductionVariables.end()) {
     result = getVariable(found->second, depth);
-  } else if (std::optional<int64_t> constant = getConstantIntValue(index)) {
-    if (isModest(*constant) && llvm::isIntN(terms.getWidth(type), *constant))
-      result = getConstant(*constant, depth);
+  } else if (APInt constant; matchPattern(index, m_ConstantInt(&constant))) {
+    if (constant.isSignedIntN(terms.getWidth(type)))
+      result =
+          getUniverse(depth).pw_aff_on_domain(toValue(constant, context.get()));
   } else {
     if (Operation *op = index.getDefiningOp())
       result = readDefinition(op, depth);
@@ -421,6 +533,7 @@ MaybeSet IndexReader::readConditionDefinition(Operation *op, unsigned depth) {
 MaybeSet IndexReader::readCondition(Value condition, unsigned depth) {
   if (!condition.getType().isInteger(1) || nesting >= kMaxChain)
     return nullopt;
+  auto &conditions = readings[dropsLimits].conditions;
   if (auto found = conditions.find({condition, depth});
       found != conditions.end())
     return found->second;

@@ -73,11 +73,11 @@ Program::Program(FunctionOpInterface function, Side side,
                  Environment environment, Budget &budget, Terms &terms)
     : side(side), isRunByGroup(environment.isRunByGroup),
       context(budget.context), reader(context, terms), budget(budget),
-      terms(terms), distinctArgs(environment.distinctArgs),
-      liftsFlatLoops(environment.liftsFlatLoops) {
+      terms(terms), liftsFlatLoops(environment.liftsFlatLoops) {
   if (!function.getFunctionBody().hasOneBlock() ||
       mayBeGraphRegion(function.getFunctionBody()))
     giveUp(side, function, "the function has unstructured control flow");
+  reader.dropsLimits = side == Side::After && !terms.limited.empty();
   budget.hasLargeFactors |= hasLargeFactors(function);
   liftRegion(function.getFunctionBody(), {reader.getUniverse(0), {}, {}});
   for (Statement &statement : statements) {
@@ -121,11 +121,7 @@ void Program::liftRegion(Region &region, Site newSite) {
   }
 }
 
-void Program::liftLoop(Operation *loop, const Site &outer) {
-  unsigned depth = outer.getDepth() + 1;
-  if (depth > kMaxDepth)
-    giveUp(side, loop,
-           "loops nest deeper than the limit of " + std::to_string(kMaxDepth));
+std::optional<LiftedLoop> Program::readLoop(Operation *loop, unsigned depth) {
   std::optional<Indices> lower, upper;
   int64_t step = 0;
   if (auto affine = dyn_cast<affine::AffineForOp>(loop)) {
@@ -134,7 +130,8 @@ void Program::liftLoop(Operation *loop, const Site &outer) {
     upper = reader.read(affine.getUpperBoundMap(),
                         affine.getUpperBoundOperands(), depth);
     step = affine.getStepAsInt();
-  } else if (!terms.opaqueOps.contains(loop)) {
+  } else if (!terms.opaqueOps.contains(loop) &&
+             terms.getWidth(loop->getOperand(0).getType()) <= 64) {
     auto plain = cast<scf::ForOp>(loop);
     auto identity = AffineMap::getMultiDimIdentityMap(1, loop->getContext());
     lower = reader.read(identity, plain->getOperands().slice(0, 1), depth);
@@ -143,33 +140,53 @@ void Program::liftLoop(Operation *loop, const Site &outer) {
   }
   if (!lower || !upper || lower->empty() || upper->empty() || step <= 0 ||
       step > INT32_MAX)
-    return;
+    return std::nullopt;
+  return LiftedLoop{loop, nullptr, *lower, *upper, step};
+}
 
+isl::pw_aff LiftedLoop::getFirst() const {
+  isl::pw_aff first = lower.front();
+  for (const isl::pw_aff &bound : llvm::drop_begin(lower))
+    first = first.max(bound);
+  return first;
+}
+
+isl::set Program::getIterations(const LiftedLoop &loop, isl::set within) const {
+  unsigned depth = within.tuple_dim();
   isl::pw_aff iv = reader.getVariable(depth - 1, depth);
+  for (const isl::pw_aff &bound : loop.lower)
+    within = within.intersect(iv.ge_set(bound));
+  for (const isl::pw_aff &bound : loop.upper)
+    within = within.intersect(iv.lt_set(bound));
+  if (loop.step > 1)
+    within = within.intersect(iv.sub(loop.getFirst())
+                                  .mod(loop.step)
+                                  .eq_set(reader.getConstant(0, depth)));
+  return poly::coalesced(within);
+}
+
+void Program::liftLoop(Operation *loop, const Site &outer) {
+  unsigned depth = outer.getDepth() + 1;
+  if (depth > kMaxDepth)
+    giveUp(side, loop,
+           "loops nest deeper than the limit of " + std::to_string(kMaxDepth));
+  std::optional<LiftedLoop> bounds = readLoop(loop, depth);
+  if (!bounds)
+    return;
   Site site = outer;
   site.loops.push_back(loop);
-  site.domain =
-      context.manage(isl_set_add_dims(outer.domain.copy(), isl_dim_set, 1));
+  site.domain = getIterations(
+      *bounds,
+      context.manage(isl_set_add_dims(outer.domain.copy(), isl_dim_set, 1)));
   if (site.counters)
     site.counters = context.manage(isl_map_flat_product(
         site.counters->copy(), equateLeading(context, 1, 1, 1).release()));
-  isl::pw_aff first = lower->front();
-  for (const isl::pw_aff &bound : *lower) {
-    site.domain = site.domain.intersect(iv.ge_set(bound));
-    if (step > 1)
-      first = first.max(bound);
-  }
-  for (const isl::pw_aff &bound : *upper)
-    site.domain = site.domain.intersect(iv.lt_set(bound));
-  if (step > 1)
-    site.domain = site.domain.intersect(
-        iv.sub(first).mod(step).eq_set(reader.getConstant(0, depth)));
-  site.domain = poly::coalesced(site.domain);
+
   lifted.insert(loop);
   Region &body = loop->getRegion(0);
   reader.declareInductionVariable(body.getArgument(0), depth - 1);
   size_t position = loops.size();
-  loops.push_back({loop, nullptr, *lower, *upper, step});
+  loops.push_back(*bounds);
   auto use = [&](ArrayRef<AffineExpr> exprs, Operands operands) {
     indexUses.push_back(
         {IndexUse::Kind::Control, loop, &outer, exprs, operands});
@@ -267,7 +284,7 @@ void Program::recordPureUses(Operation *op, const Site &site) {
                          &site,
                          {},
                          {op->getOperands().take_front(), 0}});
-  // The original's maps tell which symbols it takes to be modest.
+  // The original is defined only where its maps do not overflow.
   AffineMap map = getAppliedMap(op);
   if (map && side == Side::Before && reader.read(map, op->getOperands(), depth))
     indexUses.push_back({IndexUse::Kind::Data,
@@ -275,6 +292,13 @@ void Program::recordPureUses(Operation *op, const Site &site) {
                          &site,
                          map.getResults(),
                          {op->getOperands(), map.getNumDims()}});
+}
+
+/// `op` itself if there is none around it.
+static Operation *getOutermostLoop(Operation *op) {
+  while (auto loop = op->getParentOfType<LoopLikeOpInterface>())
+    op = loop;
+  return op;
 }
 
 // A loop or a branch that cannot be lifted is one effect, like any region.
@@ -295,6 +319,8 @@ void Program::liftOperation(Operation *op, const Site &site) {
   }
   if (isLifted(op) || isa<scf::IfOp>(op))
     return;
+  if (takesStack(op))
+    stackOps.push_back(op);
   if (Purity purity = getPurity(op); purity != Purity::Impure) {
     if (purity == Purity::Partial)
       addStatement(Kind::Partial, op, site);
@@ -314,10 +340,17 @@ void Program::liftOperation(Operation *op, const Site &site) {
       addStatement(footprint.isRead ? Kind::Read : Kind::Effect, op, site);
   for (auto [memref, writes] : footprint.uses) {
     statement.accesses.push_back({std::nullopt, writes, std::nullopt});
-    if (memref)
-      statement.accesses.back().buffer = traceBuffer(memref, distinctArgs);
+    if (!memref)
+      continue;
+    Buffer &buffer =
+        statement.accesses.back().buffer.emplace(traceBuffer(memref));
+    // The transformed code need not have kept the attribute.
+    buffer.isPromiseDenied =
+        terms.hasDenial &&
+        (side == Side::After || holdsDenial(getOutermostLoop(op)));
   }
   statement.isBarrier = footprint.isBarrier;
+  statement.mayExit = footprint.mayExit;
   statement.element = asElement(op);
   if (statement.element)
     liftElement(statement);
@@ -329,6 +362,8 @@ static std::optional<Indices> undoView(Operation *op, Indices subscripts,
   if (auto cast = dyn_cast<memref::CastOp>(op))
     if (isa<MemRefType>(cast.getSource().getType()))
       return subscripts;
+  if (isNamed(op, "memref", "distinct_objects"))
+    return subscripts;
   auto view = dyn_cast<memref::SubViewOp>(op);
   if (!view)
     return std::nullopt;
@@ -368,11 +403,12 @@ void Program::liftElement(Statement &statement) {
     indices = undoView(view, *indices, reader, depth);
     if (auto slice = dyn_cast<memref::SubViewOp>(view); slice && indices)
       use({}, {slice.getOffsets(), 0});
-    memref = view->getOperand(0);
+    memref = getViewSource(memref);
   }
   // Other layouts may give two subscripts one cell, and so may a memref of
   // unknown origin that changes from one iteration to the next.
-  if (indices && cast<MemRefType>(memref.getType()).getLayout().isIdentity() &&
+  if (indices && !statement.isStreamAccess() &&
+      cast<MemRefType>(memref.getType()).getLayout().isIdentity() &&
       (access.buffer->kind != Buffer::Kind::Unknown ||
        getSite(memref).loops.empty()))
     access.cells = memref == element.memref ? *statement.subscripts
@@ -388,6 +424,7 @@ bool Program::isScratch(const Statement &allocation) {
   auto type = cast<MemRefType>(op->getResult(0).getType());
   // Other threads may reach the memory spaces of a GPU.
   if (!type.getLayout().isIdentity() ||
+      traceBuffer(op->getResult(0)).mayBeStream ||
       (type.getMemorySpace() && isRunByGroup) ||
       isa<BaseMemRefType>(type.getElementType()) ||
       !llvm::all_of(getSizes(op->getResult(0), allocation.site->getDepth()),
@@ -435,7 +472,7 @@ unsigned Program::getOrderLevel(Operation *first, Operation *second) const {
   ArrayRef<Operation *> a = getSite(first).loops, b = getSite(second).loops;
   unsigned shared =
       std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first - a.begin();
-  return (2 * shared) + (positions.at(first) < positions.at(second) ? 1 : 0);
+  return (2 * shared) + (standsBefore(first, second) ? 1 : 0);
 }
 
 isl::map Program::getPrecedence(Operation *first, Operation *second,
@@ -458,8 +495,7 @@ std::optional<isl::map> Program::findOverlap(const Statement &first,
                                              bool writesOnly) const {
   for (const Access &a : first.accesses) {
     for (const Access &b : second.accesses) {
-      if ((writesOnly && !a.writes && !b.writes) ||
-          (a.buffer && b.buffer && !mayShareStorage(*a.buffer, *b.buffer)))
+      if ((writesOnly && !a.writes && !b.writes) || !mayOverlap(a, b))
         continue;
       // Only a statement with a single access has cells.
       if (a.cells && b.cells && a.buffer->identity == b.buffer->identity)

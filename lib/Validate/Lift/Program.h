@@ -67,8 +67,12 @@ struct Statement {
   std::optional<isl::map> subscripts = std::nullopt;
   /// Whether it may free memory or never return.
   bool isBarrier = false;
+  bool mayExit = false;
 
   bool isStore() const { return element && element->stored; }
+  bool isStreamAccess() const {
+    return element && accesses.front().buffer->mayBeStream;
+  }
   bool writes() const;
   /// For an element: the memref that `getAddress` counts in. That is the whole
   /// buffer if the cell is known.
@@ -107,11 +111,12 @@ struct LiftedLoop {
   /// { Iteration -> Bound }
   std::vector<isl::pw_aff> lower, upper;
   int64_t step;
+
+  isl::pw_aff getFirst() const;
 };
 
 /// What is known about the callers of a function.
 struct Environment {
-  bool distinctArgs;
   /// Several threads run it at once, and may share its memory.
   bool isRunByGroup;
   /// Loops that carry their counters are read as the nests that they run.
@@ -141,18 +146,31 @@ public:
   /// Whether `op` is a loop or a branch that became part of the domains.
   bool isLifted(mlir::Operation *op) const { return lifted.contains(op); }
 
+  /// All but the body, which is at `depth`. Nothing if it is not affine.
+  std::optional<LiftedLoop> readLoop(mlir::Operation *loop, unsigned depth);
+  /// The points of `within` that are iterations of `loop`.
+  isl::set getIterations(const LiftedLoop &loop, isl::set within) const;
+
   /// Tells the budget that work on `op` begins.
   void turnTo(mlir::Operation *op) const {
     budget.subject = op;
     budget.subjectSide = side;
   }
 
+  /// Whether `first` comes before `second` in the text.
+  bool standsBefore(mlir::Operation *first, mlir::Operation *second) const {
+    return positions.at(first) < positions.at(second);
+  }
   /// Twice the number of loops around both, plus 1 if `first` stands first.
   unsigned getOrderLevel(mlir::Operation *first, mlir::Operation *second) const;
   /// { First -> Second }: the first runs earlier. Not limited to the domains,
   /// but to one iteration of the outer `within` of the loops around both.
   isl::map getPrecedence(mlir::Operation *first, mlir::Operation *second,
                          unsigned within = 0) const;
+  bool mayOverlap(const Access &a, const Access &b) const {
+    return !a.buffer || !b.buffer ||
+           mayShareStorage(*a.buffer, *b.buffer, terms.options);
+  }
   /// { First -> Second }: the two may touch the same memory. With `writesOnly`,
   /// one of them must write it. Not limited to the domains.
   std::optional<isl::map> findOverlap(const Statement &first,
@@ -178,6 +196,9 @@ public:
   /// Why the first loop that may be flat could not be read as such.
   std::optional<Obstacle> flatObstacle;
   std::vector<IndexUse> indexUses;
+  /// The operations at a site that allocate on the stack, at least once
+  /// lowered.
+  std::vector<mlir::Operation *> stackOps;
 
 private:
   void liftRegion(mlir::Region &region, Site site);
@@ -193,7 +214,7 @@ private:
 
   Budget &budget;
   const Terms &terms;
-  const bool distinctArgs, liftsFlatLoops;
+  const bool liftsFlatLoops;
   std::deque<Site> siteStorage;
   llvm::DenseMap<mlir::Block *, const Site *> sites;
   llvm::DenseMap<mlir::Operation *, Statement *> statementOfOp;

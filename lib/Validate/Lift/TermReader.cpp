@@ -2,7 +2,9 @@
 
 #include "Validate/Lift/Behaviour.h"
 #include "Validate/Lift/Buffers.h"
+#include "Validate/Lift/Poison.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
@@ -32,24 +34,34 @@ Value TermReader::findCounterpart(const OpaqueTerm &term) const {
   return found->second[term.ordinal];
 }
 
+/// Where an affine expression does not overflow, it equals its expansion.
+std::optional<unsigned> TermReader::spellAsAffine(Operation *op) {
+  MLIRContext *context = op->getContext();
+  if (auto constant = dyn_cast<arith::ConstantIndexOp>(op))
+    return find(getAffineConstantExpr(constant.value(), context), {});
+  if (!isa<arith::AddIOp, arith::MulIOp>(op))
+    return nullopt;
+  AffineExpr a = getAffineSymbolExpr(0, context),
+             b = getAffineSymbolExpr(1, context);
+  return find(isa<arith::AddIOp>(op) ? a + b : a * b, {op->getOperands(), 0});
+}
+
 std::optional<unsigned> TermReader::spell(Value value) {
   const void *type = value.getType().getAsOpaquePointer();
+  auto markPoison = [&](unsigned term) {
+    if (mayBePoison(value, terms.options))
+      terms.mayBePoison.insert(term);
+    return term;
+  };
   if (std::optional<unsigned> position = getArgumentPosition(value))
-    return terms.intern({{type}, {*position}});
+    return markPoison(terms.intern({{type}, {*position}}));
   Operation *op = value.getDefiningOp();
   if (!op)
     return nullopt;
   const void *name = op->getName().getAsOpaquePointer();
   if (auto found = opaqueOrdinals.find(value); found != opaqueOrdinals.end()) {
     usedOpaque.push_back({value, found->second});
-    unsigned term = terms.intern({{type, name}, {found->second}});
-    // What comes from the caller or a callee is assumed not to be poison.
-    std::optional<Element> load = asElement(op);
-    if (op->getNumRegions() != 0 ||
-        (load &&
-         traceBuffer(load->memref, false).kind == Buffer::Kind::Allocation))
-      terms.mayBePoison.insert(term);
-    return term;
+    return markPoison(terms.intern({{type, name}, {found->second}}));
   }
   // Poison is no number, and a guard on it is undefined.
   if (getPurity(op) == Purity::Impure ||
@@ -57,19 +69,22 @@ std::optional<unsigned> TermReader::spell(Value value) {
       op->getName().getStringRef().ends_with(".undef"))
     return nullopt;
   std::vector<unsigned> parts{cast<OpResult>(value).getResultNumber()};
-  bool mayBePoison = mayCreatePoison(op);
+  bool isSuspect = mayCreatePoison(op);
   for (Value operand : op->getOperands()) {
     std::optional<unsigned> part = find(operand);
     if (!part)
       return nullopt;
     parts.push_back(*part);
-    mayBePoison |= terms.mayBePoison.contains(*part);
+    isSuspect |= terms.mayBePoison.contains(*part);
   }
+  if (!isSuspect && value.getType().isIndex())
+    if (std::optional<unsigned> term = spellAsAffine(op))
+      return term;
   unsigned term = terms.intern(
       {{type, name, op->getPropertiesAsAttribute().getAsOpaquePointer(),
         op->getRawDictionaryAttrs().getAsOpaquePointer()},
        parts});
-  if (mayBePoison)
+  if (isSuspect)
     terms.mayBePoison.insert(term);
   return term;
 }

@@ -44,6 +44,7 @@ private:
   using OpaqueKind = std::pair<mlir::OperationName, mlir::Type>;
 
   std::optional<unsigned> spell(mlir::Value value);
+  std::optional<unsigned> spellAsAffine(mlir::Operation *op);
 
   Terms &terms;
   llvm::DenseMap<mlir::Value, unsigned> opaqueOrdinals;

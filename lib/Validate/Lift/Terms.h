@@ -2,13 +2,15 @@
 #ifndef POLYPERFECT_LIB_VALIDATE_LIFT_TERMS_H
 #define POLYPERFECT_LIB_VALIDATE_LIFT_TERMS_H
 
+#include "Validate/Verdict/Verdict.h"
+
 #include "mlir/IR/Operation.h"
+#include "llvm/IR/ConstantRange.h"
 
 #include <isl/cpp.h>
 
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -19,6 +21,8 @@ namespace polyperfect::validate {
 class Terms {
 public:
   using Spelling = std::pair<std::vector<const void *>, std::vector<unsigned>>;
+
+  explicit Terms(const ValidationOptions &options) : options(options) {}
 
   unsigned intern(Spelling spelling) {
     return numbers.try_emplace(std::move(spelling), numbers.size())
@@ -31,25 +35,53 @@ public:
     return type.isIndex() ? indexWidth : type.getIntOrFloatBitWidth();
   }
 
+  void forgetUnreadable() {
+    opaqueOps.clear();
+    opaqueTerms.clear();
+    bannedTerms.clear();
+  }
+
+  const ValidationOptions &options;
   unsigned indexWidth = 64;
-  /// Integers of fixed width are read too, since a loop counts in them.
+  /// Integers of up to 64 bits are read too, since a loop counts in them.
   bool readsIntegers = false;
   /// A heap buffer that a loop allocates may be scratch. Otherwise it is paired
   /// with the other side's, which may be carried from iteration to iteration.
   bool tracesHeapInLoops = false;
 
-  /// The parameters that stand for an integer argument, with its position.
-  std::map<std::string, unsigned> arguments;
-  /// The parameters whose values are narrower than an index, with their width.
-  std::map<std::string, unsigned> narrowWidths;
-  /// The parameters that are computed from a constant near the limits of 64
-  /// bits, such as one that stands for "no limit".
-  std::set<std::string> hugeSymbols;
-  /// If present, an invariant `affine.min` or `affine.max` is a parameter, of
-  /// which only these inequalities are known.
-  std::optional<isl::set> looseExtremes;
-  /// For each such parameter, the values `{ [] -> Value }` of which it is one.
-  std::map<std::string, std::vector<isl::pw_aff>> candidates;
+  /// Some loop of the original takes back the promise of distinct arguments.
+  bool hasDenial = false;
+
+  struct Argument {
+    unsigned position;
+    /// If the parameter is the size of one.
+    std::optional<unsigned> dimension;
+    /// The parameter has 64 bits, which are those of the argument.
+    bool isWide;
+  };
+  /// The parameters that stand for an argument.
+  std::map<std::string, Argument> arguments;
+  /// The values that each parameter but a flag can take.
+  std::map<std::string, llvm::ConstantRange> intervals;
+
+  /// A minimum or a maximum that is read as a parameter. As a formula, each
+  /// would double the pieces of a domain.
+  struct Extreme {
+    /// { [] -> Value }
+    isl::pw_aff value;
+    /// The ends of that; either may be infinite.
+    isl::val least, most;
+  };
+  std::map<std::string, Extreme> extremes;
+  /// The inequalities on them that the proof may use.
+  isl::set extremeFacts;
+  /// Each invariant `affine.min` and `affine.max` is such a parameter.
+  bool readsLoosely = false;
+  /// The values of the transformed code that depend on a limit (Limits.h).
+  llvm::DenseMap<mlir::Value, bool> limited;
+  /// For each limit that was left out, the parameters for which it cuts
+  /// something off. Outside all of them, both readings are equal.
+  std::vector<isl::set> cuts;
 
   /// These may wrap, so they are not read as arithmetic.
   llvm::DenseSet<mlir::Operation *> opaqueOps;

@@ -131,20 +131,11 @@ std::optional<Amount> TotalMatcher::readFactor(OpOperand &operand) {
   if (!value || !value->lt_set(zero).is_empty())
     return std::nullopt;
   factors.push_back(&operand);
-  isl_set *sizes = isl_set_universe(value->domain().space().release());
-  for (int dim = 0; dim < isl_set_dim(sizes, isl_dim_param); ++dim) {
-    auto narrow = terms.narrowWidths.find(
-        isl_set_get_dim_name(sizes, isl_dim_param, dim));
-    unsigned width = narrow == terms.narrowWidths.end() ? 64 : narrow->second;
-    isl::val limit = isl::val(context.get(), width - 1).pow2();
-    sizes = isl_set_upper_bound_val(
-        isl_set_lower_bound_val(sizes, isl_dim_param, dim,
-                                limit.neg().release()),
-        isl_dim_param, dim, limit.sub(1).release());
-  }
+  isl::set sizes = limitToIntervals(isl::set::universe(value->domain().space()),
+                                    terms, context);
   return Amount{Polynomial(toParameters(*value)), value->eq_set(zero).params(),
                 context.manage(isl_pw_aff_max_val(
-                    value->intersect_domain(context.manage(sizes)).release()))};
+                    value->intersect_domain(sizes).release()))};
 }
 
 bool holdsProduct(Value value, unsigned depth) {

@@ -1,15 +1,16 @@
 // Lists what must hold for the reading of an index to be the value that the
-// machine computes.
+// machine computes, and for the original to be defined.
 #ifndef POLYPERFECT_LIB_VALIDATE_PROVE_DEMANDS_H
 #define POLYPERFECT_LIB_VALIDATE_PROVE_DEMANDS_H
 
 #include "Validate/Lift/Program.h"
 
-#include <set>
-
 namespace polyperfect::validate {
 
-/// A value that must lie in the range of its type.
+/// A run executes fewer iterations than 2 to this power.
+inline constexpr unsigned kRunBits = 56;
+
+/// A value that must lie in a range.
 struct Demand {
   enum class Failure : uint8_t {
     /// The result is defined, but is not its reading.
@@ -17,21 +18,28 @@ struct Demand {
     /// The result is poison, which may or may not be used.
     Poison,
     Undefined,
+    /// An access is out of bounds, or a size is negative.
+    Traps,
+    /// A limit (Limits.h) changes a result, or the course of a run.
+    Deviates,
   };
   Failure failure;
-  mlir::Operation *op;
-  const Site *site;
+  /// What computes the value, and what uses it.
+  mlir::Operation *op, *user;
+  /// The demand is made when `place` is about to run, at these instances.
+  mlir::Operation *place;
   isl::set instances;
   isl::pw_aff value;
-  unsigned width;
-  /// It must not be negative either.
-  bool isUnsigned;
+  /// The range holds `least`, and ends before `limit`.
+  isl::val least, limit;
+  /// `op` takes the value as unsigned.
+  bool isUnsigned = false;
 };
 
 /// A use of a parameter that may be poison.
 struct PoisonUse {
   unsigned term;
-  mlir::Operation *op;
+  mlir::Operation *user, *place;
   isl::set instances;
   /// Poison would make the program undefined at all of the instances.
   bool isFatal;
@@ -40,20 +48,22 @@ struct PoisonUse {
 struct Demands {
   std::vector<Demand> ranges;
   std::vector<PoisonUse> poisonUses;
-  /// The parameters of affine maps, of loops, and of the guards and subscripts
-  /// in loops.
-  std::set<std::string> symbols;
 };
 
 /// For all loops and index uses of `program`.
 Demands collectDemands(Program &program, const Terms &terms);
 
-/// For `value`, as data, at some of its instances.
+/// For `value`, as data, at some instances of `place`.
 Demands collectDemands(Program &program, const Terms &terms, mlir::Value value,
-                       const isl::set &instances);
+                       mlir::Operation *place, const isl::set &instances);
 
-/// The parameters that `value` depends on.
-std::vector<std::string> getParameterNames(const isl::pw_aff &value);
+/// Those `instances` of `site` that a run may last long enough to get to.
+isl::set keepEarly(const Program &program, const Site &site,
+                   isl::set instances);
+
+/// What the original meets besides: no loop is longer than a run, and each
+/// access is within bounds.
+std::vector<Demand> collectPremises(Program &original, const Terms &terms);
 
 } // namespace polyperfect::validate
 

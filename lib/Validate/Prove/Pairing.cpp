@@ -54,7 +54,7 @@ private:
 
 /// A test that needs no isl, to keep hopeless candidates from the guesses.
 bool areAlike(const Statement &old, const Statement &now) {
-  if (!old.isStore() || !now.isStore())
+  if (!old.element || !now.element || old.isStore() != now.isStore())
     return old.op->getName() == now.op->getName() &&
            old.op->getOperandTypes() == now.op->getOperandTypes() &&
            old.op->getResultTypes() == now.op->getResultTypes();
@@ -345,18 +345,18 @@ std::optional<isl::map> OrderChecker::findInversions(const Pair &first,
 }
 
 /// Whether the two may conflict, as far as can be told without isl.
-static bool mayConflict(const Statement &first, const Statement &second) {
+static bool mayConflict(const Program &program, const Statement &first,
+                        const Statement &second) {
   for (const Access &a : first.accesses)
     for (const Access &b : second.accesses)
-      if ((a.writes || b.writes) &&
-          (!a.buffer || !b.buffer || mayShareStorage(*a.buffer, *b.buffer)))
+      if ((a.writes || b.writes) && program.mayOverlap(a, b))
         return true;
   return false;
 }
 
 // Paired statements have equal operands, so the original's conflicts are all.
 void OrderChecker::checkConflicts(const Pair &one, const Pair &other) {
-  if (!mayConflict(*one.before, *other.before))
+  if (!mayConflict(before, *one.before, *other.before))
     return;
   after.turnTo(one.after->op);
   for (auto [first, second] : {std::pair(&one, &other), {&other, &one}}) {

@@ -6,8 +6,11 @@
 #include "Validate/Prove/Proof.h"
 
 #include "Validate/Lift/FlatLoop.h"
+#include "Validate/Lift/Limits.h"
+#include "Validate/Prove/Claims.h"
 #include "Validate/Prove/RedundantStores.h"
 #include "Validate/Prove/Safety.h"
+#include "Validate/Prove/Stack.h"
 #include "polyhedral/Isl/Deadline.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -97,7 +100,8 @@ static std::map<unsigned, int64_t> sampleArguments(const isl::set &sizes,
   unsigned count = isl_set_dim(sizes.get(), isl_dim_param);
   for (int bits = 1; bits <= 63; bits += bits < 16 ? 1 : 47) {
     isl::val limit = isl::val(context.get(), bits).pow2();
-    isl::val least = limit.neg().add(2), most = limit.sub(bits == 63 ? 1 : 0);
+    isl::val least = limit.neg().add(bits == 63 ? 0 : 2),
+             most = limit.sub(bits == 63 ? 1 : 0);
     isl_set *box = sizes.copy();
     for (unsigned dim = 0; dim < count; ++dim)
       box = isl_set_upper_bound_val(
@@ -111,8 +115,8 @@ static std::map<unsigned, int64_t> sampleArguments(const isl::set &sizes,
     for (unsigned dim = 0; dim < count; ++dim) {
       auto argument = terms.arguments.find(
           isl_set_get_dim_name(sizes.get(), isl_dim_param, dim));
-      if (argument != terms.arguments.end())
-        values[argument->second] =
+      if (argument != terms.arguments.end() && !argument->second.dimension)
+        values[argument->second.position] =
             context
                 .manage(isl_point_get_coordinate_val(point.get(), isl_dim_param,
                                                      static_cast<int>(dim)))
@@ -140,20 +144,26 @@ public:
   FunctionProver(FunctionOpInterface before, FunctionOpInterface after,
                  const ValidationOptions &options)
       : before(before), after(after), options(options),
-        collectives(after, options.followCalls), budget(options.maxOperations) {
+        collectives(after, options.followCalls), budget(options.maxOperations),
+        terms(options) {
     terms.indexWidth = getWidthOfIndex(after);
     terms.readsIntegers = countsInIntegers(before) || countsInIntegers(after);
     terms.tracesHeapInLoops = !usesHeapInLoop(after);
+    terms.hasDenial = options.distinctArgs && holdsDenial(before);
   }
 
-  ProofResult run();
+  ProofResult proveEquivalence();
+  ProofResult proveBounds(ArrayRef<CallBound> calls);
 
 private:
+  ProofResult run(function_ref<bool()> proof);
   bool attempt(function_ref<void()> proof, bool isReported = true);
   void record(const Obstacle &obstacle);
   void lift(bool isLoose);
+  bool isProvedAsLifted();
   void proveEffects();
   bool isProved();
+  bool keepsBound(const CallBound &call);
 
   FunctionOpInterface before, after;
   const ValidationOptions &options;
@@ -162,7 +172,7 @@ private:
   Terms terms;
   std::optional<Program> old, now;
   std::optional<RangeChecker> ranges;
-  bool liftsFlatLoops = false;
+  bool liftsFlatLoops = false, isLenient = false, wantsLeniency = false;
   ProofResult result;
 };
 
@@ -192,30 +202,36 @@ bool FunctionProver::attempt(function_ref<void()> proof, bool isReported) {
 }
 
 /// Lifts both sides, and again as long as the range check finds arithmetic that
-/// must stay unread.
+/// must stay unread. With `isLoose`, each minimum and maximum of symbols is a
+/// parameter, which is enough if it only pads a loop.
 void FunctionProver::lift(bool isLoose) {
-  Environment environment{options.distinctArgs, collectives.isRunByGroup()};
+  Environment environment{collectives.isRunByGroup()};
   Environment transformed = environment;
   transformed.liftsFlatLoops = liftsFlatLoops;
+  terms.readsLoosely = isLoose;
+  // The original is read with its limits, so then the other side must be too.
+  if (before != after &&
+      findLimitedValues(before, /*includesSmall=*/false).empty())
+    terms.limited = findLimitedValues(after, /*includesSmall=*/isLoose);
   for (unsigned round = 0;; ++round) {
+    wantsLeniency |= ranges && ranges->wantsLeniency();
     ranges.reset();
-    terms.candidates.clear();
-    terms.looseExtremes.reset();
-    if (isLoose)
-      terms.looseExtremes =
-          isl::set::universe(isl::space::unit(budget.context.get()));
-    old.emplace(before, Side::Before, environment, budget, terms);
+    terms.extremes.clear();
+    terms.cuts.clear();
+    terms.extremeFacts =
+        isl::set::universe(isl::space::unit(budget.context.get()));
     now.emplace(after, Side::After, transformed, budget, terms);
+    old.emplace(before, Side::Before, environment, budget, terms);
     if (now->flatObstacle && !isLoose)
       record(*now->flatObstacle);
     if (isLoose)
       for (Program *program : {&*old, &*now})
-        program->assume(*terms.looseExtremes);
+        program->assume(terms.extremeFacts);
     std::optional<Obstacle> obstacle =
-        ranges.emplace(*old, *now, terms).findUnreadable();
+        ranges.emplace(*old, *now, terms, isLenient).findUnreadable();
     if (!obstacle)
       break;
-    if (obstacle->afterOp)
+    if (obstacle->afterOp && !isLoose)
       record(*obstacle);
     if (round == kMaxRelifts)
       throw std::move(*obstacle);
@@ -237,26 +253,28 @@ void FunctionProver::proveEffects() {
   for (size_t first = 0; first < effects.size(); ++first)
     for (size_t second = first; second < effects.size(); ++second)
       order.checkConflicts(effects[first], effects[second]);
-  checkSafety(*old, *now, effects, equality, guesser, order);
-  checkOpaqueTerms(*old, *now, equality);
-  order.checkAssumptions(equality.getAssumedPairs(), effects);
-  checkLostStores(*old, lostStores, equality);
-  // Last, since any other obstacle leads to a smaller counterexample.
-  ranges->checkOverflow();
+  Reach reach(*old, *now, effects, equality, guesser);
+  checkSafety(*old, *now, effects, equality, guesser, order,
+              ranges->getDefinedness(), reach);
+  checkStack(*old, *now, reach, equality, guesser);
+  auto countGuesses = [&] {
+    return equality.countAssumptions() +
+           now->reader.getTermReader().getUsedOpaqueTerms().size();
+  };
+  size_t checkedRanges = 0, checkedGuesses = 0;
+  do {
+    checkOpaqueTerms(*old, *now, equality);
+    order.checkAssumptions(equality.getAssumedPairs(), effects);
+    checkLostStores(*old, lostStores, equality);
+    checkedGuesses = countGuesses();
+    // Late, since any other obstacle leads to a smaller counterexample.
+    ranges->checkPending(reach, checkedRanges);
+  } while (checkedGuesses != countGuesses());
+  llvm::append_range(effects, equality.getAssumedPairs());
+  checkClaims(*old, *now, effects);
 }
 
-bool FunctionProver::isProved() {
-  // Each `affine.max` doubles the pieces of a domain. Where it only pads a
-  // loop, any larger value would do, and that is one piece.
-  auto proveLoosely = [&] {
-    lift(/*isLoose=*/true);
-    proveEffects();
-  };
-  if (countExtremes(after) > kMaxExactExtremes &&
-      attempt(proveLoosely, /*isReported=*/false))
-    return true;
-  if (!attempt([&] { lift(/*isLoose=*/false); }))
-    return false;
+bool FunctionProver::isProvedAsLifted() {
   auto succeeds = [&] { return attempt([&] { proveEffects(); }); };
   auto changes = [&](auto remove, auto... flags) {
     bool hasChanged = false;
@@ -273,11 +291,35 @@ bool FunctionProver::isProved() {
          (changes(removeSurplusStores) && succeeds());
 }
 
-ProofResult FunctionProver::run() {
-  bool proved = false;
+// The cheap reading goes first, and the exact one tells what is wrong.
+bool FunctionProver::isProved() {
+  auto proveLoosely = [&] {
+    lift(/*isLoose=*/true);
+    proveEffects();
+  };
+  terms.forgetUnreadable();
+  if (countExtremes(after) > kMaxExactExtremes &&
+      attempt(proveLoosely, /*isReported=*/false))
+    return true;
+  // What one reading cannot show to fit, another may.
+  terms.forgetUnreadable();
+  return attempt([&] { lift(/*isLoose=*/false); }) && isProvedAsLifted();
+}
+
+// An operation that wraps only for huge arguments is first left unread, since a
+// proof without it needs no bound.
+ProofResult FunctionProver::run(function_ref<bool()> proof) {
+  std::optional<std::vector<ArgumentBound>> bounds;
   auto tryBothWays = [&] {
-    liftsFlatLoops = mayBeFlattened(before, after);
-    proved = isProved() || (std::exchange(liftsFlatLoops, false) && isProved());
+    bool proved = proof();
+    if (!proved && (wantsLeniency || (ranges && ranges->wantsLeniency()))) {
+      isLenient = true;
+      result = {};
+      terms.forgetUnreadable();
+      proved = proof();
+    }
+    if (proved)
+      bounds = ranges->getBounds();
   };
   if (!budget.context.withinBudget(tryBothWays)) {
     Operation *op = budget.subject;
@@ -286,10 +328,60 @@ ProofResult FunctionProver::run() {
                 " isl operations is spent" + (op ? " at " + quoteName(op) : ""),
             isOld ? op : nullptr, isOld ? nullptr : op});
   }
-  return proved ? ProofResult{{Answer::Proved}, {}} : result;
+  if (bounds) {
+    result = {{Answer::Proved}, {}};
+    result.verdict.bounds = std::move(*bounds);
+  }
+  return result;
+}
+
+ProofResult FunctionProver::proveEquivalence() {
+  return run([&] {
+    liftsFlatLoops = mayBeFlattened(before, after);
+    return isProved() || (std::exchange(liftsFlatLoops, false) && isProved());
+  });
+}
+
+bool FunctionProver::keepsBound(const CallBound &call) {
+  const Statement *statement = old->findStatement(call.op);
+  if (!statement)
+    return false;
+  const isl::set &domain = statement->site->domain;
+  std::optional<isl::pw_aff> value =
+      old->reader.read(call.value, statement->site->getDepth());
+  if (!value)
+    return false;
+  // Within the bounds, a reading that is right modulo the width is exact.
+  isl::ctx context = budget.context.get();
+  return ranges->isExact(*old, call.value, call.op, domain) &&
+         ranges->meets({Demand::Failure::Wraps, call.op, call.op, call.op,
+                        domain, *value, isl::val(context, call.least),
+                        isl::val(context, call.most).add(1)});
+}
+
+ProofResult FunctionProver::proveBounds(ArrayRef<CallBound> calls) {
+  terms.readsIntegers = true;
+  return run([&] {
+    return attempt([&] {
+      lift(/*isLoose=*/false);
+      for (const CallBound &call : calls)
+        if (!keepsBound(call))
+          giveUp(Side::Before, call.op, call.complaint);
+    });
+  });
 }
 
 } // namespace
+
+/// The deadline must outlive the prover's isl context.
+static ProofResult proveInTime(const ValidationOptions &options,
+                               function_ref<ProofResult()> proof) {
+  poly::Deadline deadline(poly::Deadline::forBudget(options.maxOperations));
+  ProofResult result = proof();
+  if (deadline.hasPassed())
+    return {{Answer::Unknown, deadline.explain()}, {}};
+  return result;
+}
 
 ProofResult validate::prove(FunctionOpInterface before,
                             FunctionOpInterface after,
@@ -297,9 +389,18 @@ ProofResult validate::prove(FunctionOpInterface before,
   SmallVector<ValuePair> inputs;
   if (haveSameStructure(before, after, inputs) && inputs.empty())
     return {{Answer::Proved}, {}};
-  poly::Deadline deadline(poly::Deadline::forBudget(options.maxOperations));
-  ProofResult result = FunctionProver(before, after, options).run();
-  if (deadline.hasPassed())
-    return {{Answer::Unknown, deadline.explain()}, {}};
-  return result;
+  return proveInTime(options, [&] {
+    return FunctionProver(before, after, options).proveEquivalence();
+  });
+}
+
+Verdict validate::proveBounds(FunctionOpInterface caller,
+                              ArrayRef<CallBound> calls,
+                              const ValidationOptions &options) {
+  return proveInTime(options,
+                     [&] {
+                       return FunctionProver(caller, caller, options)
+                           .proveBounds(calls);
+                     })
+      .verdict;
 }

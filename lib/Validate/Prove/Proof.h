@@ -21,6 +21,21 @@ ProofResult prove(mlir::FunctionOpInterface before,
                   mlir::FunctionOpInterface after,
                   const ValidationOptions &options);
 
+/// A value that must lie from `least` to `most` whenever `op` runs.
+struct CallBound {
+  mlir::Operation *op;
+  mlir::Value value;
+  int64_t least, most;
+  /// The reason to give if it may not.
+  std::string complaint;
+};
+
+/// Tries to prove that `caller` keeps all these bounds. It may need bounds on
+/// its own arguments for that.
+Verdict proveBounds(mlir::FunctionOpInterface caller,
+                    llvm::ArrayRef<CallBound> calls,
+                    const ValidationOptions &options);
+
 } // namespace polyperfect::validate
 
 #endif // POLYPERFECT_LIB_VALIDATE_PROVE_PROOF_H

@@ -111,7 +111,7 @@ bool validate::removeSilentStores(Program &program, bool scratchOnly) {
   std::vector<std::pair<Statement *, isl::set>> silent;
   std::vector<Runs> real;
   for (Statement &store : program.statements) {
-    if (!store.isStore() || !store.subscripts ||
+    if (!store.isStore() || !store.subscripts || store.isStreamAccess() ||
         (scratchOnly && store.kind != Kind::Scratch))
       continue;
     silent.emplace_back(&store, findSilent(flow, store, writes));

@@ -14,9 +14,6 @@ using namespace polyperfect;
 using namespace polyperfect::validate;
 using Kind = Statement::Kind;
 
-/// An allocation of this size, once, is assumed to fit on the stack.
-static constexpr uint64_t kMaxHarmlessStackBytes = 64 << 10;
-
 namespace {
 
 class SafetyChecker {
@@ -30,8 +27,7 @@ public:
       equalResults[pair.after].push_back(pair);
   }
 
-  void check(const Statement &statement);
-  void checkStackUse();
+  isl::set findUnsafe(const Statement &statement);
   void checkLifetimes() const;
 
 private:
@@ -39,11 +35,9 @@ private:
   bool isMirrored(const Pair &pair);
   bool isAligned(const Statement &now) const;
   bool areTenable(size_t since);
-  bool allocatesNoMore(const Statement &old, const Statement &now);
   isl::set removeMirrored(const Statement &now, isl::set doubtful);
   isl::set findOutOfBounds(const Statement &now, const isl::set &instances);
   isl::set getProvenSubscripts(unsigned argument, unsigned dim);
-  const isl::set &getUndefinedSizes();
 
   Program &before, &after;
   ArrayRef<Pair> effects;
@@ -51,7 +45,6 @@ private:
   InstanceGuesser &guesser;
   OrderChecker &order;
   DenseMap<const Statement *, std::vector<Pair>> equalResults;
-  std::optional<isl::set> undefinedSizes;
 };
 
 /// The instances of `statement` that every run of the program reaches.
@@ -97,31 +90,6 @@ isl::set findNegative(Program &program, const Statement &allocation) {
 bool allocatesScratch(const Statement &statement) {
   return statement.kind == Kind::Scratch &&
          isa<memref::AllocOp, memref::AllocaOp>(statement.op);
-}
-
-/// The parameters for which the original surely traps.
-const isl::set &SafetyChecker::getUndefinedSizes() {
-  if (undefinedSizes)
-    return *undefinedSizes;
-  isl::set result = before.reader.getUniverse(0).params().complement();
-  for (const Statement &old : before.statements) {
-    if (allocatesScratch(old))
-      result = result.unite(findNegative(before, old)
-                                .intersect(findCertain(before, old))
-                                .params());
-    if (!old.subscripts)
-      continue;
-    isl::map subscripts =
-        old.subscripts->intersect_domain(findCertain(before, old));
-    auto sizes = before.getSizes(old.element->memref, old.site->getDepth());
-    for (auto [dim, size] : llvm::enumerate(sizes))
-      result = result.unite(
-          findOutside(before.context,
-                      getSubscript(before.context, subscripts, dim), size)
-              .params());
-    result = poly::coalesced(result);
-  }
-  return undefinedSizes.emplace(result);
 }
 
 /// { [Subscript] }: no greater than one that the original uses in a dimension.
@@ -245,12 +213,13 @@ isl::set SafetyChecker::removeMirrored(const Statement &now,
   return doubtful;
 }
 
-void SafetyChecker::check(const Statement &statement) {
+/// The instances of `statement` that may trap.
+isl::set SafetyChecker::findUnsafe(const Statement &statement) {
   // A paired effect is mirrored, and a dropped store shares its cell with an
   // access that is checked.
   if (statement.kind == Kind::Effect ||
       (statement.kind == Kind::Scratch && isa<memref::DeallocOp>(statement.op)))
-    return;
+    return isl::set::empty(statement.domain.space());
   after.turnTo(statement.op);
   isl::set doubtful = statement.domain;
   if (allocatesScratch(statement))
@@ -260,78 +229,16 @@ void SafetyChecker::check(const Statement &statement) {
       doubtful = doubtful.subtract(pair.instances.range());
   if (!doubtful.is_empty())
     doubtful = findOutOfBounds(statement, poly::coalesced(doubtful));
-  if (statement.kind != Kind::Scratch)
-    doubtful = removeMirrored(statement, doubtful);
-  if (doubtful.is_empty())
-    return;
-  isl::set sizes = doubtful.params().subtract(getUndefinedSizes());
-  if (!sizes.is_empty())
-    throw Obstacle{quoteName(statement.op) +
-                       " may trap where the original does not",
-                   nullptr, statement.op, sizes};
-}
-
-bool allocatesInLoop(const Statement &statement) {
-  return !statement.site->loops.empty() && isa<memref::AllocaOp>(statement.op);
-}
-
-/// Whether `statement` allocates so much of the stack that it may overflow.
-bool strainsStack(const Statement &statement) {
-  auto alloca = dyn_cast<memref::AllocaOp>(statement.op);
-  if (!alloca)
-    return false;
-  MemRefType type = alloca.getType();
-  uint64_t bytes = getNaturalAlignment(type.getElementType());
-  for (int64_t size : type.getShape())
-    bytes = llvm::SaturatingMultiply<uint64_t>(bytes, size);
-  // The usual lowerings do not free the stack at the end of an iteration.
-  return !statement.site->loops.empty() || !type.hasStaticShape() ||
-         bytes > kMaxHarmlessStackBytes;
-}
-
-/// Whether each run of `now` has runs of `old` of its own, of the same size.
-bool SafetyChecker::allocatesNoMore(const Statement &old,
-                                    const Statement &now) {
-  return llvm::any_of(kGuesses, [&](Guess guess) {
-    isl::map instances =
-        guesser.guess(guess, old.domain, *now.site, now.domain).instances;
-    auto isReached = [&] {
-      return !now.site->loops.empty() ||
-             now.domain.is_subset(findCertain(before, old).apply(instances)) ||
-             keepsBarriers({&old, &now, instances}, false);
-    };
-    return instances.is_single_valued() &&
-           now.domain.is_subset(instances.range()) && equality.attempt([&] {
-             return equality.haveEqualInputs(old.op, now.op, instances) &&
-                    equality.impliesPredicates(*old.site, *now.site,
-                                               instances) &&
-                    isReached();
-           });
-  });
-}
-
-void SafetyChecker::checkStackUse() {
-  auto unused = llvm::to_vector(llvm::make_pointer_range(
-      llvm::make_filter_range(before.statements, strainsStack)));
-  for (const Statement &now : after.statements) {
-    if (!strainsStack(now) || now.domain.is_empty())
-      continue;
-    auto *match = llvm::find_if(unused, [&](const Statement *old) {
-      return allocatesNoMore(*old, now);
-    });
-    if (match == unused.end())
-      giveUp(Side::After, now.op,
-             "the stack may overflow, as 'memref.alloca' may run where the "
-             "original's does not");
-    unused.erase(match);
-  }
+  return statement.kind == Kind::Scratch ? doubtful
+                                         : removeMirrored(statement, doubtful);
 }
 
 // A buffer on the stack ends with its iteration, which a copy of it may
 // outlive.
 void SafetyChecker::checkLifetimes() const {
   for (const Statement &statement : after.statements)
-    if (statement.kind == Kind::Effect && allocatesInLoop(statement) &&
+    if (statement.kind == Kind::Effect && isa<memref::AllocaOp>(statement.op) &&
+        !statement.site->loops.empty() &&
         llvm::any_of(statement.site->loops.back()->getResultTypes(),
                      [&](Type type) {
                        return isa<BaseMemRefType>(type) ||
@@ -384,10 +291,18 @@ void validate::checkConvergence(const Program &before, const Program &after,
 
 void validate::checkSafety(Program &before, Program &after,
                            ArrayRef<Pair> effects, ValueEquality &equality,
-                           InstanceGuesser &guesser, OrderChecker &order) {
+                           InstanceGuesser &guesser, OrderChecker &order,
+                           Definedness &definedness, const Reach &reach) {
   SafetyChecker checker(before, after, effects, equality, guesser, order);
-  checker.checkStackUse();
   checker.checkLifetimes();
-  for (const Statement &statement : after.statements)
-    checker.check(statement);
+  for (const Statement &statement : after.statements) {
+    isl::set unsafe = checker.findUnsafe(statement);
+    if (unsafe.is_empty())
+      continue;
+    isl::set sizes = definedness.findTraps(statement.op, unsafe, reach).sizes;
+    if (!sizes.is_empty())
+      throw Obstacle{quoteName(statement.op) +
+                         " may trap where the original does not",
+                     nullptr, statement.op, sizes};
+  }
 }

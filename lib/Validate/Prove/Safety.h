@@ -10,7 +10,8 @@ namespace polyperfect::validate {
 /// add to the assumptions of `equality`. `effects` are the paired effects.
 void checkSafety(Program &before, Program &after, llvm::ArrayRef<Pair> effects,
                  ValueEquality &equality, InstanceGuesser &guesser,
-                 OrderChecker &order);
+                 OrderChecker &order, Definedness &definedness,
+                 const Reach &reach);
 
 /// Throws an `Obstacle` if an effect that threads must reach together is under
 /// other control than it was.

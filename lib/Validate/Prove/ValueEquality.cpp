@@ -129,12 +129,17 @@ bool ValueEquality::areEqualIndices(Value old, Value now,
   unsigned from = instances.domain_tuple_dim(),
            to = instances.range_tuple_dim();
   IndexReader &first = before.program.reader, &second = after.program.reader;
+  auto isExact = [&](Program &program, Value value, const isl::set &where) {
+    Operation *op = value.getDefiningOp();
+    return ranges.isExact(program, value,
+                          op ? op : &value.getParentBlock()->front(), where);
+  };
   // Equal terms need no reading: they are poison together.
   auto areExact = [&] {
     std::optional<unsigned> term = first.findParameter(old);
     return (term && term == second.findParameter(now)) ||
-           (ranges.isExact(before.program, old, instances.domain()) &&
-            ranges.isExact(after.program, now, instances.range())) ||
+           (isExact(before.program, old, instances.domain()) &&
+            isExact(after.program, now, instances.range())) ||
            fail(describeValue(now) +
                     " or its original may overflow or be poison",
                 old, now, instances);

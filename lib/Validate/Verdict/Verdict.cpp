@@ -11,7 +11,50 @@ StringRef polyperfect::getName(Answer answer) {
   return answer == Answer::Proved ? "proved" : "refuted";
 }
 
+Verdict polyperfect::blameValidator(const std::exception &error,
+                                    Location before,
+                                    std::optional<Location> after) {
+  Verdict verdict{Answer::Unknown,
+                  std::string("internal error: ") + error.what(), before,
+                  after};
+  verdict.isInternalError = true;
+  return verdict;
+}
+
+bool polyperfect::addBound(std::vector<ArgumentBound> &bounds,
+                           const ArgumentBound &bound) {
+  if (bound.least == INT64_MIN && bound.most == INT64_MAX)
+    return false;
+  auto getKey = [](const ArgumentBound &each) {
+    return std::pair(each.position, each.dimension);
+  };
+  auto same = llvm::partition_point(bounds, [&](const ArgumentBound &each) {
+    return getKey(each) < getKey(bound);
+  });
+  if (same == bounds.end() || getKey(*same) != getKey(bound))
+    same = bounds.insert(same, {bound.position, bound.dimension});
+  bool isTighter = bound.least > same->least || bound.most < same->most;
+  same->least = std::max(same->least, bound.least);
+  same->most = std::min(same->most, bound.most);
+  return isTighter;
+}
+
+std::string polyperfect::toString(const ArgumentBound &bound) {
+  std::string text = "%arg" + std::to_string(bound.position);
+  if (bound.dimension)
+    text = "dim(" + text + ", " + std::to_string(*bound.dimension) + ")";
+  if (bound.most == INT64_MAX)
+    return text + " >= " + std::to_string(bound.least);
+  if (bound.least != INT64_MIN)
+    text = std::to_string(bound.least) + " <= " + text;
+  return text + " <= " + std::to_string(bound.most);
+}
+
 std::string polyperfect::explain(const Verdict &verdict) {
+  if (!verdict.bounds.empty()) {
+    auto spell = [](const ArgumentBound &bound) { return toString(bound); };
+    return "if " + llvm::join(llvm::map_range(verdict.bounds, spell), " and ");
+  }
   if (!verdict.counterexample)
     return verdict.reason;
   const Counterexample &example = *verdict.counterexample;

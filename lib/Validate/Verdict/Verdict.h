@@ -5,6 +5,7 @@
 #include "mlir/IR/Location.h"
 
 #include <cstdint>
+#include <exception>
 #include <optional>
 #include <string>
 #include <utility>
@@ -12,18 +13,22 @@
 
 namespace polyperfect {
 
-inline constexpr uint64_t kDefaultValidationOperations = 2'000'000;
+inline constexpr uint64_t kDefaultValidationOperations = 8'000'000;
 inline constexpr uint64_t kDefaultValidationSteps = 4'000'000;
 
+struct CallerFacts;
+
 struct ValidationOptions {
-  /// Memref arguments never overlap.
+  /// Memref arguments never overlap, unless `callers` has a call where they do.
   bool distinctArgs = false;
+  /// What the calls of this function pass; null if they are not known.
+  const CallerFacts *callers = nullptr;
   /// The isl budget for the proof of one function.
   uint64_t maxOperations = kDefaultValidationOperations;
   /// How many operations the search for a counterexample may execute.
   uint64_t maxSteps = kDefaultValidationSteps;
-  /// The search may execute the bodies of callees. Leave this off in a function
-  /// pass, where other threads may be changing them.
+  /// The bodies of callees may be read. Leave this off in a function pass,
+  /// where other threads may be changing them.
   bool followCalls = false;
 };
 
@@ -48,8 +53,10 @@ struct Counterexample {
   std::vector<std::pair<unsigned, int64_t>> arguments;
   /// The size of each dynamic dimension of the memref arguments, if any.
   std::optional<int64_t> dynamicExtent;
-  /// Memref arguments of one element type were all the same buffer.
+  /// Memref arguments of one element type were all the same buffer, but for
+  /// those at the positions in `separate`.
   bool overlapping = false;
+  std::vector<unsigned> separate;
   /// External calls read and overwrote the memory of arguments and globals.
   bool meddling = false;
   /// Decides the content of memory, and all other inputs.
@@ -57,6 +64,21 @@ struct Counterexample {
   std::optional<Parting> parting;
   std::optional<Culprit> culprit;
 };
+
+/// A range that an integer argument must keep, or a dimension of a shaped one.
+/// Both ends belong to it.
+struct ArgumentBound {
+  unsigned position;
+  std::optional<unsigned> dimension;
+  int64_t least = INT64_MIN, most = INT64_MAX;
+};
+
+/// Keeps `bounds` sorted, with one entry for each argument or dimension.
+/// Returns whether `bound` excludes more than they did.
+bool addBound(std::vector<ArgumentBound> &bounds, const ArgumentBound &bound);
+
+/// A bound excludes only huge values: none of this many bits and a sign.
+inline constexpr unsigned kOrdinaryBits = 32;
 
 enum class Answer : uint8_t { Proved, Refuted, Unknown };
 
@@ -70,12 +92,22 @@ struct Verdict {
   std::optional<Counterexample> counterexample = {};
   /// The answer is unknown because of a bug in the validator.
   bool isInternalError = false;
+  /// If proved: the proof holds only for arguments within all of these.
+  std::vector<ArgumentBound> bounds = {};
 };
+
+/// The verdict for an exception that no code should throw.
+Verdict blameValidator(const std::exception &error, mlir::Location before,
+                       std::optional<mlir::Location> after);
 
 /// "proved", "refuted" or "unknown".
 llvm::StringRef getName(Answer answer);
 
-/// The reason, with the inputs of the counterexample, as one line.
+/// "%arg0 <= 9223372036854775806"
+std::string toString(const ArgumentBound &bound);
+
+/// The reason, with the inputs of the counterexample, as one line. For a proof
+/// it is "if" and the bounds, or else empty.
 std::string explain(const Verdict &verdict);
 
 } // namespace polyperfect
