@@ -69,56 +69,6 @@ Value polyperfect::castIndex(OpBuilder &builder, Value value, Type type,
   return create<arith::IndexCastOp>(builder, value.getLoc(), type, value);
 }
 
-Value polyperfect::buildWide(OpBuilder &builder, Location location,
-                             const Expr &expr, ParameterValues getParameter) {
-  Type type = builder.getIntegerType(128);
-  auto constant = [&](int64_t value) -> Value {
-    return create<arith::ConstantOp>(
-        builder, location,
-        builder.getIntegerAttr(type, APInt(128, value, true)));
-  };
-  Value sum = expr.constant() != 0 || expr.isConstant()
-                  ? constant(expr.constant())
-                  : nullptr;
-  auto add = [&](Value value, int64_t factor) {
-    bool subtracts = sum && factor < 0;
-    if (int64_t size = subtracts ? -factor : factor; size != 1)
-      value = create<arith::MulIOp>(builder, location, value, constant(size));
-    if (subtracts)
-      value = create<arith::SubIOp>(builder, location, sum, value);
-    else if (sum)
-      value = create<arith::AddIOp>(builder, location, sum, value);
-    sum = value;
-  };
-  // The positive terms come first, so that the others can be subtracted.
-  for (bool isPositive : {true, false})
-    for (const Expr::Term &term : expr.terms()) {
-      if (isPositive != (term.coefficient > 0))
-        continue;
-      if (term.isVariable()) {
-        add(castIndex(builder, getParameter(term.number), type),
-            term.coefficient);
-        continue;
-      }
-      Value dividend =
-          buildWide(builder, location, *term.dividend, getParameter);
-      Value divisor = constant(term.number);
-      // `floordivsi` is not used, as upstream expands it wrongly at this width.
-      Value rest = create<arith::RemSIOp>(builder, location, dividend, divisor);
-      rest = create<arith::RemSIOp>(
-          builder, location,
-          create<arith::AddIOp>(builder, location, rest, divisor), divisor);
-      add(term.kind == Expr::Kind::Mod
-              ? rest
-              : create<arith::DivSIOp>(
-                    builder, location,
-                    create<arith::SubIOp>(builder, location, dividend, rest),
-                    divisor),
-          term.coefficient);
-    }
-  return sum;
-}
-
 Value polyperfect::buildWrapping(OpBuilder &builder, Location location,
                                  const BoundMap &bound, bool isMaximum) {
   Block::iterator end = builder.getInsertionPoint();

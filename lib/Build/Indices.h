@@ -30,11 +30,6 @@ mlir::AffineMap reassociate(mlir::AffineMap map);
 mlir::Value castIndex(mlir::OpBuilder &builder, mlir::Value value,
                       mlir::Type type, bool isUnsigned = false);
 
-/// `expr`, which uses no loop, as an `i128`. A parameter may be one, or an
-/// index.
-mlir::Value buildWide(mlir::OpBuilder &builder, mlir::Location location,
-                      const poly::Expr &expr, ParameterValues getParameter);
-
 /// The least or the greatest result of `bound`, by arithmetic that wraps. An
 /// affine map would be undefined, or poison, where a product overflows.
 mlir::Value buildWrapping(mlir::OpBuilder &builder, mlir::Location location,

@@ -6,6 +6,7 @@
 #include "mlir/IR/OwningOpRef.h"
 #include "mlir/IR/PatternMatch.h"
 
+#include "Validate/Callers.h"
 #include <thread>
 
 using namespace mlir;
@@ -134,6 +135,8 @@ private:
       return;
     ValidationOptions how;
     how.distinctArgs = isAsked(&NestRequest::distinctArgs);
+    if (resolver.callers)
+      how.callers = resolver.callers->find(function);
     record.verdict = validateFunction(*original, function, how);
   }
 

@@ -8,6 +8,8 @@
 
 namespace polyperfect {
 
+class Callers;
+
 /// Why `options` cannot be used for `consumer`, if they cannot.
 std::optional<std::string> findConflict(const PerfectionOptions &options,
                                         const poly::Consumer &consumer);
@@ -39,6 +41,8 @@ struct Resolver {
   /// Legal schedules, by the roots of their nests.
   llvm::DenseMap<mlir::Operation *, std::string> schedules;
   bool takesEstimates;
+  /// The validator reads the calls by its own rules. Set if it may be needed.
+  std::shared_ptr<const Callers> callers;
 };
 
 } // namespace polyperfect

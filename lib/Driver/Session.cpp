@@ -5,6 +5,8 @@
 #include "Exchange/AnswerFile.h"
 #include "Report/Describe.h"
 
+#include "Emit/LoopAttributes.h"
+#include "Validate/Callers.h"
 #include "mlir/IR/Threading.h"
 
 using namespace mlir;
@@ -60,12 +62,23 @@ static report::Function takeReport(FunctionRecord &record) {
   return function;
 }
 
+static bool mayAskForProof(Operation *module) {
+  auto visit = [](LoopLikeOpInterface loop) {
+    auto text = loop->getAttrOfType<StringAttr>(kOptionsAttribute);
+    return text && text.strref().contains("validate") ? WalkResult::interrupt()
+                                                      : WalkResult::advance();
+  };
+  return module->walk(visit).wasInterrupted();
+}
+
 LogicalResult Session::run(Operation *op, bool isWhole, bool &hasChanged) {
   if (std::optional<std::string> conflict = findConflict(options, consumer))
     return emitError(op->getLoc(), *conflict);
   Resolver resolver(op, options);
   resolver.consumer = consumer;
   resolver.answers = answers.get();
+  if (!isa<FunctionOpInterface>(op) && (options.validate || mayAskForProof(op)))
+    resolver.callers = std::make_shared<Callers>(op);
   if (hasScheduleFile(options) && failed(schedules.import(op, resolver)))
     return failure();
   SmallVector<FunctionOpInterface> functions = findFunctions(op);

@@ -4,9 +4,11 @@
 #include "Build/Scratch.h"
 #include "Compatibility.h"
 
+#include "Build/WideSums.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
+#include "polyhedral/Ranges/Clamp.h"
 
 using namespace mlir;
 using namespace mlir::affine;
@@ -17,7 +19,7 @@ Invariants::Invariants(OpBuilder &builder, const NestModel &model,
                        const poly::Parameters &parameters)
     : builder(builder), model(model), parameters(parameters),
       location(model.loops.front()->getLoc()), inputValues(parameters.size()),
-      parameterValues(parameters.size()), wideValues(parameters.size()) {
+      parameterValues(parameters.size()) {
   llvm::for_each(model.flagged, dropPoisonFlags);
 }
 
@@ -101,6 +103,8 @@ Value Invariants::atLeast(int64_t least, AffineExpr expr, BoundMap bound) {
 Value Invariants::test(const poly::Clause &clause) {
   OpBuilder::InsertionGuard guard(builder);
   builder.setInsertionPoint(model.anchor);
+  poly::Ranges ranges([&](unsigned k) { return model.scop.intervalOf(k); },
+                      model.scop.indexWidth);
   Value all;
   for (const poly::Constraint &constraint : clause.constraints) {
     // Apart from its constant, a lone symbol is compared without any sum.
@@ -112,14 +116,13 @@ Value Invariants::test(const poly::Clause &clause) {
     auto getOperand = [&](unsigned k) { return getInput(k); };
     bool isLone = terms == Expr::parameter(terms.terms()[0].number);
     Value sum = isLone ? getInput(terms.terms()[0].number)
-                       : buildWide(builder, location, terms, getOperand);
+                       : WideSums(builder, location, ranges, getOperand)
+                             .clamp(terms + constant, {-1, 1});
     Value holds = createBeforeAnchor<arith::CmpIOp>(
         constraint.isEquality ? arith::CmpIPredicate::eq
         : isReversed          ? arith::CmpIPredicate::sle
                               : arith::CmpIPredicate::sge,
-        sum,
-        isLone ? getConstant(-constant)
-               : buildWide(builder, location, -constant, getOperand));
+        sum, getConstant(isLone ? -constant : 0));
     all = all ? createBeforeAnchor<arith::AndIOp>(all, holds) : holds;
   }
   return all;
@@ -256,35 +259,22 @@ Value Invariants::hoist(Value value, bool isSymbol) {
   return lookUp(value);
 }
 
-Value Invariants::getWide(unsigned position) {
-  Value &value = wideValues[position];
-  if (value)
-    return value;
-  OpBuilder::InsertionGuard guard(builder);
-  builder.setInsertionPoint(model.anchor);
-  const auto *derived = parameters.getDefinition(position);
-  if (!derived || !derived->isWide)
-    return value = castIndex(builder, getParameter(position),
-                             builder.getIntegerType(128));
-  for (const Expr &operand : derived->operands) {
-    Value own = buildWide(builder, location, operand,
-                          [&](unsigned k) { return getWide(k); });
-    if (value)
-      own = derived->isMaximum ? createBeforeAnchor<arith::MaxSIOp>(value, own)
-                               : createBeforeAnchor<arith::MinSIOp>(value, own);
-    value = own;
-  }
-  return value;
-}
-
 Value Invariants::getParameter(unsigned position) {
   Value &value = parameterValues[position];
   if (value)
     return value;
   if (const auto *derived = parameters.getDefinition(position)) {
-    if (derived->isWide)
-      return value = createBeforeAnchor<arith::IndexCastOp>(
-                 builder.getIndexType(), getWide(position));
+    if (derived->isWide) {
+      OpBuilder::InsertionGuard guard(builder);
+      builder.setInsertionPoint(model.anchor);
+      std::vector<Interval> intervals = findIntervals(parameters, model.scop);
+      poly::Ranges ranges([&](unsigned k) { return intervals[k]; },
+                          model.scop.indexWidth);
+      auto getOperand = [&](unsigned k) { return getParameter(k); };
+      return value =
+                 WideSums(builder, location, ranges, getOperand, &parameters)
+                     .define(position);
+    }
     auto [map, operands] = bind(derived->operands, {});
     if (map.getNumResults() == 1)
       return value = createBeforeAnchor<AffineApplyOp>(map, operands);

@@ -34,7 +34,6 @@ public:
 private:
   mlir::Value getParameter(unsigned position);
   mlir::Value getInput(unsigned position);
-  mlir::Value getWide(unsigned position);
   mlir::Value test(const poly::Clause &clause);
   mlir::Value restrictTo(mlir::Value value, const Reach &reach);
   mlir::Value getConstant(int64_t value);
@@ -51,8 +50,8 @@ private:
   const poly::Parameters &parameters;
   mlir::Location location;
   mlir::IRMapping hoisted;
-  /// By their positions: before any clamp, after it, and as `i128`.
-  llvm::SmallVector<mlir::Value> inputValues, parameterValues, wideValues;
+  /// By their positions: before any clamp, and after it.
+  llvm::SmallVector<mlir::Value> inputValues, parameterValues;
   std::map<poly::Expr, mlir::Value> computed;
   llvm::DenseMap<mlir::Type, mlir::Value> placeholders;
 };

@@ -55,7 +55,10 @@ std::optional<Reach> polyperfect::findReach(Operation *op, Operation *outermost,
     poly::Condition condition(*test);
     for (const poly::Clause &clause : condition.clauses()) {
       const poly::Constraint &first = clause.constraints.front();
-      if (poly::Condition(clause).depth() == 0)
+      if (poly::Condition(clause).depth() == 0 &&
+          llvm::all_of(clause.constraints, [&](const poly::Constraint &one) {
+            return reader.getRanges().fitsTwoWords(one.expr);
+          }))
         reach.emplace_back(clause);
       else if (clause.isNegated || first.isEquality ||
                !poly::staysWithin(-first.expr, loops, 0))

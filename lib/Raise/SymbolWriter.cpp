@@ -5,6 +5,7 @@
 #include "Model/LoopTree.h"
 #include "polyhedral/Analysis/ParametricBounds.h"
 
+#include "Build/WideSums.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
 using namespace mlir;
@@ -44,18 +45,10 @@ BoundMap SymbolWriter::bind(ArrayRef<Expr> exprs, ValueRange counters) {
       builder.getContext());
 }
 
-Value SymbolWriter::computeWide(const Expr &expr) {
-  return buildWide(builder, scope->getLoc(), expr,
-                   [&](unsigned k) { return getSymbol(k); });
-}
-
-Expr SymbolWriter::clampWide(Value value, const Interval &range) {
-  Location location = scope->getLoc();
-  value = create<arith::MaxSIOp>(builder, location, value,
-                                 computeWide(int64_t(range.least)));
-  value = create<arith::MinSIOp>(builder, location, value,
-                                 computeWide(int64_t(range.greatest)));
-  return reader.read(castIndex(builder, value, builder.getIndexType()));
+Value SymbolWriter::clamp(const Expr &expr, const Interval &range) {
+  auto getOperand = [&](unsigned k) { return getSymbol(k); };
+  return WideSums(builder, scope->getLoc(), reader.getRanges(), getOperand)
+      .clamp(expr, range);
 }
 
 std::optional<Expr> SymbolWriter::fit(const Expr &expr, const Interval &range) {
@@ -64,7 +57,7 @@ std::optional<Expr> SymbolWriter::fit(const Expr &expr, const Interval &range) {
     return expr;
   Expr varying = poly::shapeOf(expr) + expr.constant(), fixed = expr - varying;
   Interval reach = ranges.ofTerms(varying), kept = range + reach * -1;
-  if (!ranges.partsFit(varying) ||
+  if (!ranges.partsFit(varying) || !ranges.fitsTwoWords(fixed) ||
       !(ranges.getIndex() * -1).contains((kept + reach) | kept | kept * -1))
     return std::nullopt;
   OpBuilder::InsertionGuard guard(builder);
@@ -72,7 +65,7 @@ std::optional<Expr> SymbolWriter::fit(const Expr &expr, const Interval &range) {
   const Expr::Term &first = fixed.terms().front();
   if (fixed.terms().size() > 1 || !first.isVariable() ||
       std::abs(first.coefficient) != 1)
-    return varying + clampWide(computeWide(fixed), kept);
+    return varying + reader.read(clamp(fixed, kept));
   Value symbol = getSymbol(first.number);
   kept = kept * first.coefficient;
   auto with = [&](Interval::End end) {
@@ -103,20 +96,22 @@ std::optional<Expr> SymbolWriter::divide(ArrayRef<Expr> spans,
   if (!llvm::all_of(spans,
                     [&](const Expr &span) { return ranges.fits(span); })) {
     Interval counts{0, poly::kMaxIterations};
-    if (!ranges.getIndex().contains(counts))
+    auto canCompute = [&](const Expr &one) { return ranges.fitsTwoWords(one); };
+    if (!ranges.getIndex().contains(counts) || !canCompute(step) ||
+        !llvm::all_of(spans, canCompute))
       return std::nullopt;
-    Value span = computeWide(spans.front());
+    // No loop spans more than an index holds without a sign.
+    Interval lengths{0, 2 * ranges.getIndex().greatest + 1};
+    Value span = clamp(spans.front(), lengths);
     for (const Expr &other : spans.drop_front())
-      span =
-          create<arith::MinSIOp>(builder, location, span, computeWide(other));
-    Value divisor = create<arith::MaxSIOp>(builder, location, computeWide(step),
-                                           computeWide(1));
-    // Where the quotient is not negative, this rounds it up.
-    span = create<arith::AddIOp>(
-        builder, location, span,
-        create<arith::SubIOp>(builder, location, divisor, computeWide(1)));
-    return clampWide(create<arith::DivSIOp>(builder, location, span, divisor),
-                     counts);
+      span = create<arith::MinUIOp>(builder, location, span,
+                                    clamp(other, lengths));
+    Value divisor = clamp(step, {1, lengths.greatest});
+    Value count = create<arith::CeilDivUIOp>(builder, location, span, divisor);
+    return reader.read(
+        create<arith::MinUIOp>(builder, location, count,
+                               create<arith::ConstantIndexOp>(
+                                   builder, location, poly::kMaxIterations)));
   }
   auto [map, operands] = bind(spans, {});
   Value span = buildLeast(builder, location, map, operands);

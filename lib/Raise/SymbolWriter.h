@@ -35,8 +35,7 @@ public:
 private:
   mlir::Value getSymbol(unsigned parameter);
   mlir::Value hoist(mlir::Value value);
-  mlir::Value computeWide(const poly::Expr &expr);
-  poly::Expr clampWide(mlir::Value value, const Interval &range);
+  mlir::Value clamp(const poly::Expr &expr, const Interval &range);
   void moveBeforeNest();
 
   mlir::OpBuilder &builder;

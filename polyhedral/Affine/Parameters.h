@@ -15,7 +15,7 @@ public:
     bool isMaximum;
     /// Of earlier parameters only.
     std::vector<Expr> operands;
-    /// It is computed in 128 bits, since an index might not hold an operand.
+    /// An index might not hold an operand, so no affine map can compute it.
     bool isWide = false;
   };
 

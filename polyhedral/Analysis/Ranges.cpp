@@ -69,3 +69,18 @@ bool Ranges::partsFit(const Expr &expr) const {
                (std::abs(term.coefficient) == 1 || isWithin(Expr(term), index));
       });
 }
+
+bool Ranges::fitsTwoWords(const Expr &expr) const {
+  constexpr int64_t kMaxFactor = int64_t(1) << 29;
+  Interval::End factors = 0;
+  Interval parts{0, 0};
+  for (const Expr::Term &term : expr.terms()) {
+    if (term.dividend && !fits(*term.dividend) &&
+        (term.number > kMaxFactor || !fitsTwoWords(*term.dividend)))
+      return false;
+    factors += std::abs(term.coefficient);
+    parts = parts + (ofTerm(term) | Interval{0, 0});
+  }
+  return fits(expr) ||
+         (factors <= kMaxFactor && Interval::ofWidth(93).contains(parts));
+}

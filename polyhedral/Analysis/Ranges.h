@@ -47,6 +47,10 @@ public:
   /// The same without the whole.
   bool partsFit(const Expr &expr) const;
 
+  /// Whether `expr` can be computed as a high word and a low word of 32 bits,
+  /// each in 64 bits.
+  bool fitsTwoWords(const Expr &expr) const;
+
 private:
   Interval ofTerm(const Expr::Term &term) const;
 

@@ -167,7 +167,7 @@ std::vector<Interval> poly::fitParameters(Parameters &parameters,
   Ranges narrow(ofParameter, input.indexWidth);
   for (unsigned k = parameters.getNumInputs(); k < parameters.size(); ++k)
     for (const Expr &operand : parameters.getDefinition(k)->operands) {
-      if (!narrow.ofTerms(operand).isBounded())
+      if (!narrow.fitsTwoWords(operand))
         throw Overflow();
       if (!narrow.fits(operand))
         parameters.makeWide(k);
