@@ -6,7 +6,8 @@ using namespace polyperfect;
 using namespace polyperfect::poly;
 
 /// The method. Each stage takes a schedule and gives one: first any tree, then
-/// a band with prologues and epilogues, and last one band over one sequence.
+/// a band with prologues and epilogues, and last isl's tree of one band over
+/// one sequence, against which isl checks the guards.
 static Plan perfect(Planner &stages) {
   Schedule schedule = stages.absorbIfs();
   schedule = stages.reschedule(std::move(schedule));
@@ -15,8 +16,9 @@ static Plan perfect(Planner &stages) {
   for (Node &tree : schedule.trees) {
     Band whole = stages.concatenate(stages.place(std::move(tree)));
     for (Band &band : stages.splitOrphans(std::move(whole))) {
-      PerfectNest nest = stages.embed(stages.makeHull(std::move(band)));
-      stages.add(stages.deriveGuards(std::move(nest)));
+      Embedding embedding = stages.embed(stages.makeHull(std::move(band)));
+      stages.deriveGuards(embedding);
+      stages.add(std::move(embedding));
     }
   }
   return stages.finish();

@@ -23,12 +23,16 @@
 #include "polyhedral/Analysis/Parallelism.h"
 #include "polyhedral/Budget.h"
 #include "polyhedral/Cost/ScratchSize.h"
+#include "polyhedral/Guards/CheckGuards.h"
 #include "polyhedral/Stages/Rectangularize.h"
 #include <algorithm>
 #include <utility>
 
 using namespace polyperfect;
 using namespace polyperfect::poly;
+
+static constexpr const char *kTooLarge =
+    "# too large to print within max-operations\n";
 
 /// What the promise that no loop is empty says of the parameters. A loop under
 /// a condition need not be reached, so it promises nothing outside it.
@@ -54,12 +58,10 @@ static uint64_t shareOf(const Request &request) {
   return request.maxOperations / 4 + 1;
 }
 
-static std::string printTree(const Prover &printer,
+static std::string printTree(const IslContext &isl,
                              const std::function<isl::schedule()> &build) {
   std::string text;
-  return printer.getIsl().withinBudget([&] { text = toYaml(build()); })
-             ? text
-             : "# too large to print within max-operations\n";
+  return isl.withinBudget([&] { text = toYaml(build()); }) ? text : kTooLarge;
 }
 
 Planner::Planner(const Scop &input, const Request &asked)
@@ -100,8 +102,9 @@ Schedule Planner::absorbIfs() {
   if (request.printsTrees) {
     Budget apart(request.maxOperations);
     Prover printer(input.context, plan.parameters, request.maxOperations);
-    plan.scheduleBefore = printTree(
-        printer, [&] { return buildSchedule(root, input.enclosing, printer); });
+    plan.scheduleBefore = printTree(printer.getIsl(), [&] {
+      return buildSchedule(root, input.enclosing, printer);
+    });
   }
   return schedule;
 }
@@ -220,21 +223,37 @@ Band Planner::makeHull(Band band) {
   return hull;
 }
 
-PerfectNest Planner::embed(Band band) {
+Embedding Planner::embed(Band band) {
   std::vector<bool> mayRunAgain;
   if (request.guards.usesMaySet())
     mayRunAgain = findIdempotent(band, *dependences);
-  return poly::embed(std::move(band), getScop(), mayRunAgain);
+  Embedding embedding{std::make_unique<IslContext>(request.maxOperations),
+                      {},
+                      poly::embed(std::move(band), getScop(), mayRunAgain)};
+  if (!embedding.isl->withinBudget([&] {
+        embedding.tree = buildSchedule(*embedding.isl, embedding.nest, prover);
+      }) &&
+      request.guards.name != "plain")
+    throw QuotaSpent();
+  return embedding;
 }
 
-PerfectNest Planner::deriveGuards(PerfectNest perfect) {
-  poly::deriveGuards(perfect, request, prover);
-  return perfect;
+void Planner::deriveGuards(Embedding &embedding) {
+  poly::deriveGuards(embedding.nest, request, prover);
+  if (!embedding.tree.is_null() && !embedding.isl->withinBudget([&] {
+        checkGuards(*embedding.isl, embedding.tree, embedding.nest, prover);
+      }) &&
+      request.guards.name != "plain")
+    throw QuotaSpent();
 }
 
 /// The properties of a new band are found afresh, so those that its schedule
 /// claimed stay exactly where they hold.
-std::string Planner::describe(const PerfectNest &perfect) {
+std::string Planner::describe(const Embedding &embedding) {
+  if (embedding.tree.is_null())
+    return kTooLarge;
+  const PerfectNest &perfect = embedding.nest;
+  embedding.isl->leaveBudget();
   Budget apart(request.maxOperations);
   Annotations annotations;
   if (rescheduling) {
@@ -243,17 +262,17 @@ std::string Planner::describe(const PerfectNest &perfect) {
     annotations = {properties.isPermutable, std::move(properties.isCoincident),
                    rescheduling->marks};
   }
-  Prover printer(contextFor(input, request), plan.parameters,
-                 request.maxOperations);
-  return printTree(
-      printer, [&] { return buildSchedule(perfect, annotations, printer); });
+  return printTree(*embedding.isl, [&] {
+    return annotate(*embedding.isl, embedding.tree, perfect, annotations);
+  });
 }
 
-void Planner::add(PerfectNest perfect) {
+void Planner::add(Embedding embedding) {
+  PerfectNest &perfect = embedding.nest;
   planCarrying(perfect, getScop(), isExpanded, request, prover);
   checkConvergence(perfect, input);
   if (request.printsTrees)
-    plan.schedulesAfter.push_back(describe(perfect));
+    plan.schedulesAfter.push_back(describe(embedding));
   plan.nests.push_back(std::move(perfect));
 }
 

@@ -7,6 +7,18 @@
 
 namespace polyperfect::poly {
 
+/// A band whose statements all have the full depth.
+struct Embedding {
+  /// Owns `tree`.
+  std::unique_ptr<IslContext> isl;
+  /// One band over one sequence, in which each prologue and epilogue has its
+  /// restricted domain. Null if the budget has run short; the guards are then
+  /// the restrictions themselves.
+  isl::schedule tree;
+  /// The same in closed form, from which guards are proposed.
+  PerfectNest nest;
+};
+
 /// Applies each stage as the request asks, within the budgets, and records what
 /// it did. Plan.cpp gives their order.
 class Planner {
@@ -21,10 +33,10 @@ public:
   Band concatenate(const Node &tree);
   std::vector<Band> splitOrphans(Band band);
   Band makeHull(Band band);
-  PerfectNest embed(Band band);
-  PerfectNest deriveGuards(PerfectNest perfect);
+  Embedding embed(Band band);
+  void deriveGuards(Embedding &embedding);
   /// Decides what the loops carry, and adds the nest to the plan.
-  void add(PerfectNest perfect);
+  void add(Embedding embedding);
   Plan finish();
 
   const IslContext &getIsl() const { return prover.getIsl(); }
@@ -33,7 +45,7 @@ private:
   bool record(const std::string &stage, bool hasChanged);
   void recordWidening(const Loop &loop);
   void recordExpansions(const Schedule &schedule);
-  std::string describe(const PerfectNest &perfect);
+  std::string describe(const Embedding &embedding);
   /// In the current order, whose loops its scopes count.
   const Scop &getScop() const {
     return rescheduling ? rescheduling->scop : input;

@@ -68,14 +68,21 @@ bool polyperfect::isPlainScratch(Value memref) {
 /// Returns the ancestor of `op` before which an `alloca` runs once for each
 /// call and is shared by no two threads, or null.
 static Operation *findStackPlace(Operation *op) {
-  while (isa_and_nonnull<AffineForOp, AffineIfOp, scf::ForOp, scf::IfOp>(
-      op->getParentOp()))
-    op = op->getParentOp();
+  // A draft keeps what is made for it, until it is committed.
+  Operation *inDraft = nullptr;
+  for (Operation *parent = op->getParentOp(); parent;
+       op = parent, parent = op->getParentOp())
+    if (parent->hasAttr("polyperfect.scope"))
+      inDraft = inDraft ? inDraft : op;
+    else if (!isa<AffineForOp, AffineIfOp, scf::ForOp, scf::IfOp>(parent))
+      break;
   Operation *scope = op->getParentOp();
   bool isCallOrThread =
       scope && (isa<FunctionOpInterface>(scope) ||
                 scope->getName().getStringRef() == "gpu.launch");
-  return isCallOrThread && op->getBlock()->isEntryBlock() ? op : nullptr;
+  if (!isCallOrThread || !op->getBlock()->isEntryBlock())
+    return nullptr;
+  return inDraft ? inDraft : op;
 }
 
 ScratchCell polyperfect::allocateCell(OpBuilder &builder, Operation *nest,

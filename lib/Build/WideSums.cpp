@@ -2,7 +2,9 @@
 
 #include "Compatibility.h"
 
+#include "Analysis/Speculation.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace polyperfect;
@@ -17,9 +19,25 @@ static Expr atomOf(Expr::Term term) {
   return Expr(term);
 }
 
-template <typename Op, typename... Args>
-Value WideSums::build(Args... args) {
-  return create<Op>(builder, location, args...);
+/// The sums of one nest have much in common, and are written one after another.
+template <typename Op>
+static Value findRecent(OpBuilder &builder, function_ref<bool(Op)> isSame) {
+  constexpr unsigned kMaxLookBack = 100;
+  Block::iterator next = builder.getInsertionPoint();
+  for (unsigned k = 0; k < kMaxLookBack && next != builder.getBlock()->begin();
+       ++k)
+    if (auto op = dyn_cast<Op>(*--next);
+        op && isSame(op) && !mayYieldPoison(op))
+      return op;
+  return nullptr;
+}
+
+template <typename Op, typename... Values>
+Value WideSums::build(Values... operands) {
+  Value known = findRecent<Op>(builder, [&](Op op) {
+    return llvm::equal(op->getOperands(), ValueRange{operands...});
+  });
+  return known ? known : create<Op>(builder, location, operands...);
 }
 
 const Derived *WideSums::findWide(const Expr::Term &term) const {
@@ -46,8 +64,11 @@ Value WideSums::compute(const Expr &narrow) {
 }
 
 Value WideSums::constant(Interval::End value, Type type) {
-  return build<arith::ConstantOp>(builder.getIntegerAttr(
-      type ? type : builder.getIndexType(), int64_t(value)));
+  IntegerAttr number = builder.getIntegerAttr(
+      type ? type : builder.getIndexType(), int64_t(value));
+  Value known = findRecent<arith::ConstantOp>(
+      builder, [&](arith::ConstantOp op) { return op.getValue() == number; });
+  return known ? known : create<arith::ConstantOp>(builder, location, number);
 }
 
 /// `value`, which lies in `own`, clamped to `range`.
@@ -60,6 +81,8 @@ Value WideSums::limit(Value value, const Interval &own, const Interval &range) {
 }
 
 Value WideSums::add(Value sum, Value value, int64_t factor) {
+  if (sum && matchPattern(sum, m_Zero()))
+    sum = nullptr;
   bool subtracts = sum && factor < 0;
   if (int64_t size = subtracts ? -factor : factor; size != 1)
     value = build<arith::MulIOp>(value, constant(size, value.getType()));
@@ -263,8 +286,8 @@ WideSums::Words WideSums::choose(bool isMaximum, Words a, Words b) {
   Type word = builder.getI64Type();
   Value high = add(a.high, b.high, -1), low = add(a.low, b.low, -1);
   high = add(high, build<arith::ShRSIOp>(low, constant(kLowBits, word)), 1);
-  Value isLess =
-      build<arith::CmpIOp>(arith::CmpIPredicate::slt, high, constant(0, word));
+  Value isLess = create<arith::CmpIOp>(
+      builder, location, arith::CmpIPredicate::slt, high, constant(0, word));
   if (isMaximum)
     std::swap(a, b);
   return {build<arith::SelectOp>(isLess, a.high, b.high),

@@ -59,8 +59,8 @@ private:
   Words choose(bool isMaximum, Words a, Words b);
   mlir::Value join(Words words);
 
-  template <typename Op, typename... Args>
-  mlir::Value build(Args... args);
+  template <typename Op, typename... Values>
+  mlir::Value build(Values... operands);
 
   mlir::OpBuilder &builder;
   mlir::Location location;

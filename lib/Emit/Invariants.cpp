@@ -110,14 +110,15 @@ Value Invariants::test(const poly::Clause &clause) {
     // Apart from its constant, a lone symbol is compared without any sum.
     int64_t constant = constraint.expr.constant();
     Expr terms = constraint.expr - constant;
-    bool isReversed = terms.terms()[0].coefficient < 0;
+    bool isLone = terms.terms().size() == 1 && terms.terms()[0].isVariable() &&
+                  std::abs(terms.terms()[0].coefficient) == 1;
+    bool isReversed = isLone && terms.terms()[0].coefficient < 0;
     if (isReversed)
-      std::tie(terms, constant) = std::pair(-terms, -constant);
+      constant = -constant;
     auto getOperand = [&](unsigned k) { return getInput(k); };
-    bool isLone = terms == Expr::parameter(terms.terms()[0].number);
     Value sum = isLone ? getInput(terms.terms()[0].number)
                        : WideSums(builder, location, ranges, getOperand)
-                             .clamp(terms + constant, {-1, 1});
+                             .clamp(constraint.expr, {-1, 1});
     Value holds = createBeforeAnchor<arith::CmpIOp>(
         constraint.isEquality ? arith::CmpIPredicate::eq
         : isReversed          ? arith::CmpIPredicate::sle

@@ -4,6 +4,7 @@
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/WithColor.h"
+#include <atomic>
 
 using namespace mlir;
 using namespace polyperfect;
@@ -25,6 +26,10 @@ TextOrder::Address TextOrder::findAddress(Operation *op) {
   return address;
 }
 
+static std::atomic<bool> isLateFailure = false;
+
+bool polyperfect::hasLateWriteFailed() { return isLateFailure; }
+
 static LogicalResult diagnoseWrite(const SideFile &file, llvm::Error error,
                                    MLIRContext *context) {
   if (!error)
@@ -33,6 +38,7 @@ static LogicalResult diagnoseWrite(const SideFile &file, llvm::Error error,
                         "': " + toString(std::move(error));
   if (context)
     return emitError(UnknownLoc::get(context), message);
+  isLateFailure = true;
   llvm::WithColor::error() << message << "\n";
   return failure();
 }

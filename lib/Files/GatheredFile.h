@@ -39,6 +39,10 @@ struct SideFile {
         llvm::function_ref<void(llvm::raw_ostream &)> print);
 };
 
+/// Whether a destructor could not write its file. No pass can fail by then, so
+/// a program asks this before it ends.
+bool hasLateWriteFailed();
+
 /// Gathers items on the operations that a pass runs on, from any thread, and
 /// writes them as one file, in the order of the text. A nested pass is not told
 /// which operation is its last, so the destructor writes its file.

@@ -52,8 +52,7 @@ public:
       if (strategy == BuiltinStrategy::Plain || block.required.isAlways())
         continue;
       Stopwatch watch(perfect.guardLog.outcomes[k].seconds);
-      if (Condition guard = shorten(block); isRight(guard, block))
-        block.guard = std::move(guard);
+      block.guard = shorten(block);
     }
     if (strategy == BuiltinStrategy::Plain) {
       perfect.body = arrangeApart(perfect.blocks);
@@ -77,13 +76,6 @@ private:
     Condition loose = simplify(block.allowed, known, loops, prover);
     // Extra runs cost time, so they must save a constraint.
     return loose.countConstraints() < exact.countConstraints() ? loose : exact;
-  }
-
-  bool isRight(const Condition &guard, const Block &block) {
-    return (block.required.containsAll(guard) ||
-            prover.implies(known & block.required, guard)) &&
-           (guard.containsAll(block.allowed) ||
-            prover.implies(known & guard, block.allowed));
   }
 
   PerfectNest &perfect;

@@ -8,12 +8,9 @@
 
 namespace polyperfect::poly {
 
-/// Sets the guard of each block of `perfect`, the body and the log.
-///
-/// `perfect` is a schedule tree of one band over one sequence, in closed form.
-/// The band gives the hull, and each filter the domain of its block. Every
-/// guard is checked against those two, whichever strategy chose it. A search or
-/// a strategy from outside has a budget of its own.
+/// Proposes a guard for each block of `perfect`, and sets the body and the log.
+/// `checkGuards` has the last word. A search or a strategy from outside has a
+/// quota of its own.
 void deriveGuards(PerfectNest &perfect, const Request &request, Prover &prover);
 
 /// The constraints in the body of `perfect` before any search.

@@ -74,6 +74,12 @@ void IslContext::renewQuota(uint64_t operations) {
   charged = 0;
 }
 
+void IslContext::leaveBudget() {
+  refundUnused();
+  budget = nullptr;
+  renewQuota();
+}
+
 bool IslContext::withinBudget(const std::function<void()> &work) const {
   try {
     work();

@@ -45,6 +45,8 @@ public:
   bool isQuotaSpent() const;
   void renewQuota() { renewQuota(maxOperations); }
   void renewQuota(uint64_t operations);
+  /// Renews the quota, and takes nothing more from the `Budget`.
+  void leaveBudget();
   uint64_t getMaxOperations() const { return maxOperations; }
 
   /// Runs `work`, and returns false if that spent the quota, or that of another

@@ -100,7 +100,7 @@ isl::schedule poly::buildSchedule(const IslContext &isl, const Node &root,
   return subtree(isl, root, loops, 0, context, parameters);
 }
 
-static Condition hullOf(const PerfectNest &perfect, const Prover &prover) {
+Condition poly::findHull(const PerfectNest &perfect, const Prover &prover) {
   Condition hull =
       prover.withFacts(iterationsOf(perfect.loops) & perfect.entry);
   for (const Block &block : perfect.blocks)
@@ -108,16 +108,14 @@ static Condition hullOf(const PerfectNest &perfect, const Prover &prover) {
   return hull;
 }
 
-isl::schedule poly::buildSchedule(const PerfectNest &perfect,
-                                  const Annotations &annotations,
+isl::schedule poly::buildSchedule(const IslContext &isl,
+                                  const PerfectNest &perfect,
                                   const Prover &prover) {
-  const IslContext &isl = prover.getIsl();
   isl::space space =
       makeSpace(isl, prover.getParameters().size(), perfect.loops.size());
-  Condition hull = hullOf(perfect, prover);
+  Condition hull = findHull(perfect, prover);
   isl::union_set domain = isl::union_set::empty(isl.get()), universe = domain;
   isl::union_set_list filters(isl.get(), 0);
-  std::vector<unsigned> actions;
   std::map<unsigned, unsigned> numPlaces;
   auto add = [&](const Statement &statement, const isl::set &iterations) {
     std::string name = nameOf(statement);
@@ -131,7 +129,6 @@ isl::schedule poly::buildSchedule(const PerfectNest &perfect,
         isl.manage(isl_union_set_add_set(universe.release(), all.copy()));
     filters = isl.manage(isl_union_set_list_add(
         filters.release(), isl_union_set_from_set(all.release())));
-    actions.push_back(statement.action);
   };
   for (const BandStatement &start : perfect.starts) {
     Condition first = hull;
@@ -145,18 +142,49 @@ isl::schedule poly::buildSchedule(const PerfectNest &perfect,
       add(statement, iterations);
   }
   isl::schedule_node node = isl::schedule_node::from_domain(domain).child(0);
-  if (actions.empty())
+  if (numPlaces.empty())
     return node.schedule();
-  node = node.insert_sequence(filters);
-  for (size_t k = 0; k < actions.size(); ++k)
-    if (actions[k] < annotations.marks.size())
-      node = insertMarks(isl, node.child(int(k)).child(0),
-                         annotations.marks[actions[k]])
-                 .ancestor(2);
-  auto band = node.insert_partial_schedule(
-                      isl.manage(counters(universe, 0, perfect.loops.size())))
-                  .as<isl::schedule_node_band>()
-                  .set_permutable(annotations.isPermutable);
+  return node.insert_sequence(filters)
+      .insert_partial_schedule(
+          isl.manage(counters(universe, 0, perfect.loops.size())))
+      .schedule();
+}
+
+std::vector<isl::set> poly::readDomains(const IslContext &isl,
+                                        const isl::schedule &tree,
+                                        const PerfectNest &perfect) {
+  std::vector<isl::set> domains;
+  if (perfect.blocks.empty())
+    return domains;
+  isl::union_set all = tree.domain();
+  isl::schedule_node sequence = tree.root().child(0).child(0);
+  size_t position = perfect.starts.size();
+  for (const Block &block : perfect.blocks) {
+    isl::schedule_node filter = sequence.child(int(position));
+    isl::set own = all.extract_set(
+        filter.as<isl::schedule_node_filter>().filter().as_set().space());
+    domains.push_back(isl.manage(isl_set_reset_tuple_id(own.release())));
+    position += block.statements.size();
+  }
+  return domains;
+}
+
+isl::schedule poly::annotate(const IslContext &isl, const isl::schedule &tree,
+                             const PerfectNest &perfect,
+                             const Annotations &annotations) {
+  isl::schedule_node node = tree.root().child(0);
+  if (!node.isa<isl::schedule_node_band>())
+    return tree;
+  int position = 0;
+  perfect.forEachStatement([&](const Statement &statement) {
+    if (statement.action < annotations.marks.size())
+      node = insertMarks(isl, node.child(0).child(position).child(0),
+                         annotations.marks[statement.action])
+                 .ancestor(3);
+    ++position;
+  });
+  auto band = node.as<isl::schedule_node_band>().set_permutable(
+      annotations.isPermutable);
   for (size_t k = 0; k < annotations.isCoincident.size(); ++k)
     band = band.member_set_coincident(int(k), annotations.isCoincident[k]);
   return band.schedule();

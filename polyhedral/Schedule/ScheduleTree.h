@@ -32,9 +32,23 @@ struct Annotations {
 /// of `perfect`. A statement's domain is the part of the hull in which it must
 /// run; that of an initial operand is the first iteration of its loops. Where
 /// an action stands in several places, the later ones are `Sk_1`, `Sk_2`...
-isl::schedule buildSchedule(const PerfectNest &perfect,
-                            const Annotations &annotations,
+isl::schedule buildSchedule(const IslContext &isl, const PerfectNest &perfect,
                             const Prover &prover);
+
+/// `{ [i] }`: the iterations of the loops of `perfect`, with what `prover`
+/// knows of their parameters.
+Condition findHull(const PerfectNest &perfect, const Prover &prover);
+
+/// `{ [i] }` for each block of `perfect`: the domain that its statements have
+/// in `tree`, which `buildSchedule` made of it.
+std::vector<isl::set> readDomains(const IslContext &isl,
+                                  const isl::schedule &tree,
+                                  const PerfectNest &perfect);
+
+/// That `tree`, with `annotations`.
+isl::schedule annotate(const IslContext &isl, const isl::schedule &tree,
+                       const PerfectNest &perfect,
+                       const Annotations &annotations);
 
 /// Puts mark nodes above `node`, and returns the outermost. isl cannot read a
 /// mark on a leaf, so that gets a band without members below it.

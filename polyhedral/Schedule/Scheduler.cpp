@@ -97,42 +97,6 @@ isl::schedule poly::computeSchedule(IslScop &scop) {
           .set_context(scop.getContext())
           .set_validity(dependences)
           .set_proximity(dependences.intersect_params(apart));
-  {
-    auto feat = [&](isl::basic_set b, int &rows, int &steep) {
-      b = isl.manage(isl_basic_set_remove_divs(b.release()));
-      isl_mat *m = isl_basic_set_inequalities_matrix(
-          b.get(), isl_dim_set, isl_dim_param, isl_dim_div, isl_dim_cst);
-      rows = isl_mat_rows(m);
-      steep = 0;
-      for (int r = 0; r < rows; ++r) {
-        bool f = false;
-        for (int k = 0; k < int(b.tuple_dim()); ++k)
-          f |= isl.manage(isl_mat_get_element_val(m, r, k)).abs().gt(8);
-        steep += f;
-      }
-      isl_mat_free(m);
-    };
-    int ds = 0, dd = 0, R = 0, S = 0;
-    scop.getDomain().foreach_set([&](const isl::set &s) {
-      s.foreach_basic_set([&](const isl::basic_set &b) {
-        int r, st;
-        feat(b, r, st);
-        ds = std::max(ds, st);
-        if (st)
-          dd = std::max(dd, r);
-      });
-    });
-    dependences.foreach_map([&](const isl::map &map) {
-      map.wrap().foreach_basic_set([&](const isl::basic_set &b) {
-        int r, st;
-        feat(b, r, st);
-        if (st)
-          R = std::max(R, r);
-        S = std::max(S, st);
-      });
-    });
-    fprintf(stderr, "original order: dom %d/%d dep %d/%d\n", ds, dd, S, R);
-  }
   isl_schedule *found =
       isl_schedule_constraints_compute_schedule(constraints.release());
   // isl reports that there is no affine schedule as an error.

@@ -211,7 +211,8 @@ TEST(Guards, HoldInTheDomainsOfTheScheduleTree) {
     Staged staged(scop);
     PerfectNest perfect = staged.guarded("irredundant");
     const IslContext &isl = staged.prover.getIsl();
-    isl::schedule tree = buildSchedule(perfect, Annotations(), staged.prover);
+    isl::schedule tree =
+        buildSchedule(staged.prover.getIsl(), perfect, staged.prover);
     isl::schedule_node band = tree.root().child(0);
     EXPECT_EQ(band.as<isl::schedule_node_band>().n_member(),
               perfect.loops.size());

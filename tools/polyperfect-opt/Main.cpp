@@ -17,6 +17,7 @@
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/WithColor.h"
 
+#include "Files/GatheredFile.h"
 #include <isl/version.h>
 
 using namespace llvm;
@@ -63,8 +64,9 @@ int main(int argc, char **argv) {
   bool isDiagnosed = false;
   Error error =
       polyperfect::writeOutput(outputPath, [&](raw_ostream &stream) -> Error {
-        isDiagnosed = failed(
-            mlir::MlirOptMain(stream, std::move(*input), registry, config));
+        isDiagnosed = failed(mlir::MlirOptMain(stream, std::move(*input),
+                                               registry, config)) ||
+                      polyperfect::hasLateWriteFailed();
         return isDiagnosed ? errorCodeToError(std::make_error_code(
                                  std::errc::invalid_argument))
                            : Error::success();

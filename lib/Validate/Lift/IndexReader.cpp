@@ -282,10 +282,13 @@ MaybeIndex IndexReader::readExtreme(Operation *op,
   Value result = op->getResult(0);
   bool isLimited = terms.limited.contains(result);
   auto isLimit = [&](const isl::pw_aff &end) {
-    std::optional<isl::val> constant = asConstant(end);
-    return constant && (terms.limited.lookup(result) ||
-                        (isMin ? *constant : constant->neg())
-                            .ge(llvm::maxIntN(kLimitBits)));
+    if (asConstant(end) && terms.limited.lookup(result))
+      return true;
+    // A limit on a length is a large distance from the start.
+    if (!end.isa_aff())
+      return false;
+    isl::val constant = end.as_aff().constant_val();
+    return (isMin ? constant : constant.neg()).ge(llvm::maxIntN(kLimitBits));
   };
   auto choose = [&] {
     isl::pw_aff best = results.front();
