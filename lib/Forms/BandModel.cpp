@@ -156,18 +156,32 @@ void BandModel::rethrowError() const {
     std::rethrow_exception(error);
 }
 
+bool BandModel::mayFollow(const BandAccess &first, const BandAccess &second,
+                          unsigned reach) {
+  unsigned level = loops.size() - 1;
+  poly::Expr gap = poly::Dependences::second(level) - poly::Expr::loop(level);
+  int64_t step = loops.back().step;
+  return reach > 0 && mayAlias(first, second) &&
+         dependences->mayTouchSameCell(
+             *first.site, *first.modelled, *second.site, *second.modelled,
+             level,
+             poly::Condition(poly::atMost(step, gap)) &
+                 poly::atMost(gap, poly::Expr(step) * reach));
+}
+
+bool BandModel::mayMeet(const BandAccess &a, const BandAccess &b) {
+  Overlap overlap = compare(a, b);
+  return overlap != Overlap::Never &&
+         !insideMutuallyExclusiveRegions(a.op, b.op) &&
+         (overlap != Overlap::Always || !areExclusive(a, b));
+}
+
 SmallVector<std::pair<Operation *, Operation *>> BandModel::findReloads() {
   SmallVector<std::pair<Operation *, Operation *>> reloads;
-  for (BandAccess &load : accesses) {
-    if (load.writes || !load.isElement)
-      continue;
-    BandAccess *store =
-        std::find_if(accesses.begin(), &load, [&](const BandAccess &earlier) {
-          return earlier.writes && earlier.isElement &&
-                 compare(earlier, load) != Overlap::Never;
-        });
-    if (store != &load)
-      reloads.emplace_back(store->op, load.op);
-  }
+  for (BandAccess &load : accesses)
+    for (BandAccess *store = accesses.begin(); store != &load; ++store)
+      if (load.isElement && !load.writes && store->isElement && store->writes &&
+          mayMeet(*store, load))
+        reloads.emplace_back(store->op, load.op);
   return reloads;
 }

@@ -64,6 +64,10 @@ public:
   poly::Dependences &getDependences() { return *dependences; }
   /// For other questions, with a budget apart from that of the dependences.
   poly::Prover &getProver() { return *prover; }
+  /// Whether `second` may touch the cell of `first` from 1 to `reach`
+  /// iterations of the last loop later.
+  bool mayFollow(const BandAccess &first, const BandAccess &second,
+                 unsigned reach);
   /// @}
 
   bool mayAlias(const BandAccess &a, const BandAccess &b) const;
@@ -73,10 +77,12 @@ public:
   /// Whether no iteration runs both, which have `Overlap::Always`. It never
   /// throws either.
   bool areExclusive(const BandAccess &a, const BandAccess &b);
+  /// Whether one iteration may run both accesses, on one cell.
+  bool mayMeet(const BandAccess &a, const BandAccess &b);
   /// Throws the `InternalError` that made `compare` give up, if there was one.
   void rethrowError() const;
   /// Pairs of a store and a later load that may read what it wrote in the same
-  /// iteration, one for each such load.
+  /// iteration.
   llvm::SmallVector<std::pair<mlir::Operation *, mlir::Operation *>>
   findReloads();
 

@@ -10,6 +10,9 @@ using namespace mlir;
 using namespace polyperfect;
 using affine::AffineForOp;
 
+/// The iterations that a pipeline has under way, roughly.
+static constexpr unsigned kUsualDepth = 8;
+
 bool polyperfect::hasTotalAddress(Operation *op, AffineForOp loop) {
   std::optional<ElementAccess> access = asElementAccess(op);
   if (!access || llvm::any_of(access->map.getResults(), mayDivideByZero) ||
@@ -143,6 +146,31 @@ DenseSet<Operation *> polyperfect::findSafeAccesses(BandModel &band,
       group.collect(/*stores=*/true, safe);
   }
   return safe;
+}
+
+void polyperfect::keepGuardsThatOrder(BandModel &band,
+                                      DenseSet<Operation *> &safe) {
+  auto followsStore = [&](const BandAccess &load) {
+    return llvm::any_of(band.getAccesses(), [&](const BandAccess &store) {
+      return store.writes && band.mayFollow(store, load, kUsualDepth);
+    });
+  };
+  for (const BandAccess &load : band.getAccesses()) {
+    if (!load.modelled || load.writes || !safe.contains(load.op))
+      continue;
+    poly::Access everywhere = *load.modelled;
+    everywhere.condition = {};
+    BandAccess unguarded = load;
+    unguarded.modelled = &everywhere;
+    // Loads of one cell become one, which some of them may need anyway.
+    auto waitsAnyway = [&](const BandAccess &other) {
+      return !other.writes && haveSameAddress(load.op, other.op) &&
+             followsStore(other);
+    };
+    if (followsStore(unguarded) &&
+        llvm::none_of(band.getAccesses(), waitsAnyway))
+      safe.erase(load.op);
+  }
 }
 
 void polyperfect::weakenPromises(const BandModel &band,

@@ -17,6 +17,11 @@ bool hasTotalAddress(mlir::Operation *op, mlir::affine::AffineForOp loop);
 llvm::DenseSet<mlir::Operation *> findSafeAccesses(BandModel &band,
                                                    bool includesStores);
 
+/// Takes those loads out of `safe` that follow a store of their cell in the
+/// last loop only if they lose their guards. A pipeline would wait for it.
+void keepGuardsThatOrder(BandModel &band,
+                         llvm::DenseSet<mlir::Operation *> &safe);
+
 /// Makes `access`, one of those, promise no more than holds in the iterations
 /// in which it did not run.
 void weakenPromises(const BandModel &band, const BandAccess &access);

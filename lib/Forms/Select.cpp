@@ -91,6 +91,8 @@ public:
       : rewriter(rewriter), root(band.front()), loop(band.back()),
         end(loop.getBody()->getTerminator()), model(band, request),
         speculable(findSafeAccesses(model, stores == GuardedStores::Select)) {
+    if (request.removesHazards())
+      keepGuardsThatOrder(model, speculable);
     loop->walk([&](Operation *op) {
       original.insert(op);
       if (hasTotalAddress(op, loop))
@@ -452,6 +454,7 @@ bool polyperfect::convertToSelects(RewriterBase &rewriter,
       runWithBackstop(request.maxOperations, [&] {
         IfConversion conversion(rewriter, band, request, stores);
         isWorthwhile =
+            stores == GuardedStores::BranchAtEnd ||
             conversion.hasBranchToFlatten() ||
             (stores == GuardedStores::Branch && conversion.hasReload());
         if (isWorthwhile)

@@ -13,6 +13,9 @@ namespace polyperfect {
 enum class GuardedStores : uint8_t {
   /// It stays under an `scf.if`, which adds no dependence between iterations.
   Branch,
+  /// The same, and a body of `scf.if`s that are all needed is rewritten too, so
+  /// that its stores come after its values.
+  BranchAtEnd,
   /// Where that is safe, the other iterations store the cell's old value.
   Select
 };

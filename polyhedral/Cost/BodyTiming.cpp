@@ -176,25 +176,14 @@ public:
       if (pipeline.homes[storage] == Pipeline::Home::IterArgs &&
           held.value != held.onEntry && numFollowed++ < kMaxRecurrences)
         if (std::optional<unsigned> length =
-                longestPath(held.onEntry, settle(held)))
+                timing.graph.findLongestPath(held.onEntry, settle(held)))
           timing.recurrence = std::max(timing.recurrence, *length + 1);
-    std::vector<unsigned> heights(graph.size());
-    for (Vertex vertex = graph.size(); vertex-- > 0;)
-      for (Vertex input : graph[vertex].inputs)
-        heights[input] =
-            std::max(heights[input], heights[vertex] + graph[vertex].delay);
-    for (size_t k = 0; k < accessVertices.size(); ++k)
-      timing.accesses[k].height = heights[accessVertices[k]];
     timing.branches = usesSelects ? countBranches() : 0;
     return std::move(timing);
   }
 
 private:
-  using Vertex = unsigned;
-  struct Operation {
-    unsigned delay, depth;
-    std::vector<Vertex> inputs;
-  };
+  using Vertex = OperationGraph::Vertex;
   struct Guard {
     const Condition *condition;
     Vertex vertex;
@@ -216,12 +205,8 @@ private:
   };
 
   Vertex add(unsigned operations, unsigned delay, std::vector<Vertex> inputs) {
-    unsigned start = 0;
-    for (Vertex input : inputs)
-      start = std::max(start, graph[input].depth);
     timing.operations += operations;
-    graph.push_back({delay, start + delay, std::move(inputs)});
-    return graph.size() - 1;
+    return timing.graph.add(delay, std::move(inputs));
   }
 
   unsigned countBranches() const {
@@ -243,17 +228,6 @@ private:
     if (tests.size() == 1)
       return 0;
     return tests.size() - std::count(tests.begin(), tests.end(), Condition());
-  }
-
-  std::optional<unsigned> longestPath(Vertex from, Vertex to) const {
-    std::vector<std::optional<unsigned>> lengths(graph.size());
-    lengths[from] = 0;
-    for (Vertex next = from + 1; next <= to; ++next)
-      for (Vertex input : graph[next].inputs)
-        if (lengths[input])
-          lengths[next] = std::max(lengths[next].value_or(0),
-                                   *lengths[input] + graph[next].delay);
-    return lengths[to];
   }
 
   /// A constraint and its negation share one comparison, which has two
@@ -366,7 +340,7 @@ private:
     return known->second.second;
   }
 
-  Vertex addMemoryAccess(unsigned position, Access access, unsigned operations,
+  Vertex addMemoryAccess(Access access, unsigned operations,
                          std::vector<Vertex> inputs) {
     const Pipeline::Part &own = pipeline.body[part];
     if (guard && (access.writes || !usesSelects))
@@ -407,9 +381,8 @@ private:
     touch.value = access.writes ? operands : vertex;
     if (isKnown)
       touches.push_back(std::move(touch));
-    timing.accesses.push_back(
-        {part, position, std::move(access), graph[vertex].depth, 0});
-    accessVertices.push_back(vertex);
+    timing.accesses.push_back({part, std::move(access)});
+    timing.vertices.push_back(vertex);
     return vertex;
   }
 
@@ -424,8 +397,8 @@ private:
       for (unsigned level = scop.enclosing.size();
            level < scop.scopeOf(*access.storage); ++level)
         access.subscripts.emplace_back(Expr::loop(level));
-    return addMemoryAccess(*step.access, std::move(access),
-                           std::max(step.operations, 1U), std::move(inputs));
+    return addMemoryAccess(std::move(access), std::max(step.operations, 1U),
+                           std::move(inputs));
   }
 
   void addPart() {
@@ -452,14 +425,11 @@ private:
   const Scop &scop;
   bool usesSelects;
   BodyTiming timing;
-  std::vector<Operation> graph;
   std::map<Expr, Vertex> comparisons, indices;
   /// For some operands, the last part that combined them, and its result.
   std::map<std::vector<Vertex>, std::pair<unsigned, Vertex>> results;
   std::map<unsigned, Register> registers;
   std::vector<Touch> touches;
-  /// One for each of `timing.accesses`.
-  std::vector<Vertex> accessVertices;
   /// The part that is being added, and its guard.
   unsigned part = 0;
   std::optional<Guard> guard;

@@ -1,6 +1,7 @@
 #ifndef POLYPERFECT_POLYHEDRAL_COST_BODYTIMING_H
 #define POLYPERFECT_POLYHEDRAL_COST_BODYTIMING_H
 
+#include "polyhedral/Cost/OperationGraph.h"
 #include "polyhedral/Model/PerfectNest.h"
 
 namespace polyperfect::poly {
@@ -37,23 +38,24 @@ Pipeline pipelineOf(const PerfectNest &perfect, const Scop &scop,
 /// it that hold nothing else.
 std::vector<Pipeline> findPipelines(const Scop &scop);
 
+/// An access to memory in the body of a pipeline.
+struct BodyAccess {
+  /// A position in `Pipeline::body`.
+  unsigned part = 0;
+  /// With the subscripts that its scalar has in memory, if it has a scalar.
+  Access access;
+};
+
 /// The paths through one iteration.
 struct BodyTiming {
-  struct MemoryAccess {
-    /// Its position in `Pipeline::body`, and in that action's accesses.
-    unsigned part, position;
-    /// With the subscripts that its scalar has in memory, if it has a scalar.
-    Access access;
-    /// The operations on the longest path that ends with it, and those that
-    /// follow it on the longest path that starts with it.
-    unsigned depth, height;
-  };
-
+  OperationGraph graph;
   unsigned operations = 0;
   /// The operations on the longest cycle through a register, with the register;
   /// 0 if there is none.
   unsigned recurrence = 0;
-  std::vector<MemoryAccess> accesses;
+  std::vector<BodyAccess> accesses;
+  /// One for each of `accesses`.
+  std::vector<OperationGraph::Vertex> vertices;
   /// The `if`s around stores that selects leave, if the stores of one cell are
   /// merged. One around the whole body does not count.
   unsigned branches = 0;

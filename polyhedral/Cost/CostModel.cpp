@@ -13,32 +13,37 @@ static constexpr unsigned kPaddingOperations = 2;
 static constexpr unsigned kBypassOperations = 12;
 /// Forwarding adds a comparison, a branch around the load, and a select.
 static constexpr unsigned kForwardingOperations = 3;
-/// A CGRA mapper often finds no mapping for a body beyond these. Such a form
-/// is made dearer, so that it is chosen only if there is no other.
-static constexpr unsigned kMaxMappedInterval = 20, kMaxMappedBranches = 4;
+/// A body that a CGRA mapper is unlikely to map is made dearer.
 static constexpr double kPenaltyOfUnmappable = 2;
 /// A flattened loop compares, increments and selects each counter.
 static constexpr unsigned kOperationsPerCounter = 4;
 
-unsigned poly::safeInterval(const BodyTiming &timing, const Machine &machine,
-                            bool isPadded) {
-  return machine.leastInterval(timing.operations +
-                                   (isPadded ? kPaddingOperations : 0),
-                               timing.recurrence);
+/// For a scheduler that orders memory. It may place operations as early as it
+/// can, or as late.
+static auto countCyclesNeeded(const BodyTiming &timing) {
+  return [&timing, heights = timing.graph.findHeights()](unsigned source,
+                                                         unsigned sink) {
+    unsigned from = timing.vertices[source], to = timing.vertices[sink];
+    int gap = std::max(int(timing.graph.getDepth(from)) -
+                           int(timing.graph.getDepth(to)),
+                       int(heights[to]) - int(heights[from]));
+    gap += timing.accesses[source].access.writes;
+    return Machine::latency(std::max(gap, 0));
+  };
 }
 
-Padding poly::choosePadding(const std::vector<MemoryRecurrence> &recurrences,
-                            const BodyTiming &timing, const Machine &machine,
-                            double rowLength) {
-  if (recurrences.empty())
-    return {};
-  // The guard may raise the interval.
-  Padding padding = choosePadding(
-      recurrences, safeInterval(timing, machine, true), rowLength);
-  if (!padding.isNeeded())
-    padding = choosePadding(recurrences, safeInterval(timing, machine, false),
-                            rowLength);
-  return padding;
+/// For a mapper that does not. The graph lacks the counters, and the branches
+/// that all values pass. A store can be made to wait for a load.
+static auto countIterationsNeeded(const BodyTiming &timing) {
+  std::vector<std::vector<unsigned>> bySink(timing.vertices.size());
+  return [&timing, bySink](unsigned source, unsigned sink) mutable {
+    if (!timing.accesses[source].access.writes)
+      return 0U;
+    if (bySink[sink].empty())
+      bySink[sink] = timing.graph.findSafeDistances(timing.vertices[sink]);
+    return bySink[sink][timing.vertices[source]] + 1 +
+           Machine::kBranchDelay * timing.branches;
+  };
 }
 
 CostModel::CostModel(const Scop &input, const Request &request,
@@ -75,46 +80,49 @@ Cost CostModel::price(const Pipeline &pipeline, bool usesSelects, bool pads,
         leastInterval,
         machine.interval(timing.operations, timing.recurrence) + routing);
     cost.cycles = machine.cycles(cost.trips, cost.interval, cost.launches);
-    if (pads && (cost.interval > kMaxMappedInterval ||
-                 timing.branches > kMaxMappedBranches))
+    if (pads && (cost.interval > Machine::kMaxMappedInterval ||
+                 timing.branches > Machine::kMaxMappedBranches))
       cost.cycles *= kPenaltyOfUnmappable;
     return cost;
   };
   if (finish(1).cycles >= cutoff || cost.trips == 0)
     return cost;
 
-  RecurrenceQuery query{cost.interval, &getValues(), /*wantsWorstOnly=*/true};
-  if (pads) {
-    query.interval = safeInterval(timing, machine, /*isPadded=*/false);
-    query.forwards = true;
-    query.storeSlack = Machine::storeSlack(timing.branches);
+  RecurrenceQuery query{countIterationsNeeded(timing), 1, &getValues(),
+                        /*wantsWorstOnly=*/true, /*forwards=*/pads};
+  if (!pads) {
+    query.cyclesNeeded = countCyclesNeeded(timing);
+    query.interval = cost.interval;
   }
   std::vector<MemoryRecurrence> recurrences;
   unsigned leastInterval = 1;
   for (const MemoryRecurrence &recurrence :
-       findMemoryRecurrences(pipeline, timing, query, dependences)) {
-    if (!recurrence.isForwarded) {
+       findMemoryRecurrences(pipeline, timing.accesses, query, dependences)) {
+    // A select and the register take the places of the load and the store, and
+    // the branch around the first load is on the cycle. So are all others, once
+    // they are lowered.
+    unsigned cycle =
+        timing.graph.findHeights()[timing.vertices[recurrence.sink]] +
+        Machine::kBranchDelay + 1;
+    if (recurrence.isForwarded &&
+        machine.intervalOfLowered(0, cycle + Machine::kBranchDelay *
+                                                 timing.branches) <=
+            Machine::kMaxMappedInterval) {
+      timing.operations += kForwardingOperations * recurrence.distance;
+      timing.recurrence = std::max(timing.recurrence, cycle);
+    } else {
       recurrences.push_back(recurrence);
       leastInterval = std::max(leastInterval, recurrence.leastInterval());
-      continue;
     }
-    // A select and the register take the places of the load and the store, and
-    // the branch around the first load is on the cycle.
-    timing.operations += kForwardingOperations;
-    timing.recurrence =
-        std::max(timing.recurrence, timing.accesses[recurrence.sink].height +
-                                        Machine::kBranchDelay + 1);
   }
   if (!pads || recurrences.empty())
     return finish(leastInterval);
 
   double rows = std::max(countEntries(pipeline.loops.size() - 1), 1.0);
-  Padding padding =
-      choosePadding(recurrences, timing, machine, cost.trips / rows);
+  Padding padding = choosePadding(recurrences, cost.trips / rows);
   cost.trips = (cost.trips + rows * padding.perRow) * padding.factor;
-  if (padding.isNeeded())
-    timing.operations +=
-        kPaddingOperations + (timing.recurrence > 0 ? kBypassOperations : 0);
+  timing.operations +=
+      kPaddingOperations + (timing.recurrence > 0 ? kBypassOperations : 0);
   return finish(1);
 }
 

@@ -20,17 +20,6 @@ namespace polyperfect::poly {
 
 inline constexpr double kUnaffordable = std::numeric_limits<double>::infinity();
 
-/// The interval that a mapper which ignores memory can be trusted not to beat,
-/// for a body that has been padded or not.
-unsigned safeInterval(const BodyTiming &timing, const Machine &machine,
-                      bool isPadded);
-
-/// The padding that keeps `recurrences`, found for the `safeInterval` of the
-/// unpadded body, apart.
-Padding choosePadding(const std::vector<MemoryRecurrence> &recurrences,
-                      const BodyTiming &timing, const Machine &machine,
-                      double rowLength);
-
 /// Prices nests of one scop. Its calls may throw `Overflow`.
 class CostModel {
 public:

@@ -31,17 +31,14 @@ public:
     return std::max(room, recurrence + 1);
   }
 
-  /// The least interval that a lucky mapping of such a body reaches.
-  unsigned leastInterval(unsigned operations, unsigned recurrence) const {
-    auto room = unsigned(std::ceil(operations / (1.4 * operationsPerCycle)));
-    return std::max({room, operations > 4 ? 2U : 1U, recurrence});
+  /// The same for a body whose branches have become gates and merges. That
+  /// doubles its operations, and routing makes a cycle half as long again.
+  unsigned intervalOfLowered(unsigned operations, unsigned recurrence) const {
+    return interval(operations / 2, 3 * recurrence / 2);
   }
 
-  /// The operations by which an unlucky mapping delays a store. Its operands
-  /// pass through each of the body's `branches`, whether or not it is in one.
-  static unsigned storeSlack(unsigned branches) {
-    return 1 + kBranchDelay * branches;
-  }
+  /// A CGRA mapper often finds no schedule for a body beyond these.
+  static constexpr unsigned kMaxMappedInterval = 20, kMaxMappedBranches = 4;
 
   /// The cycles that a path of `operations` takes. Routing adds three tenths.
   static unsigned latency(unsigned operations) {

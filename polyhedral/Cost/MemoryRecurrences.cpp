@@ -1,7 +1,6 @@
 #include "polyhedral/Cost/MemoryRecurrences.h"
 
 #include "polyhedral/Analysis/ParametricBounds.h"
-#include "polyhedral/Cost/Machine.h"
 
 #include <algorithm>
 
@@ -15,13 +14,14 @@ namespace {
 
 class RecurrenceFinder {
 public:
-  RecurrenceFinder(const Pipeline &pipeline, const BodyTiming &timing,
+  RecurrenceFinder(const Pipeline &pipeline,
+                   const std::vector<BodyAccess> &accesses,
                    const RecurrenceQuery &query, Dependences &dependences)
-      : pipeline(pipeline), timing(timing), query(query),
+      : pipeline(pipeline), accesses(accesses), query(query),
         dependences(dependences), depth(pipeline.loops.size()) {}
 
   std::vector<MemoryRecurrence> run() {
-    unsigned size = timing.accesses.size();
+    unsigned size = accesses.size();
     for (bool isWithinRow : {true, false}) {
       interval = query.interval;
       // The last first, since they make most of the others needless.
@@ -33,44 +33,45 @@ public:
   }
 
 private:
-  /// A scheduler may place operations as early as it can, or as late. Two runs
-  /// of one store keep their order.
+  /// Two runs of one store keep their order.
   unsigned cyclesNeeded(unsigned source, unsigned sink) const {
-    const auto &from = timing.accesses[source], &to = timing.accesses[sink];
-    if (source == sink || (!from.access.writes && !to.access.writes) ||
-        (query.values && from.access.storage != to.access.storage))
+    const Access &from = accesses[source].access, &to = accesses[sink].access;
+    if (source == sink || (!from.writes && !to.writes) ||
+        (query.values && from.storage != to.storage))
       return 0;
-    int gap = std::max(int(from.depth) - int(to.depth),
-                       int(to.height) - int(from.height));
-    if (from.access.writes)
-      gap += 1 + int(query.storeSlack);
-    return Machine::latency(std::max(gap, 0));
+    return query.cyclesNeeded(source, sink);
   }
 
-  bool isForwardable(unsigned source, unsigned sink) const {
-    const auto &from = timing.accesses[source], &to = timing.accesses[sink];
-    if (!from.access.writes || to.access.writes ||
-        from.access.storage != to.access.storage ||
-        from.access.subscripts.size() != to.access.subscripts.size())
-      return false;
-    // A register holds a cell that moves only if every iteration stores it.
-    const Pipeline::Part &store = pipeline.body[from.part];
-    for (const std::optional<Expr> &subscript : from.access.subscripts)
-      if (subscript && store.guard.depth() == depth &&
-          subscript->substitute(store.statement.counters).usesLoop(depth - 1))
-        return false;
-    std::vector<Expr> next = loopCounters(depth);
-    next.back() = next.back() + pipeline.loops.back().step;
-    for (size_t k = 0; k < from.access.subscripts.size(); ++k) {
-      const std::optional<Expr> &stored = from.access.subscripts[k];
-      const std::optional<Expr> &loaded = to.access.subscripts[k];
-      if (!stored || !loaded ||
-          stored->substitute(pipeline.body[from.part].statement.counters) !=
-              loaded->substitute(pipeline.body[to.part].statement.counters)
-                  .substitute(next))
-        return false;
+  /// In the counters of the pipeline, if all are known.
+  std::optional<std::vector<Expr>> getSubscripts(const BodyAccess &own) const {
+    std::vector<Expr> subscripts;
+    for (const std::optional<Expr> &subscript : own.access.subscripts) {
+      if (!subscript)
+        return std::nullopt;
+      subscripts.push_back(
+          subscript->substitute(pipeline.body[own.part].statement.counters));
     }
-    return true;
+    return subscripts;
+  }
+
+  bool isForwardable(const BodyAccess &from, const BodyAccess &to,
+                     unsigned distance) const {
+    auto stored = getSubscripts(from), loaded = getSubscripts(to);
+    if (!from.access.writes || to.access.writes || !loaded ||
+        from.access.storage != to.access.storage)
+      return false;
+    auto moves = [&](const Expr &expr) { return expr.usesLoop(depth - 1); };
+    if (std::none_of(loaded->begin(), loaded->end(), moves))
+      return stored == loaded || pipeline.body[to.part].guard.isAlways();
+    // A register holds a cell that moves only if every iteration stores it.
+    if (distance > kMaxForwardedDistance ||
+        pipeline.body[from.part].guard.depth() == depth)
+      return false;
+    std::vector<Expr> later = loopCounters(depth);
+    later.back() = later.back() + pipeline.loops.back().step * distance;
+    for (Expr &subscript : *loaded)
+      subscript = subscript.substitute(later);
+    return stored == loaded;
   }
 
   void test(unsigned source, unsigned sink, bool isWithinRow) {
@@ -87,9 +88,10 @@ private:
         most = middle;
       else
         least = middle + 1;
-    found.push_back({source, sink, least, cycles, isWithinRow,
-                     query.forwards && isWithinRow && least == 1 &&
-                         isForwardable(source, sink)});
+    found.push_back(
+        {source, sink, least, cycles, isWithinRow,
+         query.forwards && isWithinRow &&
+             isForwardable(accesses[source], accesses[sink], least)});
     if (query.wantsWorstOnly && !found.back().isForwarded)
       interval = found.back().leastInterval();
   }
@@ -98,7 +100,7 @@ private:
                   unsigned distance) {
     if (sites.empty())
       prepare();
-    const auto &from = timing.accesses[source], &to = timing.accesses[sink];
+    const auto &from = accesses[source], &to = accesses[sink];
     unsigned end = isWithinRow ? depth : depth - 1;
     for (unsigned level = isWithinRow ? depth - 1 : pipeline.numOuter;
          level < end; ++level)
@@ -179,7 +181,7 @@ private:
   }
 
   const Pipeline &pipeline;
-  const BodyTiming &timing;
+  const std::vector<BodyAccess> &accesses;
   const RecurrenceQuery &query;
   Dependences &dependences;
   unsigned depth, interval = 1;
@@ -192,32 +194,27 @@ private:
 
 } // namespace
 
-std::vector<MemoryRecurrence>
-poly::findMemoryRecurrences(const Pipeline &pipeline, const BodyTiming &timing,
-                            const RecurrenceQuery &query,
-                            Dependences &dependences) {
-  return RecurrenceFinder(pipeline, timing, query, dependences).run();
+std::vector<MemoryRecurrence> poly::findMemoryRecurrences(
+    const Pipeline &pipeline, const std::vector<BodyAccess> &accesses,
+    const RecurrenceQuery &query, Dependences &dependences) {
+  return RecurrenceFinder(pipeline, accesses, query, dependences).run();
 }
 
 Padding poly::choosePadding(const std::vector<MemoryRecurrence> &recurrences,
-                            unsigned interval, double rowLength) {
-  auto divideUp = [](unsigned a, unsigned b) { return (a + b - 1) / b; };
+                            double rowLength) {
   unsigned least = 1, most = 1;
   for (const MemoryRecurrence &recurrence : recurrences) {
-    unsigned factor = divideUp(recurrence.leastInterval(), interval);
+    unsigned factor = recurrence.leastInterval();
     most = std::max(most, factor);
     least = std::max(least, recurrence.isWithinRow ? factor : 1);
   }
   Padding best{most, 0};
   for (unsigned factor = most; factor-- > least;) {
     Padding padding{factor, 0};
-    for (const MemoryRecurrence &recurrence : recurrences) {
-      unsigned needed = divideUp(recurrence.cycles, interval * factor);
-      padding.perRow = std::max(padding.perRow,
-                                needed - std::min(needed, recurrence.distance));
-    }
-    if (factor * (rowLength + padding.perRow) <
-        best.factor * (rowLength + best.perRow))
+    for (const MemoryRecurrence &recurrence : recurrences)
+      while (!padding.covers(recurrence))
+        ++padding.perRow;
+    if (padding.countIterations(rowLength) < best.countIterations(rowLength))
       best = padding;
   }
   return best;

@@ -8,10 +8,15 @@
 #include "polyhedral/Analysis/Dependences.h"
 #include "polyhedral/Cost/BodyTiming.h"
 
+#include <functional>
+
 namespace polyperfect::poly {
 
+/// The most iterations over which registers hand a stored value on to a load.
+inline constexpr unsigned kMaxForwardedDistance = 4;
+
 struct MemoryRecurrence {
-  /// Positions in `BodyTiming::accesses`.
+  /// Positions in the list of accesses.
   unsigned source, sink;
   /// The fewest iterations of the flattened nest from one to the other.
   unsigned distance;
@@ -19,31 +24,34 @@ struct MemoryRecurrence {
   unsigned cycles;
   /// Whether both are in one row: one run of the innermost loop.
   bool isWithinRow;
-  /// Whether a register can take its place; see `RecurrenceQuery::forwards`.
+  /// Whether registers can take its place; see `RecurrenceQuery::forwards`.
   bool isForwarded = false;
 
   unsigned leastInterval() const { return (cycles + distance - 1) / distance; }
 };
 
 struct RecurrenceQuery {
-  /// Finds the dependences that this interval is too short for.
-  unsigned interval;
+  /// The cycles that must pass from the start of an iteration with the source
+  /// to that of one with the sink.
+  std::function<unsigned(unsigned source, unsigned sink)> cyclesNeeded;
+  /// Finds the dependences that this interval is too short for. At 1, cycles
+  /// are iterations.
+  unsigned interval = 1;
   /// The values of all parameters. If null, the answer holds for any values,
   /// and also covers different buffers that may overlap.
   const std::vector<int64_t> *values = nullptr;
   /// Leaves out those that are less tight than one that was found before.
   bool wantsWorstOnly = false;
-  /// Marks each store and load where the load, in the next iteration of the
-  /// row, names the cell of the store.
+  /// Marks each store and load where the load, a few iterations further along
+  /// the row, names the cell of the store, or names one cell in the whole row.
   bool forwards = false;
-  /// Operations to add to each path that ends at a store.
-  unsigned storeSlack = 0;
 };
 
 /// The dependences between iterations of `pipeline` that are shorter than the
 /// pipeline. Where isl cannot tell, there is one at distance 1.
 std::vector<MemoryRecurrence>
-findMemoryRecurrences(const Pipeline &pipeline, const BodyTiming &timing,
+findMemoryRecurrences(const Pipeline &pipeline,
+                      const std::vector<BodyAccess> &accesses,
                       const RecurrenceQuery &query, Dependences &dependences);
 
 /// Idle iterations that make recurrences long enough.
@@ -54,11 +62,21 @@ struct Padding {
   unsigned perRow = 0;
 
   bool isNeeded() const { return factor > 1 || perRow > 0; }
+  /// Whether it is enough for `recurrence`, at an interval of 1.
+  bool covers(const MemoryRecurrence &recurrence) const {
+    return (recurrence.distance + (recurrence.isWithinRow ? 0 : perRow)) *
+               factor >=
+           recurrence.cycles;
+  }
+  double countIterations(double rowLength) const {
+    return (rowLength + perRow) * factor;
+  }
 };
 
-/// The padding with the fewest iterations for rows of `rowLength`.
+/// The padding with the fewest iterations for rows of `rowLength` that covers
+/// all `recurrences`.
 Padding choosePadding(const std::vector<MemoryRecurrence> &recurrences,
-                      unsigned interval, double rowLength);
+                      double rowLength);
 
 } // namespace polyperfect::poly
 

@@ -55,13 +55,19 @@ func.func @scratch_escapes(%v: i32) {
   return
 }
 
+func.func private @tick()
+
+// With a call in it, the iteration cannot be split.
 func.func @reload(%x: memref<8xi32>, %y: memref<8xi32>, %v: i32) {
+  // CHECK: :[[#@LINE+1]]:3: warning: padding makes
   affine.for %j = 0 to 8 {
     affine.store %v, %x[%j] : memref<8xi32>
     // CHECK: :[[#@LINE+2]]:10: warning: CGRA contract, point 7: this load may read a cell
     // CHECK: :[[#@LINE-2]]:5: note: stored here
     %a = affine.load %x[3] : memref<8xi32>
     affine.store %a, %y[%j] : memref<8xi32>
+    // CHECK: :[[#@LINE+1]]:5: warning: CGRA contract, point 10
+    func.call @tick() : () -> ()
   }
   return
 }

@@ -99,10 +99,11 @@ func.func @histogram_with_total(%keys: memref<32xi32>, %counts: memref<4xi32>, %
 
 // Only a short row is a hazard, so each row gets a few idle iterations.
 // CHECK-LABEL: @rows_of_any_length
-// CHECK:       %[[END:.*]] = affine.apply #{{.*}}()[%arg2]
+// CHECK:       %[[N:.*]] = affine.min #{{.*}}()[%arg2]
+// CHECK:       %[[END:.*]] = affine.apply #{{.*}}()[%[[N]]]
 // CHECK:       affine.for
 // CHECK-NEXT:    affine.for %[[J:.*]] = 0 to %[[END]] {
-// CHECK-NEXT:      %[[INSIDE:.*]] = arith.cmpi slt, %[[J]], %arg2
+// CHECK-NEXT:      %[[INSIDE:.*]] = arith.cmpi slt, %[[J]], %[[N]]
 // CHECK-NEXT:      scf.if %[[INSIDE]] {
 func.func @rows_of_any_length(%A: memref<4x16xi32>, %y: memref<16xi32>, %n: index) {
   affine.for %i = 0 to 4 {

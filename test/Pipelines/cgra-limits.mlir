@@ -40,14 +40,13 @@ func.func @many_branches(%A: memref<5x8xi32>, %p: i1, %q: i1, %v: i32) {
   return
 }
 
-// The store would have to wait for a load of another type.
-func.func @overlapping_arguments(%x: memref<1xi32>, %y: memref<1xf32>, %z: memref<8xi32>, %v: f32) {
+// No remedy knows the cells behind a pointer.
+func.func @through_a_pointer(%cell: !llvm.ptr, %v: i32) {
   affine.for %i = 0 to 8 {
-    %a = affine.load %x[0] : memref<1xi32>
-    // CHECK-DAG: :[[#@LINE+1]]:5: warning: CGRA contract, point 8: this store may overtake
-    affine.store %v, %y[0] : memref<1xf32>
-    // CHECK-DAG: :[[#@LINE+1]]:5: warning: CGRA contract, point 8: this store may overtake
-    affine.store %a, %z[%i] : memref<8xi32>
-  } {polyperfect.options = "distinct-args=false"}
+    // CHECK: :[[#@LINE+1]]:{{.*}} warning: CGRA contract, point 8: the order of 'llvm.load' cannot be kept
+    %old = llvm.load %cell : !llvm.ptr -> i32
+    %new = arith.addi %old, %v : i32
+    llvm.store %new, %cell : i32, !llvm.ptr
+  }
   return
 }

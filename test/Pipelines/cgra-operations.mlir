@@ -75,3 +75,45 @@ func.func @shift_by_data(%x: memref<8xi32>) {
   }
   return
 }
+
+// No warning: the back end lowers this.
+// CHECK-LABEL: @fused_multiply_add
+func.func @fused_multiply_add(%x: memref<8xf32>) {
+  affine.for %i = 0 to 8 {
+    %a = affine.load %x[%i] : memref<8xf32>
+    %b = llvm.intr.fmuladd(%a, %a, %a) : (f32, f32, f32) -> f32
+    affine.store %b, %x[%i] : memref<8xf32>
+  }
+  return
+}
+
+// The constants of a substitute fill the whole type, and a shift may reach the
+// sign bit.
+// CHECK-LABEL: @wide_integers
+// CHECK-DAG:   arith.constant -1 : i96
+// CHECK-DAG:   arith.constant 1180591620717411303424 : i96
+// CHECK-NOT:   {{arith.sh|floordivsi}}
+// CHECK:       return
+func.func @wide_integers(%R: memref<3x16xi64>) {
+  %three = arith.constant 3 : i96
+  %eight = arith.constant 8 : i96
+  %forty = arith.constant 40 : i96
+  %seventy = arith.constant 70 : i96
+  %top = arith.constant 95 : i96
+  affine.for %i = 0 to 16 {
+    %number = arith.index_cast %i : index to i96
+    %a = arith.subi %number, %eight : i96
+    %high = arith.shli %a, %seventy : i96
+    %back = arith.shrui %high, %eight : i96
+    %middle = arith.shrsi %back, %forty : i96
+    %low = arith.trunci %middle : i96 to i64
+    affine.store %low, %R[0, %i] : memref<3x16xi64>
+    %sign = arith.shrsi %a, %top : i96
+    %signs = arith.trunci %sign : i96 to i64
+    affine.store %signs, %R[1, %i] : memref<3x16xi64>
+    %floor = arith.floordivsi %a, %three : i96
+    %third = arith.trunci %floor : i96 to i64
+    affine.store %third, %R[2, %i] : memref<3x16xi64>
+  }
+  return
+}

@@ -2,9 +2,12 @@
 
 #include "Build/Branches.h"
 #include "Compatibility.h"
-#include "Forms/BandModel.h"
 #include "Forms/Comparisons.h"
+#include "Forms/Select.h"
+#include "Targets/Cgra/Phases.h"
 #include "Targets/Cgra/Predication.h"
+#include "Targets/Cgra/Routing.h"
+#include "Targets/Cgra/Sharing.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Dominance.h"
@@ -13,24 +16,23 @@ using namespace mlir;
 using namespace mlir::affine;
 using namespace polyperfect;
 
-/// The operations in `loop` whose results `store` waits for.
-static DenseSet<Operation *> findProducers(Operation *store, AffineForOp loop) {
+/// The operations in `loop` whose results `user` waits for.
+static DenseSet<Operation *> findProducers(Operation *user, AffineForOp loop) {
   DenseSet<Operation *> producers;
-  SmallVector<Operation *> pending{store};
+  llvm::SetVector<Value> needed;
   auto reach = [&](Operation *op) {
-    if (op && loop->isProperAncestor(op) && producers.insert(op).second)
-      pending.push_back(op);
+    for (; op != loop && producers.insert(op).second; op = op->getParentOp())
+      needed.insert(op->operand_begin(), op->operand_end());
   };
-  while (!pending.empty()) {
-    Operation *op = pending.pop_back_val();
-    reach(op->getParentOp());
-    for (Value operand : op->getOperands()) {
-      Operation *source = operand.getDefiningOp();
-      reach(source);
-      if (source && isBranch(source))
-        for (Region &side : source->getRegions())
-          reach(side.front().getTerminator());
-    }
+  reach(user);
+  for (size_t k = 0; k < needed.size(); ++k) {
+    auto result = dyn_cast<OpResult>(needed[k]);
+    if (!result || !loop->isProperAncestor(result.getOwner()))
+      continue;
+    reach(result.getOwner());
+    // The results of a branch do not wait for each other.
+    for (Region &side : result.getOwner()->getRegions())
+      needed.insert(side.front().back().getOperand(result.getResultNumber()));
   }
   return producers;
 }
@@ -64,11 +66,8 @@ static SmallVector<Conflict> findConflicts(ArrayRef<AffineForOp> band,
       continue;
     DenseSet<Operation *> producers = findProducers(store.op, band.back());
     for (const BandAccess *first = accesses.begin(); first != &store; ++first) {
-      if (!first->isElement || producers.contains(first->op))
-        continue;
-      Overlap overlap = model.compare(*first, store);
-      if (overlap == Overlap::Never ||
-          insideMutuallyExclusiveRegions(first->op, store.op))
+      if (!first->isElement || producers.contains(first->op) ||
+          !model.mayMeet(*first, store))
         continue;
       auto observes = [&](const BandAccess &other) {
         return (!other.writes || !other.isElement) &&
@@ -78,7 +77,7 @@ static SmallVector<Conflict> findConflicts(ArrayRef<AffineForOp> band,
         return other.writes && model.compare(*first, other) != Overlap::Never;
       };
       conflicts.push_back(
-          {first->op, store.op, overlap,
+          {first->op, store.op, model.compare(*first, store),
            first->writes && std::any_of(first + 1, &store, observes),
            first->writes && std::any_of(first + 1, &store, overwrites)});
     }
@@ -96,18 +95,23 @@ polyperfect::findUnorderedPairs(ArrayRef<AffineForOp> band,
   return pairs;
 }
 
-/// The result of `load`, or one of its branch that needs it, that `user` can
-/// have.
-static Value findVisibleResult(Operation *load, Operation *user,
-                               AffineForOp loop, DominanceInfo &dominance) {
+/// The result of `load`, or one of its branch that needs it, that `store` can
+/// have in place of its own value.
+static Value findVisibleResult(Operation *load, Operation *store,
+                               AffineForOp loop) {
+  DominanceInfo dominance(loop);
+  if (load->getResultTypes()[0] != store->getOperand(0).getType())
+    return nullptr;
   Value value = load->getResult(0);
-  while (!dominance.properlyDominates(value, user)) {
+  while (!dominance.properlyDominates(value, store)) {
     Operation *branch = value.getParentRegion()->getParentOp();
     Operation *yield = value.getParentBlock()->getTerminator();
     auto position = llvm::find_if(yield->getOperands(), [&](Value yielded) {
       Operation *source = yielded.getDefiningOp();
-      return source && yielded.getType() == value.getType() &&
-             (source == load || findProducers(source, loop).contains(load));
+      return yielded == value ||
+             (source && !isBranch(source) && loop->isProperAncestor(source) &&
+              yielded.getType() == value.getType() &&
+              findProducers(source, loop).contains(load));
     });
     if (!isBranch(branch) || position == yield->operand_end())
       return nullptr;
@@ -116,24 +120,22 @@ static Value findVisibleResult(Operation *load, Operation *user,
   return value;
 }
 
-static bool waitForLoad(RewriterBase &rewriter, const Conflict &conflict,
-                        AffineForOp loop) {
+bool polyperfect::waitForLoad(RewriterBase &rewriter, Operation *load,
+                              Operation *store, AffineForOp loop) {
   DominanceInfo dominance(loop);
-  OpOperand &stored = conflict.store->getOpOperand(0);
-  Value loaded =
-      findVisibleResult(conflict.first, conflict.store, loop, dominance);
-  if (!loaded || loaded.getType() != stored.get().getType())
+  OpOperand &stored = store->getOpOperand(0);
+  Value loaded = findVisibleResult(load, store, loop);
+  if (!loaded)
     return false;
   // The store's own guard is a test that holds wherever the value is needed.
-  auto branch = dyn_cast<scf::IfOp>(conflict.store->getParentOp());
-  if (branch && conflict.store->getBlock() == branch.thenBlock() &&
+  auto branch = dyn_cast<scf::IfOp>(store->getParentOp());
+  if (branch && store->getBlock() == branch.thenBlock() &&
       dominance.properlyDominates(stored.get(), branch) &&
       dominance.properlyDominates(loaded, branch)) {
     rewriter.setInsertionPoint(branch);
-    Value tied =
-        create<arith::SelectOp>(rewriter, conflict.store->getLoc(),
-                                branch.getCondition(), stored.get(), loaded);
-    rewriter.modifyOpInPlace(conflict.store, [&] { stored.set(tied); });
+    Value tied = create<arith::SelectOp>(
+        rewriter, store->getLoc(), branch.getCondition(), stored.get(), loaded);
+    rewriter.modifyOpInPlace(store, [&] { stored.set(tied); });
     return true;
   }
   tieTo(rewriter, stored, loaded, loop);
@@ -188,16 +190,10 @@ static bool storeSameValue(RewriterBase &rewriter, const Conflict &conflict,
   return true;
 }
 
-SmallVector<UnorderedPair>
-polyperfect::orderAccesses(RewriterBase &rewriter, ArrayRef<AffineForOp> band,
-                           const NestRequest &request) {
-  SmallVector<Conflict> conflicts = findConflicts(band, request);
-  SmallVector<UnorderedPair> left;
-  // A tie is built at its store, too late for an earlier store to use it.
-  for (const Conflict &conflict : conflicts)
-    if (conflict.isOfStores() && !conflict.isHarmless() &&
-        !storeSameValue(rewriter, conflict, band.back()))
-      left.push_back(conflict.getPlaces());
+/// Returns the pairs of stores for which there is no remedy.
+static SmallVector<AccessPair> orderStores(RewriterBase &rewriter,
+                                           ArrayRef<Conflict> conflicts,
+                                           AffineForOp loop) {
   llvm::SetVector<Operation *> dead;
   for (const Conflict &conflict : conflicts)
     if (conflict.isOfStores() && conflict.overlap == Overlap::Always &&
@@ -205,11 +201,62 @@ polyperfect::orderAccesses(RewriterBase &rewriter, ArrayRef<AffineForOp> band,
         conflict.store->getParentRegion()->isAncestor(
             conflict.first->getParentRegion()))
       dead.insert(conflict.first);
+  SmallVector<AccessPair> left;
   for (const Conflict &conflict : conflicts)
-    if (!conflict.isOfStores() && !dead.contains(conflict.store) &&
-        !waitForLoad(rewriter, conflict, band.back()))
-      left.push_back(conflict.getPlaces());
+    if (conflict.isOfStores() && !dead.contains(conflict.first) &&
+        !dead.contains(conflict.store) && !conflict.isHarmless() &&
+        !storeSameValue(rewriter, conflict, loop))
+      left.emplace_back(conflict.first, conflict.store);
   for (Operation *store : dead)
     rewriter.eraseOp(store);
+  eraseDeadOperations(rewriter, loop);
   return left;
+}
+
+SmallVector<UnorderedPair>
+polyperfect::orderAccesses(RewriterBase &rewriter,
+                           SmallVectorImpl<AffineForOp> &band,
+                           const NestRequest &request) {
+  SmallVector<Conflict> conflicts = findConflicts(band, request);
+  // If-conversion puts all values in front of the stores, where each can have
+  // any of them. It also leaves no branch inside another.
+  auto needsValues = [&](const Conflict &conflict) {
+    return conflict.overlap != Overlap::Unknown &&
+           (conflict.isOfStores() ||
+            !findVisibleResult(conflict.first, conflict.store, band.back()));
+  };
+  if (request.guardOp == GuardOp::Select &&
+      (llvm::any_of(conflicts, needsValues) ||
+       !findNestedMerges(band.back()).empty())) {
+    convertToSelects(rewriter, band, request, GuardedStores::BranchAtEnd);
+    hoistGuardedLoads(rewriter, band.back());
+    shareOperations(rewriter, band.back(), request.distinctArgs);
+    foldBody(rewriter, band.back());
+    conflicts = findConflicts(band, request);
+  }
+
+  // A tie is built at its store, too late for an earlier store to use it.
+  SmallVector<AccessPair> left = orderStores(rewriter, conflicts, band.back());
+  if (!conflicts.empty()) {
+    foldBody(rewriter, band.back());
+    conflicts = findConflicts(band, request);
+  }
+  SmallVector<UnorderedPair> unordered;
+  for (auto [first, second] : left)
+    unordered.push_back({first->getLoc(), second->getLoc()});
+  for (const Conflict &conflict : conflicts)
+    if (!conflict.isOfStores() &&
+        !findVisibleResult(conflict.first, conflict.store, band.back()))
+      left.emplace_back(conflict.first, conflict.store);
+  BandModel model(band, request);
+  llvm::append_range(left, model.findReloads());
+  if (!left.empty() && succeeded(splitIntoPhases(rewriter, band, left))) {
+    unordered.clear();
+    conflicts = findConflicts(band, request);
+  }
+  for (const Conflict &conflict : conflicts)
+    if (!conflict.isOfStores() &&
+        !waitForLoad(rewriter, conflict.first, conflict.store, band.back()))
+      unordered.push_back(conflict.getPlaces());
+  return unordered;
 }

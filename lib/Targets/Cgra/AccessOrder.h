@@ -3,10 +3,7 @@
 #ifndef POLYPERFECT_LIB_TARGETS_CGRA_ACCESSORDER_H
 #define POLYPERFECT_LIB_TARGETS_CGRA_ACCESSORDER_H
 
-#include "NestRequest.h"
-
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
-#include "mlir/IR/PatternMatch.h"
+#include "Forms/BandModel.h"
 
 namespace polyperfect {
 
@@ -21,12 +18,18 @@ llvm::SmallVector<UnorderedPair>
 findUnorderedPairs(llvm::ArrayRef<mlir::affine::AffineForOp> band,
                    const NestRequest &request);
 
-/// Makes the store of each such pair wait for the load before it, or makes the
-/// store before it write the same value where they meet. Returns the pairs for
-/// which neither can be done.
+/// Makes `store` wait for `load`, by a select. That orders them in all later
+/// iterations too. Returns false if no value of the load can reach the store.
+bool waitForLoad(mlir::RewriterBase &rewriter, mlir::Operation *load,
+                 mlir::Operation *store, mlir::affine::AffineForOp loop);
+
+/// Makes the store of each unordered pair wait for the load before it, or makes
+/// the store before it write the same value where they meet. Where neither can
+/// be done, and at each reload, splits the iteration into phases; a new loop
+/// may then join the band. Returns the unordered pairs that are left.
 llvm::SmallVector<UnorderedPair>
 orderAccesses(mlir::RewriterBase &rewriter,
-              llvm::ArrayRef<mlir::affine::AffineForOp> band,
+              llvm::SmallVectorImpl<mlir::affine::AffineForOp> &band,
               const NestRequest &request);
 
 } // namespace polyperfect

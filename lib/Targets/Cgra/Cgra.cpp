@@ -85,9 +85,11 @@ static void predicateBand(RewriterBase &rewriter, ArrayRef<AffineForOp> band,
     convertToScfIfs(rewriter, band.back());
   splitEqualSides(rewriter, band.back());
   closeRecurrences(rewriter, band);
+  separateMerges(rewriter, band.back());
   tieToCounter(rewriter, band);
   hoistArithmetic(rewriter, band.front());
   refreshConditions(rewriter, band.back());
+  anchorShortcuts(rewriter, band.back());
   separateInits(rewriter, band);
 }
 
@@ -116,6 +118,7 @@ static void finishNest(RewriterBase &rewriter, AffineForOp root,
   shareOperations(rewriter, band.back(), request.distinctArgs);
   if (simplifyJoinedValues(rewriter, band, request))
     shareOperations(rewriter, band.back(), request.distinctArgs);
+  foldBody(rewriter, band.back());
   auto finish = [&](ArrayRef<AffineForOp> form) {
     predicateBand(rewriter, form, request);
   };

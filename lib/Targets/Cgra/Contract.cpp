@@ -7,16 +7,17 @@
 #include "Targets/Cgra/MemoryHazards.h"
 #include "Targets/Cgra/Predication.h"
 #include "Targets/Cgra/Substitutes.h"
+#include "polyhedral/Cost/Machine.h"
 
 #include "mlir/Dialect/Affine/LoopUtils.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
+#include <map>
+
 using namespace mlir;
 using namespace mlir::affine;
 using namespace polyperfect;
-
-static constexpr unsigned kMaxBranches = 4;
 
 bool polyperfect::isOnePipeline(ArrayRef<AffineForOp> band) {
   AffineForOp last = band.back();
@@ -48,13 +49,18 @@ public:
       else
         checkOperation(op);
     });
-    for (auto [store, load] : BandModel(band, request).findReloads()) {
+    BandModel model(band, request);
+    SmallPtrSet<Operation *, 4> reloaded;
+    for (auto [store, load] : model.findReloads()) {
+      if (!reloaded.insert(load).second)
+        continue;
       InFlightDiagnostic warning = breach(load, 7);
       warning << "this load may read a cell that the same iteration has "
                  "stored";
       warning.attachNote(store->getLoc()) << "stored here";
     }
     if (isOnePipeline(band)) {
+      checkPointers(model);
       checkMemoryOrder(unordered);
       checkPredicates();
     }
@@ -73,6 +79,24 @@ private:
     return report(op->getLoc(), point, /*isBinding=*/true);
   }
 
+  /// The back end lowers accesses through LLVM's pointers, but no remedy knows
+  /// their cells.
+  void checkPointers(const BandModel &model) {
+    SmallPtrSet<Operation *, 4> named;
+    for (const BandAccess &access : model.getAccesses()) {
+      auto conflicts = [&](const BandAccess &other) {
+        return (access.writes || other.writes) && model.mayAlias(access, other);
+      };
+      if (!access.isElement && hasCgraLowering(access.op) &&
+          llvm::any_of(model.getAccesses(), conflicts) &&
+          named.insert(access.op).second)
+        report(access.op->getLoc(), 8,
+               request.removesHazards())
+            << "the order of '" << access.op->getName()
+            << "' cannot be kept, since it takes no memref";
+    }
+  }
+
   void checkMemoryOrder(ArrayRef<UnorderedPair> unordered) {
     bool isBinding = request.removesHazards();
     for (const UnorderedPair &pair : unordered) {
@@ -81,23 +105,39 @@ private:
                  "iteration";
       warning.attachNote(pair.first) << "the earlier access";
     }
-    HazardAnalysis analysis(band, request);
-    if (const std::optional<std::string> &doubt = analysis.getDoubt()) {
+    HazardAnalysis analysis;
+    if (hasTooManyAccesses(band.back()))
+      analysis.doubt = "the body has more than " +
+                       std::to_string(kMaxComparedAccesses) + " accesses";
+    else
+      analysis = findHazards(band, lowerBody(band.back()), request);
+    if (analysis.doubt) {
       report(root.getLoc(), 8, isBinding)
-          << "the dependences through memory cannot be measured: " << *doubt;
+          << "the dependences through memory cannot be measured: "
+          << *analysis.doubt;
       return;
     }
+    std::map<unsigned, poly::MemoryRecurrence> nearestBySink;
+    for (const poly::MemoryRecurrence &hazard : analysis.hazards) {
+      auto &known =
+          nearestBySink.try_emplace(hazard.sink, hazard).first->second;
+      if (hazard.distance < known.distance)
+        known = hazard;
+    }
+    SmallVector<Operation *> accesses = listAccesses(band.back());
     auto describe = [](Operation *op) {
       return op->getNumResults() > 0 ? "load" : "store";
     };
-    for (const MemoryHazard &hazard : analysis.getHazards()) {
-      InFlightDiagnostic warning = report(hazard.sink->getLoc(), 8, isBinding);
-      warning << "this " << describe(hazard.sink) << " may follow a "
-              << describe(hazard.source) << " of its cell at a distance of "
-              << hazard.distance << ", but the pipeline needs "
-              << hazard.safeDistance << " iterations";
-      warning.attachNote(hazard.source->getLoc())
-          << "the earlier " << describe(hazard.source);
+    for (const auto &hazard : llvm::make_second_range(nearestBySink)) {
+      Operation *source = accesses[hazard.source],
+                *sink = accesses[hazard.sink];
+      InFlightDiagnostic warning = report(sink->getLoc(), 8, isBinding);
+      warning << "this " << describe(sink) << " may follow a "
+              << describe(source) << " of its cell at a distance of "
+              << hazard.distance << ", but the pipeline needs " << hazard.cycles
+              << " iterations";
+      warning.attachNote(source->getLoc())
+          << "the earlier " << describe(source);
     }
   }
 
@@ -106,16 +146,20 @@ private:
       breach(branch, 9) << "the condition is computed before an earlier branch";
     for (Operation *branch : findNestedMerges(band.back()))
       breach(branch, 9) << "control merges twice in a row after this branch";
-    unsigned branches = 0;
-    band.back().walk([&](Operation *op) { branches += isBranch(op); });
-    if (branches > kMaxBranches)
+    unsigned branches = countBranches(band.back());
+    if (branches > poly::Machine::kMaxMappedBranches)
       report(root.getLoc(), 9, /*isBinding=*/false)
           << "the body has " << branches << " branches; with more than "
-          << kMaxBranches << " the mapper often finds no schedule";
+          << poly::Machine::kMaxMappedBranches
+          << " the mapper often finds no schedule";
     if (usesInit(band.back()))
       breach(band.back(), 3) << "the body uses an initial value of iter_args";
     if (!usesCounter(band))
       breach(root, 11) << "the body uses no counter";
+    for (Operation *op : findLooseShortcuts(band.back()))
+      breach(op, 11) << "'" << op->getName()
+                     << "' is used after a branch, but depends on no counter "
+                        "since the branch before";
     for (OpOperand *use : findUnpredicatedUses(band.back()))
       breach(use->getOwner(), 11)
           << "'" << use->getOwner()->getName()

@@ -5,9 +5,12 @@
 #include "Forms/BandModel.h"
 #include "Forms/Comparisons.h"
 #include "polyhedral/Analysis/Footprint.h"
+#include "polyhedral/Cost/MemoryRecurrences.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/MapVector.h"
 
 using namespace mlir;
 using namespace mlir::affine;
@@ -18,11 +21,21 @@ using poly::Expr;
 namespace {
 
 struct Forwarding {
+  enum class Kind : uint8_t {
+    /// A chain of registers has what the last iterations stored.
+    Shifts,
+    /// The load names one cell in the whole row, and always runs. A register
+    /// has that cell, and takes what the store writes.
+    Holds,
+    /// The same, but the store may also write other cells.
+    Watches
+  };
+
   Operation *store, *load;
-  /// Whether the register keeps the loaded value in the iterations that skip
-  /// the store. That takes one cell for the whole row, which is always loaded.
-  bool holds;
-  /// The iterations in which the register has the value of the cell, unless
+  Kind kind;
+  /// The iterations from the store to the load.
+  unsigned distance;
+  /// The iterations in which a register has the value of the cell, unless
   /// those are all that run the load.
   std::optional<AffineTest> hits;
 };
@@ -35,15 +48,15 @@ public:
   }
 
   std::optional<Forwarding> find(const BandAccess &load) {
-    if (load.writes || !isCandidate(load))
+    if (load.writes || !isCandidate(load) || !load.getSubscripts() ||
+        model.getLoops().back().lower.size() != 1)
       return std::nullopt;
     std::optional<Forwarding> found;
-    // A store before the load would come between the two.
-    for (const BandAccess *store = &load + 1;
-         !found && store != model.getAccesses().end(); ++store)
-      if (store->writes && store->memref == load.memref && isCandidate(*store))
+    for (const BandAccess &store : model.getAccesses())
+      if (!found && store.writes && store.memref == load.memref &&
+          isCandidate(store))
         poly::tryToProve(model.getProver(), [&] {
-          found = match(*store, load);
+          found = match(store, load);
           return true;
         });
     return found;
@@ -55,65 +68,84 @@ private:
          op = op->getParentOp())
       if (!isBranch(op))
         return false;
-    return access.getSubscripts() &&
-           loop.isDefinedOutsideOfLoop(access.memref) &&
+    return access.isElement && loop.isDefinedOutsideOfLoop(access.memref) &&
            isPlainData(getElementTypeOrSelf(access.memref));
   }
 
-  std::vector<Expr> previousIteration() const {
+  std::vector<Expr> goBack(unsigned distance) const {
     std::vector<Expr> counters = poly::loopCounters(level + 1);
-    counters.back() = counters.back() - step;
+    counters.back() = counters.back() - Expr(step) * distance;
     return counters;
   }
 
   std::optional<Forwarding> match(const BandAccess &store,
                                   const BandAccess &load) {
-    auto stored = store.getSubscripts(), loaded = load.getSubscripts();
-    const poly::Loop &row = model.getLoops().back();
-    if (!stored || !loaded || row.lower.size() != 1)
-      return std::nullopt;
-    for (auto [before, now] : llvm::zip_equal(*stored, *loaded))
-      if (before.substitute(previousIteration()) != now)
+    using Kind = Forwarding::Kind;
+    std::vector<Expr> loaded = *load.getSubscripts();
+    if (load.op->getParentOp() == loop &&
+        llvm::none_of(loaded,
+                      [&](const Expr &e) { return e.usesLoop(level); })) {
+      Overlap overlap = model.compare(store, load);
+      if (&store < &load || overlap == Overlap::Never ||
+          overlap == Overlap::Unknown)
         return std::nullopt;
-
-    bool holds = stored == loaded && load.op->getParentOp() == loop;
-    if (!holds && !store.isCertain)
+      return complete(store, load,
+                      overlap == Overlap::Always ? Kind::Holds : Kind::Watches,
+                      1);
+    }
+    std::optional<std::vector<Expr>> stored = store.getSubscripts();
+    if (!stored || !store.isCertain)
       return std::nullopt;
-    poly::Clause isLater = poly::below(row.lower.front(), Expr::loop(level));
+    for (unsigned distance = 1; distance <= poly::kMaxForwardedDistance;
+         ++distance)
+      if (llvm::equal(*stored, loaded, [&](const Expr &old, const Expr &now) {
+            return old.substitute(goBack(distance)) == now;
+          }))
+        return complete(store, load, Kind::Shifts, distance);
+    return std::nullopt;
+  }
+
+  std::optional<Forwarding> complete(const BandAccess &store,
+                                     const BandAccess &load,
+                                     Forwarding::Kind kind, unsigned distance) {
+    Forwarding forwarding{store.op, load.op, kind, distance, std::nullopt};
+    poly::Clause isLater = poly::below(model.getLoops().back().lower.front() +
+                                           Expr(step) * (distance - 1),
+                                       Expr::loop(level));
     Condition known = load.site->instances & load.modelled->condition, hits;
     if (!model.getProver().implies(known, isLater))
       hits.add(isLater);
     known.add(isLater);
-    if (!holds) {
-      Condition ran = store.modelled->condition.substitute(previousIteration());
+    if (kind == Forwarding::Kind::Shifts) {
+      Condition ran = store.modelled->condition.substitute(goBack(distance));
       for (const poly::Clause &clause : ran.clauses())
         if (!model.getProver().implies(known, clause))
           hits.add(clause);
     }
     if (model.getProver().isEmpty(known & hits) ||
-        hasOtherWriter(store, load, holds))
+        hasOtherWriter(store, load, forwarding))
       return std::nullopt;
-    std::optional<AffineTest> test = toAffineTest(hits, model);
-    if (!test && !hits.isAlways())
+    forwarding.hits = toAffineTest(hits, model);
+    if (!forwarding.hits && !hits.isAlways())
       return std::nullopt;
-    return Forwarding{store.op, load.op, holds, std::move(test)};
+    return forwarding;
   }
 
-  /// Whether anything else may write the cell after the register has its value.
+  /// Whether anything else may write the cell after a register has its value.
   bool hasOtherWriter(const BandAccess &store, const BandAccess &load,
-                      bool holds) {
-    Condition isNext =
-        poly::equal(poly::Dependences::second(level), Expr::loop(level) + step);
+                      const Forwarding &forwarding) {
+    bool shifts = forwarding.kind == Forwarding::Kind::Shifts;
     return llvm::any_of(model.getAccesses(), [&](const BandAccess &other) {
-      if (!other.writes || &other == &store || !model.mayAlias(other, load))
+      if (!other.writes || (&other == &store && !shifts) ||
+          !model.mayAlias(other, load))
         return false;
       if (!other.isElement ||
           (&other < &load && model.compare(other, load) != Overlap::Never))
         return true;
-      return &other > (holds ? &load : &store) &&
-             model.getDependences().mayTouchSameCell(
-                 *other.site, *other.modelled, *load.site, *load.modelled,
-                 level, isNext);
+      // In the iteration that fills the register, only what comes later counts.
+      return model.mayFollow(other, load,
+                             forwarding.distance -
+                                 (&other <= (shifts ? &store : &load)));
     });
   }
 
@@ -194,25 +226,59 @@ static Value guardLoad(RewriterBase &rewriter, const Forwarding &forwarding,
   return branch.getResult(0);
 }
 
+/// The value that the first register of `forwarding` gets for the next
+/// iteration. Where the store leaves the cell alone, that is `otherwise`.
+static Value buildNext(RewriterBase &rewriter, const Forwarding &forwarding,
+                       Value otherwise, AffineForOp loop) {
+  Operation *store = forwarding.store;
+  Value next = store->getOperand(0);
+  if (forwarding.kind == Forwarding::Kind::Watches) {
+    rewriter.setInsertionPoint(store);
+    Value meet =
+        buildSubscriptsEqual(rewriter, store->getLoc(), *asElementAccess(store),
+                             *asElementAccess(forwarding.load));
+    next = create<arith::SelectOp>(rewriter, store->getLoc(), meet, next,
+                                   otherwise);
+  }
+  Region *region = forwarding.kind == Forwarding::Kind::Shifts
+                       ? next.getParentRegion()
+                       : store->getParentRegion();
+  while (loop.getRegion().isProperAncestor(region)) {
+    next = yieldFrom(rewriter, *region, next, otherwise);
+    region = next.getParentRegion();
+  }
+  return next;
+}
+
 bool polyperfect::forwardStores(RewriterBase &rewriter,
                                 MutableArrayRef<AffineForOp> band,
+                                const SmallPtrSetImpl<Operation *> &loads,
                                 const NestRequest &request) {
-  SmallVector<Forwarding, 0> forwardings;
+  // The loads that take their values from one chain of registers.
+  llvm::MapVector<Operation *, SmallVector<Forwarding, 1>> chains;
   if (BandModel model(band, request); model.getModel()) {
     ForwardingFinder finder(model);
     for (const BandAccess &load : model.getAccesses())
-      if (std::optional<Forwarding> found = finder.find(load))
-        forwardings.push_back(std::move(*found));
+      if (loads.contains(load.op))
+        if (std::optional<Forwarding> found = finder.find(load))
+          chains[found->kind == Forwarding::Kind::Shifts ? found->store
+                                                         : found->load]
+              .push_back(std::move(*found));
   }
-  if (forwardings.empty())
+  if (chains.empty())
     return false;
 
   SmallVector<Value> poisons;
   rewriter.setInsertionPoint(band.front());
-  for (const Forwarding &forwarding : forwardings)
-    poisons.push_back(
-        create<ub::PoisonOp>(rewriter, forwarding.load->getLoc(),
-                             forwarding.load->getResult(0).getType()));
+  for (auto &chain : llvm::make_second_range(chains)) {
+    llvm::sort(chain, [](const Forwarding &a, const Forwarding &b) {
+      return a.distance < b.distance;
+    });
+    Operation *load = chain.back().load;
+    for (unsigned k = 0; k < chain.back().distance; ++k)
+      poisons.push_back(create<ub::PoisonOp>(rewriter, load->getLoc(),
+                                             load->getResult(0).getType()));
+  }
   Value oldCounter = band.back().getInductionVar();
   DictionaryAttr attributes = band.back()->getDiscardableAttrDictionary();
   auto loop = cast<AffineForOp>(
@@ -224,24 +290,24 @@ bool polyperfect::forwardStores(RewriterBase &rewriter,
 
   // Each value is yielded at once, where later replacements will find it.
   Operation *yield = loop.getBody()->getTerminator();
-  unsigned position = yield->getNumOperands() - poisons.size();
-  for (auto [forwarding, poison] : llvm::zip(forwardings, poisons)) {
-    if (forwarding.hits)
-      std::replace(forwarding.hits->operands.begin(),
-                   forwarding.hits->operands.end(), oldCounter,
-                   Value(loop.getInductionVar()));
-    Value loaded =
-        guardLoad(rewriter, forwarding, loop.getRegionIterArgs()[position]);
-    Value next = forwarding.store->getOperand(0);
-    Region *region = forwarding.holds ? forwarding.store->getParentRegion()
-                                      : next.getParentRegion();
-    while (loop.getRegion().isProperAncestor(region)) {
-      next = yieldFrom(rewriter, *region, next,
-                       forwarding.holds ? loaded : poison);
-      region = next.getParentRegion();
+  auto registers = loop.getRegionIterArgs();
+  unsigned first = registers.size() - poisons.size();
+  for (auto &chain : llvm::make_second_range(chains)) {
+    Value otherwise = loop.getInits()[first];
+    for (Forwarding &forwarding : chain) {
+      if (forwarding.hits)
+        llvm::replace(forwarding.hits->operands, oldCounter,
+                      Value(loop.getInductionVar()));
+      Value loaded = guardLoad(rewriter, forwarding,
+                               registers[first + forwarding.distance - 1]);
+      if (forwarding.kind != Forwarding::Kind::Shifts)
+        otherwise = loaded;
     }
-    rewriter.modifyOpInPlace(yield, [&] { yield->setOperand(position, next); });
-    ++position;
+    Value next = buildNext(rewriter, chain.front(), otherwise, loop);
+    for (unsigned end = first + chain.back().distance; first < end; ++first) {
+      rewriter.modifyOpInPlace(yield, [&] { yield->setOperand(first, next); });
+      next = registers[first];
+    }
   }
   return true;
 }

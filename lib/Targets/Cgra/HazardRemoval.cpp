@@ -1,11 +1,13 @@
 // Forms are tried on copies of the nest, which stand right before it.
 #include "Targets/Cgra/HazardRemoval.h"
 
+#include "Targets/Cgra/AccessOrder.h"
 #include "Targets/Cgra/Forwarding.h"
 #include "Targets/Cgra/MemoryHazards.h"
 #include "Targets/Cgra/Padding.h"
 #include "Targets/Cgra/Predication.h"
 #include "Targets/Cgra/Routing.h"
+#include "polyhedral/Cost/CostModel.h"
 #include "polyhedral/Cost/Waste.h"
 
 #include "mlir/Dialect/Affine/LoopUtils.h"
@@ -14,102 +16,163 @@ using namespace mlir;
 using namespace mlir::affine;
 using namespace polyperfect;
 
-/// The first is nearly always enough.
-static constexpr unsigned kMaxPaddings = 6;
+namespace {
 
-using Band = SmallVector<AffineForOp>;
+class HazardRemoval {
+public:
+  HazardRemoval(RewriterBase &rewriter, const NestRequest &request,
+                function_ref<void(ArrayRef<AffineForOp>)> finish)
+      : rewriter(rewriter), request(request), finish(finish) {}
 
-static Band copyBand(RewriterBase &rewriter, AffineForOp root) {
-  rewriter.setInsertionPoint(root);
-  Band band;
-  getPerfectlyNestedLoops(band, cast<AffineForOp>(rewriter.clone(*root)));
-  return band;
-}
+  AffineForOp run(AffineForOp root) {
+    Form best = pad(copy(root));
+    for (auto remedy : {&HazardRemoval::forward, &HazardRemoval::tie}) {
+      if (best.analysis.hazards.empty() || best.analysis.doubt)
+        break;
+      Band band = copy(best.unpadded.front());
+      if (!(this->*remedy)(band, best.analysis.hazards))
+        continue;
+      if (Form other = pad(band); other.getRank() <= best.getRank())
+        best = std::move(other);
+    }
+    warnOfGrowth(best);
 
-/// A lone loop may have gained results.
-static void adopt(RewriterBase &rewriter, Band &band, Band copy) {
-  rewriter.replaceOp(band.front(), copy.front().getResults().take_front(
-                                       band.front().getNumResults()));
-  band = std::move(copy);
-}
+    // A lone loop may have gained results.
+    AffineForOp result = best.finished.front();
+    rewriter.moveOpBefore(result, root);
+    rewriter.replaceOp(root,
+                       result.getResults().take_front(root.getNumResults()));
+    for (AffineForOp other : copies)
+      if (other != result)
+        rewriter.eraseOp(other);
+    return result;
+  }
 
-static void forwardIfCheaper(RewriterBase &rewriter, Band &band,
-                             HazardAnalysis &analysis,
-                             const NestRequest &request) {
-  Band copy = copyBand(rewriter, band.front());
-  if (forwardStores(rewriter, copy, request) &&
-      findNestedMerges(copy.back()).empty()) {
-    hoistGuardedLoads(rewriter, copy.back());
-    HazardAnalysis forwarded(copy, request);
-    if (!forwarded.getDoubt() &&
-        forwarded.estimatePaddedRow() <= analysis.estimatePaddedRow()) {
-      analysis = std::move(forwarded);
-      return adopt(rewriter, band, std::move(copy));
+private:
+  using Band = SmallVector<AffineForOp>;
+  using Hazards = ArrayRef<poly::MemoryRecurrence>;
+
+  struct Form {
+    Band unpadded, finished = {};
+    /// Of `unpadded`, with all that any padding of it has to cover.
+    HazardAnalysis analysis = {};
+    poly::Padding padding = {};
+    /// Of one row. A form that breaks the contract is unaffordable.
+    double cycles = poly::kUnaffordable;
+    bool isMappable = false;
+
+    /// Any schedule is better than none. A padding relies on how the mapper
+    /// places operations, so it must be worth that.
+    std::pair<bool, double> getRank() const {
+      return {!isMappable, padding.isNeeded() ? 2 * cycles : cycles};
+    }
+  };
+
+  Band copy(AffineForOp root) {
+    rewriter.setInsertionPoint(root);
+    Band band;
+    getPerfectlyNestedLoops(band, cast<AffineForOp>(rewriter.clone(*root)));
+    copies.push_back(band.front());
+    return band;
+  }
+
+  /// Hands stored values on to the loads that come too early in a row.
+  bool forward(Band &band, Hazards hazards) {
+    SmallVector<Operation *> accesses = listAccesses(band.back());
+    SmallPtrSet<Operation *, 4> early;
+    for (const poly::MemoryRecurrence &hazard : hazards)
+      if (hazard.isWithinRow)
+        early.insert(accesses[hazard.sink]);
+    if (!forwardStores(rewriter, band, early, request))
+      return false;
+    copies.back() = band.front();
+    foldBody(rewriter, band.back());
+    hoistGuardedLoads(rewriter, band.back());
+    return true;
+  }
+
+  /// Makes the stores that come too early wait for the loads of their cells.
+  bool tie(Band &band, Hazards hazards) {
+    SmallVector<Operation *> accesses = listAccesses(band.back());
+    DenseSet<std::pair<unsigned, unsigned>> seen;
+    bool isTied = false;
+    for (const poly::MemoryRecurrence &hazard : hazards)
+      if (accesses[hazard.source]->getNumResults() > 0 &&
+          seen.insert({hazard.source, hazard.sink}).second)
+        isTied |= waitForLoad(rewriter, accesses[hazard.source],
+                              accesses[hazard.sink], band.back());
+    return isTied;
+  }
+
+  /// The guard of a padding changes the paths through the body, and so what the
+  /// padding must cover. There are only three such guards, so this ends.
+  Form pad(const Band &band) {
+    Form form{band};
+    std::vector<poly::MemoryRecurrence> &hazards = form.analysis.hazards;
+    while (true) {
+      Band padded = copy(band.front());
+      if (failed(polyperfect::pad(rewriter, padded, form.padding))) {
+        // Slower rows may need no new bound.
+        if (form.padding.perRow > 0) {
+          form.padding = poly::choosePadding(hazards, /*rowLength=*/0);
+          continue;
+        }
+        form.padding = {};
+        finish(form.finished = copy(band.front()));
+        return form;
+      }
+      finish(form.finished = padded);
+      LoweredBody body = lowerBody(padded.back());
+      HazardAnalysis found = findHazards(band, body, request);
+      llvm::append_range(found.hazards, hazards);
+      form.analysis = std::move(found);
+      if (llvm::all_of(hazards, [&](const poly::MemoryRecurrence &hazard) {
+            return form.padding.covers(hazard);
+          })) {
+        if (!form.analysis.doubt && findNestedMerges(padded.back()).empty())
+          price(form, body);
+        return form;
+      }
+      form.padding = poly::choosePadding(hazards, form.analysis.rowLength);
     }
   }
-  rewriter.eraseOp(copy.front());
-}
 
-/// Pads `band` enough and finishes it. Returns the padding, or nothing if none
-/// is enough.
-static std::optional<poly::Padding>
-padUntilSafe(RewriterBase &rewriter, Band &band, poly::Padding padding,
-             const NestRequest &request,
-             function_ref<void(ArrayRef<AffineForOp>)> finish) {
-  unsigned leastPerRow = padding.perRow;
-  for (unsigned attempt = 0; attempt < kMaxPaddings; ++attempt) {
-    Band copy = copyBand(rewriter, band.front());
-    if (failed(pad(rewriter, copy, padding))) {
-      rewriter.eraseOp(copy.front());
-      return std::nullopt;
-    }
-    finish(copy);
-    HazardAnalysis left(copy, request);
-    if (!left.hasHazards() || left.getDoubt()) {
-      adopt(rewriter, band, std::move(copy));
-      return padding;
-    }
-    rewriter.eraseOp(copy.front());
-
-    // Longer rows are cheap, so they are tried before each larger factor.
-    poly::Padding more = left.choosePadding();
-    if (!padding.isNeeded()) {
-      padding = more;
-      leastPerRow = more.perRow;
-    } else if (padding.perRow == leastPerRow && band.size() > 1) {
-      padding.perRow += std::max(more.perRow, 2U);
-    } else {
-      padding = {padding.factor + 1, leastPerRow};
-    }
+  void price(Form &form, const LoweredBody &body) const {
+    unsigned interval = poly::Machine(request).intervalOfLowered(
+        body.operations, body.recurrence);
+    form.isMappable = interval <= poly::Machine::kMaxMappedInterval;
+    form.cycles =
+        form.padding.countIterations(form.analysis.rowLength) * interval;
   }
-  return std::nullopt;
-}
+
+  static void warnOfGrowth(const Form &form) {
+    double row = form.analysis.rowLength;
+    double growth = form.padding.countIterations(row) / row;
+    if (growth > poly::kToleratedGrowth)
+      emitWarning(form.finished.front()->getLoc())
+          << "padding makes this nest run " << poly::formatFactor(growth)
+          << " times as many iterations, to keep a dependence through memory; "
+             "memory-hazards=warn names it and adds none";
+  }
+
+  RewriterBase &rewriter;
+  const NestRequest &request;
+  function_ref<void(ArrayRef<AffineForOp>)> finish;
+  SmallVector<AffineForOp> copies;
+};
+
+} // namespace
 
 AffineForOp polyperfect::removeMemoryHazards(
     RewriterBase &rewriter, AffineForOp root, const NestRequest &request,
     function_ref<void(ArrayRef<AffineForOp>)> finish) {
   Operation *before = root->getPrevNode();
-  Band band;
-  getPerfectlyNestedLoops(band, root);
-  HazardAnalysis analysis(band, request);
-  if (analysis.hasHazards())
-    forwardIfCheaper(rewriter, band, analysis, request);
-  std::optional<poly::Padding> padding =
-      padUntilSafe(rewriter, band, analysis.choosePadding(), request, finish);
-  if (!padding)
-    finish(band);
-  else if (double growth = analysis.estimateGrowth(*padding);
-           growth > poly::kToleratedGrowth)
-    emitWarning(band.front().getLoc())
-        << "padding makes this nest run " << poly::formatFactor(growth)
-        << " times as many iterations, to keep a dependence through memory; "
-           "memory-hazards=warn names it and adds none";
-
+  root = HazardRemoval(rewriter, request, finish).run(root);
   // What was computed for the copies that are gone.
-  for (Operation *op = band.front()->getPrevNode(); op != before;) {
+  for (Operation *op = root->getPrevNode(); op != before;) {
     Operation *current = std::exchange(op, op->getPrevNode());
     if (isOpTriviallyDead(current))
       rewriter.eraseOp(current);
   }
-  return band.front();
+  return root;
 }

@@ -4,58 +4,31 @@
 #define POLYPERFECT_LIB_TARGETS_CGRA_MEMORYHAZARDS_H
 
 #include "NestRequest.h"
+#include "Targets/Cgra/LoweredBody.h"
 #include "polyhedral/Cost/MemoryRecurrences.h"
-
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
 
 namespace polyperfect {
 
-/// A dependence between two iterations that is shorter than the pipeline.
-struct MemoryHazard {
-  mlir::Operation *source, *sink;
-  /// In iterations of the flattened nest: the fewest that there are from one to
-  /// the other, and the fewest that would be safe.
-  unsigned distance, safeDistance;
-};
+inline constexpr size_t kMaxComparedAccesses = 100;
 
 /// Whether the body of `loop` has too many accesses to compare in pairs. It
 /// then has far more than a CGRA can hold.
 bool hasTooManyAccesses(mlir::affine::AffineForOp loop);
 
-/// What the cost model says of a band as it is written, for any sizes.
-class HazardAnalysis {
-public:
-  HazardAnalysis(llvm::ArrayRef<mlir::affine::AffineForOp> band,
-                 const NestRequest &request);
-
-  /// One for each sink, the tightest.
-  llvm::SmallVector<MemoryHazard> getHazards() const;
-  bool hasHazards() const { return !recurrences.empty(); }
-  /// Why the band has no model, or why its hazards may be no real ones.
-  const std::optional<std::string> &getDoubt() const { return doubt; }
-
-  /// The cheapest padding that removes the hazards.
-  poly::Padding choosePadding() const;
-  /// How many times as many iterations the band runs with `padding`.
-  double estimateGrowth(poly::Padding padding) const {
-    return countPaddedRow(padding) / rowLength;
-  }
-  /// The cycles that one row takes with the cheapest padding.
-  double estimatePaddedRow() const;
-
-private:
-  double countPaddedRow(poly::Padding padding) const {
-    return (rowLength + padding.perRow) * padding.factor;
-  }
-
-  NestRequest request;
-  poly::BodyTiming timing;
-  /// One for each of `timing.accesses`.
-  llvm::SmallVector<mlir::Operation *> accessors;
-  std::vector<poly::MemoryRecurrence> recurrences;
+struct HazardAnalysis {
+  /// The dependences between iterations that are shorter than their safe
+  /// distance, for any sizes. Their ends are positions in `listAccesses`.
+  std::vector<poly::MemoryRecurrence> hazards;
+  /// The iterations of the innermost loop, at the nominal size.
   double rowLength = 1;
+  /// Why the band has no model, or why its hazards may be no real ones.
   std::optional<std::string> doubt;
 };
+
+/// The hazards of the iterations of `band`, if its body runs as `body` does.
+/// That may be another form of it, with the same accesses.
+HazardAnalysis findHazards(llvm::ArrayRef<mlir::affine::AffineForOp> band,
+                           const LoweredBody &body, const NestRequest &request);
 
 } // namespace polyperfect
 

@@ -1,30 +1,27 @@
 #include "Targets/Cgra/Padding.h"
 
 #include "Analysis/Effects.h"
+#include "Analysis/Ranges.h"
 #include "Analysis/Threads.h"
 #include "Compatibility.h"
+#include "polyhedral/Analysis/Ranges.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/IntegerSet.h"
 
 using namespace mlir;
 using namespace mlir::affine;
 using namespace polyperfect;
 
-/// Whether the row of `loop` can be made longer without leaving the range of
-/// an index. Symbols take up half of that range, so only 64 bits have room for
-/// the multiple of a number of iterations that a program can run.
-static bool hasRoom(AffineForOp loop, poly::Padding padding, bool stretches) {
-  unsigned width = std::min(getIndexWidth(loop), 64U);
-  double limit = std::ldexp(1, int(width) - 2);
-  double extra = double(loop.getStepAsInt()) * (padding.perRow + 1);
-  if (!loop.hasConstantBounds())
-    return extra * padding.factor < limit && (!stretches || width == 64) &&
-           (!loop.hasConstantUpperBound() ||
-            double(loop.getConstantUpperBound()) < limit);
-  double lower = double(loop.getConstantLowerBound());
-  double upper = double(loop.getConstantUpperBound()) + extra;
-  return std::max(upper, stretches ? (upper - lower) * padding.factor : 0) <
-         1.5 * limit;
+/// The values that a bound with one result may have.
+static Interval findBoundRange(AffineMap map, ValueRange operands,
+                               unsigned width) {
+  Interval index = Interval::ofWidth(width);
+  auto ranges = llvm::map_to_vector(operands, [&](Value operand) {
+    return inferRange(operand, /*isUnsigned=*/false, width);
+  });
+  return findRange(map.getResult(0), map.getNumDims(), ranges, index)
+      .value_or(index);
 }
 
 namespace {
@@ -34,7 +31,59 @@ public:
   Padder(RewriterBase &rewriter, SmallVectorImpl<AffineForOp> &band,
          poly::Padding padding)
       : rewriter(rewriter), band(band), padding(padding), row(band.back()),
-        location(row.getLoc()), step(row.getStepAsInt()) {}
+        location(row.getLoc()), step(row.getStepAsInt()),
+        width(std::min(getIndexWidth(row), 64U)),
+        index(Interval::ofWidth(width)),
+        starts(findBoundRange(row.getLowerBoundMap(),
+                              row.getLowerBoundOperands(), width)),
+        ends(findBoundRange(row.getUpperBoundMap(), row.getUpperBoundOperands(),
+                            width)),
+        maxSpan(std::clamp(ends.greatest - starts.least, End(0),
+                           End(poly::kMaxIterations) * step)),
+        extra(End(step) * padding.perRow) {}
+
+  LogicalResult run() {
+    bool needsOneLoop = padding.factor > 1 && row.getNumResults() > 0;
+    if (!needsOneLoop && (padding.perRow == 0 || canExtend()))
+      extend();
+    else if (canStretch())
+      stretch();
+    else
+      return failure();
+    return success();
+  }
+
+private:
+  using End = Interval::End;
+
+  bool isInvariant(ValueRange operands) {
+    return llvm::all_of(operands, [&](Value operand) {
+      return band.front().isDefinedOutsideOfLoop(operand) &&
+             isValidSymbol(operand);
+    });
+  }
+
+  /// The greatest end of a row that runs.
+  End getMaxEnd() const {
+    return std::min(ends.greatest, starts.greatest + maxSpan);
+  }
+
+  /// The counter takes one more step after the last iteration.
+  bool canExtend() {
+    return row.getUpperBoundMap().getNumResults() == 1 &&
+           std::max({getMaxEnd(), maxSpan, End(0)}) + extra + step <=
+               index.greatest &&
+           (getMaxEnd() == ends.greatest ||
+            isInvariant(row.getUpperBoundOperands()));
+  }
+
+  bool canStretch() {
+    return row.getLowerBoundMap().getNumResults() == 1 &&
+           row.getUpperBoundMap().getNumResults() == 1 &&
+           isInvariant(row.getControlOperands()) && maxSpan <= index.greatest &&
+           (maxSpan / step + 1 + padding.perRow) * padding.factor <=
+               index.greatest;
+  }
 
   /// The row gets more iterations at its end, and each iteration a loop of its
   /// own in which it runs once.
@@ -53,6 +102,11 @@ public:
       isEquality.push_back(true);
     }
     if (padding.perRow > 0) {
+      if (ends.greatest + extra > index.greatest)
+        setEnd(rewriter.getSymbolIdentityMap(),
+               clamp(evaluate<AffineApplyOp>(row.getUpperBoundMap(),
+                                             row.getUpperBoundOperands()),
+                     getMaxEnd()));
       AffineMap upper = row.getUpperBoundMap();
       AffineExpr end = upper.getResult(0);
       constraints.push_back(end.shiftDims(upper.getNumDims(), operands.size()) -
@@ -65,27 +119,51 @@ public:
                             isEquality),
             operands);
       setEnd(AffineMap::get(upper.getNumDims(), upper.getNumSymbols(),
-                            end + step * padding.perRow),
+                            end + int64_t(extra)),
              row.getUpperBoundOperands());
       return;
     }
     guard(ops, IntegerSet::get(2, 0, constraints, isEquality), operands);
   }
 
-  /// `iter_args` must stay on the innermost loop, so it counts the idle
-  /// iterations itself, and the old counter is a quotient of the new one.
+  /// The iterations of the row, before the nest.
+  Value countIterations(Value start) {
+    MLIRContext *context = rewriter.getContext();
+    AffineExpr first = rewriter.getAffineSymbolExpr(0),
+               second = rewriter.getAffineSymbolExpr(1);
+    Value end = evaluate<AffineApplyOp>(row.getUpperBoundMap(),
+                                        row.getUpperBoundOperands());
+    Interval spans = ends + starts * -1;
+    Value span;
+    if (index.contains(spans)) {
+      span = evaluate<AffineApplyOp>(AffineMap::get(0, 2, second - first),
+                                     {start, end});
+    } else {
+      // This wraps only if the row is too long to be entered.
+      end = evaluate<AffineMaxOp>(
+          AffineMap::get(0, 2, {first, second}, context), {start, end});
+      span = added
+                 .emplace_back(
+                     create<arith::SubIOp>(rewriter, location, end, start))
+                 ->getResult(0);
+    }
+    if (spans.greatest > maxSpan)
+      span = clamp(span, maxSpan);
+    return evaluate<AffineMaxOp>(
+        AffineMap::get(0, 1,
+                       {first.ceilDiv(step), rewriter.getAffineConstantExpr(0)},
+                       context),
+        span);
+  }
+
+  /// The row counts all its iterations from 0, and the old counter is a
+  /// quotient of the new one. So `iter_args` stay on the innermost loop, and it
+  /// does not matter where the row starts.
   void stretch() {
     Value start = evaluate<AffineApplyOp>(row.getLowerBoundMap(),
                                           row.getLowerBoundOperands());
-    Value end = evaluate<AffineApplyOp>(row.getUpperBoundMap(),
-                                        row.getUpperBoundOperands());
+    Value count = countIterations(start);
     AffineExpr first = rewriter.getAffineSymbolExpr(0);
-    AffineExpr trips = (rewriter.getAffineSymbolExpr(1) - first).ceilDiv(step);
-    Value count = evaluate<AffineMaxOp>(
-        AffineMap::get(0, 2, {trips, rewriter.getAffineConstantExpr(0)},
-                       rewriter.getContext()),
-        {start, end});
-
     Value slot = row.getInductionVar();
     AffineExpr position = rewriter.getAffineDimExpr(0);
     int64_t factor = padding.factor;
@@ -97,8 +175,12 @@ public:
     auto counter = create<AffineApplyOp>(rewriter, location, map, operands);
     rewriter.replaceAllUsesExcept(slot, counter, counter);
 
-    SmallVector<AffineExpr> constraints{position % factor};
-    SmallVector<bool> isEquality{true};
+    SmallVector<AffineExpr> constraints;
+    SmallVector<bool> isEquality;
+    if (factor > 1) {
+      constraints.push_back(position % factor);
+      isEquality.push_back(true);
+    }
     if (padding.perRow > 0) {
       constraints.push_back(first * factor - position - 1);
       isEquality.push_back(false);
@@ -110,12 +192,11 @@ public:
       row.setStep(1);
     });
     setEnd(AffineMap::get(0, 1, (first + padding.perRow) * factor), count);
-    for (Value bound : {count, end, start})
-      if (bound.use_empty() && added.erase(bound.getDefiningOp()))
-        rewriter.eraseOp(bound.getDefiningOp());
+    for (Operation *op : llvm::reverse(added))
+      if (op->use_empty())
+        rewriter.eraseOp(op);
   }
 
-private:
   SmallVector<Operation *> takeBody() {
     return llvm::to_vector(
         llvm::make_pointer_range(row.getBody()->without_terminator()));
@@ -128,17 +209,24 @@ private:
     Operation *before = band.front()->getPrevNode();
     Value value = rewriter.createOrFold<Op>(location, map, operands);
     if (band.front()->getPrevNode() != before)
-      added.insert(band.front()->getPrevNode());
+      added.push_back(band.front()->getPrevNode());
     return value;
+  }
+
+  /// A greater value belongs to a row that is never entered.
+  Value clamp(Value value, End limit) {
+    return evaluate<AffineMinOp>(
+        AffineMap::get(0, 1,
+                       {rewriter.getAffineSymbolExpr(0),
+                        rewriter.getAffineConstantExpr(int64_t(limit))},
+                       rewriter.getContext()),
+        value);
   }
 
   void setEnd(AffineMap map, ValueRange given) {
     SmallVector<Value> operands(given);
     canonicalizeMapAndOperands(&map, &operands);
-    if (!map.isSingleConstant() && llvm::all_of(operands, [&](Value operand) {
-          return band.front().isDefinedOutsideOfLoop(operand) &&
-                 isValidSymbol(operand);
-        })) {
+    if (!map.isSingleConstant() && isInvariant(operands)) {
       operands = {evaluate<AffineApplyOp>(map, operands)};
       map = rewriter.getSymbolIdentityMap();
     }
@@ -174,7 +262,11 @@ private:
   AffineForOp row;
   Location location;
   int64_t step;
-  SmallPtrSet<Operation *, 4> added;
+  unsigned width;
+  Interval index, starts, ends;
+  /// How far apart the bounds of a row that runs can be, and what it gains.
+  End maxSpan, extra;
+  SmallVector<Operation *> added;
 };
 
 } // namespace
@@ -184,22 +276,7 @@ LogicalResult polyperfect::pad(RewriterBase &rewriter,
                                poly::Padding padding) {
   if (!padding.isNeeded())
     return success();
-  AffineForOp root = band.front(), row = band.back();
-  bool stretches = padding.factor > 1 && row.getNumResults() > 0;
-  bool isRectangular =
-      row.getLowerBoundMap().getNumResults() == 1 &&
-      llvm::all_of(row.getControlOperands(), [&](Value operand) {
-        return root.isDefinedOutsideOfLoop(operand) && isValidSymbol(operand);
-      });
-  if (findConvergent(root) || !hasRoom(row, padding, stretches) ||
-      (stretches && !isRectangular) ||
-      ((stretches || padding.perRow > 0) &&
-       row.getUpperBoundMap().getNumResults() > 1))
+  if (findConvergent(band.front()))
     return failure();
-  Padder padder(rewriter, band, padding);
-  if (stretches)
-    padder.stretch();
-  else
-    padder.extend();
-  return success();
+  return Padder(rewriter, band, padding).run();
 }

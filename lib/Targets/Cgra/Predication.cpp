@@ -95,7 +95,7 @@ static bool hasEqualSides(Operation *branch) {
     for (Operation &op : side.getOps()) {
       if (isBranch(&op))
         names.clear();
-      if (!op.hasTrait<OpTrait::ConstantLike>())
+      else if (!op.hasTrait<OpTrait::ConstantLike>())
         names.push_back(op.getName());
     }
     return names;
@@ -136,28 +136,95 @@ void polyperfect::splitEqualSides(RewriterBase &rewriter, AffineForOp loop) {
     splitSides(rewriter, branch);
 }
 
-SmallVector<Operation *> polyperfect::findNestedMerges(AffineForOp loop) {
-  auto isFollowed = [&](Operation *branch) {
-    for (Operation *op = branch; op != loop; op = op->getParentOp()) {
-      Operation *next = op->getNextNode();
-      if (next->getNextNode() ||
-          !llvm::all_of(next->getOperands(),
-                        [&](Value v) { return v.getDefiningOp() == op; }))
-        return true;
-    }
-    return false;
+unsigned polyperfect::countBranches(AffineForOp loop) {
+  unsigned branches = 0;
+  loop.walk([&](Operation *op) { branches += isBranch(op); });
+  return branches;
+}
+
+void polyperfect::eraseDeadOperations(RewriterBase &rewriter,
+                                      AffineForOp loop) {
+  SmallVector<Operation *> ops;
+  loop.getBody()->walk<WalkOrder::PreOrder>(
+      [&](Operation *op) { ops.push_back(op); });
+  // A branch comes after its contents here, and before the producers of those.
+  for (Operation *op : llvm::reverse(ops))
+    if (isOpTriviallyDead(op) && !mayNotReturn(op))
+      rewriter.eraseOp(op);
+}
+
+void polyperfect::foldBody(RewriterBase &rewriter, AffineForOp loop) {
+  SmallVector<Operation *> ops;
+  loop.getBody()->walk([&](Operation *op) { ops.push_back(op); });
+  for (Operation *op : ops) {
+    if (isBranch(op))
+      for (OpResult result : op->getResults()) {
+        auto yielded = [&](unsigned side) {
+          return op->getRegion(side).front().back().getOperand(
+              result.getResultNumber());
+        };
+        if (yielded(0) == yielded(1))
+          rewriter.replaceAllUsesWith(result, yielded(0));
+      }
+    if (op->getNumRegions() > 0 || op->getNumResults() != 1 ||
+        !isMemoryEffectFree(op) || op->hasTrait<OpTrait::ConstantLike>() ||
+        !(isa<arith::SelectOp>(op) || op->getResultTypes()[0].isIntOrIndex()))
+      continue;
+    SmallVector<Value> results;
+    rewriter.setInsertionPoint(op);
+    if (succeeded(rewriter.tryFold(op, results)) && !results.empty())
+      rewriter.replaceAllOpUsesWith(op, results);
+  }
+  eraseDeadOperations(rewriter, loop);
+}
+
+/// The last branch in `side`, if it has results and `side` is the first of two.
+static Operation *findInnerMerge(Block &side) {
+  Operation *outer = side.getParentOp();
+  if (!isBranch(outer) || side.getParent() != &outer->getRegion(0) ||
+      outer->getRegion(1).empty())
+    return nullptr;
+  for (Operation &op : llvm::reverse(side))
+    if (isBranch(&op))
+      return op.getNumResults() > 0 ? &op : nullptr;
+  return nullptr;
+}
+
+/// Whether `value` is there before `op` starts. Constants come first of all.
+static bool precedes(Value value, Operation *op) {
+  Operation *source = value.getDefiningOp();
+  if (!source || source->hasTrait<OpTrait::ConstantLike>())
+    return true;
+  Operation *level = source->getBlock()->findAncestorOpInBlock(*op);
+  return level && source->isBeforeInBlock(level);
+}
+
+/// Whether a value from before `inner` is used after the branch around it, or
+/// as a result of that.
+static bool isPassed(Operation *inner, AffineForOp loop) {
+  auto usesEarlier = [&](Operation *user) {
+    return llvm::any_of(user->getOperands(),
+                        [&](Value value) { return precedes(value, inner); })
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
   };
+  if (usesEarlier(inner->getBlock()->getTerminator()).wasInterrupted())
+    return true;
+  for (Operation *op = inner->getParentOp(); op != loop; op = op->getParentOp())
+    for (Operation *next = op; (next = next->getNextNode());)
+      if (next->walk(usesEarlier).wasInterrupted())
+        return true;
+  return false;
+}
+
+SmallVector<Operation *> polyperfect::findNestedMerges(AffineForOp loop) {
   SmallVector<Operation *> nested;
   forEachBranchBlock(*loop.getBody(), [&](Block &block) {
-    Operation *outer = block.getParentOp();
-    for (Operation &op : block) {
-      if (!isBranch(&op))
-        continue;
-      bool hasResults = op.getNumResults() + outer->getNumResults() > 0;
-      if (hasEqualSides(&op) ||
-          (outer != loop && hasResults && isFollowed(outer)))
+    Operation *inner = findInnerMerge(block);
+    for (Operation &op : block)
+      if (isBranch(&op) &&
+          (hasEqualSides(&op) || (&op == inner && isPassed(inner, loop))))
         nested.push_back(&op);
-    }
   });
   return nested;
 }
@@ -256,19 +323,20 @@ static bool hasSubscripts(Operation *op) {
   return access && access->map.getNumResults() > 0;
 }
 
+/// The back end folds these into the operations that use them.
+static bool isInvariant(Value value, AffineForOp loop) {
+  auto outer = value.getParentRegion()->getParentOfType<AffineForOp>();
+  bool isCounter = isAffineForInductionVar(value);
+  return matchPattern(value, m_Constant()) || (outer != loop && !isCounter);
+}
+
 SmallVector<OpOperand *> polyperfect::findUnpredicatedUses(AffineForOp loop) {
-  // The back end folds these into the operations that use them.
-  auto isImmediate = [&](Value value) {
-    auto outer = value.getParentRegion()->getParentOfType<AffineForOp>();
-    bool isCounter = isAffineForInductionVar(value);
-    return matchPattern(value, m_Constant()) || (outer != loop && !isCounter);
-  };
   SmallVector<OpOperand *> uses;
   forEachBranchBlock(*loop.getBody(), [&](Block &block) {
     bool isGuarded = &block != loop.getBody();
     DenseSet<Value> loose;
     auto isLoose = [&](Value value) {
-      return isImmediate(value) || loose.contains(value);
+      return isInvariant(value, loop) || loose.contains(value);
     };
     for (Operation &op : block) {
       std::optional<ElementAccess> access = asElementAccess(&op);
@@ -285,6 +353,43 @@ SmallVector<OpOperand *> polyperfect::findUnpredicatedUses(AffineForOp loop) {
         uses.push_back(&yielded);
   });
   return uses;
+}
+
+SmallVector<Operation *> polyperfect::findLooseShortcuts(AffineForOp loop) {
+  SmallVector<Operation *> found;
+  forEachBranchBlock(*loop.getBody(), [&](Block &block) {
+    // What was computed since the last branch, with its results; those of these
+    // that need no merged value; and the same from before that branch.
+    DenseSet<Value> recent, loose, direct, looseBefore;
+    bool isAtEntry = &block == loop.getBody();
+    for (Operation &op : block) {
+      for (Value operand : op.getOperands())
+        if (looseBefore.erase(operand))
+          found.push_back(operand.getDefiningOp());
+      if (isBranch(&op)) {
+        bool hasShortcuts =
+            !std::exchange(isAtEntry, false) && op.getNumResults() == 0;
+        direct = hasShortcuts ? recent : DenseSet<Value>();
+        looseBefore = hasShortcuts ? loose : DenseSet<Value>();
+        direct.insert(op.result_begin(), op.result_end());
+        recent = {op.result_begin(), op.result_end()};
+        loose.clear();
+      } else if (!op.hasTrait<OpTrait::ConstantLike>()) {
+        recent.insert(op.result_begin(), op.result_end());
+        if (llvm::all_of(op.getOperands(),
+                         [&](Value operand) {
+                           return direct.contains(operand) ||
+                                  loose.contains(operand) ||
+                                  isInvariant(operand, loop);
+                         }) &&
+            !llvm::all_of(op.getOperands(), [&](Value operand) {
+              return isInvariant(operand, loop);
+            }))
+          loose.insert(op.result_begin(), op.result_end());
+      }
+    }
+  });
+  return found;
 }
 
 void polyperfect::tieTo(RewriterBase &rewriter, OpOperand &use, Value other,
@@ -305,7 +410,8 @@ static bool tieToConstant(RewriterBase &rewriter, OpOperand &use,
   Type type = use.get().getType();
   bool isStored = asElementAccess(user) && use.getOperandNumber() == 0;
   if (!type.isSignlessIntOrIndexOrFloat() ||
-      (type.isIndex() && !isStored && !user->hasTrait<OpTrait::IsTerminator>()))
+      (type.isIndex() && !isStored &&
+       !user->hasTrait<OpTrait::IsTerminator>() && !isa<arith::CmpIOp>(user)))
     return false;
   // A select between equal values folds away.
   TypedAttr other = rewriter.getZeroAttr(type);
@@ -315,6 +421,38 @@ static bool tieToConstant(RewriterBase &rewriter, OpOperand &use,
   tieTo(rewriter, use,
         create<arith::ConstantOp>(rewriter, user->getLoc(), other), loop);
   return true;
+}
+
+void polyperfect::separateMerges(RewriterBase &rewriter, AffineForOp loop) {
+  forEachBranchBlock(*loop.getBody(), [&](Block &block) {
+    Operation *inner = findInnerMerge(block), *outer = block.getParentOp();
+    for (OpOperand &yielded : block.getTerminator()->getOpOperands())
+      if ((inner && precedes(yielded.get(), inner)) ||
+          (outer != loop && hasEqualSides(outer)))
+        tieToConstant(rewriter, yielded, loop);
+  });
+}
+
+/// Ties an operand of `op`, or else one of what computes those since the last
+/// branch.
+static bool tieOperand(RewriterBase &rewriter, Operation *op,
+                       AffineForOp loop) {
+  for (OpOperand &use : op->getOpOperands()) {
+    Operation *source = use.get().getDefiningOp(), *last = op;
+    while (last && last != source && !isBranch(last))
+      last = last->getPrevNode();
+    if (tieToConstant(rewriter, use, loop) ||
+        (last && !isBranch(last) && tieOperand(rewriter, source, loop)))
+      return true;
+  }
+  return false;
+}
+
+void polyperfect::anchorShortcuts(RewriterBase &rewriter, AffineForOp loop) {
+  // One tie may serve several values.
+  for (Operation *op : findLooseShortcuts(loop))
+    if (llvm::is_contained(findLooseShortcuts(loop), op))
+      tieOperand(rewriter, op, loop);
 }
 
 void polyperfect::tieToCounter(RewriterBase &rewriter,

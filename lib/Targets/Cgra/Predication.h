@@ -28,12 +28,29 @@ void splitSides(mlir::RewriterBase &rewriter, mlir::scf::IfOp branch);
 void splitEqualSides(mlir::RewriterBase &rewriter,
                      mlir::affine::AffineForOp loop);
 
-/// The branches in `loop` after which control merges twice in a row: one whose
-/// sides have the same operations, or one in another that more of the body
-/// follows, if either has results. The back end loses the values that pass
-/// through both merges.
+/// The `affine.if`s and `scf.if`s in `loop`.
+unsigned countBranches(mlir::affine::AffineForOp loop);
+
+/// Erases the operations in `loop` that have no effect and no user.
+void eraseDeadOperations(mlir::RewriterBase &rewriter,
+                         mlir::affine::AffineForOp loop);
+
+/// Folds what the back end would fold in `loop`, so that a value that seems to
+/// need another one does. It leaves floating-point arithmetic alone, which
+/// folds to nothing but its own operands.
+void foldBody(mlir::RewriterBase &rewriter, mlir::affine::AffineForOp loop);
+
+/// The branches in `loop` after which control merges twice in a row, and the
+/// back end loses the values that pass through both merges. That is one whose
+/// sides have the same operations, or one with results that is the last in the
+/// first side of a branch with two.
 llvm::SmallVector<mlir::Operation *>
 findNestedMerges(mlir::affine::AffineForOp loop);
+
+/// Passes a value that a side yields through a select, if that makes two equal
+/// sides differ, or if the value is from before such a last branch.
+void separateMerges(mlir::RewriterBase &rewriter,
+                    mlir::affine::AffineForOp loop);
 
 /// Whether the body of `loop` uses the initial value of one of its `iter_args`,
 /// which the back end then forgets to pass in.
@@ -57,6 +74,16 @@ bool usesCounter(llvm::ArrayRef<mlir::affine::AffineForOp> band);
 /// rank 0 alone.
 llvm::SmallVector<mlir::OpOperand *>
 findUnpredicatedUses(mlir::affine::AffineForOp loop);
+
+/// A value that is computed between two branches skips the second, if that has
+/// no results. These are the operations in `loop` whose result does so, but
+/// needs nothing that went through the first. The back end aborts on one.
+llvm::SmallVector<mlir::Operation *>
+findLooseShortcuts(mlir::affine::AffineForOp loop);
+
+/// Ties each of them to a counter.
+void anchorShortcuts(mlir::RewriterBase &rewriter,
+                     mlir::affine::AffineForOp loop);
 
 /// Makes `use` wait for `other`, a value of its type, and for the counter of
 /// `loop`, by a select that always takes the value that `use` has now.

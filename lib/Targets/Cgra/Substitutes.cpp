@@ -6,7 +6,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Matchers.h"
-#include "llvm/ADT/StringSet.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -14,24 +14,38 @@ using namespace mlir::affine;
 using namespace polyperfect;
 
 bool polyperfect::hasCgraLowering(Operation *op) {
-  static const llvm::StringSet<> names = [] {
-    llvm::StringSet<> list;
-    auto add = [&](StringRef dialect, StringRef operations) {
+  // Whether each also takes vectors.
+  static const llvm::StringMap<bool> names = [] {
+    llvm::StringMap<bool> list;
+    auto add = [&](StringRef dialect, bool takesVectors, StringRef operations) {
       for (StringRef name : llvm::split(operations, ' '))
-        list.insert((dialect + "." + name).str());
+        list[(dialect + "." + name).str()] = takesVectors;
     };
-    add("affine", "apply for if yield");
-    add("scf", "if yield");
-    add("arith", "addf addi andi cmpi constant divf divsi extf extui "
-                 "index_cast maximumf minimumf mulf muli ori remsi select subf "
-                 "subi");
-    add("llvm", "add and fadd fcmp fdiv fmul fneg fptosi fsub icmp "
-                "intr.maximum intr.maxnum intr.minimum intr.minnum intr.smax "
-                "mlir.constant mul or sdiv select sext shl srem sub trunc udiv "
-                "urem zext");
+    add("affine", true, "apply for if yield");
+    add("scf", true, "if yield");
+    add("arith", true,
+        "addf addi andi cmpi constant divf divsi extf extui maximumf minimumf "
+        "mulf muli ori remsi select subf subi");
+    add("arith", false, "index_cast");
+    add("llvm", true,
+        "add alloca and fadd fcmp fmul fneg fptosi getelementptr icmp "
+        "intr.memset intr.smax intr.vector.reduce.add load mlir.addressof "
+        "mlir.constant mul or sdiv select sext shl srem store sub trunc udiv "
+        "urem zext");
+    add("llvm", false,
+        "fdiv fsub intr.fmuladd intr.maximum intr.maxnum intr.minimum "
+        "intr.minnum");
     return list;
   }();
-  return names.contains(op->getName().getStringRef());
+  if (isa<UnrealizedConversionCastOp>(op))
+    return op->getNumOperands() == 1 && op->getNumResults() == 1 &&
+           op->getOperand(0).getType().isIntOrIndex() &&
+           arith::IndexCastOp::areCastCompatible(op->getOperandTypes(),
+                                                 op->getResultTypes());
+  auto known = names.find(op->getName().getStringRef());
+  return known != names.end() &&
+         (known->second ||
+          llvm::none_of(op->getResultTypes(), llvm::IsaPred<ShapedType>));
 }
 
 bool polyperfect::isXorOrExtremum(Operation *op) {
@@ -71,8 +85,15 @@ private:
   Value emit(Operands... operands) {
     return create<Op>(builder, op->getLoc(), operands...);
   }
+  /// An attribute of type `index` has 64 bits, whatever the target's width.
+  Value constant(const APInt &value) {
+    unsigned bits =
+        type.isIndex() ? IndexType::kInternalStorageBitWidth : widthOf(type);
+    return emit<arith::ConstantOp>(
+        builder.getIntegerAttr(type, value.sextOrTrunc(bits)));
+  }
   Value constant(int64_t value) {
-    return emit<arith::ConstantOp>(builder.getIntegerAttr(type, value));
+    return constant(APInt(64, value, /*isSigned=*/true));
   }
   Value compare(Predicate predicate, Value a, Value b) {
     return emit<arith::CmpIOp>(predicate, a, b);
@@ -84,15 +105,13 @@ private:
     return integer.isIndex() ? getIndexWidth(op)
                              : integer.getIntOrFloatBitWidth();
   }
+  /// In the width of the type, if constants can fill that.
   std::optional<APInt> getConstantOperand() const {
     APInt value;
-    if (!matchPattern(op->getOperand(1), m_ConstantInt(&value)))
+    if (!matchPattern(op->getOperand(1), m_ConstantInt(&value)) ||
+        value.getBitWidth() < widthOf(type))
       return std::nullopt;
-    return value;
-  }
-  /// Whether 2^`exponent` is a positive number of the type.
-  bool isPositivePower(uint64_t exponent) const {
-    return widthOf(type) <= 64 && exponent < widthOf(type) - 1;
+    return value.trunc(widthOf(type));
   }
 
   Value buildXorOrExtremum() {
@@ -132,35 +151,45 @@ private:
 
   /// With the low bits cleared, the division is exact and cannot round to zero.
   Value shiftRight(unsigned amount, bool isSigned) {
-    int64_t power = int64_t(1) << amount;
-    Value high = emit<arith::AndIOp>(op->getOperand(0), constant(-power));
+    Value value = op->getOperand(0);
+    unsigned width = widthOf(type);
+    if (amount == 0)
+      return value;
+    // That power of two is negative.
+    if (amount == width - 1) {
+      Value zero = constant(0),
+            isNegative = compare(Predicate::slt, value, zero);
+      return emit<arith::SelectOp>(isNegative, constant(isSigned ? -1 : 1),
+                                   zero);
+    }
+    APInt power = APInt::getOneBitSet(width, amount);
+    Value high = emit<arith::AndIOp>(value, constant(-power));
     Value shifted = emit<arith::DivSIOp>(high, constant(power));
-    if (isSigned || amount == 0)
+    if (isSigned)
       return shifted;
-    uint64_t mask = llvm::maskTrailingOnes<uint64_t>(widthOf(type) - amount);
-    return emit<arith::AndIOp>(shifted, constant(int64_t(mask)));
+    return emit<arith::AndIOp>(
+        shifted, constant(APInt::getLowBitsSet(width, width - amount)));
   }
 
   Value buildShift() {
     std::optional<APInt> amount = getConstantOperand();
-    if (!amount || !isPositivePower(amount->getLimitedValue()))
+    if (!amount || amount->uge(widthOf(type)))
       return nullptr;
     unsigned bits = amount->getZExtValue();
     if (isa<arith::ShLIOp>(op))
-      return emit<arith::MulIOp>(op->getOperand(0),
-                                 constant(int64_t(1) << bits));
+      return emit<arith::MulIOp>(
+          op->getOperand(0),
+          constant(APInt::getOneBitSet(widthOf(type), bits)));
     return shiftRight(bits, isa<arith::ShRSIOp>(op));
   }
 
   Value buildUnsignedDivision() {
     std::optional<APInt> divisor = getConstantOperand();
-    if (!divisor || !divisor->isPowerOf2() ||
-        !isPositivePower(divisor->logBase2()))
+    if (!divisor || !divisor->isPowerOf2())
       return nullptr;
     if (isa<arith::DivUIOp>(op))
       return shiftRight(divisor->logBase2(), /*isSigned=*/false);
-    return emit<arith::AndIOp>(op->getOperand(0),
-                               constant(divisor->getSExtValue() - 1));
+    return emit<arith::AndIOp>(op->getOperand(0), constant(*divisor - 1));
   }
 
   /// `divsi` rounds to zero, and the remainder has the sign of the dividend.
