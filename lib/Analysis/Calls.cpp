@@ -36,24 +36,48 @@ static SmallVector<Value> getMemRefs(ValueRange values) {
 Calls::Calls(Operation *op) {
   SymbolTableCollection tables;
   bool isModule = !isa<FunctionOpInterface>(op);
-  op->walk([&](Operation *call) {
-    SymbolRefAttr name = getCalleeName(call);
-    if (!name || (!isModule && !isa<FlatSymbolRefAttr>(name)))
-      return;
+  auto lookUp = [&](Operation *user, SymbolRefAttr name) {
     // A table for each function would take quadratic time.
-    Operation *callee = isModule
-                            ? tables.lookupNearestSymbolFrom(call, name)
-                            : SymbolTable::lookupNearestSymbolFrom(call, name);
-    if (auto function = dyn_cast_if_present<FunctionOpInterface>(callee))
-      calls.push_back(
-          {call, call->getParentOfType<FunctionOpInterface>(), function});
+    Operation *symbol = isModule ? tables.lookupNearestSymbolFrom(user, name)
+                        : isa<FlatSymbolRefAttr>(name)
+                            ? SymbolTable::lookupNearestSymbolFrom(user, name)
+                            : nullptr;
+    return dyn_cast_if_present<FunctionOpInterface>(symbol);
+  };
+  auto addCall = [&](Operation *call, FunctionOpInterface callee) {
+    calls.push_back(
+        {call, call->getParentOfType<FunctionOpInterface>(), callee});
+    callees[call] = callee;
+  };
+  SmallVector<CallOpInterface> unresolved;
+  SmallVector<FunctionOpInterface> addressed;
+  op->walk([&](Operation *inner) {
+    if (SymbolRefAttr name = getCalleeName(inner)) {
+      if (FunctionOpInterface callee = lookUp(inner, name))
+        addCall(inner, callee);
+    } else if (auto call = dyn_cast<CallOpInterface>(inner)) {
+      unresolved.push_back(call);
+    } else if (inner->getNumResults() == 0 && inner->getNumOperands() > 1 &&
+               isMemRef(inner->getOperand(0)) && asElementAccess(inner) &&
+               asElementAccess(inner)->stored) {
+      stored.push_back(inner->getOperand(0));
+    } else if (inner->getNumResults() == 1 &&
+               isa<FunctionType>(inner->getResult(0).getType()) &&
+               matchPattern(inner->getResult(0), m_Constant(&name))) {
+      if (FunctionOpInterface function = lookUp(inner, name))
+        addressed.push_back(function);
+    }
   });
+  for (CallOpInterface call : unresolved)
+    for (FunctionOpInterface callee : addressed)
+      if (llvm::equal(callee.getArgumentTypes(),
+                      call.getArgOperands().getTypes()))
+        addCall(call, callee);
   findConvergentCallees(/*readsBodies=*/isModule);
   if (isModule) {
     findOverlaps();
     findDistinct(op);
   }
-  calls.clear();
 }
 
 static bool isMarkedConvergent(Operation *function) {
@@ -90,8 +114,11 @@ bool Calls::callsConvergent(Operation *op) const {
 
 /// The buffers that `memref` may come from, as far as its function shows. An
 /// operation that is no view or allocation may give any memref that goes into
-/// it, or that its regions yield.
-static SmallVector<Buffer> findSources(Value memref) {
+/// it, that its regions yield, or that was stored. A call may return a global.
+SmallVector<Buffer> Calls::findSources(Value memref) const {
+  auto functionOf = [](Value value) {
+    return value.getParentRegion()->getParentOfType<FunctionOpInterface>();
+  };
   SmallVector<Buffer> sources;
   llvm::SetVector<Value> open;
   open.insert(memref);
@@ -107,13 +134,18 @@ static SmallVector<Buffer> findSources(Value memref) {
           owner->getOperand(cast<OpResult>(buffer.root).getResultNumber()));
       continue;
     }
-    sources.push_back(buffer);
+    if (buffer.origin == Origin::Global ||
+        functionOf(buffer.root) == functionOf(memref))
+      sources.push_back(buffer);
     if (buffer.origin != Origin::Unknown)
       continue;
     if (!owner)
       owner = buffer.root.getParentRegion()->getParentOp();
     follow(owner);
-    for (Region &region : owner->getRegions())
+    if (asElementAccess(owner))
+      open.insert(stored.begin(), stored.end());
+    for (Region &region :
+         (callees.contains(owner) ? callees.at(owner) : owner)->getRegions())
       for (Block &block : region)
         if (!block.empty())
           follow(&block.back());

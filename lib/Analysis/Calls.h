@@ -1,6 +1,8 @@
 #ifndef POLYPERFECT_LIB_ANALYSIS_CALLS_H
 #define POLYPERFECT_LIB_ANALYSIS_CALLS_H
 
+#include "Analysis/Effects.h"
+
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "llvm/ADT/DenseSet.h"
 
@@ -38,10 +40,17 @@ private:
   void findConvergentCallees(bool readsBodies);
   void findOverlaps();
   void findDistinct(mlir::Operation *module);
+  llvm::SmallVector<Buffer> findSources(mlir::Value memref) const;
   bool passesOverlap(const Call &call,
                      const llvm::DenseSet<const void *> &passed) const;
 
+  /// Only the constructor uses these.
+  /// @{
   llvm::SmallVector<Call> calls;
+  llvm::DenseMap<mlir::Operation *, mlir::Operation *> callees;
+  /// The memrefs that are themselves stored to memory.
+  llvm::SmallVector<mlir::Value> stored;
+  /// @}
   llvm::DenseSet<mlir::Operation *> distinct;
   llvm::DenseMap<mlir::Operation *, mlir::LocationAttr> overlapping;
   /// By name, since a draft holds copies of the calls.

@@ -89,7 +89,14 @@ ScratchCell polyperfect::allocateCell(OpBuilder &builder, Operation *nest,
                                       Type type) {
   auto cellType = MemRefType::get({1}, type);
   AffineMap first = builder.getConstantAffineMap(0);
-  Operation *place = findStackPlace(nest);
+  auto vector = dyn_cast<VectorType>(type);
+  bool isLarge = vector && (vector.isScalable() ||
+                            vector.getNumElements() *
+                                    (vector.getElementType().isIntOrFloat()
+                                         ? vector.getElementTypeBitWidth()
+                                         : 64) >
+                                8 * kMaxNewStackBytes);
+  Operation *place = isLarge ? nullptr : findStackPlace(nest);
   if (!place)
     return {allocateScratch(builder, nest->getLoc(), cellType), first};
   OpBuilder::InsertionGuard guard(builder);

@@ -8,6 +8,9 @@
 
 namespace polyperfect {
 
+/// The stack that a path may need beyond the input's: a few scalars.
+inline constexpr int64_t kMaxNewStackBytes = 128;
+
 /// One element of a buffer, as the operands of an affine load or store.
 struct ScratchCell {
   mlir::Value buffer;

@@ -52,7 +52,7 @@ namespace {
 
 class DatapathReader {
 public:
-  DatapathReader(const NestModel &model, const Code &code,
+  DatapathReader(const NestModel &model, const StatementCode &code,
                  const poly::Action &action)
       : model(model), code(code), action(action) {
     for (auto [op, position] : code.accessors)
@@ -138,7 +138,7 @@ private:
   }
 
   const NestModel &model;
-  const Code &code;
+  const StatementCode &code;
   const poly::Action &action;
   poly::Datapath datapath;
   /// For each operation with effects, its positions in `Action::accesses`.

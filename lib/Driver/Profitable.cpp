@@ -60,14 +60,14 @@ public:
 
     ProfitableParts parts{{}, {whole.before, whole.before, whole.after}};
     poly::Cost &cost = *parts.estimates.after;
-    unsigned interval = 0;
+    unsigned ii = 0;
     for (Operation *child : children) {
       if (!tree.isMember(child))
         continue;
       ProfitableParts own = choose(cast<AffineForOp>(child), inner);
       const std::optional<poly::Cost> &before = own.estimates.before;
       const std::optional<poly::Cost> &after = own.estimates.after;
-      interval = std::max(interval, after.value_or(cost).interval);
+      ii = std::max(ii, after.value_or(cost).ii);
       if (!before || !after || after->cycles >= before->cycles)
         continue;
       llvm::append_range(parts.items, own.items);
@@ -76,8 +76,8 @@ public:
         cost.*figure =
             std::max(cost.*figure + (*after).*figure - (*before).*figure, 0.0);
     }
-    if (interval > 0)
-      cost.interval = interval;
+    if (ii > 0)
+      cost.ii = ii;
     // The counters of one parallel loop are perfected together or not at all.
     Operation *original = nest.getOriginal(loop);
     bool startsLoop =

@@ -30,7 +30,7 @@ static void append(std::string &code, Operation *op, AsmState &names) {
 static std::optional<Cost> toReport(const std::optional<poly::Cost> &cost) {
   if (!cost)
     return std::nullopt;
-  return Cost{cost->cycles, cost->trips, cost->launches, cost->interval};
+  return Cost{cost->cycles, cost->trips, cost->launches, cost->ii};
 }
 
 static void decide(const WorkItem &item, const Outcome &outcome, Nest &nest) {

@@ -40,7 +40,7 @@ DirectiveTracker::DirectiveTracker(RewriterBase &rewriter,
     if (auto others = loop->getAttrOfType<ArrayAttr>(kMergedNames))
       llvm::append_range(level.names, others);
     if (isPipelined(loop, request)) {
-      level.interval = loop->getDiscardableAttr(request.pipelineAttribute);
+      level.ii = loop->getDiscardableAttr(request.pipelineAttribute);
       level.rewind = loop->getDiscardableAttr(kRewind);
     }
     loop->setDiscardableAttr(level.tag, rewriter.getUnitAttr());
@@ -88,23 +88,22 @@ void DirectiveTracker::placeNames(ArrayRef<TaggedLoops> nests) {
 }
 
 /// Merged loops can keep only the longest of their intervals.
-void DirectiveTracker::placeInterval(const TaggedLoops &nest) {
-  auto lengthOf = [](Attribute interval) {
-    auto number = dyn_cast<IntegerAttr>(interval);
+void DirectiveTracker::placeII(const TaggedLoops &nest) {
+  auto lengthOf = [](Attribute ii) {
+    auto number = dyn_cast<IntegerAttr>(ii);
     return number ? number.getValue().getLimitedValue() : 0;
   };
   const Level *longest = nullptr;
   for (Operation *loop : nest)
     for (const Level &level : levels)
-      if (level.interval && loop->getDiscardableAttr(level.tag)) {
+      if (level.ii && loop->getDiscardableAttr(level.tag)) {
         loop->removeDiscardableAttr(request.pipelineAttribute);
         loop->removeDiscardableAttr(kRewind);
-        if (!longest || lengthOf(level.interval) > lengthOf(longest->interval))
+        if (!longest || lengthOf(level.ii) > lengthOf(longest->ii))
           longest = &level;
       }
   if (longest)
-    nest.back()->setDiscardableAttr(request.pipelineAttribute,
-                                    longest->interval);
+    nest.back()->setDiscardableAttr(request.pipelineAttribute, longest->ii);
   if (longest && longest->rewind)
     nest.back()->setDiscardableAttr(kRewind, longest->rewind);
 }
@@ -168,7 +167,7 @@ void DirectiveTracker::settleLevels(ArrayRef<Operation *> nests, bool areNew) {
         loop->removeDiscardableAttr(request.nameAttribute);
         loop->removeDiscardableAttr(kMergedNames);
       }
-      placeInterval(nest);
+      placeII(nest);
     }
     placeNames(tagged);
   }

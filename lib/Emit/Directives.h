@@ -31,7 +31,7 @@ private:
   struct Level {
     mlir::StringAttr tag;
     llvm::SmallVector<mlir::Attribute, 1> names;
-    mlir::Attribute interval, rewind;
+    mlir::Attribute ii, rewind;
   };
   /// The loops of one new band that have tags, outermost first.
   using TaggedLoops = llvm::SmallVector<mlir::Operation *>;
@@ -40,7 +40,7 @@ private:
   void settleLevels(llvm::ArrayRef<mlir::Operation *> nests, bool areNew);
   void unnameCopies(llvm::ArrayRef<mlir::Operation *> nests);
   void placeNames(llvm::ArrayRef<TaggedLoops> nests);
-  void placeInterval(const TaggedLoops &nest);
+  void placeII(const TaggedLoops &nest);
 
   mlir::RewriterBase &rewriter;
   const NestRequest &request;

@@ -120,7 +120,7 @@ void StatementWriter::redirectCells(const poly::Statement &statement,
 }
 
 void StatementWriter::write(const poly::Statement &statement) {
-  const Code &code = model.code[statement.action];
+  const StatementCode &code = model.code[statement.action];
   auto isReplacedCell = [&](Value input) {
     return llvm::any_of(code.cellAccesses, [&](const auto &access) {
       return model.storageValues[access.second] == input &&

@@ -17,7 +17,7 @@ static std::variant<NestModel, Obstacle> readNest(Operation *root,
 }
 
 /// The last operation is the one that the others serve, such as a store.
-static Location locate(const Code &code) {
+static Location locate(const StatementCode &code) {
   return code.ops.empty() ? code.location : code.ops.back()->getLoc();
 }
 
@@ -72,7 +72,8 @@ static bool hasOperations(const NestModel &model,
     return op->getName().getStringRef() == name;
   };
   return std::equal(model.code.begin(), model.code.end(), names.begin(),
-                    names.end(), [&](const Code &code, const auto &own) {
+                    names.end(),
+                    [&](const StatementCode &code, const auto &own) {
                       return std::equal(code.ops.begin(), code.ops.end(),
                                         own.begin(), own.end(), isNamed);
                     });

@@ -74,7 +74,7 @@ void BandModel::splitBody(uint64_t maxOperations) {
     node = inner == node->children.end() ? &node->children.front() : &*inner;
   }
   const poly::Statement &body = node->statement;
-  const Code &code = model->code[body.action];
+  const StatementCode &code = model->code[body.action];
 
   DenseSet<Operation *> uncertain(code.uncertainAccessors.begin(),
                                   code.uncertainAccessors.end());
@@ -123,7 +123,7 @@ Overlap BandModel::findOverlap(const BandAccess &a, const BandAccess &b) {
        (a.getSubscripts() && a.getSubscripts() == b.getSubscripts())))
     return Overlap::Always;
   if (model && !dependences->mayConflict(*a.site, *b.site, loops.size(),
-                                         poly::Hazard::Any))
+                                         poly::ConflictKind::Any))
     return Overlap::Never;
   return shareMemRef && hasDistinctCells(a) ? Overlap::IfEqual
                                             : Overlap::Unknown;
@@ -145,7 +145,7 @@ Overlap BandModel::compare(const BandAccess &a, const BandAccess &b) {
 
 bool BandModel::areExclusive(const BandAccess &a, const BandAccess &b) try {
   return model && !dependences->mayConflict(*a.site, *b.site, loops.size(),
-                                            poly::Hazard::Any);
+                                            poly::ConflictKind::Any);
 } catch (const poly::InternalError &) {
   error = std::current_exception();
   return false;

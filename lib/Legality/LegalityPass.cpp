@@ -6,7 +6,7 @@
 #include "Analysis/Threads.h"
 #include "Backstop.h"
 #include "Driver/ImportSchedules.h"
-#include "Legality/Hazards.h"
+#include "Legality/SinkingFaults.h"
 #include "Legality/Sizes.h"
 #include "Model/Imperfections.h"
 #include "Validate/Interpret/Refutation.h"
@@ -60,7 +60,7 @@ static StringRef explain(Cause cause) {
 
 /// isl counts a pivot as one operation, but projecting out divisions multiplies
 /// their divisors again and again. So the quota falls with their bits.
-static uint64_t weighBudget(const Band &band, uint64_t maxOperations) {
+static uint64_t weighBudget(const LoopChain &band, uint64_t maxOperations) {
   llvm::SmallDenseSet<AffineExpr> divisions;
   uint64_t bits = 0;
   auto visit = [&](AffineExpr expr) {
@@ -102,7 +102,7 @@ public:
 
   void run() {
     SmallVector<Obstacle> forks;
-    for (Band &band : findBands(copy.get(), forks)) {
+    for (LoopChain &band : findBands(copy.get(), forks)) {
       Location location = band.front().getLoc();
       Finding finding = check(band);
       InFlightDiagnostic remark = emitRemark(location) << finding.verdict;
@@ -114,7 +114,7 @@ public:
   }
 
 private:
-  Finding check(Band &band) {
+  Finding check(LoopChain &band) {
     bool isPerfect = true;
     for (const Statement &statement : findStatements(band)) {
       if (statement.position == Position::Body)
@@ -138,7 +138,7 @@ private:
           try {
             isl.withinBudget([&] {
               SinkingModel model(band, request, isl);
-              finding = report(model, findHazards(model, *variables));
+              finding = report(model, findSinkingFaults(model, *variables));
             });
           } catch (const poly::Overflow &overflow) {
             throw poly::Refusal(overflow.what());
@@ -147,22 +147,22 @@ private:
     return failure ? Finding{cannotTell(*failure)} : finding;
   }
 
-  Finding report(SinkingModel &model, const std::vector<Hazard> &hazards) {
+  Finding report(SinkingModel &model, const std::vector<SinkingFault> &faults) {
     Finding finding{"simple sinking is legal for all sizes", {}};
-    if (hazards.empty())
+    if (faults.empty())
       return finding;
     Sizes sizes(model);
     isl::set failing;
-    for (const Hazard &hazard : hazards) {
-      isl::set own = sizes.of(hazard.iterations);
+    for (const SinkingFault &fault : faults) {
+      isl::set own = sizes.of(fault.iterations);
       if (own.is_empty())
         continue;
       failing = failing.is_null() ? own : poly::coalesced(failing.unite(own));
-      isl::set iterations = model.getIsl().manage(isl_set_project_out(
-          hazard.iterations.copy(), isl_dim_set, hazard.depth,
-          model.getBand().size() - hazard.depth));
-      finding.notes.emplace_back(hazard.op->getLoc(),
-                                 explain(hazard.cause).str() + " in " +
+      isl::set iterations = model.getIsl().manage(
+          isl_set_project_out(fault.iterations.copy(), isl_dim_set, fault.depth,
+                              model.getBand().size() - fault.depth));
+      finding.notes.emplace_back(fault.op->getLoc(),
+                                 explain(fault.cause).str() + " in " +
                                      sizes.describe(sizes.attach(iterations)));
     }
     if (failing.is_null())
@@ -188,7 +188,7 @@ private:
     IRMapping mapping;
     OwningOpRef<FunctionOpInterface> sunk(
         cast<FunctionOpInterface>(copy.get()->clone(mapping)));
-    Band sunkBand;
+    LoopChain sunkBand;
     for (AffineForOp loop : band)
       sunkBand.push_back(
           cast<AffineForOp>(mapping.lookup(loop.getOperation())));

@@ -31,7 +31,7 @@ static std::string explainEnd(Operation *loop, ArrayRef<Operation *> children) {
          name(isa<AffineForOp>(loop) ? children.front() : loop);
 }
 
-static void addBands(Operation *loop, SmallVectorImpl<Band> &bands,
+static void addBands(Operation *loop, SmallVectorImpl<LoopChain> &bands,
                      SmallVectorImpl<Obstacle> &forks) {
   NestRequest request;
   request.loops = LoopKinds::Affine;
@@ -54,15 +54,15 @@ static void addBands(Operation *loop, SmallVectorImpl<Band> &bands,
     addBands(child, bands, forks);
 }
 
-SmallVector<Band> legality::findBands(Operation *op,
-                                      SmallVectorImpl<Obstacle> &forks) {
-  SmallVector<Band> bands;
+SmallVector<LoopChain> legality::findBands(Operation *op,
+                                           SmallVectorImpl<Obstacle> &forks) {
+  SmallVector<LoopChain> bands;
   for (Operation *loop : findChildLoops(op))
     addBands(loop, bands, forks);
   return bands;
 }
 
-static void addStatements(const Band &band, unsigned level,
+static void addStatements(const LoopChain &band, unsigned level,
                           SmallVectorImpl<Statement> &statements) {
   bool isLast = level + 1 == band.size();
   Position position = isLast ? Position::Body : Position::Prologue;
@@ -79,13 +79,13 @@ static void addStatements(const Band &band, unsigned level,
   }
 }
 
-SmallVector<Statement> legality::findStatements(const Band &band) {
+SmallVector<Statement> legality::findStatements(const LoopChain &band) {
   SmallVector<Statement> statements;
   addStatements(band, 0, statements);
   return statements;
 }
 
-std::optional<SmallVector<Value>> legality::demoteIterArgs(Band &band) {
+std::optional<SmallVector<Value>> legality::demoteIterArgs(LoopChain &band) {
   for (AffineForOp loop : band)
     if (!llvm::all_of(loop.getResultTypes(), MemRefType::isValidElementType))
       return std::nullopt;
@@ -166,7 +166,7 @@ static Value buildEndTest(OpBuilder &builder, AffineForOp loop,
                                loop.getInductionVar(), end);
 }
 
-LogicalResult legality::sinkSimply(const Band &band) {
+LogicalResult legality::sinkSimply(const LoopChain &band) {
   SmallVector<Statement> statements = findStatements(band);
   for (AffineForOp loop : llvm::drop_begin(band)) {
     OpBuilder builder(loop);

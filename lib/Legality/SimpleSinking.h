@@ -11,12 +11,12 @@
 namespace polyperfect::legality {
 
 /// A maximal chain of loops in which each but the last has one child loop.
-using Band = llvm::SmallVector<mlir::affine::AffineForOp>;
+using LoopChain = llvm::SmallVector<mlir::affine::AffineForOp>;
 
 /// The bands of two or more loops in `op`, in the order of the text. Of each
 /// imperfect loop that is none of their outer loops, `forks` gets the reason.
-llvm::SmallVector<Band> findBands(mlir::Operation *op,
-                                  llvm::SmallVectorImpl<Obstacle> &forks);
+llvm::SmallVector<LoopChain> findBands(mlir::Operation *op,
+                                       llvm::SmallVectorImpl<Obstacle> &forks);
 
 enum class Position : int8_t { Prologue = -1, Body = 0, Epilogue = 1 };
 
@@ -35,16 +35,16 @@ struct Statement {
 };
 
 /// The statements of `band`, in the order of the text.
-llvm::SmallVector<Statement> findStatements(const Band &band);
+llvm::SmallVector<Statement> findStatements(const LoopChain &band);
 
 /// Turns the `iter_args` of `band` into cells, so that setting one is a store,
 /// and returns those that are dead after the band. Fails, changing nothing, if
 /// no memref can hold one.
-std::optional<llvm::SmallVector<mlir::Value>> demoteIterArgs(Band &band);
+std::optional<llvm::SmallVector<mlir::Value>> demoteIterArgs(LoopChain &band);
 
 /// Sinks `band`, which has no `iter_args`. Fails if a bound cannot be computed
 /// without the statements.
-mlir::LogicalResult sinkSimply(const Band &band);
+mlir::LogicalResult sinkSimply(const LoopChain &band);
 
 } // namespace polyperfect::legality
 

@@ -11,7 +11,7 @@ using namespace polyperfect::legality;
 using poly::Condition;
 using poly::Expr;
 
-SinkingModel::SinkingModel(const Band &band, const NestRequest &request,
+SinkingModel::SinkingModel(const LoopChain &band, const NestRequest &request,
                            const poly::IslContext &isl)
     : band(band), isl(isl), reader(band.front()),
       dependences(model.scop, parameters, /*maxOperations=*/0) {

@@ -32,10 +32,10 @@ struct ModelledStatement : Statement {
 class SinkingModel {
 public:
   /// `band` has no `iter_args`. Throws a `Refusal` if a bound cannot be read.
-  SinkingModel(const Band &band, const NestRequest &request,
+  SinkingModel(const LoopChain &band, const NestRequest &request,
                const poly::IslContext &isl);
 
-  const Band &getBand() const { return band; }
+  const LoopChain &getBand() const { return band; }
   const poly::IslContext &getIsl() const { return isl; }
   unsigned getNumAround() const { return model.scop.enclosing.size(); }
   llvm::ArrayRef<Symbol> getSymbols() const { return reader.getSymbols(); }
@@ -80,7 +80,7 @@ private:
   poly::Expr separate(const poly::Expr &expr) const;
   isl::space getSpace(unsigned rank) const;
 
-  Band band;
+  LoopChain band;
   const poly::IslContext &isl;
   IndexReader reader;
   NestModel model;

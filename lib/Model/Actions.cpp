@@ -45,7 +45,7 @@ unsigned ActionBuilder::storageFor(const Buffer &buffer) {
   return known->second;
 }
 
-Kind ActionBuilder::classify(const Code &code) const {
+Kind ActionBuilder::classify(const StatementCode &code) const {
   if (code.isCandidate) {
     // What is computed at its use must keep its domain, as a load does.
     Operation *op = code.ops.front();
@@ -93,7 +93,7 @@ void ActionBuilder::addRead(Value value, poly::Action &action) {
         {known->second, /*reads=*/true, /*writes=*/false});
 }
 
-void ActionBuilder::addUses(Code &code, poly::Action &action) {
+void ActionBuilder::addUses(StatementCode &code, poly::Action &action) {
   llvm::SmallDenseSet<Value, 8> seen;
   auto use = [&](Value value) {
     bool isInput = owners.count(value.getDefiningOp()) ||
@@ -154,7 +154,7 @@ std::pair<poly::Access, bool> ActionBuilder::readAccess(const Effect &effect,
   return {std::move(access), isCertain};
 }
 
-void ActionBuilder::addEffects(Operation *op, Code &code,
+void ActionBuilder::addEffects(Operation *op, StatementCode &code,
                                poly::Action &action) {
   for (const Effect &effect : collectEffects(op)) {
     auto [access, isCertain] = readAccess(effect, op);
@@ -167,7 +167,7 @@ void ActionBuilder::addEffects(Operation *op, Code &code,
   }
 }
 
-bool ActionBuilder::mayTrap(const Code &code) const {
+bool ActionBuilder::mayTrap(const StatementCode &code) const {
   auto isComputedHere = [&](Value value) {
     return model.rematerialized.lookup(value) == Rematerialization::AtUse;
   };
@@ -177,7 +177,7 @@ bool ActionBuilder::mayTrap(const Code &code) const {
 }
 
 void ActionBuilder::addProgress() {
-  auto stops = llvm::map_to_vector(model.code, [](const Code &code) {
+  auto stops = llvm::map_to_vector(model.code, [](const StatementCode &code) {
     return llvm::any_of(code.ops, mayNotReturn);
   });
   if (!llvm::is_contained(stops, true))
@@ -192,7 +192,7 @@ void ActionBuilder::addProgress() {
 }
 
 /// Only the plan can tell whether the body of a leaf gets a guard.
-void ActionBuilder::markConvergence(const Code &code,
+void ActionBuilder::markConvergence(const StatementCode &code,
                                     poly::Action &action) const {
   for (Operation *op : code.ops) {
     Operation *convergent = findConvergent(op, request.calls);
@@ -207,7 +207,7 @@ void ActionBuilder::markConvergence(const Code &code,
   }
 }
 
-unsigned ActionBuilder::add(Code code, unsigned depth, bool isStart) {
+unsigned ActionBuilder::add(StatementCode code, unsigned depth, bool isStart) {
   unsigned number = model.code.size();
   poly::Action action{isStart ? Kind::Start : classify(code)};
   // What these write is read only where the predicates hold.

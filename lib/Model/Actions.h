@@ -23,7 +23,7 @@ public:
 
   /// Returns the number of the new action, which has `depth` loops around it.
   /// Actions must come in the order of the text.
-  unsigned add(Code code, unsigned depth, bool isStart);
+  unsigned add(StatementCode code, unsigned depth, bool isStart);
 
   /// `effect`, of an operation in `top`, as an access; and whether it happens
   /// wherever its condition holds.
@@ -35,12 +35,13 @@ public:
   void addProgress();
 
 private:
-  bool mayTrap(const Code &code) const;
-  void markConvergence(const Code &code, poly::Action &action) const;
-  poly::Action::Kind classify(const Code &code) const;
-  void addUses(Code &code, poly::Action &action);
+  bool mayTrap(const StatementCode &code) const;
+  void markConvergence(const StatementCode &code, poly::Action &action) const;
+  poly::Action::Kind classify(const StatementCode &code) const;
+  void addUses(StatementCode &code, poly::Action &action);
   void addRead(mlir::Value value, poly::Action &action);
-  void addEffects(mlir::Operation *op, Code &code, poly::Action &action);
+  void addEffects(mlir::Operation *op, StatementCode &code,
+                  poly::Action &action);
   unsigned storageFor(const Buffer &buffer);
 
   NestModel &model;

@@ -6,8 +6,8 @@ using namespace polyperfect;
 /// Dependence tests are quadratic in the statements.
 static constexpr size_t kMaxPartsOfLeaf = 8;
 
-SmallVector<Piece, 1> polyperfect::splitLeaf(const Piece &body) {
-  SmallVector<Piece, 1> parts = {{body.location}};
+SmallVector<StatementOps, 1> polyperfect::splitLeaf(const StatementOps &body) {
+  SmallVector<StatementOps, 1> parts = {{body.location}};
   // The last operation that uses a result of those so far.
   Operation *reach = nullptr;
   for (Operation *op : body.ops) {

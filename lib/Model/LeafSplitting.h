@@ -8,7 +8,7 @@ namespace polyperfect {
 /// Cuts `body`, that of an innermost loop, wherever no value passes from the
 /// operations before to those after. A schedule can then give the parts
 /// different loops. The transfers stay with the last part.
-llvm::SmallVector<Piece, 1> splitLeaf(const Piece &body);
+llvm::SmallVector<StatementOps, 1> splitLeaf(const StatementOps &body);
 
 } // namespace polyperfect
 

@@ -6,6 +6,7 @@
 #include "Model/Reach.h"
 #include "polyperfect/Perfection.h"
 
+#include "Build/Scratch.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Interfaces/DataLayoutInterfaces.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -15,7 +16,6 @@ using namespace polyperfect;
 
 /// This much may be allocated where the input allocated nothing: a few scalars
 /// for each nest on the stack, and one buffer on the heap.
-static constexpr double kMaxSpeculatedStackBytes = 128;
 static constexpr double kMaxSpeculatedHeapBytes = 1 << 28;
 
 /// What `op` allocates if its dynamic sizes are 0; infinite if that is unknown.
@@ -63,7 +63,7 @@ static bool isOncePerCall(Operation *op) {
 bool polyperfect::fitsOnStack(Operation *alloca, Operation *place,
                               double &stackBytes) {
   double bytes = stackBytes + getStaticBytes(alloca);
-  if (bytes > kMaxSpeculatedStackBytes || !isOncePerCall(place))
+  if (bytes > kMaxNewStackBytes || !isOncePerCall(place))
     return false;
   stackBytes = bytes;
   return true;

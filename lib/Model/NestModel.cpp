@@ -10,6 +10,7 @@
 
 #include "Model/Claims.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Matchers.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
@@ -27,6 +28,24 @@ static void limit(size_t count, unsigned most, StringRef what, Location place) {
 static std::optional<bool> mayFailOften(Operation *branch) {
   auto mark = branch->getAttrOfType<BoolAttr>(kBoundGuard);
   return mark ? std::optional(mark.getValue()) : std::nullopt;
+}
+
+static bool areRelated(ArrayRef<Symbol> symbols) {
+  // For each value that goes into a symbol, that symbol.
+  DenseMap<Value, const Symbol *> users;
+  for (const Symbol &symbol : symbols)
+    for (SmallVector<Value> open = {symbol.value}; !open.empty();) {
+      Value value = open.pop_back_val();
+      if (!value || !value.getType().isIntOrIndex() ||
+          matchPattern(value, m_Constant()))
+        continue;
+      auto [user, isNew] = users.try_emplace(value, &symbol);
+      if (user->second != &symbol)
+        return true;
+      if (Operation *op = value.getDefiningOp(); op && isNew && isPure(op))
+        llvm::append_range(open, op->getOperands());
+    }
+  return false;
 }
 
 namespace {
@@ -55,6 +74,7 @@ public:
       model.scop.intervals.push_back(symbol.range);
     if (!model.scop.parallelism.empty())
       model.scop.parallelism.resize(model.loops.size());
+    model.scop.areParametersRelated = areRelated(model.symbols);
     model.anchor = reader.getAnchor();
     llvm::append_range(model.flagged, bounds.getFlagged());
     actions.addProgress();
@@ -85,32 +105,32 @@ private:
     return needed;
   }
 
-  void addStatement(Piece piece, Nodes &nodes, bool isStart = false) {
+  void addStatement(StatementOps piece, Nodes &nodes, bool isStart = false) {
     limit(model.code.size() + 1, poly::kMaxStatements, "statements",
           piece.location);
     limit(reader.getSymbols().size(), poly::kMaxParameters, "symbols",
           piece.location);
-    Code code(std::move(piece));
+    StatementCode code(std::move(piece));
     code.predicates = predicates;
     nodes.emplace_back(
         poly::Statement{actions.add(std::move(code), depth, isStart),
                         poly::loopCounters(depth)});
   }
 
-  void addLeafBody(Piece body, Nodes &nodes) {
+  void addLeafBody(StatementOps body, Nodes &nodes) {
     if (!granularity.splitsLeaves)
       return addStatement(std::move(body), nodes);
-    for (Piece &piece : splitLeaf(body))
+    for (StatementOps &piece : splitLeaf(body))
       addStatement(std::move(piece), nodes);
   }
 
-  void endRun(Piece &run, Operation *consumer, Nodes &nodes) {
-    for (Piece &piece : splitIntoStatements(run, consumer))
+  void endRun(StatementOps &run, Operation *consumer, Nodes &nodes) {
+    for (StatementOps &piece : splitIntoStatements(run, consumer))
       addStatement(std::move(piece), nodes);
     run = {run.location};
   }
 
-  void addToRun(Operation *op, Piece &run) {
+  void addToRun(Operation *op, StatementOps &run) {
     if (hoistedFrees.contains(op))
       return;
     std::optional<Rematerialization> rematerialization =
@@ -129,7 +149,7 @@ private:
       model.rematerialized[result] = *rematerialization;
   }
 
-  void addChildLoop(AffineForOp loop, Piece &run, Nodes &nodes) {
+  void addChildLoop(AffineForOp loop, StatementOps &run, Nodes &nodes) {
     for (auto [argument, first] :
          llvm::zip(loop.getRegionIterArgs(), loop.getInits()))
       if (!model.registers.count(argument) &&
@@ -220,7 +240,7 @@ private:
   Nodes readBlock(Block &block, ValueRange targets) {
     Nodes nodes;
     Operation *yield = block.getTerminator();
-    Piece run{yield->getLoc()};
+    StatementOps run{yield->getLoc()};
     for (Operation &op : block.without_terminator()) {
       if (isPromotedStart(&op)) {
         addStatement({op.getLoc(), {&op}}, nodes, /*isStart=*/true);
@@ -301,7 +321,7 @@ private:
         return hasSymbolicSize(user->getResult(0));
       return isa<memref::DimOp>(user) && mustStaySymbol(user->getResult(0)) &&
              !model.rematerialized.count(user->getResult(0)) &&
-             llvm::none_of(model.code, [&](const Code &code) {
+             llvm::none_of(model.code, [&](const StatementCode &code) {
                return llvm::is_contained(code.invariantSizes,
                                          user->getResult(0));
              });
@@ -309,7 +329,7 @@ private:
   }
 
   void rejectCarriedSymbols() const {
-    for (const Code &code : model.code)
+    for (const StatementCode &code : model.code)
       for (Value input : code.inputs)
         if (model.registers.count(input) &&
             (mustStaySymbol(input) || hasSymbolicSize(input)))

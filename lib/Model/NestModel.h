@@ -16,8 +16,8 @@
 namespace polyperfect {
 
 /// The IR behind a `poly::Action`.
-struct Code : Piece {
-  explicit Code(Piece piece) : Piece(std::move(piece)) {}
+struct StatementCode : StatementOps {
+  explicit StatementCode(StatementOps piece) : StatementOps(std::move(piece)) {}
 
   /// Outermost first. The statement runs only if all of them hold.
   llvm::SmallVector<Predicate, 0> predicates;
@@ -49,7 +49,7 @@ struct NestModel {
   /// The position of each counter of the nest among those around it.
   llvm::DenseMap<mlir::Value, unsigned> levels;
   /// One for each action.
-  std::vector<Code> code;
+  std::vector<StatementCode> code;
   /// For each storage, the buffer or the first value that it holds; null for
   /// that of `Origin::Progress`.
   llvm::SmallVector<mlir::Value> storageValues;

@@ -29,8 +29,8 @@ static bool toleratesAnyOperands(Operation *op,
   return isSafeToSpeculate(op) && llvm::all_of(op->getOperands(), isTolerable);
 }
 
-SmallVector<Piece, 1> polyperfect::splitIntoStatements(const Piece &run,
-                                                       Operation *consumer) {
+SmallVector<StatementOps, 1>
+polyperfect::splitIntoStatements(const StatementOps &run, Operation *consumer) {
   size_t size = run.ops.size();
   llvm::SmallDenseMap<Operation *, size_t, 16> positions;
   SmallVector<bool> isCandidate(size);
@@ -56,7 +56,7 @@ SmallVector<Piece, 1> polyperfect::splitIntoStatements(const Piece &run,
 
   // Pure code that needs nothing from the run goes first, where it does not
   // come between statements that could share a guard.
-  SmallVector<Piece, 1> pieces;
+  SmallVector<StatementOps, 1> pieces;
   SmallVector<bool> isPlaced(size);
   auto isAvailable = [&](Value operand) {
     auto found = positions.find(operand.getDefiningOp());

@@ -11,7 +11,7 @@ struct Transfer {
 };
 
 /// The operations of one statement. The transfers come last, all at once.
-struct Piece {
+struct StatementOps {
   mlir::Location location;
   llvm::SmallVector<mlir::Operation *> ops = {};
   llvm::SmallVector<Transfer, 1> transfers = {};
@@ -25,8 +25,8 @@ struct Piece {
 /// Pure code and loads whose results leave the run stand alone, so that each
 /// can be repeated instead of carried. The rest is cut where nothing but memory
 /// joins the parts, so that dependences can treat them apart.
-llvm::SmallVector<Piece, 1> splitIntoStatements(const Piece &run,
-                                                mlir::Operation *consumer);
+llvm::SmallVector<StatementOps, 1>
+splitIntoStatements(const StatementOps &run, mlir::Operation *consumer);
 
 } // namespace polyperfect
 

@@ -99,7 +99,8 @@ private:
   void raiseAccess(Operation *op) {
     // The affine operations have no such promises.
     auto isNontemporal = op->getAttrOfType<BoolAttr>("nontemporal");
-    if (op->hasAttr("alignment") || (isNontemporal && isNontemporal.getValue()))
+    if (op->hasAttr("alignment") || mayUseStream(op) ||
+        (isNontemporal && isNontemporal.getValue()))
       return;
     ElementAccess access = *asElementAccess(op);
     SmallVector<Expr> subscripts;
@@ -320,11 +321,12 @@ private:
     bool follows = true;
     for (const Expr &bound :
          llvm::concat<const Expr>(dimension.lower, dimension.upper))
-      bound.forEachVariable([&](const Expr::Term &term) {
-        follows &=
-            reader.isAffine(Expr(term)) ||
-            steppedCounters.contains(reader.getParameter(term.number).value);
-      });
+      reader.ignoreWrapping(bound, dimension.counter.getType())
+          .forEachVariable([&](const Expr::Term &term) {
+            follows &= reader.isAffine(Expr(term)) ||
+                       steppedCounters.contains(
+                           reader.getParameter(term.number).value);
+          });
     return follows;
   }
 

@@ -157,7 +157,7 @@ private:
   }
 
   Statement describeStatement(unsigned action) const {
-    const Code &code = model.code[action];
+    const StatementCode &code = model.code[action];
     const InputTree::Site &site = input.sites[action];
     std::string name = poly::nameOf({action});
     std::vector<std::string> operations;

@@ -89,8 +89,8 @@ static Row toRow(const Guard &guard) {
 static Row toRow(const std::pair<const char *, Cost> &estimate) {
   const auto &[form, cost] = estimate;
   auto whole = polyperfect::poly::formatCount;
-  return {form, whole(cost.cycles), std::to_string(cost.interval),
-          whole(cost.trips), whole(cost.launches)};
+  return {form, whole(cost.cycles), std::to_string(cost.ii), whole(cost.trips),
+          whole(cost.launches)};
 }
 
 static Row toRow(const Loop &loop) {

@@ -171,7 +171,7 @@ private:
         json.attribute(key, std::isfinite(count)
                                 ? llvm::json::Value(std::round(count))
                                 : nullptr);
-      member("interval", cost.interval);
+      member("interval", cost.ii);
     });
   }
 

@@ -8,7 +8,7 @@
 
 namespace polyperfect::report {
 
-/// Writes the format that docs/reports.md describes.
+/// Writes the format that docs/schemas/report.json describes.
 void writeJson(llvm::ArrayRef<const Function *> functions,
                llvm::raw_ostream &out);
 

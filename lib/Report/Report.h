@@ -1,5 +1,6 @@
-// What a report says, as plain values that outlive the IR. docs/reports.md
-// explains each member. A text that is not known is empty.
+// What a report says, as plain values that outlive the IR.
+// docs/schemas/report.json explains each member. A text that is not known is
+// empty.
 #ifndef POLYPERFECT_LIB_REPORT_REPORT_H
 #define POLYPERFECT_LIB_REPORT_REPORT_H
 
@@ -109,7 +110,7 @@ struct Guard {
 
 struct Cost {
   double cycles, trips, launches;
-  unsigned interval;
+  unsigned ii;
 };
 
 struct Estimates {

@@ -4,7 +4,6 @@
 #include "Backstop.h"
 #include "Build/Branches.h"
 #include "Forms/Select.h"
-#include "Model/Claims.h"
 #include "Model/LoopTree.h"
 #include "polyhedral/Budget.h"
 
@@ -38,17 +37,17 @@ void polyperfect::convertGuards(RewriterBase &rewriter,
     convertToScfIfs(rewriter, band.back());
   else if (request.guardOp == GuardOp::Select &&
            convertToSelects(rewriter, band, request, GuardedStores::Branch))
-    dropIndependence(band.front());
+    withdrawClaims(band.front(), Claim::Independence);
 }
 
-void polyperfect::dropIndependence(Operation *root) {
-  root->walk([](Operation *loop) {
+void polyperfect::withdrawClaims(Operation *root, Claim claim) {
+  root->walk([&](Operation *loop) {
     if (!isLoop(loop))
       return;
     for (NamedAttribute attribute : loop->getDiscardableAttrs())
-      if (getClaim(attribute) == Claim::Independence)
+      if (getClaim(attribute) == claim)
         emitRemark(loop->getLoc(), explainDropping(attribute));
-    dropClaims(loop, Claim::Independence);
+    dropClaims(loop, claim);
   });
 }
 

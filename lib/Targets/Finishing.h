@@ -4,6 +4,7 @@
 
 #include "Driver/Target.h"
 
+#include "Model/Claims.h"
 #include "mlir/IR/PatternMatch.h"
 
 namespace polyperfect {
@@ -23,9 +24,9 @@ void convertGuards(mlir::RewriterBase &rewriter,
                    llvm::ArrayRef<mlir::affine::AffineForOp> band,
                    const NestRequest &request);
 
-/// Takes each claim of independence off the loops of the nest at `root`, with a
-/// remark.
-void dropIndependence(mlir::Operation *root);
+/// Takes each attribute that makes `claim` off the loops of the nest at `root`,
+/// with a remark.
+void withdrawClaims(mlir::Operation *root, Claim claim);
 
 /// Whether `distinct-args` could matter to the nest at `root`: nothing speaks
 /// against it, and the nest writes one argument and touches another.

@@ -14,7 +14,8 @@ BandProperties poly::findBandProperties(const PerfectNest &perfect,
   auto mayConflict = [&](unsigned numShared, const Condition &relation) {
     for (const Site &a : sites)
       for (const Site &b : sites)
-        if (dependences.mayConflict(a, b, numShared, Hazard::Shared, relation))
+        if (dependences.mayConflict(a, b, numShared, ConflictKind::Shared,
+                                    relation))
           return true;
     return false;
   };

@@ -30,13 +30,13 @@ std::vector<Site> poly::collectSites(const Node &node, Loops loops) {
 }
 
 bool Dependences::mayOverlap(const Access &a, const Access &b,
-                             Hazard hazard) const {
-  bool eitherWay = hazard == Hazard::Any || hazard == Hazard::Shared;
+                             ConflictKind kind) const {
+  bool eitherWay = kind == ConflictKind::Any || kind == ConflictKind::Shared;
   if (!(b.writes || (eitherWay && a.writes)) ||
-      (hazard == Hazard::ReadOverwritten && !a.reads))
+      (kind == ConflictKind::ReadOverwritten && !a.reads))
     return false;
   if (a.storage && a.storage == b.storage)
-    return hazard != Hazard::Shared || !scop.isPrivate(*a.storage);
+    return kind != ConflictKind::Shared || !scop.isPrivate(*a.storage);
   Storage anything{Origin::Unknown};
   const Storage &first = a.storage ? scop.storages[*a.storage] : anything;
   const Storage &other = b.storage ? scop.storages[*b.storage] : anything;
@@ -117,7 +117,7 @@ Dependences::listConflicts(const Site &a, const Site &b,
   for (const Access &first : scop.actions[a.statement->action].accesses)
     for (const Access &other : scop.actions[b.statement->action].accesses) {
       prover.getIsl().charge(1);
-      if (!mayOverlap(first, other, Hazard::Any))
+      if (!mayOverlap(first, other, ConflictKind::Any))
         continue;
       if (Condition same = pair.nameOneCell(first, other); !same.isNever())
         conflicts.push_back(
@@ -127,7 +127,7 @@ Dependences::listConflicts(const Site &a, const Site &b,
 }
 
 bool Dependences::mayConflict(const Site &a, const Site &b, unsigned numShared,
-                              Hazard hazard, const Condition &relation) {
+                              ConflictKind kind, const Condition &relation) {
   const std::vector<Access> &firsts =
       scop.actions[a.statement->action].accesses;
   const std::vector<Access> &others =
@@ -137,7 +137,7 @@ bool Dependences::mayConflict(const Site &a, const Site &b, unsigned numShared,
     return true;
   for (const Access &first : firsts)
     for (const Access &other : others)
-      if (mayOverlap(first, other, hazard) &&
+      if (mayOverlap(first, other, kind) &&
           mayMeet(a, first, b, other, numShared, relation))
         return true;
   return false;
@@ -147,15 +147,15 @@ bool Dependences::mayTouchSameCell(const Site &a, const Access &first,
                                    const Site &b, const Access &other,
                                    unsigned numShared,
                                    const Condition &relation) {
-  return mayOverlap(first, Access{other.storage}, Hazard::Any) &&
+  return mayOverlap(first, Access{other.storage}, ConflictKind::Any) &&
          mayMeet(a, first, b, other, numShared, relation);
 }
 
 bool Dependences::mayPrecede(const Site &a, const Site &b, unsigned numCommon,
                              bool isFirstInText) {
   for (unsigned level = scop.enclosing.size(); level < numCommon; ++level)
-    if (mayConflict(a, b, level, Hazard::Shared,
+    if (mayConflict(a, b, level, ConflictKind::Shared,
                     below(Expr::loop(level), second(level))))
       return true;
-  return isFirstInText && mayConflict(a, b, numCommon, Hazard::Shared);
+  return isFirstInText && mayConflict(a, b, numCommon, ConflictKind::Shared);
 }

@@ -21,7 +21,7 @@ struct Site {
 std::vector<Site> collectSites(const Node &node, Loops loops);
 
 /// Which pairs of accesses to one cell count.
-enum class Hazard : uint8_t {
+enum class ConflictKind : uint8_t {
   /// Either one writes.
   Any,
   /// Either one writes, and the storage is not private (`Scop::isPrivate`).
@@ -47,7 +47,7 @@ public:
   /// Whether there is a hazard between instances that are in the same iteration
   /// of the first `numShared` loops, and meet `relation`.
   bool mayConflict(const Site &a, const Site &b, unsigned numShared,
-                   Hazard hazard, const Condition &relation = {});
+                   ConflictKind kind, const Condition &relation = {});
 
   /// The same for one access of each statement, whatever they do to the cell.
   bool mayTouchSameCell(const Site &a, const Access &first, const Site &b,
@@ -78,7 +78,7 @@ public:
   Prover &getProver() { return prover; }
 
 private:
-  bool mayOverlap(const Access &a, const Access &b, Hazard hazard) const;
+  bool mayOverlap(const Access &a, const Access &b, ConflictKind kind) const;
   bool mayMeet(const Site &a, const Access &first, const Site &b,
                const Access &other, unsigned numShared,
                const Condition &relation);

@@ -65,8 +65,11 @@ Interval Ranges::of(const Expr &expr) const {
 bool Ranges::partsFit(const Expr &expr) const {
   return std::all_of(
       expr.terms().begin(), expr.terms().end(), [&](const Expr::Term &term) {
+        // Lowering negates by a product, and a symbol may be the least index.
+        bool isPlain = term.coefficient == 1 || (term.coefficient == -1 &&
+                                                 term.kind == Expr::Kind::Loop);
         return (!term.dividend || fits(*term.dividend)) &&
-               (std::abs(term.coefficient) == 1 || isWithin(Expr(term), index));
+               (isPlain || isWithin(Expr(term), index));
       });
 }
 

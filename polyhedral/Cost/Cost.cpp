@@ -20,6 +20,6 @@ std::string poly::describe(const Cost &cost) {
   std::string launches = formatCount(cost.launches);
   return formatCount(cost.cycles) + " cycles (" + trips +
          (trips == "1" ? " trip" : " trips") + ", interval " +
-         std::to_string(cost.interval) + ", " + launches +
+         std::to_string(cost.ii) + ", " + launches +
          (launches == "1" ? " launch)" : " launches)");
 }

@@ -18,13 +18,13 @@ struct Cost {
   /// Entries into perfect nests.
   double launches = 0;
   /// The longest initiation interval of any innermost loop.
-  unsigned interval = 0;
+  unsigned ii = 0;
 
   Cost &operator+=(const Cost &other) {
     cycles += other.cycles;
     trips += other.trips;
     launches += other.launches;
-    interval = std::max(interval, other.interval);
+    ii = std::max(ii, other.ii);
     return *this;
   }
 };

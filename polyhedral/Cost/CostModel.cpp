@@ -75,12 +75,11 @@ Cost CostModel::price(const Pipeline &pipeline, bool usesSelects, bool pads,
   BodyTiming timing = timeBody(pipeline, scop, usesSelects);
   // Each further branch routes all live values through it.
   unsigned routing = pads && timing.branches > 1 ? timing.branches - 1 : 0;
-  auto finish = [&](unsigned leastInterval) {
-    cost.interval = std::max(
-        leastInterval,
-        machine.interval(timing.operations, timing.recurrence) + routing);
-    cost.cycles = machine.cycles(cost.trips, cost.interval, cost.launches);
-    if (pads && (cost.interval > Machine::kMaxMappedInterval ||
+  auto finish = [&](unsigned leastII) {
+    cost.ii = std::max(
+        leastII, machine.ii(timing.operations, timing.recurrence) + routing);
+    cost.cycles = machine.cycles(cost.trips, cost.ii, cost.launches);
+    if (pads && (cost.ii > Machine::kMaxMappedII ||
                  timing.branches > Machine::kMaxMappedBranches))
       cost.cycles *= kPenaltyOfUnmappable;
     return cost;
@@ -92,10 +91,10 @@ Cost CostModel::price(const Pipeline &pipeline, bool usesSelects, bool pads,
                         /*wantsWorstOnly=*/true, /*forwards=*/pads};
   if (!pads) {
     query.cyclesNeeded = countCyclesNeeded(timing);
-    query.interval = cost.interval;
+    query.ii = cost.ii;
   }
   std::vector<MemoryRecurrence> recurrences;
-  unsigned leastInterval = 1;
+  unsigned leastII = 1;
   for (const MemoryRecurrence &recurrence :
        findMemoryRecurrences(pipeline, timing.accesses, query, dependences)) {
     // A select and the register take the places of the load and the store, and
@@ -105,18 +104,18 @@ Cost CostModel::price(const Pipeline &pipeline, bool usesSelects, bool pads,
         timing.graph.findHeights()[timing.vertices[recurrence.sink]] +
         Machine::kBranchDelay + 1;
     if (recurrence.isForwarded &&
-        machine.intervalOfLowered(0, cycle + Machine::kBranchDelay *
-                                                 timing.branches) <=
-            Machine::kMaxMappedInterval) {
+        machine.iiOfLowered(0,
+                            cycle + Machine::kBranchDelay * timing.branches) <=
+            Machine::kMaxMappedII) {
       timing.operations += kForwardingOperations * recurrence.distance;
       timing.recurrence = std::max(timing.recurrence, cycle);
     } else {
       recurrences.push_back(recurrence);
-      leastInterval = std::max(leastInterval, recurrence.leastInterval());
+      leastII = std::max(leastII, recurrence.leastII());
     }
   }
   if (!pads || recurrences.empty())
-    return finish(leastInterval);
+    return finish(leastII);
 
   double rows = std::max(countEntries(pipeline.loops.size() - 1), 1.0);
   Padding padding = choosePadding(recurrences, cost.trips / rows);
@@ -162,12 +161,11 @@ Cost CostModel::ofFlattened() {
   BodyTiming timing = timeBody(flat, scop, /*usesSelects=*/false);
   // The next iteration is found by an increment, a comparison and a select.
   unsigned stepping = 4;
-  cost.interval = std::max(
-      cost.interval,
-      machine.interval(timing.operations + kOperationsPerCounter * numLoops,
-                       std::max(timing.recurrence, stepping)));
+  cost.ii = std::max(
+      cost.ii, machine.ii(timing.operations + kOperationsPerCounter * numLoops,
+                          std::max(timing.recurrence, stepping)));
   cost.launches = count(scop.enclosing);
-  cost.cycles = machine.cycles(cost.trips, cost.interval, cost.launches);
+  cost.cycles = machine.cycles(cost.trips, cost.ii, cost.launches);
   return cost;
 }
 

@@ -23,7 +23,7 @@ public:
   std::vector<MemoryRecurrence> run() {
     unsigned size = accesses.size();
     for (bool isWithinRow : {true, false}) {
-      interval = query.interval;
+      ii = query.ii;
       // The last first, since they make most of the others needless.
       for (unsigned source = size; source-- > 0;)
         for (unsigned sink = 0; sink < size; ++sink)
@@ -76,9 +76,9 @@ private:
 
   void test(unsigned source, unsigned sink, bool isWithinRow) {
     unsigned cycles = cyclesNeeded(source, sink);
-    if (cycles <= interval)
+    if (cycles <= ii)
       return;
-    unsigned most = (cycles - 1) / interval;
+    unsigned most = (cycles - 1) / ii;
     if (!meetWithin(source, sink, isWithinRow, most))
       return;
     unsigned least = 1;
@@ -93,7 +93,7 @@ private:
          query.forwards && isWithinRow &&
              isForwardable(accesses[source], accesses[sink], least)});
     if (query.wantsWorstOnly && !found.back().isForwarded)
-      interval = found.back().leastInterval();
+      ii = found.back().leastII();
   }
 
   bool meetWithin(unsigned source, unsigned sink, bool isWithinRow,
@@ -184,7 +184,7 @@ private:
   const std::vector<BodyAccess> &accesses;
   const RecurrenceQuery &query;
   Dependences &dependences;
-  unsigned depth, interval = 1;
+  unsigned depth, ii = 1;
   std::vector<Site> sites;
   Condition known;
   /// For each loop, a lower bound on the distance of instances that part there.
@@ -204,7 +204,7 @@ Padding poly::choosePadding(const std::vector<MemoryRecurrence> &recurrences,
                             double rowLength) {
   unsigned least = 1, most = 1;
   for (const MemoryRecurrence &recurrence : recurrences) {
-    unsigned factor = recurrence.leastInterval();
+    unsigned factor = recurrence.leastII();
     most = std::max(most, factor);
     least = std::max(least, recurrence.isWithinRow ? factor : 1);
   }

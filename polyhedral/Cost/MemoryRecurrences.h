@@ -27,7 +27,7 @@ struct MemoryRecurrence {
   /// Whether registers can take its place; see `RecurrenceQuery::forwards`.
   bool isForwarded = false;
 
-  unsigned leastInterval() const { return (cycles + distance - 1) / distance; }
+  unsigned leastII() const { return (cycles + distance - 1) / distance; }
 };
 
 struct RecurrenceQuery {
@@ -36,7 +36,7 @@ struct RecurrenceQuery {
   std::function<unsigned(unsigned source, unsigned sink)> cyclesNeeded;
   /// Finds the dependences that this interval is too short for. At 1, cycles
   /// are iterations.
-  unsigned interval = 1;
+  unsigned ii = 1;
   /// The values of all parameters. If null, the answer holds for any values,
   /// and also covers different buffers that may overlap.
   const std::vector<int64_t> *values = nullptr;

@@ -217,7 +217,7 @@ static std::string describeSizes(const Sizes &sizes) {
 static std::optional<std::string>
 describeGrowthAtUnequalSizes(const Scop &scop, const std::vector<Loops> &hulls,
                              const Parameters &parameters) {
-  if (parameters.getNumInputs() < 2)
+  if (parameters.getNumInputs() < 2 || scop.areParametersRelated)
     return std::nullopt;
   auto measure = [&](const Sizes &sizes, double samples) {
     return allows(scop.context, parameters, sizes)

@@ -9,6 +9,8 @@ using namespace polyperfect;
 using namespace polyperfect::poly;
 using Regions = std::vector<Condition>;
 
+/// The search gives up past this many directions of a constraint, or this many
+/// points that it must tell apart.
 static constexpr double kMaxDirections = 4e5;
 static constexpr size_t kMaxRejectedPoints = 64, kMaxAcceptedPoints = 256;
 /// Small enough that no direction overflows.

@@ -204,6 +204,9 @@ struct Scop {
   unsigned indexWidth = 64;
   /// Of the parameters. One that has none may be any index.
   std::vector<Interval> intervals;
+  /// Whether two parameters are computed from one value, so that not all their
+  /// pairs of values occur. It steers warnings only.
+  bool areParametersRelated = false;
   /// By the numbers in `Loop::sources`. Empty if there is none.
   std::vector<Parallelism> parallelism;
   /// The parameters that no affine map may use where the nest stands.

@@ -39,6 +39,7 @@ Fingerprint &poly::operator<<(Fingerprint &key, const Scop &scop) {
   for (const Parallelism &loop : scop.parallelism)
     key << loop.kind << std::string_view(loop.name) << loop.isMapped
         << loop.hasReduction << loop.takesValues;
-  return key << scop.nonAffineParameters << scop.enclosing << scop.context
-             << scop.storages << scop.actions << scop.root << scop.indexWidth;
+  return key << scop.areParametersRelated << scop.nonAffineParameters
+             << scop.enclosing << scop.context << scop.storages << scop.actions
+             << scop.root << scop.indexWidth;
 }

@@ -55,7 +55,7 @@ private:
                 const Condition &relation = {}) {
     for (const Site &a : earlier)
       for (const Site &b : later)
-        if (dependences.mayConflict(a, b, level, Hazard::Any, relation))
+        if (dependences.mayConflict(a, b, level, ConflictKind::Any, relation))
           return true;
     return false;
   }

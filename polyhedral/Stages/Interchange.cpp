@@ -26,7 +26,7 @@ bool poly::interchange(Node &outer, const Loops &loops,
   std::vector<Site> sites = collectSites(outer, loops);
   for (const Site &a : sites)
     for (const Site &b : sites)
-      if (dependences.mayConflict(a, b, level, Hazard::Any, reversed))
+      if (dependences.mayConflict(a, b, level, ConflictKind::Any, reversed))
         return false;
 
   std::vector<Expr> swapped = loopCounters(level + 2);

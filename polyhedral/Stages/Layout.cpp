@@ -43,8 +43,8 @@ static bool moveStatement(Band &band, size_t from, End end,
     // One that is repeated needs its operands in every iteration.
     if (dependences.mayConflict(Site(other, band.loops, other.level), own,
                                 std::min(level, other.level),
-                                keepsSide ? Hazard::ReadOverwritten
-                                          : Hazard::Any))
+                                keepsSide ? ConflictKind::ReadOverwritten
+                                          : ConflictKind::Any))
       return false;
   }
   BandStatement moved = std::move(all[from]);

@@ -77,7 +77,7 @@ private:
     return std::none_of(
         writers->begin(), writers->end(), [&](const Site &other) {
           return dependences.mayConflict(site, other, loops.size(),
-                                         Hazard::ReadOverwritten);
+                                         ConflictKind::ReadOverwritten);
         });
   }
 

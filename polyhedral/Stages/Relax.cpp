@@ -21,7 +21,7 @@ static bool isIdempotent(const Band &band, const std::vector<Site> &sites,
   if (!statement.runsOnce() || statement.level == band.depth() ||
       kind == Action::Kind::General || kind == Action::Kind::Load ||
       dependences.mayConflict(own, own, statement.level,
-                              Hazard::ReadOverwritten))
+                              ConflictKind::ReadOverwritten))
     return false;
   for (size_t k = 0; k < sites.size(); ++k) {
     const BandStatement &other = band.statements[k];
@@ -33,10 +33,10 @@ static bool isIdempotent(const Band &band, const std::vector<Site> &sites,
             ? k < position &&
                   (mayNotReturn(other, dependences.getScop()) ||
                    dependences.mayConflict(sites[k], own, statement.level,
-                                           Hazard::ReadOverwritten))
+                                           ConflictKind::ReadOverwritten))
             : k > position && !isEpilogueAlongside &&
                   dependences.mayConflict(own, sites[k], statement.level,
-                                          Hazard::SecondWrites))
+                                          ConflictKind::SecondWrites))
       return false;
   }
   return true;

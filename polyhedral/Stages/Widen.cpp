@@ -8,6 +8,8 @@
 using namespace polyperfect;
 using namespace polyperfect::poly;
 
+/// The disjuncts in the test for a first or last iteration. Past this, bounds
+/// become guards.
 static constexpr double kMaxPieces = 48;
 /// A pad up to this size wastes too little to be worth a second bound.
 static constexpr int64_t kSmallPad = 3;

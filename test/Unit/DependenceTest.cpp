@@ -67,7 +67,7 @@ TEST(Dependences, AreExactForAffineAccesses) {
 }
 
 /// Whether two neighbouring statements conflict within an iteration.
-bool conflict(const Access &first, const Access &second, Hazard hazard,
+bool conflict(const Access &first, const Access &second, ConflictKind kind,
               uint64_t budget = kDefaultMaxOperations) {
   NestBuilder b;
   for (Origin origin : {Origin::Exclusive, Origin::Argument, Origin::Argument})
@@ -77,22 +77,22 @@ bool conflict(const Access &first, const Access &second, Hazard hazard,
       b.finish(loop(0, n, {b.statement({first}), b.statement({second})}));
   std::vector<Site> sites = collectSites(scop.root, {});
   return Analyses(scop, budget)
-      .dependences.mayConflict(sites[0], sites[1], 1, hazard);
+      .dependences.mayConflict(sites[0], sites[1], 1, kind);
 }
 
 TEST(Dependences, TellHazardsApart) {
-  EXPECT_FALSE(conflict(reads(0), reads(0), Hazard::Any));
-  EXPECT_TRUE(conflict(writes(0), reads(0), Hazard::Any));
-  EXPECT_FALSE(conflict(writes(0), reads(0), Hazard::SecondWrites));
-  EXPECT_TRUE(conflict(writes(0), writes(0), Hazard::SecondWrites));
-  EXPECT_FALSE(conflict(writes(0), writes(0), Hazard::ReadOverwritten));
-  EXPECT_TRUE(conflict(reads(0), writes(0), Hazard::ReadOverwritten));
-  EXPECT_TRUE(conflict(writes(3), reads(3), Hazard::Any));
-  EXPECT_FALSE(conflict(writes(3), reads(3), Hazard::Shared));
+  EXPECT_FALSE(conflict(reads(0), reads(0), ConflictKind::Any));
+  EXPECT_TRUE(conflict(writes(0), reads(0), ConflictKind::Any));
+  EXPECT_FALSE(conflict(writes(0), reads(0), ConflictKind::SecondWrites));
+  EXPECT_TRUE(conflict(writes(0), writes(0), ConflictKind::SecondWrites));
+  EXPECT_FALSE(conflict(writes(0), writes(0), ConflictKind::ReadOverwritten));
+  EXPECT_TRUE(conflict(reads(0), writes(0), ConflictKind::ReadOverwritten));
+  EXPECT_TRUE(conflict(writes(3), reads(3), ConflictKind::Any));
+  EXPECT_FALSE(conflict(writes(3), reads(3), ConflictKind::Shared));
 }
 
 TEST(Dependences, AssumeTheWorstOfWhatIsUnknown) {
-  Hazard any = Hazard::Any;
+  ConflictKind any = ConflictKind::Any;
   EXPECT_FALSE(conflict(writes(0, {i}), reads(0, {-i - 2}), any));
   EXPECT_TRUE(conflict(writes(0, {i}), reads(0, {-i - 2}), any, /*budget=*/2));
   EXPECT_TRUE(conflict(writes(0, {i}), reads(0, {std::nullopt}), any));

@@ -98,7 +98,8 @@ static void finishNest(RewriterBase &rewriter, AffineForOp root,
                        const NestRequest &request) {
   SmallVector<AffineForOp> band;
   getPerfectlyNestedLoops(band, root);
-  dropIndependence(root);
+  for (Claim claim : {Claim::Independence, Claim::TripCount})
+    withdrawClaims(root, claim);
   hoistMemRefs(rewriter, root);
   raiseScalarScratch(rewriter, root);
   bool isPipeline = isOnePipeline(band);
@@ -190,7 +191,8 @@ public:
     removeWrappers(rewriter, function);
     forEachCgraNest(function, resolver, [&](AffineForOp root, auto &request) {
       // It would give the back end a kernel without a counter.
-      if (isOpTriviallyDead(root) && !mayNotReturn(root))
+      if (isOpTriviallyDead(root) && !mayNotReturn(root) &&
+          llvm::none_of(collectEffects(root), std::mem_fn(&Effect::writes)))
         removeNest(rewriter, root, request);
       else
         finishNest(rewriter, root, request);

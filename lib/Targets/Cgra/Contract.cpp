@@ -22,7 +22,8 @@ using namespace polyperfect;
 bool polyperfect::isOnePipeline(ArrayRef<AffineForOp> band) {
   AffineForOp last = band.back();
   auto visit = [](Operation *op) {
-    return isConvergent(op) || (op->getNumRegions() > 0 && !isBranch(op))
+    return isConvergent(op) || mayUseStream(op) ||
+                   (op->getNumRegions() > 0 && !isBranch(op))
                ? WalkResult::interrupt()
                : WalkResult::advance();
   };
@@ -90,8 +91,7 @@ private:
       if (!access.isElement && hasCgraLowering(access.op) &&
           llvm::any_of(model.getAccesses(), conflicts) &&
           named.insert(access.op).second)
-        report(access.op->getLoc(), 8,
-               request.removesHazards())
+        report(access.op->getLoc(), 8, request.removesHazards())
             << "the order of '" << access.op->getName()
             << "' cannot be kept, since it takes no memref";
     }
@@ -184,7 +184,8 @@ private:
   static bool breaksPoint5(Operation *op) {
     return !asElementAccess(op) && touchesMemRef(op) &&
            !op->hasTrait<OpTrait::IsTerminator>() &&
-           !isa<AffineReadOpInterface, AffineWriteOpInterface>(op);
+           (mayUseStream(op) ||
+            !isa<AffineReadOpInterface, AffineWriteOpInterface>(op));
   }
 
   void checkLoop(AffineForOp loop) {

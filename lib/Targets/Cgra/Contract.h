@@ -6,8 +6,9 @@
 
 namespace polyperfect {
 
-/// Whether the body of `band` has no regions but branches, and its threads need
-/// not meet in it. Points 8, 9 and 11 apply to such a nest alone.
+/// Whether the body of `band` has no regions but branches, uses no stream, and
+/// its threads need not meet in it. Points 8, 9 and 11 apply to such a nest
+/// alone.
 bool isOnePipeline(llvm::ArrayRef<mlir::affine::AffineForOp> band);
 
 /// Warns of each place where the nest at `root` breaks the contract, and of

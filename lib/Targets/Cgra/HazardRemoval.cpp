@@ -138,11 +138,10 @@ private:
   }
 
   void price(Form &form, const LoweredBody &body) const {
-    unsigned interval = poly::Machine(request).intervalOfLowered(
-        body.operations, body.recurrence);
-    form.isMappable = interval <= poly::Machine::kMaxMappedInterval;
-    form.cycles =
-        form.padding.countIterations(form.analysis.rowLength) * interval;
+    unsigned ii =
+        poly::Machine(request).iiOfLowered(body.operations, body.recurrence);
+    form.isMappable = ii <= poly::Machine::kMaxMappedII;
+    form.cycles = form.padding.countIterations(form.analysis.rowLength) * ii;
   }
 
   static void warnOfGrowth(const Form &form) {

@@ -1,10 +1,10 @@
 // Sinking keeps the order of the stores that still run, since `iv == lb` is the
 // first iteration if it exists, and `iv == ub - step` the last. So it is right
 // unless a store is lost, an effect is repeated, or a repeated load gives
-// another value to something that minds, or repeated code traps where the
-// original had freed its buffer or ended. All sets here are `{ [i0, ...] }`
+// another value to an effect that depends on it, or repeated code traps where
+// the original had freed its buffer or ended. All sets here are `{ [i0, ...] }`
 // over the whole band; a statement's own leaves the loops below it free.
-#include "Legality/Hazards.h"
+#include "Legality/SinkingFaults.h"
 
 #include "Analysis/Lifetimes.h"
 #include "Build/Branches.h"
@@ -34,7 +34,7 @@ public:
     }
   }
 
-  std::vector<Hazard> run() {
+  std::vector<SinkingFault> run() {
     for (const ModelledStatement &statement : statements)
       if (statement.position != Position::Body && statement.writes)
         findLosses(statement);
@@ -46,7 +46,7 @@ public:
       if (statement.position == Position::Epilogue)
         findEarlyTraps(statement);
     }
-    return std::move(hazards);
+    return std::move(faults);
   }
 
 private:
@@ -92,13 +92,13 @@ private:
            unsigned depth) {
     if (iterations.is_empty())
       return;
-    for (Hazard &known : hazards) {
+    for (SinkingFault &known : faults) {
       if (known.cause == cause && known.op == op) {
         known.iterations = poly::coalesced(known.iterations.unite(iterations));
         return;
       }
     }
-    hazards.push_back({cause, op, iterations, depth});
+    faults.push_back({cause, op, iterations, depth});
   }
 
   /// `{ [i0, ...] -> [time...] }`, in the order of the original band.
@@ -281,19 +281,20 @@ private:
   }
 
   SinkingModel &model;
-  const Band &band;
+  const LoopChain &band;
   ArrayRef<Value> deadAfterwards;
   ArrayRef<ModelledStatement> statements;
   isl::set nowhere;
   DenseMap<Operation *, size_t> positions;
   /// For each loop: its iterations, `iv == lb`, and `iv == ub - step`.
   std::vector<isl::set> hulls, firsts, lasts;
-  std::vector<Hazard> hazards;
+  std::vector<SinkingFault> faults;
 };
 
 } // namespace
 
-std::vector<Hazard> legality::findHazards(SinkingModel &model,
-                                          ArrayRef<Value> deadAfterwards) {
+std::vector<SinkingFault>
+legality::findSinkingFaults(SinkingModel &model,
+                            ArrayRef<Value> deadAfterwards) {
   return HazardSearch(model, deadAfterwards).run();
 }

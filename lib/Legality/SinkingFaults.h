@@ -1,6 +1,6 @@
 // Where simple sinking changes what a band does.
-#ifndef POLYPERFECT_LIB_LEGALITY_HAZARDS_H
-#define POLYPERFECT_LIB_LEGALITY_HAZARDS_H
+#ifndef POLYPERFECT_LIB_LEGALITY_SINKINGFAULTS_H
+#define POLYPERFECT_LIB_LEGALITY_SINKINGFAULTS_H
 
 #include "Legality/SinkingModel.h"
 
@@ -23,7 +23,7 @@ enum class Cause : uint8_t {
   EarlyTrap,
 };
 
-struct Hazard {
+struct SinkingFault {
   Cause cause;
   /// The loop, the load or the operation that the cause speaks of.
   mlir::Operation *op;
@@ -37,9 +37,10 @@ struct Hazard {
 /// band computes the same. Nothing reads the memrefs in `deadAfterwards` before
 /// it writes them again, once the band has ended. Throws as `SinkingModel`
 /// does.
-std::vector<Hazard> findHazards(SinkingModel &model,
-                                llvm::ArrayRef<mlir::Value> deadAfterwards);
+std::vector<SinkingFault>
+findSinkingFaults(SinkingModel &model,
+                  llvm::ArrayRef<mlir::Value> deadAfterwards);
 
 } // namespace polyperfect::legality
 
-#endif // POLYPERFECT_LIB_LEGALITY_HAZARDS_H
+#endif // POLYPERFECT_LIB_LEGALITY_SINKINGFAULTS_H
