@@ -231,7 +231,8 @@ Embedding Planner::embed(Band band) {
                       {},
                       poly::embed(std::move(band), getScop(), mayRunAgain)};
   if (!embedding.isl->withinBudget([&] {
-        embedding.tree = buildSchedule(*embedding.isl, embedding.nest, prover);
+        embedding.tree = std::make_unique<isl::schedule>(
+            buildSchedule(*embedding.isl, embedding.nest, prover));
       }) &&
       request.guards.name != "plain")
     throw QuotaSpent();
@@ -240,8 +241,8 @@ Embedding Planner::embed(Band band) {
 
 void Planner::deriveGuards(Embedding &embedding) {
   poly::deriveGuards(embedding.nest, request, prover);
-  if (!embedding.tree.is_null() && !embedding.isl->withinBudget([&] {
-        checkGuards(*embedding.isl, embedding.tree, embedding.nest, prover);
+  if (embedding.tree && !embedding.isl->withinBudget([&] {
+        checkGuards(*embedding.isl, *embedding.tree, embedding.nest, prover);
       }) &&
       request.guards.name != "plain")
     throw QuotaSpent();
@@ -250,7 +251,7 @@ void Planner::deriveGuards(Embedding &embedding) {
 /// The properties of a new band are found afresh, so those that its schedule
 /// claimed stay exactly where they hold.
 std::string Planner::describe(const Embedding &embedding) {
-  if (embedding.tree.is_null())
+  if (!embedding.tree)
     return kTooLarge;
   const PerfectNest &perfect = embedding.nest;
   embedding.isl->leaveBudget();
@@ -263,7 +264,7 @@ std::string Planner::describe(const Embedding &embedding) {
                    rescheduling->marks};
   }
   return printTree(*embedding.isl, [&] {
-    return annotate(*embedding.isl, embedding.tree, perfect, annotations);
+    return annotate(*embedding.isl, *embedding.tree, perfect, annotations);
   });
 }
 

@@ -13,8 +13,9 @@ struct Embedding {
   std::unique_ptr<IslContext> isl;
   /// One band over one sequence, in which each prologue and epilogue has its
   /// restricted domain. Null if the budget has run short; the guards are then
-  /// the restrictions themselves.
-  isl::schedule tree;
+  /// the restrictions themselves. isl's objects cannot move, and a copy left
+  /// behind would outlive its context.
+  std::unique_ptr<isl::schedule> tree;
   /// The same in closed form, from which guards are proposed.
   PerfectNest nest;
 };

@@ -90,6 +90,20 @@ static bool isMarkedConvergent(Operation *function) {
 }
 
 void Calls::findConvergentCallees(bool readsBodies) {
+  // What a kernel calls runs on the GPU too, and there a function whose body is
+  // not known may hold a barrier.
+  DenseSet<Operation *> onGpu;
+  for (size_t before = SIZE_MAX; before != onGpu.size();) {
+    before = onGpu.size();
+    for (Call &call : calls)
+      if (call.caller && (onGpu.contains(call.caller) || isGpuCode(call.op) ||
+                          isMarkedConvergent(call.caller)))
+        onGpu.insert(call.callee);
+  }
+  for (Call &call : calls)
+    if (onGpu.contains(call.callee) &&
+        (!readsBodies || call.callee.isExternal()))
+      convergent.insert(SymbolTable::getSymbolName(call.callee));
   DenseSet<Operation *> seen;
   for (Call &call : calls)
     if (seen.insert(call.callee).second &&

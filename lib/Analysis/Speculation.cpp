@@ -9,6 +9,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "mlir/Interfaces/DataLayoutInterfaces.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 #include "llvm/ADT/SetVector.h"
@@ -344,6 +345,24 @@ static bool readsUnsigned(Operation *op) {
   return llvm::is_contained(kUnsigned, op->getName().getStringRef());
 }
 
+/// What branches, or the loop that carries it, may pass as `argument`.
+static SmallVector<Value> findIncoming(BlockArgument argument) {
+  SmallVector<Value> incoming;
+  Block *block = argument.getOwner();
+  for (BlockOperand &edge : block->getUses())
+    if (auto branch = dyn_cast<BranchOpInterface>(edge.getOwner()))
+      if (Value passed = branch.getSuccessorOperands(
+              edge.getOperandNumber())[argument.getArgNumber()])
+        incoming.push_back(passed);
+  if (auto loop = dyn_cast<LoopLikeOpInterface>(block->getParentOp())) {
+    if (OpOperand *init = loop.getTiedLoopInit(argument))
+      incoming.push_back(init->get());
+    if (OpOperand *next = loop.getTiedLoopYieldedValue(argument))
+      incoming.push_back(next->get());
+  }
+  return incoming;
+}
+
 SmallVector<Operation *> polyperfect::findPureSources(Value value) {
   llvm::SmallSetVector<Value, 8> values;
   llvm::SmallSetVector<Operation *, 6> sources;
@@ -353,8 +372,10 @@ SmallVector<Operation *> polyperfect::findPureSources(Value value) {
   values.insert(value);
   for (size_t k = 0; k < values.size(); ++k) {
     auto result = dyn_cast<OpResult>(values[k]);
-    if (!result)
+    if (!result) {
+      addAll(findIncoming(cast<BlockArgument>(values[k])));
       continue;
+    }
     Operation *op = result.getOwner();
     if (op->getNumRegions() == 0) {
       if (isMemoryEffectFree(op) && sources.insert(op))

@@ -16,9 +16,9 @@ static bool isOneOf(StringRef name, std::initializer_list<StringRef> names) {
   return llvm::is_contained(names, name);
 }
 
-/// Whether `function` has the calling convention of a kernel or of its callees.
-static bool hasGpuConvention(Operation *function) {
-  Attribute convention = function->getAttr("CConv");
+/// Whether a function or a call has the convention of a kernel or its callees.
+static bool hasGpuConvention(Operation *op) {
+  Attribute convention = op->getAttr("CConv");
   std::string name = convention ? llvm::to_string(convention) : "";
   return llvm::any_of(
       ArrayRef<StringRef>{"amdgpu", "ptx_", "spir_"},
@@ -26,12 +26,12 @@ static bool hasGpuConvention(Operation *function) {
 }
 
 bool polyperfect::isGpuCode(Operation *op) {
-  while ((op = op->getParentOp()))
+  for (; op; op = op->getParentOp())
     if (isOneOf(op->getName().getStringRef(),
                 {"gpu.func", "gpu.launch", "gpu.module", "spirv.module"}) ||
         op->hasAttr("nvvm.kernel") || op->hasAttr("rocdl.kernel") ||
         op->hasAttr("gpu.kernel") || op->hasAttr("spirv.entry_point_abi") ||
-        (isa<FunctionOpInterface>(op) && hasGpuConvention(op)))
+        (isa<FunctionOpInterface, CallOpInterface>(op) && hasGpuConvention(op)))
       return true;
   return false;
 }
@@ -55,6 +55,10 @@ bool polyperfect::isConvergent(Operation *op) {
   if (isOneOf(dialect, {"amdgpu", "nvgpu", "nvvm", "rocdl", "xegpu", "xevm"}))
     return !name.starts_with("read.ptx.sreg.") &&
            !name.starts_with("workitem.") && !name.starts_with("workgroup.");
+  if (auto intrinsic = op->getAttrOfType<StringAttr>("intrin"))
+    for (StringRef vendor : {"llvm.amdgcn.", "llvm.nvvm.", "llvm.spv."})
+      if (intrinsic.strref().starts_with(vendor))
+        return true;
   if (isa<CallOpInterface>(op) || !op->isRegistered() ||
       isOneOf(name, {"inline_asm", "call_intrinsic"}))
     return op->hasAttr("convergent") || name.contains("barrier") ||

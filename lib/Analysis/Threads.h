@@ -8,7 +8,7 @@ namespace polyperfect {
 
 class Calls;
 
-/// Whether `op` stands in code for a GPU.
+/// Whether `op` is code for a GPU, or stands in such code.
 bool isGpuCode(mlir::Operation *op);
 
 /// Whether several threads must reach `op` together: a barrier, a shuffle, a

@@ -1,4 +1,4 @@
-// The verdict comes from isl and holds for all sizes. Whether a hazard shows in
+// The verdict comes from isl and holds for all sizes. Whether a fault shows in
 // the result can depend on the data, so "illegal" is said only after running
 // the sunk function and the original on a witness.
 #include "polyperfect/Passes.h"

@@ -20,9 +20,9 @@ using poly::Expr;
 
 namespace {
 
-class HazardSearch {
+class FaultSearch {
 public:
-  HazardSearch(SinkingModel &model, ArrayRef<Value> deadAfterwards)
+  FaultSearch(SinkingModel &model, ArrayRef<Value> deadAfterwards)
       : model(model), band(model.getBand()), deadAfterwards(deadAfterwards),
         statements(model.getStatements()),
         nowhere(model.toSet(Condition::never())) {
@@ -296,5 +296,5 @@ private:
 std::vector<SinkingFault>
 legality::findSinkingFaults(SinkingModel &model,
                             ArrayRef<Value> deadAfterwards) {
-  return HazardSearch(model, deadAfterwards).run();
+  return FaultSearch(model, deadAfterwards).run();
 }

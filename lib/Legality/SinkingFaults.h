@@ -33,7 +33,7 @@ struct SinkingFault {
   unsigned depth;
 };
 
-/// Finds every hazard of the band of `model`. Where there is none, the sunk
+/// Finds every fault of the band of `model`. Where there is none, the sunk
 /// band computes the same. Nothing reads the memrefs in `deadAfterwards` before
 /// it writes them again, once the band has ended. Throws as `SinkingModel`
 /// does.

@@ -147,11 +147,25 @@ static Operation *buildAffineParallel(OpBuilder &builder,
       llvm::map_to_vector(group, std::mem_fn(&AffineForOp::getStepAsInt)));
 }
 
+/// The outermost loop around `loop`, or itself, before which its bounds can be
+/// computed. Between the loops they would make the nest imperfect.
+static Operation *findPlaceOfBounds(AffineForOp loop) {
+  Operation *place = loop;
+  while (isLoop(place->getParentOp()) &&
+         llvm::none_of(loop.getControlOperands(), [&](Value operand) {
+           return operand.getParentBlock() == place->getBlock();
+         }))
+    place = place->getParentOp();
+  return place;
+}
+
 static Operation *buildScfParallel(OpBuilder &builder, Operation *original,
                                    ArrayRef<AffineForOp> group) {
   Location location = group.front()->getLoc();
   SmallVector<Value> lower, upper, steps;
   for (AffineForOp loop : group) {
+    OpBuilder::InsertionGuard guard(builder);
+    builder.setInsertionPoint(findPlaceOfBounds(loop));
     lower.push_back(lowerAffineLowerBound(loop, builder));
     upper.push_back(lowerAffineUpperBound(loop, builder));
     steps.push_back(

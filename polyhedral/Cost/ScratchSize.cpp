@@ -153,6 +153,9 @@ std::optional<std::string> poly::explainScratch(const Scratch &array,
            " bytes would exceed max-scratch-bytes=" +
            std::to_string(request.maxScratchBytes) +
            ", so the iterations of outer loops share it";
+  if (array.wouldOutgrowData)
+    return "scratch for each iteration would outgrow the data, so the "
+           "iterations of outer loops share it";
   if (!outgrowsData(array, scop, parameters))
     return std::nullopt;
   return "scratch memory outgrows the data: no buffer of the nest is known to "

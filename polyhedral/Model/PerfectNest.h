@@ -42,6 +42,8 @@ struct Scratch : Expansion {
   /// Set if outer loops share the array because of `max-scratch-bytes`: the
   /// bytes that it would have taken, at least.
   std::optional<double> bytesRefused = std::nullopt;
+  /// Whether they share it because it would grow faster than the data.
+  bool wouldOutgrowData = false;
 };
 
 struct PerfectNest {

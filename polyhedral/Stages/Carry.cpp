@@ -207,7 +207,9 @@ void poly::planCarrying(PerfectNest &perfect, const Scop &scop,
                 perfect.loops.begin() + (request.carry == Carry::Array
                                              ? level
                                              : perfect.numEnclosing));
-    perfect.scratch.push_back(
-        planScratch(storage, outer, scop, bytesLeft, prover));
+    // The pipeline chooses arrays by itself.
+    perfect.scratch.push_back(planScratch(
+        storage, outer, scop, request.consumer.kind == Consumer::Kind::Tiling,
+        bytesLeft, prover));
   }
 }

@@ -7,8 +7,8 @@ using namespace polyperfect;
 using namespace polyperfect::poly;
 
 Scratch poly::planScratch(unsigned storage, const Loops &loops,
-                          const Scop &scop, uint64_t &bytesLeft,
-                          Prover &prover) {
+                          const Scop &scop, bool staysWithinData,
+                          uint64_t &bytesLeft, Prover &prover) {
   unsigned numEnclosing = scop.enclosing.size();
   Scratch scratch{{storage, {}}, numEnclosing};
   try {
@@ -20,11 +20,15 @@ Scratch poly::planScratch(unsigned storage, const Loops &loops,
   }
   for (; !scratch.dimensions.empty(); ++scratch.firstLoop) {
     double bytes = countScratchBytes(scratch, scop);
-    if (bytes <= double(bytesLeft)) {
+    if (staysWithinData &&
+        outgrowsData(scratch, scop, prover.getParameters())) {
+      scratch.wouldOutgrowData = true;
+    } else if (bytes <= double(bytesLeft)) {
       bytesLeft -= bytes < double(bytesLeft) ? uint64_t(bytes) : bytesLeft;
       break;
+    } else {
+      scratch.bytesRefused = scratch.bytesRefused.value_or(bytes);
     }
-    scratch.bytesRefused = scratch.bytesRefused.value_or(bytes);
     scratch.dimensions.erase(scratch.dimensions.begin());
   }
   return scratch;

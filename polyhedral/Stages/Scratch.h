@@ -10,9 +10,10 @@ namespace polyperfect::poly {
 /// those of `loops` that are inside the nest. Its size, with symbolic extents
 /// taken as 1, is subtracted from `bytesLeft`. If it is more than that, the
 /// iterations of outer loops share their elements, which is right as long as
-/// they run in order.
+/// they run in order. So they do with `staysWithinData`, if the array would
+/// outgrow the data.
 Scratch planScratch(unsigned storage, const Loops &loops, const Scop &scop,
-                    uint64_t &bytesLeft, Prover &prover);
+                    bool staysWithinData, uint64_t &bytesLeft, Prover &prover);
 
 } // namespace polyperfect::poly
 

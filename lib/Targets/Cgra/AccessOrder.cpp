@@ -11,6 +11,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Dominance.h"
+#include "llvm/ADT/SetOperations.h"
 
 using namespace mlir;
 using namespace mlir::affine;
@@ -85,13 +86,35 @@ static SmallVector<Conflict> findConflicts(ArrayRef<AffineForOp> band,
   return conflicts;
 }
 
+/// `value`, and those that selects and branches may choose for it.
+static llvm::SetVector<Value> findChoices(Value value) {
+  llvm::SetVector<Value> choices;
+  choices.insert(value);
+  for (size_t k = 0; k < choices.size(); ++k) {
+    Operation *op = choices[k].getDefiningOp();
+    if (isa_and_present<arith::SelectOp>(op))
+      choices.insert(op->operand_begin() + 1, op->operand_end());
+    else if (op && isBranch(op))
+      for (Region &side : op->getRegions())
+        choices.insert(side.front().back().getOperand(
+            cast<OpResult>(choices[k]).getResultNumber()));
+  }
+  return choices;
+}
+
 SmallVector<UnorderedPair>
 polyperfect::findUnorderedPairs(ArrayRef<AffineForOp> band,
                                 const NestRequest &request) {
   SmallVector<UnorderedPair> pairs;
-  for (const Conflict &conflict : findConflicts(band, request))
-    if (!conflict.isHarmless())
-      pairs.push_back(conflict.getPlaces());
+  for (const Conflict &conflict : findConflicts(band, request)) {
+    if (conflict.isHarmless())
+      continue;
+    pairs.push_back(conflict.getPlaces());
+    if (conflict.isOfStores())
+      pairs.back().mayAgree =
+          llvm::set_intersects(findChoices(conflict.first->getOperand(0)),
+                               findChoices(conflict.store->getOperand(0)));
+  }
   return pairs;
 }
 

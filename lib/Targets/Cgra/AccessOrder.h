@@ -10,6 +10,9 @@ namespace polyperfect {
 /// The places of an access, and of a later store that may overwrite its cell.
 struct UnorderedPair {
   mlir::Location first, store;
+  /// Whether both are stores, and selects may give them the same value. That is
+  /// a remedy, but the finished IR does not show where the selects choose so.
+  bool mayAgree = false;
 };
 
 /// The pairs in the body of `band` whose order matters, though no value leads

@@ -100,9 +100,13 @@ private:
   void checkMemoryOrder(ArrayRef<UnorderedPair> unordered) {
     bool isBinding = request.removesHazards();
     for (const UnorderedPair &pair : unordered) {
-      InFlightDiagnostic warning = report(pair.store, 8, isBinding);
+      InFlightDiagnostic warning =
+          report(pair.store, 8, isBinding && !pair.mayAgree);
       warning << "this store may overtake an access to its cell in the same "
                  "iteration";
+      if (pair.mayAgree)
+        warning << "; that is harmless if their selects give both the same "
+                   "value there";
       warning.attachNote(pair.first) << "the earlier access";
     }
     HazardAnalysis analysis;

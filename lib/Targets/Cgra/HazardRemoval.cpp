@@ -29,7 +29,7 @@ public:
     for (auto remedy : {&HazardRemoval::forward, &HazardRemoval::tie}) {
       if (best.analysis.hazards.empty() || best.analysis.doubt)
         break;
-      Band band = copy(best.unpadded.front());
+      Levels band = copy(best.unpadded.front());
       if (!(this->*remedy)(band, best.analysis.hazards))
         continue;
       if (Form other = pad(band); other.getRank() <= best.getRank())
@@ -49,11 +49,11 @@ public:
   }
 
 private:
-  using Band = SmallVector<AffineForOp>;
+  using Levels = SmallVector<AffineForOp>;
   using Hazards = ArrayRef<poly::MemoryRecurrence>;
 
   struct Form {
-    Band unpadded, finished = {};
+    Levels unpadded, finished = {};
     /// Of `unpadded`, with all that any padding of it has to cover.
     HazardAnalysis analysis = {};
     poly::Padding padding = {};
@@ -68,16 +68,16 @@ private:
     }
   };
 
-  Band copy(AffineForOp root) {
+  Levels copy(AffineForOp root) {
     rewriter.setInsertionPoint(root);
-    Band band;
+    Levels band;
     getPerfectlyNestedLoops(band, cast<AffineForOp>(rewriter.clone(*root)));
     copies.push_back(band.front());
     return band;
   }
 
   /// Hands stored values on to the loads that come too early in a row.
-  bool forward(Band &band, Hazards hazards) {
+  bool forward(Levels &band, Hazards hazards) {
     SmallVector<Operation *> accesses = listAccesses(band.back());
     SmallPtrSet<Operation *, 4> early;
     for (const poly::MemoryRecurrence &hazard : hazards)
@@ -92,7 +92,7 @@ private:
   }
 
   /// Makes the stores that come too early wait for the loads of their cells.
-  bool tie(Band &band, Hazards hazards) {
+  bool tie(Levels &band, Hazards hazards) {
     SmallVector<Operation *> accesses = listAccesses(band.back());
     DenseSet<std::pair<unsigned, unsigned>> seen;
     bool isTied = false;
@@ -106,11 +106,11 @@ private:
 
   /// The guard of a padding changes the paths through the body, and so what the
   /// padding must cover. There are only three such guards, so this ends.
-  Form pad(const Band &band) {
+  Form pad(const Levels &band) {
     Form form{band};
     std::vector<poly::MemoryRecurrence> &hazards = form.analysis.hazards;
     while (true) {
-      Band padded = copy(band.front());
+      Levels padded = copy(band.front());
       if (failed(polyperfect::pad(rewriter, padded, form.padding))) {
         // Slower rows may need no new bound.
         if (form.padding.perRow > 0) {

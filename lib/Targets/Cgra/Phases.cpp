@@ -90,7 +90,7 @@ static ScratchCell addCell(RewriterBase &rewriter, AffineForOp root,
   ScratchCell cell = allocateCell(rewriter, root, type);
   rewriter.setInsertionPointAfter(root);
   if (cell.buffer.getDefiningOp<memref::AllocOp>())
-    create<memref::DeallocOp>(rewriter, root.getLoc(), cell.buffer);
+    freeScratch(rewriter, cell.buffer);
   return cell;
 }
 

@@ -142,11 +142,13 @@ planArrays(BandModel &band, const BufferScopes &scopes,
       poly::Loops outer(band.getLoops().begin(),
                         band.getLoops().begin() + depth);
       const poly::Scratch &array = arrays.emplace_back(
-          poly::planScratch(storage, outer, scop, bytesLeft, band.getProver()));
+          poly::planScratch(storage, outer, scop, /*staysWithinData=*/true,
+                            bytesLeft, band.getProver()));
       if (std::optional<std::string> warning = poly::explainScratch(
               array, scop, band.getProver().getParameters(), request))
         emitWarning(buffer.getLoc(), *warning);
-      if (array.bytesRefused || array.dimensions.empty())
+      if (array.bytesRefused || array.wouldOutgrowData ||
+          array.dimensions.empty())
         return false;
     }
     poly::fitParameters(band.getProver().getParameters(), scop);
