@@ -2,6 +2,7 @@
 
 #include "polyhedral/Cost/Estimate.h"
 
+#include "polyhedral/Analysis/ParametricBounds.h"
 #include <numeric>
 
 using namespace polyperfect;
@@ -39,6 +40,17 @@ void poly::keepOneBound(Band &band, unsigned level,
   Loop larger = band.loops[level];
   larger.*side = {
       cheapestBound(band.outermost(level + 1), bounds, side, parameters)};
+  // A symbol may stand for "no limit". Alone, it would make the loop endless.
+  if (Expr &kept = (larger.*side).front();
+      kept.depth() == 0 && !kept.isConstant() && (!isLower || step == 1)) {
+    int sign = isLower ? -1 : 1;
+    for (const Expr &bound : bounds)
+      if (bound.depth() > 0)
+        for (const Expr &limit : upperLimits(bound * sign, band.loops))
+          invariant.push_back(limit * sign);
+    kept =
+        isLower ? parameters.maximum(invariant) : parameters.minimum(invariant);
+  }
   larger.step = step;
   band.enlarge(level, std::move(larger));
 }
