@@ -14,7 +14,7 @@ RECIPES = {
         "--affine-loop-perfection=distinct-args schedule=isl tile-sizes=32"
     ],
     "--perfect-for-tiling, upstream tiling": [
-        "--perfect-for-tiling",
+        "--perfect-for-tiling=distinct-args",
         "--affine-loop-tile=tile-size=32",
     ],
 }

@@ -10,9 +10,9 @@
 
 // REDEFINE: %{options} = siblings=distribute
 // RUN: %{perfect} | FileCheck %s --check-prefix=ASKED
-// ASKED: warning: scratch memory outgrows the data: its size has degree 2 in the symbols, and the largest buffer's has degree 1
-// ASKED-DAG: memref.alloc({{.*}}) : memref<?x?xf32>
-// ASKED-DAG: memref.alloc() : memref<100xf32>
+// ASKED: warning: scratch memory outgrows the data: no buffer of the nest is known to grow with the symbols as fast as it does
+// ASKED-DAG: memref.alloc({{.*}}) {{.*}}: memref<?x?xf32>
+// ASKED-DAG: memref.alloc() {{.*}}: memref<100xf32>
 
 // REDEFINE: %{options} = siblings=distribute max-scratch-bytes=400
 // RUN: %{perfect} | FileCheck %s --check-prefix=ASKED

@@ -66,7 +66,8 @@ func.func @blocks(%n: index, %size: index, %A: memref<?xf32>, %v: f32) {
 // Each worker takes every p-th element, so it needs at most ceil(n / p) steps.
 // PERFECT-LABEL: func.func @strided_workers
 // PERFECT: %[[STEPS:.*]] = arith.ceildivsi
-// PERFECT: %[[LIMIT:.*]] = affine.max {{.*}}[%[[STEPS]]]
+// PERFECT: %[[CLAMPED:.*]] = affine.max {{.*}}[%[[STEPS]]]
+// PERFECT: %[[LIMIT:.*]] = affine.max {{.*}}[%[[CLAMPED]]]
 // PERFECT: affine.for
 // PERFECT-NEXT: affine.for {{.*}} to min {{.*}}%[[LIMIT]]
 func.func @strided_workers(%n: index, %p: index, %A: memref<?xf32>, %v: f32) {

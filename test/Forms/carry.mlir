@@ -11,7 +11,7 @@
 // CHECK-LABEL: @restarts_in_each_row
 // CELL:        %[[CELL:.*]] = memref.alloca() : memref<1xi32>
 // ARRAY:       %[[ROWS:.*]] = affine.max
-// ARRAY:       %[[ARRAY:.*]] = memref.alloc(%[[ROWS]]) : memref<?xi32>
+// ARRAY:       %[[ARRAY:.*]] = memref.alloc(%[[ROWS]]) {{.*}}: memref<?xi32>
 // INNER-NOT:   memref.alloc
 // CHECK:       affine.for %[[I:.*]] = 0 to
 // CELL-NEXT:     affine.for
@@ -75,7 +75,7 @@ func.func @outer_loop_swaps(%A: memref<16x8xi32>, %n: index, %p: i32, %q: i32) -
 
 // An array covers the range of a skewed, strided loop, and no more.
 // CHECK-LABEL: @strided_rows
-// ARRAY:       memref.alloc() : memref<4x5xi32>
+// ARRAY:       memref.alloc() {{.*}}: memref<4x5xi32>
 // INNER:       iter_args
 func.func @strided_rows(%A: memref<16x16xi32>, %start: i32) {
   affine.for %i = 2 to 6 {
@@ -93,7 +93,7 @@ func.func @strided_rows(%A: memref<16x16xi32>, %start: i32) {
 
 // A point loop counts from the start of its tile.
 // CHECK-LABEL: @tiled_rows
-// ARRAY:       memref.alloc(%{{.*}}) : memref<?x4xi32>
+// ARRAY:       memref.alloc(%{{.*}}) {{.*}}: memref<?x4xi32>
 // INNER:       iter_args
 func.func @tiled_rows(%A: memref<16x3xi32>, %n: index, %start: i32) {
   affine.for %t = 0 to %n step 4 {
@@ -113,7 +113,7 @@ func.func @tiled_rows(%A: memref<16x3xi32>, %n: index, %start: i32) {
 // CHECK-NEXT:  arith.constant
 // CHECK-NEXT:  arith.constant
 // CELL-NEXT:   memref.alloca()
-// CHECK:       scf.for
+// CHECK:       affine.for
 // INNER:         iter_args
 func.func @inside_a_sequential_loop(%x: memref<16xi32>, %n: index, %start: i32) {
   %zero = arith.constant 0 : index
@@ -143,6 +143,6 @@ func.func @inside_a_parallel_loop(%A: memref<4x8xi32>, %y: memref<4xi32> {llvm.n
       affine.yield %next : i32
     }
     affine.store %total, %y[%i] : memref<4xi32>
-  }
+  } {polyperfect.options = "loops=affine"}
   return
 }

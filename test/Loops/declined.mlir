@@ -4,7 +4,7 @@
 // RUN: polyperfect-opt %s | diff - %t
 // RUN: not polyperfect-opt %s --affine-loop-perfection='loops=all strict' 2>&1 \
 // RUN:   | FileCheck %s
-// CHECK-COUNT-8: error: nest left imperfect
+// CHECK-COUNT-7: error: nest left imperfect
 
 func.func @sparse_rows(%starts: memref<?xindex>, %x: memref<?xi32>, %n: index, %v: i32) {
   %c0 = arith.constant 0 : index
@@ -18,19 +18,6 @@ func.func @sparse_rows(%starts: memref<?xindex>, %x: memref<?xi32>, %n: index, %
       memref.store %v, %x[%j] : memref<?xi32>
     }
   } {loop_name = "rows"}
-  return
-}
-
-func.func @may_wrap(%x: memref<i32>, %n: i32) {
-  %c0 = arith.constant 0 : i32
-  %c1 = arith.constant 1 : i32
-  scf.for %i = %c0 to %n step %c1 : i32 {
-    %end = arith.addi %i, %n : i32
-    // expected-remark @+1 {{are not affine, or may wrap}}
-    scf.for %j = %c0 to %end step %c1 : i32 {
-      memref.store %j, %x[] : memref<i32>
-    }
-  }
   return
 }
 

@@ -1,4 +1,4 @@
-// All that --lower-affine writes is read back.
+// All that --lower-affine writes is read back, where the range of a symbol shows that no sum wraps.
 
 // RUN: mlir-opt %s --lower-affine | polyperfect-opt \
 // RUN:   --affine-loop-perfection='loops=all strict' --mlir-print-local-scope -o %t
@@ -10,7 +10,8 @@
 // CHECK:      affine.for %{{.*}} = -5 to 9
 // CHECK-NEXT:   affine.for {{.*}} = max {{.*}} floordiv 3{{.*}} to min {{.*}} floordiv 2
 // CHECK:          affine.load {{.*}} mod 4
-func.func @divisions(%x: memref<4xi32>, %y: memref<14xi32>, %n: index) {
+func.func @divisions(%x: memref<4xi32>, %y: memref<14xi32>, %size: i32) {
+  %n = arith.index_cast %size : i32 to index
   affine.for %i = -5 to 9 {
     %v = arith.index_cast %i : index to i32
     affine.store %v, %y[%i + 5] : memref<14xi32>
@@ -28,7 +29,8 @@ func.func @divisions(%x: memref<4xi32>, %y: memref<14xi32>, %n: index) {
 // CHECK:      affine.for
 // CHECK-NEXT:   affine.for
 // CHECK:          affine.if
-func.func @conditions(%x: memref<8xi32>, %n: index, %v: i32) {
+func.func @conditions(%x: memref<8xi32>, %size: i32, %v: i32) {
+  %n = arith.index_cast %size : i32 to index
   affine.for %i = 0 to 8 {
     affine.if affine_set<(i)[n] : (i mod 2 == 0, n - i >= 0)>(%i)[%n] {
       affine.for %j = 0 to affine_map<(i) -> (i)>(%i) {

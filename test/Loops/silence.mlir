@@ -1,8 +1,8 @@
 // A nest that other loops keep imperfect gets a remark, or an error.
 
-// RUN: polyperfect-opt %s --affine-loop-perfection --verify-diagnostics -o %t
+// RUN: polyperfect-opt %s --affine-loop-perfection=loops=affine --verify-diagnostics -o %t
 // RUN: polyperfect-opt %s | diff - %t
-// RUN: not polyperfect-opt %s --affine-loop-perfection=strict 2>&1 | FileCheck %s
+// RUN: not polyperfect-opt %s --affine-loop-perfection="loops=affine strict" 2>&1 | FileCheck %s
 // CHECK-COUNT-3: error: nest left imperfect
 
 func.func @scf_nest(%x: memref<?xindex>, %from: index, %to: index, %by: index) {

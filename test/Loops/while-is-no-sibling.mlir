@@ -1,5 +1,5 @@
 // An scf.while is a statement, so this loop is no fork that siblings=keep asks to leave.
-// RUN: polyperfect-opt %s --affine-loop-perfection=siblings=keep --verify-diagnostics -o /dev/null
+// RUN: polyperfect-opt %s --affine-loop-perfection="loops=affine siblings=keep" --verify-diagnostics -o /dev/null
 
 func.func private @again() -> i1
 func.func @while_beside_loop(%A: memref<?xi32>, %n: index, %v: i32) {

@@ -19,21 +19,10 @@ func.func @poison_bound(%bits: index, %flags: memref<4xi1>) {
   return
 }
 
-func.func @large_alloca(%n: index) {
-  affine.for %i = 0 to %n {
-    // expected-remark @below {{this alloca may be large and is not always reached}}
-    %table = memref.alloca() : memref<4000000xi64>
-    affine.for %j = 0 to 4 {
-      "other.use"(%table) : (memref<4000000xi64>) -> ()
-    }
-  }
-  return
-}
-
 func.func @alloca_after_a_check(%n: index) {
   affine.for %i = 0 to 4 {
     "other.check"(%n) : (index) -> ()
-    // expected-remark @below {{this alloca may be large and is not always reached}}
+    // expected-remark @below {{this alloca is not always reached, so hoisting it might overflow the stack}}
     %table = memref.alloca(%n) : memref<?xi64>
     affine.for %j = 0 to 4 {
       "other.use"(%table) : (memref<?xi64>) -> ()

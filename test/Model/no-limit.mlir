@@ -6,7 +6,7 @@
 // RUN: polyperfect-opt %s --affine-loop-perfection="schedule=isl tile-sizes=3 distinct-args" -o %t
 // RUN: %same-result %s %t --distinct-args
 // RUN: polyperfect-opt %s --perfect-for-cgra -o %t
-// RUN: %same-result %s %t --distinct-args
+// RUN: %same-result %s %t
 
 func.func @capped_rows(%A: memref<16x16xi32>, %s: memref<16xi32>, %n: index, %is_free: i1, %v: i32) {
   %none = arith.constant 9223372036854775807 : index

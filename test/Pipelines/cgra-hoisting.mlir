@@ -1,6 +1,6 @@
 // What the CGRA pipeline may not take out of a nest stays in it.
-// RUN: polyperfect-opt %s --perfect-for-cgra 2> /dev/null | FileCheck %s
-// RUN: polyperfect-opt %s --perfect-for-cgra=guard-op=scf 2> /dev/null | FileCheck %s
+// RUN: polyperfect-opt %s --perfect-for-cgra=distinct-args 2> /dev/null | FileCheck %s
+// RUN: polyperfect-opt %s --perfect-for-cgra="distinct-args guard-op=scf" 2> /dev/null | FileCheck %s
 
 // CHECK-LABEL: @thread_id
 // CHECK:       gpu.launch

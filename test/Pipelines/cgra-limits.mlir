@@ -1,13 +1,13 @@
 // What the CGRA pipeline cannot mend, or cannot tell, it says.
-// RUN: polyperfect-opt %s --perfect-for-cgra="schedule=original" -o /dev/null 2>&1 \
+// RUN: polyperfect-opt %s --perfect-for-cgra="distinct-args schedule=original" -o /dev/null 2>&1 \
 // RUN:   | FileCheck %s
 
-// RUN: polyperfect-opt %S/cgra-hazards.mlir --perfect-for-cgra="schedule=original max-operations=1" -o %t 2>&1 \
+// RUN: polyperfect-opt %S/cgra-hazards.mlir --perfect-for-cgra="distinct-args schedule=original max-operations=1" -o %t 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=BUDGET
 // RUN: %same-result %S/cgra-hazards.mlir %t --distinct-args
 // BUDGET: point 8: the dependences through memory cannot be measured: isl spent its budget
 
-// RUN: polyperfect-opt %s --pass-pipeline='builtin.module(func.func(affine-loop-unroll{unroll-factor=128}, perfect-for-cgra{schedule=original}))' \
+// RUN: polyperfect-opt %s --pass-pipeline='builtin.module(func.func(affine-loop-unroll{unroll-factor=128}, perfect-for-cgra{distinct-args schedule=original}))' \
 // RUN:   -o /dev/null 2>&1 | FileCheck %s --check-prefix=LARGE
 // LARGE: point 8: the dependences through memory cannot be measured: the body has more than 100 accesses
 

@@ -1,7 +1,7 @@
 // Point 10 of the CGRA contract. It stays a warning with `strict`.
 // The input itself runs differently after the lowering of MLIR 19.
 // REQUIRES: mlir-22
-// RUN: polyperfect-opt %s --perfect-for-cgra="schedule=original strict" -o %t 2>&1 \
+// RUN: polyperfect-opt %s --perfect-for-cgra="distinct-args schedule=original strict" -o %t 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=WARN --implicit-check-not=warning:
 // RUN: FileCheck %s < %t
 // RUN: %same-result %s %t --distinct-args

@@ -1,5 +1,5 @@
 // A recurrence restarts in the body under a new schedule too.
-// RUN: polyperfect-opt %s --perfect-for-cgra="schedule=isl strict" -o %t
+// RUN: polyperfect-opt %s --perfect-for-cgra="distinct-args schedule=isl strict" -o %t
 // RUN: FileCheck %s < %t
 // RUN: %same-result %s %t --distinct-args
 

@@ -9,7 +9,7 @@
 // REPORT: "second"
 
 // The final output is validated.
-// RUN: polyperfect-opt %s --perfect-for-tiling=validate 2>&1 \
+// RUN: polyperfect-opt %s --perfect-for-tiling="distinct-args validate" 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=PROVED --implicit-check-not=remark
 // PROVED: func.func @first
 

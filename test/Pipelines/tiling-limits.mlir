@@ -1,4 +1,4 @@
-// RUN: polyperfect-opt %s --perfect-for-tiling="max-scratch-bytes=4096 statements=sink" -o %t 2> %t.messages
+// RUN: polyperfect-opt %s --perfect-for-tiling="distinct-args max-scratch-bytes=4096 statements=sink" -o %t 2> %t.messages
 // RUN: FileCheck %s < %t
 // RUN: FileCheck %s --check-prefix=SAYS --implicit-check-not=remark: --implicit-check-not=warning: < %t.messages
 // RUN: polyperfect-opt %t --affine-loop-tile=tile-size=2 -o %t.tiled
@@ -51,7 +51,7 @@ func.func @triangle(%A: memref<8x8xi32>, %v: i32) {
 
 // Each block fills the buffer before it reads it, so each gets a copy.
 // CHECK-LABEL: @buffer_of_a_block
-// CHECK:       memref.alloc() : memref<3x2x4xi32>
+// CHECK:       memref.alloc() {{.*}}: memref<3x2x4xi32>
 // CHECK-NOT:   scf.execute_region
 func.func @buffer_of_a_block(%A: memref<6x8xi32>) {
   %row = memref.alloca() : memref<4xi32>
@@ -95,7 +95,7 @@ func.func @buffer_across_rows(%A: memref<6x4xi32>, %v: i32) {
 
 // A sum for each (i, j) would take 6400 bytes.
 // CHECK-LABEL: @scratch_past_the_limit
-// CHECK:       memref.alloc() : memref<40xi32>
+// CHECK:       memref.alloc() {{.*}}: memref<40xi32>
 // CHECK:       scf.execute_region
 func.func @scratch_past_the_limit(%x: memref<3xi32>, %A: memref<40x40xi32>, %start: i32) {
   // SAYS-DAG: :[[#@LINE+2]]:3: warning: scratch of {{.*}} bytes would exceed max-scratch-bytes=4096

@@ -1,4 +1,4 @@
-// RUN: polyperfect-opt %s --perfect-for-tiling="strict statements=sink" -o %t 2> %t.remarks
+// RUN: polyperfect-opt %s --perfect-for-tiling="distinct-args strict statements=sink" -o %t 2> %t.remarks
 // RUN: FileCheck %s --implicit-check-not=iter_args --implicit-check-not=execute_region < %t
 // RUN: FileCheck %s --check-prefix=REMARK --implicit-check-not=remark: < %t.remarks
 // RUN: polyperfect-opt %t %if mlir-22 %{ --canonicalize %} --affine-loop-tile=tile-size=2 -o %t.tiled
@@ -6,8 +6,8 @@
 // RUN: %same-result %s %t.tiled --distinct-args
 // RUN: polyperfect-opt %t --affine-loop-coalescing -o %t.coalesced
 // RUN: %same-result %s %t.coalesced --distinct-args
-// RUN: polyperfect-opt %t --perfect-for-tiling | cmp - %t
-// RUN: polyperfect-opt %s --perfect-for-tiling=fence=false 2>&1 \
+// RUN: polyperfect-opt %t --perfect-for-tiling=distinct-args | cmp - %t
+// RUN: polyperfect-opt %s --perfect-for-tiling="distinct-args fence=false" 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=UNFENCED --implicit-check-not=execute_region
 
 // CHECK-LABEL:   @store_above_a_product
@@ -34,7 +34,7 @@ func.func @store_above_a_product(%X: memref<4x6x6xi32>, %W: memref<6x6xi32>, %Y:
 }
 
 // CHECK-LABEL:   @strided_row_sums
-// CHECK:         memref.alloc() : memref<6xi32>
+// CHECK:         memref.alloc() {{.*}}: memref<6xi32>
 // CHECK:         affine.for %{{.*}} = 0 to 6 {
 // CHECK-NEXT:      affine.for %{{.*}} = 0 to 4 {
 // TILED-LABEL:   @strided_row_sums
@@ -53,7 +53,7 @@ func.func @strided_row_sums(%A: memref<8x12xi32>, %y: memref<8xi32>, %start: i32
 
 // Tiles interleave the rows, so each row needs a cell of its own.
 // CHECK-LABEL:   @scalar_cell_becomes_an_array
-// CHECK:         memref.alloc() : memref<8xi32>
+// CHECK:         memref.alloc() {{.*}}: memref<8xi32>
 // TILED-LABEL:   @scalar_cell_becomes_an_array
 // TILED-COUNT-2: affine.for %{{.*}} = 0 to 8 step 2 {
 func.func @scalar_cell_becomes_an_array(%A: memref<8x8xi32>, %start: i32) {

@@ -79,7 +79,7 @@ func.func @register_sum(%A: memref<2x6xi32>, %y: memref<2xi32>, %zero: i32) {
 
 // A long one is better spread over an array, whose cells take turns.
 // CHECK-LABEL: @long_recurrence
-// CHECK:         %[[ARRAY:.*]] = memref.alloc() : memref<24xi32>
+// CHECK:         %[[ARRAY:.*]] = memref.alloc() {{.*}}: memref<24xi32>
 // CHECK:         affine.for %{{.*}} = 0 to 16
 // CHECK-NEXT:      affine.for %[[I:.*]] = 0 to 24
 // CHECK:             affine.load %[[ARRAY]][%[[I]]]

@@ -59,7 +59,7 @@ module attributes {transform.with_named_sequence} {
     transform.sequence %root : !transform.any_op failures(propagate) {
     ^bb0(%module: !transform.any_op):
       %loops = transform.structured.match ops {["func.func"]} in %module : (!transform.any_op) -> !transform.any_op
-      // expected-error@+1 {{expected 'affine.for', not 'func.func'}}
+      // expected-error@+1 {{expected a counted loop, not 'func.func'}}
       transform.polyperfect.perfect %loops : (!transform.any_op) -> !transform.any_op
     }
     transform.yield

@@ -9,7 +9,8 @@
 
 // A perfect nest gets the form too.
 // CHECK-LABEL: @triangle
-// BOX:           affine.for %{{.*}} = 2 to %arg1 step 3
+// BOX:           %[[N:.*]] = affine.max {{.*}}[%arg1]
+// BOX:           affine.for %{{.*}} = 2 to %[[N]] step 3
 // NORMAL:        affine.for %{{.*}} = 0 to %{{[0-9]+}} {
 // CHECK-NEXT:      affine.for %{{.*}} = 0 to %{{[0-9]+}} {
 // CHECK-NEXT:        affine.if

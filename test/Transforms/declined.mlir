@@ -90,6 +90,6 @@ func.func @behind_another_loop(%a: index, %b: index, %test: i1) {
       affine.for %j = 0 to 4 {
       }
     }
-  }
+  } {polyperfect.options = "loops=affine"}
   return
 }

@@ -13,17 +13,17 @@
 // RUN: polyperfect-opt %s --mlir-print-local-scope | diff - %t
 
 // WIDEN-LABEL:  @symbolic
-// WIDEN-NEXT:     %[[AT_LEAST_1:.*]] = affine.max affine_map<()[s0] -> (1, s0)>()[%arg2]
+// WIDEN:          %[[AT_LEAST_1:[0-9]+]] = affine.max affine_map<()[s0] -> (1, s0)>
 // WIDEN-NEXT:     affine.for
 // WIDEN-NEXT:       affine.for %{{.*}} = 0 to %[[AT_LEAST_1]]
 // ASSUME-LABEL: @symbolic
 // ASSUME-NEXT:    affine.for
 // ASSUME-NEXT:      affine.for %{{.*}} = 0 to %arg2
 // SPLIT-LABEL:  @symbolic
-// SPLIT-NEXT:     affine.if affine_set<()[s0] : (-s0 >= 0)>()[%arg2]
+// SPLIT:          affine.if affine_set<()[s0] : (-s0 >= 0)>()[%[[N:.*]]]
 // SPLIT-NEXT:       affine.for
 // SPLIT-NEXT:         affine.store
-// SPLIT:          affine.for %{{.*}} = 0 to %arg2
+// SPLIT:          affine.for %{{.*}} = 0 to %[[N]]
 // APART-LABEL:  @symbolic
 // APART-NOT:      affine.if
 // APART:          return

@@ -1,6 +1,6 @@
 // Any operation may stand between loops.
 
-// RUN: polyperfect-opt %s --affine-loop-perfection --verify-diagnostics -o %t
+// RUN: polyperfect-opt %s --affine-loop-perfection=loops=affine --verify-diagnostics -o %t
 // RUN: FileCheck %s < %t
 // RUN: %same-result %s %t
 

@@ -80,7 +80,7 @@ func.func @cycle(%x: memref<8xi32>, %y: memref<8xi32>, %n: index) {
 
 // Only the sum joins the loops, so it becomes an array.
 // APART-LABEL: @expanded
-// APART:         %[[SUMS:.*]] = memref.alloc(%{{.*}}) : memref<?xi32>
+// APART:         %[[SUMS:.*]] = memref.alloc(%{{.*}}) {{.*}}: memref<?xi32>
 // APART:         affine.store %{{.*}}, %[[SUMS]]
 // APART:         memref.dealloc %[[SUMS]]
 func.func @expanded(%A: memref<16x8xi32>, %n: index, %v: i32) {
@@ -99,7 +99,7 @@ func.func @expanded(%A: memref<16x8xi32>, %n: index, %v: i32) {
 
 // The same for a scalar in memory, unless it is read after the nest.
 // APART-LABEL: @expanded_cell
-// APART:         memref.alloc() : memref<4xi32>
+// APART:         memref.alloc() {{.*}}: memref<4xi32>
 // APART-LABEL: @live_cell
 // APART-NOT:     memref.alloc()
 // APART:         return

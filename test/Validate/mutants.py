@@ -214,7 +214,7 @@ def main() -> int:
     )
     arguments = parser.parse_args()
     seeds = range(arguments.first_seed, arguments.first_seed + arguments.count)
-    distinct = "distinct-args" in arguments.options or "perfect-for" in arguments.name
+    distinct = "distinct-args" in arguments.options
     steps = 0 if arguments.proofs_only else 400_000
     flags = [f"--max-steps={steps}", *["--distinct-args"] * distinct]
 
