@@ -1,95 +1,84 @@
-"""Prints docs/options.md, which is generated from Passes.td."""
+"""Prints docs/options.md, from the help and the defaults of polyperfect-opt."""
 
 import argparse
-import json
 import re
 import subprocess
-import textwrap
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-INCLUDE = Path(__file__).resolve().parents[1] / "include"
+ROOT = Path(__file__).resolve().parents[1]
 PREAMBLE = """\
-<!-- Generated from Passes.td: python3 tools/document_options.py > docs/options.md -->
-# Passes and options
+<!-- Generated, after a build: python3 tools/document_options.py > docs/options.md -->
+# Look up an option
 
-Options follow the name of their pass, separated by spaces:
-
-```sh
-polyperfect-opt --affine-loop-perfection="siblings=keep distinct-args" FILE
-```
-
-On an `affine.for`, the attribute `polyperfect.options = "siblings=keep carry=cell"`
-overrides them for that nest, and `polyperfect.skip` leaves the nest alone."""
-
-Record = dict[str, Any]
+Options follow their pass, as in
+`--affine-loop-perfection="siblings=keep distinct-args"`. Each is shown with its
+default. A loop can [override them](forms.md#options-for-one-nest).
+"""
 
 
-def look_up(value: str) -> str:
-    """Looks up a named constant in Options.h."""
-    name = re.escape(value.rpartition("::")[2])
-    header = (INCLUDE / "polyperfect/Options.h").read_text()
-    constant = re.search(rf"constexpr \w+ {name} = ([\d']+);", header)
-    return constant[1].replace("'", "") if constant else value.strip('"')
+@dataclass(frozen=True)
+class Option:
+    name: str
+    meaning: str
+    values: tuple[str, ...]
 
 
-def list_values(option: Record) -> list[tuple[str, str, str]]:
-    """Returns the enumerator, the name and the meaning of each value."""
-    flags = re.sub(r'"\s+"', "", option["additionalOptFlags"])
-    return re.findall(r'clEnumValN\(([\w:]+),\s*"(.*?)",\s*"(.*?)"\)', flags)
+def read_pass(name: str, help_text: str) -> tuple[str, list[Option]]:
+    """Its summary and its options, which the help indents further."""
+    entry = re.search(
+        rf"^( +)--{name} +- +(.*)\n((?:(?:\1 +--| +=).*\n)*)", help_text, re.M
+    )
+    if not entry:
+        raise SystemExit(f"the help does not list --{name}")
+    pattern = r"--([\w-]+)\S* +- (.*)\n((?: +=.*\n)*)"
+    return entry[2], [
+        Option(option, meaning, tuple(re.findall(r"^ +=(\S+)", values, re.M)))
+        for option, meaning, values in re.findall(pattern, entry[3])
+    ]
 
 
-def name_default(option: Record) -> str:
-    names = {enumerator: name for enumerator, name, _ in list_values(option)}
-    return names.get(option["defaultValue"]) or look_up(option["defaultValue"])
+def read_defaults(name: str, program: Path) -> dict[str, str]:
+    # The pipeline is printed even if the pass then lacks an option that it needs.
+    command = [str(program), f"--{name}", "--dump-pass-pipeline"]
+    done = subprocess.run(command, input="module {}", capture_output=True, text=True)
+    if not (settings := re.search(rf"{name}{{(.*)}}", done.stderr)):
+        raise SystemExit(f"{' '.join(command)} printed no pipeline:\n{done.stderr}")
+    return dict(re.findall(r"([\w-]+)=([\w-]*)", settings[1]))
 
 
-def describe_option(option: Record) -> list[str]:
-    lines = [f"### `{option['argument']}`", "", f"{option['description']}.", ""]
-    default = name_default(option)
-    if not (values := list_values(option)):
-        return [*lines, f"Default: `{default}`." if default else "Default: none.", ""]
-    lines += ["| Value | Meaning |", "|---|---|"]
-    for _, name, meaning in values:
-        lines.append(f"| `{name}`{' (default)' * (name == default)} | {meaning} |")
-    return [*lines, ""]
-
-
-def describe_options(options: list[Record], defaults: dict[str, str]) -> list[str]:
-    """`defaults` holds the options of earlier passes, which are only named here."""
-    shared, changed, lines = [], [], []
-    for option in options:
-        name, default = option["argument"], name_default(option)
-        key = option["cppName"]
-        if key not in defaults:
-            defaults[key] = default
-            lines += describe_option(option)
-        elif default == defaults[key]:
-            shared.append(f"`{name}`")
-        else:
-            changed.append(f"`{name}={default}`")
-    for title, names in ("Other defaults", changed), ("Options as above", shared):
-        if names:
-            lines = [f"{title}: {', '.join(names)}.", "", *lines]
-    return lines
+def describe(option: Option, default: str) -> str:
+    line = f"- `{option.name}={default}`: {option.meaning}."
+    others = [f"`{value}`" for value in option.values if value != default]
+    return f"{line} Also {', '.join(others)}." if others else line
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--llvm-prefix", default="/usr/lib/llvm-22")
-    prefix = parser.parse_args().llvm_prefix
-    command = [f"{prefix}/bin/llvm-tblgen", "--dump-json", f"-I{prefix}/include"]
-    passes = INCLUDE / "polyperfect/Passes.td"
-    records = json.loads(subprocess.check_output([*command, passes]))
-    lines = [PREAMBLE, ""]
-    defaults: dict[str, str] = {}
-    for name in records["!instanceof"]["PassBase"]:
-        record = records[name]
-        lines += [f"## `--{record['argument']}`", "", f"{record['summary']}.", ""]
-        lines += [textwrap.dedent(record["description"]).strip(), ""]
-        options = [records[option["def"]] for option in record["options"]]
-        lines += describe_options(options, defaults)
-    print("\n".join(lines), end="")
+    parser.add_argument("--build", type=Path, default=ROOT / "build")
+    program = parser.parse_args().build / "bin/polyperfect-opt"
+    help_text = subprocess.check_output([program, "--help"], text=True)
+    passes = (ROOT / "include/polyperfect/Passes.td").read_text()
+    known: dict[Option, str] = {}
+    common: set[Option] = set()
+    print(PREAMBLE, end="")
+    for name in re.findall(r'Pass<"([\w-]+)">', passes):
+        summary, options = read_pass(name, help_text)
+        # An empty list is not printed.
+        defaults = {o.name: "" for o in options} | read_defaults(name, program)
+        shared = [option for option in options if option in known]
+        if common and common <= set(options):
+            summary += ". It takes the options of `--affine-loop-perfection`"
+        elif shared:
+            summary += f". It takes {', '.join(f'`{o.name}`' for o in shared)}"
+        if changed := [o.name for o in shared if defaults[o.name] != known[o]]:
+            settings = " ".join(f"{key}={defaults[key]}" for key in changed)
+            summary += f", with the defaults `{settings}`"
+        print(f"\n## `--{name}`\n\n{summary}.")
+        if own := {o: defaults[o.name] for o in options if o not in known}:
+            print("", *(describe(*item) for item in own.items()), sep="\n")
+        known |= own
+        common = common or set(options)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@
 #include "mlir/Transforms/Passes.h"
 
 static mlir::LogicalResult runPipeline(mlir::ModuleOp module) {
-  polyperfect::AffineLoopPerfectionOptions options;
+  polyperfect::PerfectionOptions options;
   options.distinctArgs = true;
   options.strict = true;
 
