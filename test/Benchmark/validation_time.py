@@ -25,7 +25,7 @@ def main() -> None:
     )
     setting = Setting(PASSES[0], arguments.options)
     after = toolchain.run("polyperfect-opt", [setting.flag()], before)
-    flags = ["--json"] + ["--distinct-args"] * setting.has_distinct_args()
+    flags = ["--json"] + ["--distinct-args"] * setting.has("distinct-args")
     jobs = [
         Job([before], [setting.flag()]),
         Job([before, after], flags, "polyperfect-validate"),

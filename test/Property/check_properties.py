@@ -1,8 +1,9 @@
 """Checks the passes on random nests.
 
 Each output must compute the same as its input, and be perfect or have a remark that
-says why not. The validator's verdict must agree with the native runs. A failure
-prints the flags that repeat it alone.
+says why not. The validator's verdict must agree with the native runs. Options
+that contradict each other must be rejected by name; the nest then runs without one of
+them. A failure prints the flags that repeat it alone.
 """
 
 import argparse
@@ -15,7 +16,7 @@ import random_nests
 from loop_shape import FUNCTION, is_perfect
 from nests.mixed import FEATURES
 from properties import Case, check
-from random_options import NOT_WITH_FLATTEN, PASSES, Setting, draw_options
+from random_options import PASSES, Setting, draw_options
 from shrinking import shrink
 
 __all__ = ["FUNCTION", "is_perfect"]
@@ -33,7 +34,7 @@ def choose_setting(seed: int, arguments: argparse.Namespace) -> Setting:
         options = draw_options(chooser, name, options)
         if "large" in arguments.features:
             bits = bits or chooser.choice([64] * 6 + [32, 16])
-        if "scf" in arguments.features and "loops=all" in options:
+        if "scf" in arguments.features and "loops=affine" not in options:
             is_lowered |= chooser.random() < 0.2
     return Setting(name or PASSES[0], options, bits or 64, is_lowered)
 
@@ -42,8 +43,6 @@ def make_case(seed: int, arguments: argparse.Namespace) -> Case:
     setting, features = choose_setting(seed, arguments), arguments.features
     bits = setting.index_bits
     function = random_nests.generate_function(seed, arguments.trees, features, bits)
-    if setting.has("flatten"):
-        function = NOT_WITH_FLATTEN.sub("", function)
     is_plain = not features and bits == 64 and not setting.is_lowered
     return Case(seed, setting, function, must_be_perfect=is_plain)
 
@@ -94,8 +93,12 @@ def main() -> int:
             tally[case.verdict] += 1
             tally["changed"] += case.after not in ("", case.before)
             tally["declined"] += any("left imperfect" in d for d in case.diagnostics)
+            tally["rejected"] += case.rejections
+            tally["mappable"] += case.meets_contract
             tally["slow"] += case.is_slow_as_warned()
             tally["failed"] += bool(case.failures)
+            if case.is_slow_as_warned():
+                print(f"{flags_to_repeat(case, arguments)}: slow, as a warning said")
             for failure in case.failures:
                 print(f"{flags_to_repeat(case, arguments)}: {failure}", flush=True)
             if case.failures and arguments.shrink:
@@ -107,6 +110,10 @@ def main() -> int:
     print(
         f"{tally['changed']} nests changed, {tally['declined']} left imperfect with a"
         f" remark; {tally['proved']} outputs proved, {tally['unknown']} unknown"
+    )
+    print(
+        f"{tally['rejected']} combinations were rejected by name;"
+        f" {tally['mappable']} outputs met the CGRA's contract"
     )
     if tally["slow"]:
         print(f"{tally['slow']} outputs were too slow to compare, as a warning said")

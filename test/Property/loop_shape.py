@@ -3,7 +3,11 @@
 import re
 from dataclasses import dataclass, field
 
-FUNCTION = re.compile(r"^  func\.func @(\w+).*?^  }\n", re.MULTILINE | re.DOTALL)
+# A public function, with the private one that holds its nest, if there is one.
+FUNCTION = re.compile(
+    r"^  func\.func @(\w+).*?^  }\n(?:  func\.func private @\1_callee\(.*?^  }\n)?",
+    re.MULTILINE | re.DOTALL,
+)
 LOOP = re.compile(r"\b(affine\.for|affine\.parallel|scf\.(for|parallel|forall)) ")
 TERMINATOR = re.compile(r" *(affine\.yield|scf\.yield|scf\.reduce|\^bb)")
 # These mark a loop that is one statement of the nest around it.

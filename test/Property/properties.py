@@ -10,20 +10,25 @@ import json
 import re
 import tempfile
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Callable
 
 import toolchain
 from loop_shape import FUNCTION, is_flat, is_perfect
 from native import execute
 from random_nests import make_module
-from random_options import Setting
+from random_options import PASSES, Setting
 from same_result import find_difference
 from toolchain import ToolError
 
 DIAGNOSTIC = re.compile(
     r"^(?:\S+?:(\d+):\d+|\S+): ((?:error|warning|remark): .*)", re.M
 )
+REJECTION = re.compile(r"option '(flatten)' contradicts ([\w=-]+)")
+REASON = re.compile(r"left (imperfect|as it was|as they were)")
+VERDICT = re.compile(r"the output is (proved|not proved|refuted)")
+# What the validator says of a fault that no native run shows.
+BROKEN_RULE = re.compile(r"internal error|is marked parallel|the stack may overflow")
 SECONDS_TO_COMPILE = 300
 SECONDS_TO_RUN = 5
 # A wrong output gets the validator's whole budget, and the others this part.
@@ -43,6 +48,10 @@ class Case:
     # What the native runs showed, if they differed.
     difference: str = ""
     verdict: str = ""
+    reason: str = ""
+    # How many options were taken away, since the pass rejected them.
+    rejections: int = 0
+    meets_contract: bool = False
     failures: list[str] = field(default_factory=list)
 
     @property
@@ -52,6 +61,10 @@ class Case:
     def is_slow(self) -> bool:
         return self.difference.startswith("trap: timeout")
 
+    def is_wrong(self) -> bool:
+        """An output that is only slow may still be equivalent."""
+        return bool(self.difference) and not self.is_slow()
+
     def is_slow_as_warned(self) -> bool:
         """The hull of a loop with large steps can be far too large to run."""
         return self.is_slow() and any(
@@ -59,16 +72,25 @@ class Case:
         )
 
     def has_distinct_args(self) -> bool:
-        """An attribute takes back the promise, for the whole nest that it is in."""
-        is_one_nest = not re.search(
-            r"scf\.(for|par)|\.parallel|\.skip|unroll|pipeline_ii", self.before
-        )
-        is_one_nest &= (
-            not self.setting.has("siblings=keep") and not self.setting.is_lowered
-        )
-        if is_one_nest and "distinct-args=false" in self.before:
-            return False
-        return self.setting.has_distinct_args()
+        """The generator takes the promise back for every nest, or for none."""
+        is_denied = "distinct-args=false" in self.before
+        return self.setting.has("distinct-args") and not is_denied
+
+    def has_written(self, word: str) -> bool:
+        written = f"--{self.setting.name} {self.setting.options} {self.before}"
+        return bool(spelling(word).search(written))
+
+    def withdraw(self, word: str) -> None:
+        """Takes an option off the loops, or else off the pass."""
+        self.rejections += 1
+        self.before, count = spelling(word).subn("", self.before)
+        if not count:
+            options = spelling(word).sub("", self.setting.options)
+            self.setting = replace(self.setting, options=" ".join(options.split()))
+
+
+def spelling(word: str) -> "re.Pattern[str]":
+    return re.compile(rf"(?<![\w-]){word}(=true)?(?![\w=-])")
 
 
 Check = Callable[[list[Case]], None]
@@ -96,19 +118,14 @@ def in_batches(
         isolate(batch)
 
 
-def apply(
+def attempt(
     flags: list[str], functions: list[str], bits: int
-) -> list[tuple[str, list[str]]]:
-    """Returns each function after the passes, with its diagnostics."""
+) -> tuple[list[str], list[list[str]]]:
+    """Returns the functions after the passes, or none after an error, and the
+    diagnostics of each."""
     module = make_module(functions, bits)
     flags = [*flags, "--mlir-print-local-scope", "--mlir-print-op-on-diagnostic=false"]
     done = toolchain.attempt("polyperfect-opt", flags, module, SECONDS_TO_COMPILE)
-    if done.returncode != 0:
-        error = re.search(r"error: .*", done.stderr)
-        cause = error[0] if error else done.stderr[:2000]
-        raise ToolError(
-            f"{flags[0].split('=')[0]} ended with {done.returncode}: {cause}"
-        )
     lines = enumerate(module.splitlines(), 1)
     starts = [
         number for number, line in lines if line.lstrip().startswith("func.func @")
@@ -116,7 +133,26 @@ def apply(
     said: list[list[str]] = [[] for _ in functions]
     for line, message in DIAGNOSTIC.findall(done.stderr):
         said[max(bisect.bisect(starts, int(line or 0)) - 1, 0)].append(message)
-    return list(zip((match[0] for match in FUNCTION.finditer(done.stdout)), said))
+    if done.returncode != 0 and (done.returncode != 1 or not find_error(sum(said, []))):
+        raise ToolError(
+            f"{flags[0].split('=')[0]} ended with {done.returncode}:"
+            f" {done.stderr[:2000]}"
+        )
+    return [match[0] for match in FUNCTION.finditer(done.stdout)], said
+
+
+def find_error(diagnostics: list[str]) -> str:
+    return next((text for text in diagnostics if text.startswith("error")), "")
+
+
+def apply(
+    flags: list[str], functions: list[str], bits: int
+) -> list[tuple[str, list[str]]]:
+    """Returns each function after the passes, with its diagnostics."""
+    outputs, said = attempt(flags, functions, bits)
+    if error := find_error(sum(said, [])):
+        raise ToolError(f"{' '.join(flags).split('=')[0]} fails: {error}")
+    return list(zip(outputs, said))
 
 
 def normalize(cases: list[Case]) -> None:
@@ -128,8 +164,19 @@ def normalize(cases: list[Case]) -> None:
 
 
 def transform(cases: list[Case]) -> None:
+    """Where the pass rejects two options by name, goes on without one of them."""
     setting = cases[0].setting
-    results = apply([setting.flag()], [c.before for c in cases], setting.index_bits)
+    try:
+        results = apply([setting.flag()], [c.before for c in cases], setting.index_bits)
+    except ToolError as error:
+        match = REJECTION.search(str(error))
+        named = [c for c in cases if match and all(map(c.has_written, match.groups()))]
+        if not match or not named:
+            raise
+        for case in named:
+            case.withdraw(match[1] if match[2].startswith("--") else match[2])
+        in_batches(transform, cases, lambda case: case.setting)
+        return
     for case, result in zip(cases, results):
         case.after, case.diagnostics = result
 
@@ -162,10 +209,11 @@ def check_shape(case: Case) -> None:
             case.after, setting.has("siblings=keep")
         )
     excuses = ("empty-loops=keep", "max-operations", "profitable")
-    if not is_reached and not case.diagnostics:
+    reasons = list(filter(REASON.search, case.diagnostics))
+    if not is_reached and not reasons:
         case.failures.append(f"the output is not {wanted}, and no remark says why")
     elif not is_reached and case.must_be_perfect and not any(map(setting.has, excuses)):
-        case.failures.append(f"the output is not {wanted}: {case.diagnostics[0]}")
+        case.failures.append(f"the output is not {wanted}: {reasons[0]}")
     for name in re.findall(r'loop_name = ("\w+")', case.before):
         count = case.after.count(name)
         is_explained = any(f"loop {name} removed" in d for d in case.diagnostics)
@@ -202,6 +250,40 @@ def check_second_run(cases: list[Case]) -> None:
                 case.failures.append("a second run changes the output")
 
 
+def check_validation(cases: list[Case]) -> None:
+    """The option `validate` must give a verdict on each function that changes."""
+    setting = cases[0].setting
+    flags = [setting.plus("validate").flag(), "--remarks-filter=polyperfect"]
+    results = apply(flags, [case.before for case in cases], setting.index_bits)
+    for case, (output, diagnostics) in zip(cases, results):
+        verdicts = VERDICT.findall("\n".join(diagnostics))
+        if output != case.after:
+            case.failures.append("validate changes the output")
+        elif "proved" in verdicts and case.is_wrong():
+            case.failures.append("false proof: validate proves this output")
+        # The parser alone may reorder the terms of a sum.
+        elif (
+            not verdicts
+            and output != apply([], [case.before], setting.index_bits)[0][0]
+        ):
+            case.failures.append("the IR changed, but validate gives no verdict")
+
+
+def check_contract(cases: list[Case]) -> None:
+    """What the CGRA pipeline accepts under `strict`, the check alone must accept."""
+    setting, inputs = cases[0].setting, [case.before for case in cases]
+    outputs, said = attempt([setting.plus("strict").flag()], inputs, setting.index_bits)
+    accepted = [case for case, texts in zip(cases, said) if not find_error(texts)]
+    if accepted and not outputs:
+        check_contract(accepted)
+    elif accepted:
+        flag = "--check-cgra-contract=strict"
+        flag += " distinct-args" * setting.has("distinct-args")
+        apply([flag], outputs, setting.index_bits)
+        for case in cases:
+            case.meets_contract = True
+
+
 def check_bufferization(cases: list[Case]) -> None:
     """Fails if the output needs more than the default options, and the input not."""
     flags, bits = ["--lower-affine", "--one-shot-bufferize"], cases[
@@ -223,7 +305,10 @@ def modules(cases: list[Case]) -> tuple[str, str]:
 
 def compare_natively(cases: list[Case]) -> None:
     distinct = cases[0].has_distinct_args()
-    before, after = (execute(text, distinct, SECONDS_TO_RUN) for text in modules(cases))
+    before, after = (
+        execute(text, distinct, SECONDS_TO_RUN, backwards)
+        for text, backwards in zip(modules(cases), (False, True))
+    )
     for case in cases:
         runs = before[case.name]
         if "tensor<" in case.before:
@@ -256,15 +341,14 @@ def check_verdicts(cases: list[Case]) -> None:
         answer["name"]: answer for answer in json.loads(done.stdout)["functions"]
     }
     for case in cases:
-        answer = answers[f"@{case.name}"]
-        case.verdict, reason = answer["verdict"], answer.get("reason", "")
-        # An output that is only slow may still be equivalent.
-        is_wrong = case.difference and not case.is_slow()
-        if case.verdict == "proved" and is_wrong:
+        answer = answers.get(f"@{case.name}_callee") or answers[f"@{case.name}"]
+        reason = answer.get("reason", "")
+        case.verdict, case.reason = answer["verdict"], reason
+        if case.verdict == "proved" and case.is_wrong():
             case.failures.append("false proof: the validator proves this output")
         elif case.verdict == "refuted" and not case.difference:
             case.failures.append(f"refuted, though the native runs agree: {reason}")
-        elif "internal error" in reason:
+        elif BROKEN_RULE.search(reason):
             case.failures.append(f"the validator says: {reason}")
 
 
@@ -283,6 +367,8 @@ def check(
     )
     with_tensors = [case for case in changed if "tensor<" in case.before]
     in_batches(check_bufferization, with_tensors, lambda c: c.setting.index_bits)
+    for_cgra = [case for case in cases if case.after and case.setting.name == PASSES[1]]
+    in_batches(check_contract, for_cgra, lambda c: c.setting)
 
     def target(case: Case) -> Hashable:
         return case.setting.index_bits, case.has_distinct_args(), bool(case.difference)
@@ -291,3 +377,7 @@ def check(
         [compare_natively, check_verdicts], [runs_natively, validates]
     ):
         in_batches(step, changed, target)
+    if validates and toolchain.has_remark_filters():
+        # The option has the whole budget, and would take seconds to spend it.
+        quick = [case for case in changed if "budget" not in case.reason]
+        in_batches(check_validation, quick, lambda c: c.setting)

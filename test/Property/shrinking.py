@@ -83,14 +83,14 @@ class Shrinker:
     def __init__(self, case: Case) -> None:
         self.case = case
         self.kind = kind_of(case.failures[-1])
-        self.validates = bool(re.search("validator|refuted", self.kind))
+        self.validates = bool(re.search("validat|refuted", self.kind))
 
     def survivors(self, variants: list[Case]) -> list[bool]:
         copies = [
             Case(
                 variant.seed,
                 variant.setting,
-                variant.before.replace(f"@{variant.name}(", f"@variant_{number}("),
+                variant.before.replace(f"@{variant.name}", f"@variant_{number}"),
                 variant.must_be_perfect,
             )
             for number, variant in enumerate(variants)

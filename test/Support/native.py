@@ -9,6 +9,7 @@ from pathlib import Path
 import toolchain
 from native_checks import add_alignment_checks, add_checks
 from native_driver import add_driver
+from native_order import keep_marks, replace_streams, reverse_parallel_loops
 
 BUFFERIZE = "--one-shot-bufferize=allow-return-allocs-from-loops"
 TO_LLVM = [
@@ -28,12 +29,20 @@ TO_LLVM = [
 Outcomes = dict[str, dict[str, str]]
 
 
-def execute(module: str, distinct_args: bool, seconds: int = 20) -> Outcomes:
-    """A function that takes more than `seconds`, over all its runs, traps."""
+def execute(
+    module: str, distinct_args: bool, seconds: int = 20, backwards: bool = False
+) -> Outcomes:
+    """A function that takes more than `seconds`, over all its runs, traps. With
+    `backwards`, each loop that is parallel, or marked so, starts at its end."""
     flags = ["--lower-affine", "--mlir-print-local-scope"]
     if "tensor<" in module:
         flags += [BUFFERIZE, "--convert-bufferization-to-memref"]
-    checked = add_checks(toolchain.run("mlir-opt", flags, module))
+    plain = toolchain.run(
+        "mlir-opt", flags, keep_marks(module) if backwards else module
+    )
+    if backwards:
+        plain = reverse_parallel_loops(plain)
+    checked = add_checks(replace_streams(plain))
     driven = add_driver(checked, distinct_args, seconds)
     lowered = toolchain.run("mlir-opt", ["--verify-each=false", *TO_LLVM], driven)
     harness = toolchain.BUILD_DIR.resolve() / "lib/libPolyPerfectHarness.so"

@@ -2,7 +2,7 @@
 
 import random
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 PASSES = ["affine-loop-perfection", "perfect-for-cgra", "perfect-for-tiling"]
 # `assume-none` is left out, since random nests break its promise.
@@ -21,11 +21,6 @@ CHOICES = {
     "profitable": [""] * 5 + ["true"],
     "flatten": [""] * 3 + ["true"],
 }
-# These ask for several loops or for memory, so with `flatten` they are an error.
-NOT_WITH_FLATTEN = re.compile(
-    r"siblings=(keep|distribute|fuse)|statements=distribute|empty-loops=split"
-    r"|carry=(cell|array)"
-)
 
 
 @dataclass(frozen=True)
@@ -48,22 +43,20 @@ class Setting:
     def is_pipeline(self) -> bool:
         return self.name != PASSES[0]
 
-    def has_distinct_args(self) -> bool:
-        if self.is_pipeline():
-            return not self.has("distinct-args=false")
-        return self.has("distinct-args")
+    def plus(self, word: str) -> "Setting":
+        return replace(self, options=f"{self.options} {word}".strip())
 
 
 def draw_options(chooser: random.Random, name: str, fixed: str) -> str:
-    """Leaves most of a pipeline's options at its own defaults."""
+    """Leaves most of a pipeline's options at its own defaults. Options may
+    contradict each other."""
     chosen = {option: chooser.choice(values) for option, values in CHOICES.items()}
     if name != PASSES[0]:
-        chosen = {k: v for k, v in chosen.items() if chooser.random() < 0.2}
-        chosen.pop("flatten", None)
+        chosen = {
+            option: value
+            for option, value in chosen.items()
+            if chooser.random() < (0.8 if option == "distinct-args" else 0.2)
+        }
     given = [word.split("=")[0] for word in fixed.split()]
-    if NOT_WITH_FLATTEN.search(fixed):
-        chosen.pop("flatten", None)
     words = [f"{k}={v}" for k, v in chosen.items() if v and k not in given]
-    if Setting(name, " ".join([*words, fixed])).has("flatten"):
-        words = [word for word in words if not NOT_WITH_FLATTEN.match(word)]
     return " ".join([*words, fixed]).strip()

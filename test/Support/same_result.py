@@ -48,11 +48,19 @@ def main() -> int:
     parser.add_argument(
         "--distinct-args", action="store_true", help="never overlap memref arguments"
     )
+    parser.add_argument(
+        "--backwards",
+        action="store_true",
+        help="run the parallel loops of AFTER, and those marked so, from their end",
+    )
     options = parser.parse_args()
     try:
         before, after = (
-            execute(path.read_text(encoding="utf-8"), options.distinct_args)
-            for path in (options.before, options.after)
+            execute(path.read_text("utf-8"), options.distinct_args, backwards=backwards)
+            for path, backwards in [
+                (options.before, False),
+                (options.after, options.backwards),
+            ]
         )
     except (OSError, ToolError) as error:
         print(f"error: {error}", file=sys.stderr)

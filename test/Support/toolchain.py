@@ -3,6 +3,7 @@
 The build is the folder `build`, unless POLYPERFECT_BUILD_DIR names another.
 """
 
+import functools
 import json
 import os
 import subprocess
@@ -49,3 +50,9 @@ def run(name: str, flags: list[str], text: str) -> str:
             f"{command} ended with {done.returncode}:\n{done.stderr[:4000]}"
         )
     return done.stdout
+
+
+@functools.cache
+def has_remark_filters() -> bool:
+    """MLIR 19 has none."""
+    return "--remarks-filter" in run("polyperfect-opt", ["--help"], "")

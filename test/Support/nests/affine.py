@@ -57,6 +57,9 @@ class Generator(Writer):
         self.kinds += [kind for kind in extras if self.chance(0.3)]
         self.carries = self.chance(0.5)
         self.simple_bounds = self.chance(0.3)
+        # The types of the function's arguments, and those that overlap no other.
+        self.arguments: dict[str, str] = {}
+        self.unaliased: list[str] = []
 
     # Statements.
 
@@ -248,7 +251,8 @@ class Generator(Writer):
         matrix, vector = (EXTENT, EXTENT), (EXTENT,)
         shapes = {"%A": matrix, "%B": matrix, "%x": vector, "%y": vector, "%s": ()}
         buffers = [Buffer(n, self.memref(shape), shape) for n, shape in shapes.items()]
-        arguments = "".join(f"{buffer.name}: {buffer.type}, " for buffer in buffers)
+        self.arguments |= {buffer.name: buffer.type for buffer in buffers}
+        self.arguments |= {"%n": "index", "%n_": "index", "%seed": self.type}
         sizes = [Expr("%n", *SIZES), Expr("%n_", *SIZES)]
         scope = Scope(["%seed"], buffers, sizes)
         self.emit("%one = arith.constant 1 : i32")
@@ -264,8 +268,9 @@ class Generator(Writer):
         for value in scope.values[-3:-1]:
             result = self.combine(result, value)
         self.close(scope, "return", [result])
-        header = (
-            f"func.func @{name}({arguments}%n: index, %n_: index, %seed: {self.type})"
-            f" -> {self.type} {{"
+        arguments = ", ".join(
+            f"{argument}: {type}" + " {llvm.noalias}" * (argument in self.unaliased)
+            for argument, type in self.arguments.items()
         )
+        header = f"func.func @{name}({arguments}) -> {self.type} {{"
         return "\n".join([header, *self.lines, "}\n"])

@@ -83,6 +83,23 @@ def copy(g: Generator, scope: Scope) -> None:
     scope.buffers += scope.owned[-1:] * 2
 
 
+def distinct_objects(g: Generator, scope: Scope) -> None:
+    """The two results differ from each other, but not from other memrefs, and may
+    change places from one iteration to the next."""
+    type, pair = g.memref((EXTENT,)), ["%x", "%aligned"]
+    if g.chance(0.5):
+        operands = f"{g.evaluate(g.term(scope))}, {g.evaluate(constant(2))}"
+        test = g.define(f"arith.cmpi slt, {operands} : index")
+        pair = [
+            g.define(f"arith.select {test}, {first}, {second} : {type}")
+            for first, second in (pair, pair[::-1])
+        ]
+    names = [g.fresh(), g.fresh()]
+    operation = f"memref.distinct_objects {', '.join(pair)} : {type}, {type}"
+    g.emit(f"{', '.join(names)} = {operation}")
+    scope.buffers += [Buffer(name, type, (EXTENT,)) for name in names] * 3
+
+
 def tensor(g: Generator, scope: Scope) -> None:
     type = f"tensor<{LANES}x{g.type}>"
     held = scope.aggregates.get(type)

@@ -6,6 +6,7 @@ stack or be poison outside it, and calls `body` to use that.
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Callable
 
 from nests.affine import Generator
@@ -115,6 +116,94 @@ def large_alloca(g: Generator, scope: Scope, body: Body) -> None:
         g.write(g.value(inner), g.address(buffer, [constant(0)]))
         inner.buffers += [buffer] * 3
         body(inner)
+
+
+# The stack, which gets nothing back before the function returns.
+
+
+def rare_alloca(g: Generator, scope: Scope, body: Body) -> None:
+    """Takes an eighth of the stack, in one iteration of the loops around."""
+    chosen = [Constraint(c - constant(min(c.high, 1)), True) for c in scope.counters]
+    g.emit(g.branch(chosen or [Constraint(argument(g, scope))]) + " {")
+    inner, type = scope.enter(), g.memref((2**18,))
+    buffer = Buffer(g.define(f"memref.alloca() : {type}"), type, (1,))
+    g.write(g.value(inner), g.address(buffer, [constant(0)]))
+    inner.buffers += [buffer] * 3
+    body(inner)
+    g.close(inner, "", [])
+    g.emit("}")
+
+
+def unranked_cast(g: Generator, scope: Scope) -> None:
+    """Its lowering puts a descriptor on the stack."""
+    type, unranked = g.memref((EXTENT,)), f"memref<*x{g.type}>"
+    source = g.random.choice([b for b in scope.buffers if b.type == type])
+    cast = g.define(f"memref.cast {source.name} : {type} to {unranked}")
+    back = g.define(f"memref.cast {cast} : {unranked} to {type}")
+    scope.buffers += [replace(source, name=back)] * 3
+
+
+# Poison that is computed before the nest, and used only where it is none.
+
+
+@contextmanager
+def define_poison(g: Generator, scope: Scope) -> Iterator[None]:
+    """Defines %n_risky, which is from 0 to 4 if `%n` is 1 or 2. For some other sizes
+    it is poison, and the host's instruction mostly gives a huge number."""
+    one, three, far = (g.evaluate(constant(k)) for k in (1, 3, 125))
+    is_small = g.define(f"arith.cmpi ult, %n, {three} : index")
+    kind = g.random.choice(["shift", "intrinsic", "flag", "constant"])
+    if kind == "shift":
+        amount = g.define(f"arith.select {is_small}, %n, {far} : index")
+        value = g.define(f"arith.shli {one}, {amount} : index")
+    elif kind == "intrinsic":
+        bits = g.evaluate(scope.sizes[0].divide("mod", 3), "i64")
+        count = f'"llvm.intr.cttz"({bits}) <{{is_zero_poison = true}}> : (i64) -> i64'
+        value = g.define(f"arith.index_cast {g.define(count)} : i64 to index")
+    elif kind == "flag":
+        value = g.define(f"arith.subi {three}, %n overflow<nuw> : index")
+    else:
+        poison = g.define("ub.poison : index")
+        value = g.define(f"arith.select {is_small}, %n, {poison} : index")
+    divisor = g.define(f"arith.maxsi %n_, {one} : index")
+    name = g.random.choice(["divsi", "divui", "minsi"])
+    g.emit(f"%n_risky = arith.{name} {value}, {divisor} : index")
+    yield
+
+
+def use_if_no_poison(g: Generator, scope: Scope, body: Body) -> None:
+    with guard(g, scope, scope.sizes[0], 1, 2) as inner:
+        use_size(g, inner, Expr("%n_risky", 0, 4), body)
+
+
+def collapse_if_contiguous(g: Generator, scope: Scope, body: Body) -> None:
+    size = argument(g, scope)
+    rows = f"memref<8x4x{g.type}, strided<[?, 1]>>"
+    flat = f"memref<{EXTENT}x{g.type}, strided<[1]>>"
+    layout = (
+        f"offset: [0], sizes: [8, 4], strides: [{g.evaluate(size + constant(2))}, 1]"
+    )
+    matrix = g.memref((EXTENT, EXTENT))
+    view = g.define(f"memref.reinterpret_cast %B to {layout} : {matrix} to {rows}")
+    with guard(g, scope, size, 2, 2) as inner:
+        name = g.define(f"memref.collapse_shape {view} [[0, 1]] : {rows} into {flat}")
+        inner.buffers += [Buffer(name, flat, (EXTENT,))] * 3
+        body(inner)
+
+
+# Streams, whose accesses must run once each and in order.
+
+
+def stream_type(g: Generator) -> str:
+    return f'memref<{g.type}, "stream">'
+
+
+def use_stream(g: Generator, scope: Scope) -> None:
+    cell = g.address(Buffer("%stream", stream_type(g), ()), [])
+    if g.chance(0.6):
+        scope.values.append(g.read(cell))
+    else:
+        g.write(g.value(scope), cell)
 
 
 # Calls that may not return.

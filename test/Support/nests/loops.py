@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Callable
 
 from nests.affine import Generator, Span
@@ -25,17 +26,17 @@ def affine_for(g: Generator, span: Span) -> Head:
     return Head(span.affine_head(name), lambda: span.counter(name))
 
 
-def far_affine_for(g: Generator, span: Span, index_bits: int) -> Head:
+def far_affine_for(g: Generator, span: Span) -> Head:
     """Runs over the span far from zero, or in large steps."""
     name = g.fresh("i")
     induction = Expr(name, 0, 0)
     if g.chance(0.3):
-        scale = 2 ** g.random.randint(4, index_bits - 10) + g.random.randint(0, 1)
+        scale = 2 ** g.random.randint(4, g.index_bits - 10) + g.random.randint(0, 1)
         lower, upper = ([b.times(scale) for b in s] for s in (span.lower, span.upper))
         moved = Span(lower, upper, span.step * scale)
         counter = induction.divide("floordiv", scale)
     else:
-        distance = 2 ** g.random.randint(index_bits // 2 - 1, index_bits - 4)
+        distance = 2 ** g.random.randint(g.index_bits // 2 - 1, g.index_bits - 4)
         origin = g.random.choice([Expr("%n_far", 0, 0), constant(distance)])
         lower, upper = ([b + origin for b in s] for s in (span.lower, span.upper))
         moved = Span(lower, upper, span.step)
@@ -47,20 +48,18 @@ def far_affine_for(g: Generator, span: Span, index_bits: int) -> Head:
     return Head(moved.affine_head(name), start_body)
 
 
-def define_far_origin(g: Generator, index_bits: int) -> None:
+def define_far_origin(g: Generator) -> None:
     """Defines %n_far: a valid symbol, but three times its value overflow."""
-    far = g.evaluate(constant(2 ** (index_bits - 1) // 3 + 16))
+    far = g.evaluate(constant(2 ** (g.index_bits - 1) // 3 + 16))
     g.emit(f"%n_far = arith.xori %n, {far} : index")
 
 
 def evaluate_bound(g: Generator, bounds: list[Expr], pick: str, type: str) -> str:
     values = [g.evaluate(bound, type) for bound in bounds]
-    if len(values) == 1:
-        return values[0]
-    return g.define(f"arith.{pick}si {', '.join(values)} : {type}")
+    return reduce(lambda a, b: g.define(f"arith.{pick}si {a}, {b} : {type}"), values)
 
 
-def scf_for(g: Generator, span: Span, index_bits: int) -> Head:
+def scf_for(g: Generator, span: Span) -> Head:
     """Counts in `index` or a narrow integer. An unsigned one may cross the sign bit."""
     bounds = span.lower + span.upper
     least, most = min(b.low for b in bounds), max(b.high for b in bounds)
@@ -72,7 +71,7 @@ def scf_for(g: Generator, span: Span, index_bits: int) -> Head:
     offset = 0
     if is_unsigned:
         offset = max(-least, 0)
-        if type != "index" and int(type[1:]) < index_bits and g.chance(0.4):
+        if type != "index" and int(type[1:]) < g.index_bits and g.chance(0.4):
             offset = 2 ** (int(type[1:]) - 1) - 2
     if offset:
         amount = g.evaluate(constant(offset), type)
@@ -161,6 +160,17 @@ def enter_parallel(scope: Scope, span: Span, counter: Expr) -> Scope:
     ] + [replace(whole, shape=whole.shape[1:], fixed=fixed)] * 3
     inner.is_parallel = True
     return inner
+
+
+def independent_loop(
+    g: Generator, scope: Scope, span: Span, head: Head, depth: int
+) -> None:
+    """A sequential loop that may be marked `parallel`."""
+    g.emit(f"{head.text}{head.suffix} {{")
+    inner = enter_parallel(scope, span, head.counter())
+    g.block(inner, depth - 1)
+    g.close(inner, "", [])
+    g.emit("}")
 
 
 def parallel_loop(g: Generator, scope: Scope, span: Span, depth: int) -> None:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Callable
 
-from nests import aggregates, hazards, loops
+from nests import aggregates, callers, hazards, limits, loops
 from nests.affine import Generator, Span
 from nests.expressions import constant, is_affine
 from nests.writer import EXTENT, Buffer, Scope
@@ -26,6 +26,13 @@ FEATURES = {
     "parallel": "affine.parallel, scf.parallel and scf.forall, with reductions",
     "irregular": "bounds that are loaded or not affine, and scf.while",
     "directives": "loop_name, unroll and pipeline_ii",
+    "limits": "bounds and tests at the ends of index, and arithmetic that wraps",
+    "stack": "large allocas that seldom run, and casts to unranked memrefs",
+    "poison": "bounds that are poison outside their guard, and guarded collapses",
+    "claims": "sequential loops that are marked parallel, and are so",
+    "distinct": "memref.distinct_objects and llvm.noalias",
+    "streams": "reads and writes of a memref in an unknown memory space",
+    "callees": "a private function, whose call may pass one buffer twice",
 }
 STATEMENTS: dict[str, list[Callable[[Generator, Scope], None]]] = {
     "exits": [hazards.check_then_divide, hazards.check_all_then_divide],
@@ -34,6 +41,10 @@ STATEMENTS: dict[str, list[Callable[[Generator, Scope], None]]] = {
     "tensors": [aggregates.tensor] * 5,
     "vectors": [aggregates.vector] * 3,
     "irregular": [loops.while_loop],
+    "limits": [limits.wrapping_subscript],
+    "stack": [hazards.unranked_cast] * 2,
+    "distinct": [aggregates.distinct_objects] * 2,
+    "streams": [hazards.use_stream] * 3,
 }
 GUARDED: dict[str, list[Callable[[Generator, Scope, hazards.Body], None]]] = {
     "traps": [
@@ -42,11 +53,18 @@ GUARDED: dict[str, list[Callable[[Generator, Scope, hazards.Body], None]]] = {
     ],
     "lifetimes": [hazards.load_if_live],
     "tensors": [aggregates.slice_if_long],
+    "limits": [limits.compare_with_limit],
+    "stack": [hazards.rare_alloca],
+    "poison": [*[hazards.use_if_no_poison] * 2, hazards.collapse_if_contiguous],
 }
 AROUND_THE_NEST = {
     "lifetimes": hazards.short_lived_buffer,
     "vectors": aggregates.aligned_buffer,
     "parallel": loops.private_buffer,
+    "limits": limits.define_limits,
+    "poison": hazards.define_poison,
+    "claims": loops.private_buffer,
+    "distinct": aggregates.aligned_buffer,
 }
 LOOP_OPTIONS = {
     "siblings": ["concatenate", "fuse", "distribute"],
@@ -54,7 +72,7 @@ LOOP_OPTIONS = {
     "empty-loops": ["widen", "split"],
     "carry": ["cell", "innermost"],
     "guard-op": ["scf", "select"],
-    "distinct-args": ["false"],
+    "flatten": ["true"],
 }
 
 
@@ -87,6 +105,21 @@ class MixedGenerator(Generator):
             for name, values in LOOP_OPTIONS.items()
         ]
         self.is_all_scf = self.uses("scf", 0.5)
+        # Either way, each nest has such a loop in or around it.
+        self.denying_loops = ""
+        if self.uses("attributes", 0.4):
+            self.denying_loops = self.random.choice(["outermost", "innermost"])
+        if "streams" in self.features:
+            self.arguments["%stream"] = hazards.stream_type(self)
+            self.unaliased.append("%stream")
+        if "callees" not in self.features and self.uses("distinct", 0.6):
+            self.unaliased += self.random.sample(["%A", "%B", "%x", "%y", "%s"], 3)
+
+    def function(self, name: str) -> str:
+        text = super().function(name)
+        if "callees" in self.features:
+            return callers.call_privately(self, name, text)
+        return text
 
     def uses(self, feature: str, probability: float) -> bool:
         return feature in self.features and self.chance(probability)
@@ -102,11 +135,13 @@ class MixedGenerator(Generator):
 
     def nest(self, scope: Scope) -> None:
         with ExitStack() as stack:
-            for feature in self.features:
-                if feature in AROUND_THE_NEST:
-                    stack.enter_context(AROUND_THE_NEST[feature](self, scope))
+            for around in dict.fromkeys(map(AROUND_THE_NEST.get, self.features)):
+                if around:
+                    stack.enter_context(around(self, scope))
             if "large" in self.features:
-                loops.define_far_origin(self, self.index_bits)
+                loops.define_far_origin(self)
+            if self.uses("distinct", 0.5):
+                aggregates.distinct_objects(self, scope)
             if self.uses("tensors", 0.5):
                 aggregates.tensor(self, scope)
             if self.uses("views", 0.3):
@@ -127,6 +162,8 @@ class MixedGenerator(Generator):
             span = replace(span, upper=[loops.irregular_bound(self, scope)])
             if self.chance(0.3):
                 span = replace(span, lower=[loops.irregular_bound(self, scope)])
+        elif self.uses("limits", 0.15):
+            span = replace(span, upper=[limits.wrapped(self, scope)])
         elif len(scope.sizes) > 3 and self.chance(0.6):
             # A guard has just defined this size.
             span = replace(span, upper=[scope.sizes[-1]])
@@ -135,7 +172,8 @@ class MixedGenerator(Generator):
     def unguarded_loop(self, scope: Scope, depth: int) -> None:
         self.loops_left -= 1
         span = self.span(scope)
-        attributes = self.attributes(scope)
+        options, attributes = self.attributes(scope)
+        loops_left = self.loops_left
         if scope.counters and depth == 1 and self.uses("directives", 0.3):
             span = Span([constant(0)], [self.number(2, 3)], 1)
             attributes.append("unroll = 0 : i32")
@@ -143,28 +181,39 @@ class MixedGenerator(Generator):
             attributes.append("pipeline_ii = 1 : i32")
         if self.uses("parallel", 0.5) and loops.can_be_parallel(scope, span):
             loops.parallel_loop(self, scope, span, depth)
+        elif self.uses("claims", 0.5) and loops.can_be_parallel(scope, span):
+            loops.independent_loop(self, scope, span, self.head(span), depth)
+            attributes.append("parallel")
         else:
             self.sequential_loop(scope, span, depth)
+        places = {"outermost": not scope.counters}
+        places["innermost"] = self.loops_left == loops_left
+        if places.get(self.denying_loops):
+            options.append("distinct-args=false")
+        if options:
+            attributes.append(f'polyperfect.options = "{" ".join(options)}"')
         if attributes:
             self.lines[-1] += f" {{{', '.join(attributes)}}}"
 
-    def attributes(self, scope: Scope) -> list[str]:
-        attributes = []
+    def attributes(self, scope: Scope) -> tuple[list[str], list[str]]:
+        """Returns a loop's options, and its other attributes."""
+        options, attributes = [], []
         if self.uses("attributes", 0.4):
-            options = self.random.choice(self.loop_options)
-            attributes.append(f'polyperfect.options = "{options}"')
+            options.append(self.random.choice(self.loop_options))
         elif scope.counters and self.uses("attributes", 0.3):
             attributes.append("polyperfect.skip")
         if self.uses("directives", 0.8):
             attributes.append(f'loop_name = "{self.fresh("loop")[1:]}"')
-        return attributes
+        return options, attributes
 
     def head(self, span: Span) -> loops.Head:
         is_forced = self.is_all_scf or not is_affine(*span.lower, *span.upper)
+        if self.uses("limits", 0.6):
+            return limits.limited_for(self, span, is_forced or self.uses("scf", 0.5))
         if is_forced or self.uses("scf", 0.5):
-            return loops.scf_for(self, span, self.index_bits)
+            return loops.scf_for(self, span)
         if self.uses("large", 0.7):
-            return loops.far_affine_for(self, span, self.index_bits)
+            return loops.far_affine_for(self, span)
         return loops.affine_for(self, span)
 
     def sequential_loop(self, scope: Scope, span: Span, depth: int) -> None:

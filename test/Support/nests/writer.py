@@ -72,6 +72,7 @@ class Writer:
         self.indent = 1
         self.numbers = itertools.count()
         self.simple_bounds = False
+        self.index_bits = 64
 
     def chance(self, probability: float) -> bool:
         return self.random.random() < probability
