@@ -123,12 +123,9 @@ BoundMap Registers::getElement(const Array &array,
                                const poly::Statement &statement,
                                ValueRange counters) {
   SmallVector<poly::Expr> subscripts;
-  unsigned level = model.enclosingCounters.size();
-  for (const poly::Expansion::Dimension &dimension :
-       array.expansion->dimensions)
-    subscripts.push_back((statement.counters[level++] -
-                          dimension.origin.substitute(statement.counters))
-                             .floorDiv(dimension.step));
+  for (size_t k = 0; k < array.expansion->dimensions.size(); ++k)
+    subscripts.push_back(array.expansion->subscriptOf(
+        statement, model.enclosingCounters.size(), k));
   return invariants.bind(subscripts, counters);
 }
 

@@ -13,6 +13,16 @@ void StatementWriter::enter(AffineForOp loop) {
   rewriter.setInsertionPointToStart(body);
 }
 
+Value StatementWriter::multiply(const poly::StridedCounter &counter,
+                                Location location) {
+  auto apply = [&](const poly::Expr &expr, ValueRange dims) -> Value {
+    auto [map, operands] = invariants.bind(expr, dims);
+    return create<AffineApplyOp>(rewriter, location, map, operands);
+  };
+  Value multiple = apply(counter.multiple, counters);
+  return apply(poly::Expr::loop(0) * counter.stride - counter.rest, multiple);
+}
+
 /// Adds `value` to `cache`. Its operands, if it has any, must be in `local`.
 void StatementWriter::recompute(Value value, const poly::Statement &statement,
                                 IRMapping &local, IRMapping &cache) {
@@ -21,9 +31,13 @@ void StatementWriter::recompute(Value value, const poly::Statement &statement,
     copy = rewriter.clone(*op, local);
     cache.map(op->getResults(), copy->getResults());
   } else {
-    auto [map, operands] = invariants.bind(
-        statement.counters[model.levels.lookup(value)], counters);
-    boundCounters[value] = statement.counters[model.levels.lookup(value)];
+    unsigned level = model.levels.lookup(value);
+    boundCounters[value] = statement.counters[level];
+    // Folding it into a subscript would expand the product again.
+    if (auto parts = statement.strided.find(level);
+        parts != statement.strided.end())
+      return cache.map(value, multiply(parts->second, value.getLoc()));
+    auto [map, operands] = invariants.bind(statement.counters[level], counters);
     if (map.getNumDims() != 1 || !map.isIdentity())
       copy = create<AffineApplyOp>(rewriter, value.getLoc(), map, operands);
     cache.map(value, copy ? copy->getResult(0) : operands.front());

@@ -33,6 +33,8 @@ private:
   mlir::Value resolve(mlir::Value value, const poly::Statement &statement,
                       mlir::IRMapping &local);
   void forgetOtherCounters(const poly::Statement &statement);
+  mlir::Value multiply(const poly::StridedCounter &counter,
+                       mlir::Location location);
   void recompute(mlir::Value value, const poly::Statement &statement,
                  mlir::IRMapping &local, mlir::IRMapping &cache);
   void redirectCells(const poly::Statement &statement, mlir::IRMapping &local);

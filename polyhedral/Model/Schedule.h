@@ -25,6 +25,14 @@ struct Expansion {
   };
   unsigned storage;
   std::vector<Dimension> dimensions;
+
+  /// Where `statement` is along dimension `k`.
+  Expr subscriptOf(const Statement &statement, size_t numEnclosing,
+                   size_t k) const {
+    return (statement.counters[numEnclosing + k] -
+            dimensions[k].origin.substitute(statement.counters))
+        .floorDiv(dimensions[k].step);
+  }
 };
 
 struct Schedule {

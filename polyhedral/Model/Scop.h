@@ -11,6 +11,7 @@
 #include "polyhedral/Model/Aliasing.h"
 #include "polyhedral/Model/Datapath.h"
 
+#include <map>
 #include <optional>
 
 namespace polyperfect::poly {
@@ -122,6 +123,13 @@ enum class Placement : uint8_t {
   OnEntry,
 };
 
+/// `stride * multiple - rest`. Each part of that fits in an index, where the
+/// products of the expanded sum might not.
+struct StridedCounter {
+  int64_t stride;
+  Expr multiple, rest;
+};
+
 /// An action at its place in the loops as they are now.
 struct Statement {
   unsigned action = 0;
@@ -134,6 +142,8 @@ struct Statement {
   /// The loops that `Storage::scope` counts, as expressions of the current
   /// loops. Empty if those are the input's; `reorder` makes them others.
   std::vector<Expr> scopeCounters = {};
+  /// How to compute some of `counters`, by position. The range check sets it.
+  std::map<unsigned, StridedCounter> strided = {};
 
   void substitute(const std::vector<Expr> &loops);
   /// How many of the current loops make up a scope of `scope` loops.

@@ -125,12 +125,44 @@ private:
 
 } // namespace
 
+std::vector<Interval> poly::findLimits(const Scop &scop) {
+  std::vector<Interval> limits(scop.numParameters);
+  const Loop &root = scop.root.loop;
+  if (scop.mayNotReturn() || root.lower.size() + root.upper.size() != 2 ||
+      root.step != 1 || !root.lower[0].isConstant())
+    return limits;
+  const std::vector<Expr::Term> &size = root.upper[0].terms();
+  if (size.size() != 1 || size[0].kind != Expr::Kind::Parameter ||
+      size[0].coefficient != 1)
+    return limits;
+  Interval::End &limit = limits[size[0].number].greatest;
+  for (const Node &child : scop.root.children)
+    for (auto side : {&Loop::lower, &Loop::upper})
+      for (const Expr &bound : child.loop.*side) {
+        const std::vector<Expr::Term> &terms = bound.terms();
+        if (!child.isLoop() || terms.size() != 1 ||
+            terms[0].kind != Expr::Kind::Loop ||
+            terms[0].number != int64_t(scop.enclosing.size()) ||
+            terms[0].coefficient < 2)
+          continue;
+        Interval::End last =
+            (Interval::ofWidth(scop.indexWidth).greatest - bound.constant()) /
+            terms[0].coefficient;
+        if (last >= root.lower[0].constant())
+          limit = std::min(limit, last + 1 - root.upper[0].constant());
+      }
+  for (unsigned k = 0; k < scop.numParameters; ++k)
+    if (limits[k].contains(scop.intervalOf(k)) || limits[k].greatest < 0)
+      limits[k] = {};
+  return limits;
+}
+
 std::vector<Interval> poly::findClamps(const Scop &scop, bool isRescheduled) {
   // The ends that are tried, nearest to 0 first: 0, 2^4, 2^8..., 2^57, 2^58...
   auto next = [](Interval::End end) {
     return end == 0 ? 16 : end << (end < kMaxIterations ? 4 : 1);
   };
-  std::vector<Interval> clamps(scop.numParameters);
+  std::vector<Interval> clamps = findLimits(scop);
   for (unsigned k = 0; k < scop.numParameters; ++k) {
     Interval all = scop.intervalOf(k);
     auto findEnd = [&](int64_t sign) {
@@ -150,7 +182,7 @@ std::vector<Interval> poly::findClamps(const Scop &scop, bool isRescheduled) {
             return end * sign;
       return Interval::kNone * sign;
     };
-    clamps[k] = {findEnd(-1), findEnd(1)};
+    clamps[k] = clamps[k] & Interval{findEnd(-1), findEnd(1)};
   }
   return clamps;
 }

@@ -16,6 +16,10 @@ namespace polyperfect::poly {
 /// a subscript does. It then matters wherever such an access runs.
 std::vector<Interval> findClamps(const Scop &scop, bool isRescheduled);
 
+/// For each parameter of `scop`, an interval outside which the input overflows
+/// if it runs: `i * 8` in a bound limits the size of the loop over `i`.
+std::vector<Interval> findLimits(const Scop &scop);
+
 /// The intervals of all `parameters`, whose inputs are those of `scop`.
 std::vector<Interval> findIntervals(const Parameters &parameters,
                                     const Scop &scop);

@@ -87,6 +87,25 @@ private:
     return hasParameters(position) && ranges.partsFit(position);
   }
 
+  bool canCompute(const Statement &statement) {
+    for (unsigned k = 0; k < statement.counters.size(); ++k)
+      if (auto parts = statement.strided.find(k);
+          parts == statement.strided.end()
+              ? !canCompute(statement.counters[k])
+              : !canCompute(parts->second.multiple) ||
+                    !canCompute(parts->second.rest))
+        return false;
+    // The subscripts of an expanded scalar use the expanded sums.
+    for (const Access &access : input.actions[statement.action].accesses)
+      for (const Expansion &array : nests.expansions)
+        for (size_t k = 0; k < array.dimensions.size(); ++k)
+          if (!statement.strided.empty() && access.storage == array.storage &&
+              !canCompute(
+                  array.subscriptOf(statement, input.enclosing.size(), k)))
+            return false;
+    return true;
+  }
+
   bool fits(const Expansion &array) {
     return std::all_of(array.dimensions.begin(), array.dimensions.end(),
                        [&](const Expansion::Dimension &dimension) {
@@ -140,10 +159,8 @@ private:
     bool fitsAll = fits(nest.body);
     for (const Scratch &array : nest.scratch)
       fitsAll &= fits(array);
-    nest.forEachStatement([&](const Statement &statement) {
-      for (const Expr &counter : statement.counters)
-        fitsAll &= canCompute(counter);
-    });
+    nest.forEachStatement(
+        [&](const Statement &statement) { fitsAll &= canCompute(statement); });
     while (ranges.getLoops().size() > nest.numEnclosing)
       ranges.leave();
     return fitsAll;
@@ -197,10 +214,12 @@ std::optional<Nests> poly::fitRanges(Nests &nests, const Scop &input,
     return std::nullopt;
   }
 
-  clamps.clear();
-  Nests shifted = shift(nests, input, hoistsBounds);
-  fitParameters(shifted.parameters, input);
-  if (!fits(shifted))
-    throw Overflow();
-  return shifted;
+  clamps = findLimits(input);
+  for (bool keepsLongSteps : {false, true}) {
+    Nests shifted = shift(nests, input, hoistsBounds, keepsLongSteps);
+    fitParameters(shifted.parameters, input);
+    if (fits(shifted))
+      return shifted;
+  }
+  throw Overflow();
 }

@@ -4,6 +4,8 @@
 #include "polyhedral/Analysis/ParametricBounds.h"
 #include "polyhedral/Ranges/Clamp.h"
 
+#include <numeric>
+
 using namespace polyperfect;
 using namespace polyperfect::poly;
 
@@ -11,8 +13,8 @@ namespace {
 
 class Shifter {
 public:
-  Shifter(Parameters &parameters, const Scop &input)
-      : parameters(parameters), input(input),
+  Shifter(Parameters &parameters, const Scop &input, bool keepsLongSteps)
+      : parameters(parameters), input(input), keepsLongSteps(keepsLongSteps),
         ranges([this](unsigned k) { return getInterval(k); },
                input.indexWidth) {
     // The loops around the nest stay, so `undo` takes their shifts back.
@@ -22,6 +24,10 @@ public:
       undo.push_back(Expr::loop(level) -
                      settle(counters[level] - Expr::loop(level)));
     }
+    std::vector<int64_t> around;
+    for (const Loop &loop : input.enclosing)
+      around.push_back(loop.step);
+    findSteps(input.root, std::move(around));
   }
 
   /// The origins of `array` use the input's counters, which stay.
@@ -33,8 +39,8 @@ public:
   }
 
   void shift(PerfectNest &nest, bool hoistsBounds) {
-    nest.entry =
-        nest.entry.rewrite([&](const Expr &test) { return shiftTest(test); });
+    nest.entry = nest.entry.rewrite(
+        [&](const Expr &test) { return shiftTest(test, /*isEquality=*/true); });
     for (size_t level = nest.numEnclosing; level < nest.loops.size(); ++level) {
       Loop &loop = nest.loops[level];
       enter(loop);
@@ -44,8 +50,12 @@ public:
     }
     shift(nest.body);
     nest.forEachStatement([&](Statement &statement) {
-      for (Expr &counter : statement.counters)
+      for (unsigned k = 0; k < statement.counters.size(); ++k) {
+        Expr &counter = statement.counters[k];
+        if (auto parts = takeOutStride(counter, steps[statement.action][k]))
+          statement.strided.emplace(k, std::move(*parts));
         counter = shiftPosition(counter);
+      }
     });
     for (Scratch &array : nest.scratch) {
       unsigned level = array.firstLoop;
@@ -66,6 +76,15 @@ private:
   struct Parts {
     Expr varying, fixed;
   };
+
+  void findSteps(const Node &node, std::vector<int64_t> around) {
+    if (node.isLoop())
+      around.push_back(node.loop.step);
+    for (const Node &child : node.children)
+      findSteps(child, around);
+    if (node.kind == Node::Kind::Statement)
+      steps[node.statement.action] = std::move(around);
+  }
 
   Interval getInterval(unsigned position) {
     if (position >= intervals.size())
@@ -140,7 +159,9 @@ private:
       first = lowers.size() == 1 ? own : first.max(own);
     }
     Expr start;
-    if (!lowers.empty() && !(near + kSmall).contains(first)) {
+    bool stays =
+        keepsLongSteps && !ranges.getIndex().contains(kSmall * loop.step);
+    if (!lowers.empty() && !stays && !(near + kSmall).contains(first)) {
       start = parameters.maximum(std::move(starts));
       first = near;
     }
@@ -157,9 +178,46 @@ private:
     ranges.enter(loop);
   }
 
-  /// Has the sign of `expr`.
-  Expr shiftTest(const Expr &expr) {
-    return join(split(expr.substitute(counters)), {-1, 1}).substitute(undo);
+  /// If a product in `parts` might not fit, divides the varying part by its
+  /// common factor, and returns that. Otherwise returns 1.
+  int64_t takeOutFactor(Parts &parts) const {
+    int64_t factor = 0;
+    for (const Expr::Term &term : parts.varying.terms())
+      factor = std::gcd(factor, term.coefficient);
+    if (factor <= 1 || ranges.partsFit(parts.varying))
+      return 1;
+    int64_t constant = parts.varying.constant();
+    parts = {(parts.varying - constant).floorDiv(factor),
+             parts.fixed + constant};
+    return factor;
+  }
+
+  /// Is negative where `expr` is. With `isEquality`, it is also 0 where that
+  /// is.
+  Expr shiftTest(const Expr &expr, bool isEquality) {
+    Parts parts = split(expr.substitute(counters));
+    if (int64_t factor = takeOutFactor(parts); factor > 1) {
+      Expr below = parts.fixed.floorDiv(factor);
+      parts = isEquality ? Parts{parts.varying * 2,
+                                 below + parts.fixed.ceilDiv(factor)}
+                         : Parts{parts.varying, below};
+    }
+    return join(parts, {-1, 1}).substitute(undo);
+  }
+
+  /// For the `counter` of a loop with `step`, if it needs that. The input adds
+  /// the step to it, so there is room to round it up.
+  std::optional<StridedCounter> takeOutStride(const Expr &counter,
+                                              int64_t step) {
+    Parts parts = split(counter.substitute(counters));
+    int64_t stride = takeOutFactor(parts);
+    Expr rest = (-parts.fixed).mod(stride);
+    if (stride == 1 || (stride > step && rest != 0))
+      return std::nullopt;
+    return StridedCounter{
+        stride,
+        (parts.varying + settle(parts.fixed.ceilDiv(stride))).substitute(undo),
+        settle(rest)};
   }
 
   /// Equals `expr` wherever that fits.
@@ -171,7 +229,7 @@ private:
   void shift(std::vector<GuardNode> &body) {
     for (GuardNode &node : body) {
       for (Constraint &constraint : node.test)
-        constraint.expr = shiftTest(constraint.expr);
+        constraint.expr = shiftTest(constraint.expr, constraint.isEquality);
       shift(node.then);
       shift(node.otherwise);
     }
@@ -181,6 +239,9 @@ private:
 
   Parameters &parameters;
   const Scop &input;
+  bool keepsLongSteps;
+  /// For each action, those of the input's loops around it.
+  std::map<unsigned, std::vector<int64_t>> steps;
   std::vector<Interval> intervals;
   /// Of the shifted counters.
   Ranges ranges;
@@ -191,8 +252,9 @@ private:
 
 } // namespace
 
-Nests poly::shift(Nests nests, const Scop &input, bool hoistsBounds) {
-  Shifter shifter(nests.parameters, input);
+Nests poly::shift(Nests nests, const Scop &input, bool hoistsBounds,
+                  bool keepsLongSteps) {
+  Shifter shifter(nests.parameters, input, keepsLongSteps);
   for (Expansion &array : nests.expansions)
     shifter.shift(array);
   for (PerfectNest &nest : nests.nests)

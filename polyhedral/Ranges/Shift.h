@@ -15,7 +15,11 @@ namespace polyperfect::poly {
 ///
 /// Only what `emit` reads is valid in the result. Its parameters may have to be
 /// wide. Throws `Overflow`.
-Nests shift(Nests nests, const Scop &input, bool hoistsBounds);
+///
+/// A loop with a long step can cover more than half of all indices, so its
+/// length might not fit. With `keepsLongSteps` it stays where it is.
+Nests shift(Nests nests, const Scop &input, bool hoistsBounds,
+            bool keepsLongSteps);
 
 } // namespace polyperfect::poly
 

@@ -158,8 +158,9 @@ private:
     uint64_t address = mix(0, storage);
     size_t level = scop.enclosing.size();
     for (const auto &[origin, step, size] : expansions[storage]->dimensions) {
-      int64_t index =
-          (Expr(own[level++]) - origin).floorDiv(step).evaluate({}, parameters);
+      int64_t index = (Expr(own[level++]) - origin)
+                          .floorDiv(step)
+                          .evaluate(own, parameters);
       leftAnExpansion |= index < 0 || index >= size.evaluate({}, parameters);
       address = mix(address, index);
     }

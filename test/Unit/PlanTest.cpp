@@ -110,8 +110,10 @@ TEST(Plan, EveryBudgetGivesARightPlanOrARefusal) {
 TEST(Plan, DeclinesACounterThatWouldOverflow) {
   NestBuilder b;
   Scop scop = b.finish(loop(
-      0, 2, {b.statement(), {Loop{{0}, {INT64_MAX}, 4}, {b.statement()}}}));
-  EXPECT_NE(reasonOf(planWith(scop, "")).find("64 bits"), std::string::npos);
+      0, 2, {loop(0, 100, {b.statement()}), loop(0, 100, {b.statement()})}));
+  scop.indexWidth = 8;
+  EXPECT_NE(reasonOf(planWith(scop, "siblings=concatenate")).find("8 bits"),
+            std::string::npos);
 }
 
 TEST(Plan, PrintsSchedulesOnlyOnRequest) {
