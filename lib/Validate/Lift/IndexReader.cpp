@@ -321,6 +321,10 @@ MaybeIndex IndexReader::readExtreme(Operation *op,
     value = context.manage(
         isl_pw_aff_drop_dims(value.release(), isl_dim_in, 0, depth));
     isl::set all = limitToIntervals(value.as_map().range(), terms, context);
+    // Rational limits will do, and exact ones take long with large divisors.
+    unsigned numParameters = isl_set_dim(all.get(), isl_dim_param);
+    all = context.manage(isl_set_remove_dims(isl_set_remove_divs(all.release()),
+                                             isl_dim_param, 0, numParameters));
     terms.extremes[name] = {value, all.dim_min_val(0), all.dim_max_val(0)};
   }
   isl::pw_aff parameter = getParameter(*term, depth);
