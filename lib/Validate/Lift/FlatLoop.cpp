@@ -30,7 +30,6 @@ bool validate::mayBeFlat(Operation *op) {
   return isa<scf::WhileOp>(op) ||
          (isa<affine::AffineForOp, scf::ForOp>(op) &&
           op->getRegion(0).getArgument(0).use_empty() &&
-          !isExtended(op->getRegion(0).getArgument(0).getType()) &&
           llvm::any_of(Carried(op).inits.getTypes(),
                        [](Type type) { return type.isIntOrIndex(); }));
 }
@@ -92,9 +91,8 @@ arith::CmpIOp FlatLoopReader::getTest() const {
 void FlatLoopReader::findState(const Carried &carried) {
   llvm::SetVector<Value> data;
   for (auto [argument, init] : llvm::zip(carried.arguments, carried.inits))
-    if (argument.getType().isInteger(1)
-            ? !getConstantIntValue(init)
-            : isExtended(argument.getType()) || !reader.read(init, outer))
+    if (argument.getType().isInteger(1) ? !getConstantIntValue(init)
+                                        : !reader.read(init, outer))
       data.insert(argument);
   for (Operation &op : carried.body->without_terminator())
     if (getPurity(&op) == Purity::Impure)

@@ -171,8 +171,8 @@ bool IndexReader::isOpaque(Operation *op) {
   bool mayWrap = narrows(op, terms) ||
                  (isa<arith::AddIOp, arith::SubIOp, arith::MulIOp>(op) &&
                   !op->getResult(0).getType().isIndex() && !hasNsw(op));
-  bool isDoubtful = isUnsigned(op) || isa<arith::ShLIOp, arith::ShRSIOp>(op) ||
-                    (mayWrap && !isExtended(op->getOperand(0).getType()));
+  bool isDoubtful =
+      isUnsigned(op) || isa<arith::ShLIOp, arith::ShRSIOp>(op) || mayWrap;
   if (!isDoubtful && terms.opaqueTerms.empty())
     return false;
   std::optional<unsigned> term = termReader.find(op->getResult(0));
@@ -335,17 +335,6 @@ MaybeIndex IndexReader::readExtreme(Operation *op,
   return parameter;
 }
 
-/// The `x` of `(x rem d + d) rem d`, which is `x mod d` in fewer pieces.
-static Value findModulated(Operation *op) {
-  Value divisor = op->getOperand(1);
-  auto sum = op->getOperand(0).getDefiningOp<arith::AddIOp>();
-  auto rest = sum ? sum.getLhs().getDefiningOp<arith::RemSIOp>() : nullptr;
-  return isa<arith::RemSIOp>(op) && isExtended(divisor.getType()) && rest &&
-                 sum.getRhs() == divisor && rest.getRhs() == divisor
-             ? rest.getLhs()
-             : Value();
-}
-
 MaybeIndex IndexReader::readArithmetic(Operation *op, unsigned depth) {
   if (isOpaque(op))
     return nullopt;
@@ -389,11 +378,6 @@ MaybeIndex IndexReader::readArithmetic(Operation *op, unsigned depth) {
   }
   if (isa<arith::CeilDivSIOp, arith::CeilDivUIOp>(op))
     return divide(AffineExprKind::CeilDiv, *a, *b);
-  if (Value dividend = findModulated(op);
-      dividend && !isLeaf(operands[0]) &&
-      !isLeaf(operands[0].getDefiningOp()->getOperand(0)))
-    if (MaybeIndex whole = read(dividend, depth))
-      return divide(AffineExprKind::Mod, *whole, *b);
   if (isa<arith::RemUIOp>(op))
     return divide(AffineExprKind::Mod, *a, *b);
   MaybeIndex floor = divide(AffineExprKind::FloorDiv, *a, *b);
@@ -443,8 +427,7 @@ MaybeIndex IndexReader::read(Value index, unsigned depth) {
   Type type = index.getType();
   bool isCounter = terms.readsIntegers && type.isSignlessInteger() &&
                    !type.isInteger(1) && terms.getWidth(type) <= 64;
-  if (!(type.isIndex() || isCounter || isExtended(type)) ||
-      nesting >= kMaxChain)
+  if (!(type.isIndex() || isCounter) || nesting >= kMaxChain)
     return nullopt;
   auto &indices = readings[dropsLimits].indices;
   if (auto found = indices.find({index, depth}); found != indices.end())

@@ -20,9 +20,6 @@ namespace polyperfect::validate {
 /// negative.
 bool isUnsigned(mlir::Operation *op);
 
-/// Whether `type` is the one in which sums of indices cannot wrap.
-inline bool isExtended(mlir::Type type) { return type.isSignlessInteger(128); }
-
 /// Whether `op` is a cast that drops bits. It is read as if it dropped none.
 bool narrows(mlir::Operation *op, const Terms &terms);
 

@@ -24,13 +24,6 @@ static isl::val getGreatestSize(const Program &program, const Terms &terms,
              : isl::val(program.context.get(), size);
 }
 
-/// Other `arith` that wraps is better left unread than summed up.
-static bool isMeantToWrap(Value term) {
-  auto cast = term.getDefiningOp<arith::IndexCastOp>();
-  return cast ? isExtended(cast.getIn().getType())
-              : static_cast<bool>(getAppliedMap(term.getDefiningOp()));
-}
-
 namespace {
 
 /// How close a reading must be to the machine's value.
@@ -109,8 +102,10 @@ Demand &DemandCollector::demand(Failure failure, Operation *op,
 // run right once lowered: sums wrap, products are `nsw`, and `ceildiv` negates.
 void DemandCollector::visit(AffineExpr expr, Operands operands, Operation *op,
                             Need need) {
+  // `arith` that wraps is better left unread than summed up.
   if (Value operand = operands.find(expr))
-    return visit(operand, need == Need::Modular && !isMeantToWrap(operand)
+    return visit(operand, need == Need::Modular &&
+                                  !getAppliedMap(operand.getDefiningOp())
                               ? Need::Exact
                               : need);
   auto binary = dyn_cast<AffineBinaryOpExpr>(expr);
