@@ -43,6 +43,7 @@ IndexReader::IndexReader(Operation *place, Operation *scope, Purpose purpose)
 
 void IndexReader::enter(Value counter, poly::Loop range, bool isUnsigned) {
   ranges.enter(std::move(range));
+  ranges.assumeLastStepFits();
   bindCounter(counter, isUnsigned);
 }
 

@@ -37,8 +37,10 @@ struct MemberOption<std::vector<Item>> : Pass::ListOption<Item> {
 struct OptionSet::Members {
   Pass &pass;
   PerfectionOptions initial;
+// NOLINTBEGIN(bugprone-macro-parentheses): `member` is a name.
 #define POLYPERFECT_OPTION(Type, member, name, init, help)                     \
   MemberOption<Type> member{pass, name, help, initial.member};
+// NOLINTEND(bugprone-macro-parentheses)
 #include "polyperfect/Options.def"
 };
 

@@ -257,10 +257,39 @@ private:
            int64_t(std::max<Interval::End>(range.greatest, -INT64_MAX));
   }
 
+  /// A limit on the length of a loop, given what that is congruent to.
+  std::optional<Expr> limitByResidue(const Expr &residue,
+                                     const Dimension &dimension,
+                                     Operation *loop) {
+    unsigned width =
+        getWidth(dimension.counter.getType(), getIndexWidth(scope));
+    if (!reader.isAffine(residue))
+      return std::nullopt;
+    // Where the loop runs, its length is below 2^w.
+    Interval range = reader.getRanges().of(residue);
+    if (range.least >= 0)
+      return residue;
+    // If it is the residue plus 2^w, no run gets to its end, unless another
+    // bound comes first.
+    Interval::End all = Interval::End(1) << width;
+    if (width != 64 || dimension.lower.size() + dimension.upper.size() > 2 ||
+        !dimension.step.isConstant() ||
+        dimension.step.constant() > all / 4 / poly::kMaxIterations ||
+        mayNotReturn(loop))
+      return std::nullopt;
+    if (range.least + all >= all / 4)
+      return residue;
+    return residue.depth() == 0 && width == getIndexWidth(scope) &&
+                   !residue.hasDivision()
+               ? std::optional(symbols.wrap(residue))
+               : std::nullopt;
+  }
+
   /// Affine limits on the upper bound less the lower one. Sets `isExact` if the
   /// least of them is that difference.
-  std::vector<Expr> findSpans(const Dimension &dimension, bool isUnsigned,
-                              bool &isExact) const {
+  std::vector<Expr> findSpans(const Dimension &dimension, Operation *loop,
+                              bool &isExact) {
+    bool isUnsigned = comparesUnsigned(loop);
     std::vector<Expr> spans;
     Type type = dimension.counter.getType();
     Interval held =
@@ -271,10 +300,9 @@ private:
         std::optional<Expr> span = upper - lower;
         isExact &= reader.isAffine(*span);
         Expr unwrapped = reader.ignoreWrapping(upper, type);
-        // Where the loop runs, the difference is below 2^w, so it is this one.
-        if (Expr congruent = unwrapped - reader.ignoreWrapping(lower, type);
-            congruent.isConstant() && congruent.constant() >= 0)
-          span = congruent;
+        Expr residue = unwrapped - reader.ignoreWrapping(lower, type);
+        if (residue.isConstant() && residue.constant() >= 0)
+          span = residue;
         // A sum that can only wrap from the top gets smaller by that.
         else if (!reader.isAffine(*span) &&
                  reader.getRanges().of(unwrapped).least >= held.least)
@@ -283,6 +311,8 @@ private:
             *span, dimension.step.isConstant()
                        ? std::max<int64_t>(dimension.step.constant(), 1)
                        : 1);
+        if (!span)
+          span = limitByResidue(residue, dimension, loop);
         if (span && !llvm::is_contained(spans, *span))
           spans.push_back(*span);
       }
@@ -339,9 +369,7 @@ private:
         areAffine(dimension.upper))
       return {dimension.lower, dimension.upper, step.constant()};
     bool isExact = false;
-    std::vector<Expr> exact = findSpans(dimension,
-                                        comparesUnsigned(raised.loop), isExact),
-                      spans;
+    std::vector<Expr> exact = findSpans(dimension, raised.loop, isExact), spans;
     bool isCounted = step.isConstant();
     if (!isCounted && reader.isAffine(step) && step.depth() == 0)
       if (std::vector<Expr> limits = findInvariantLimits(exact);

@@ -80,6 +80,13 @@ std::optional<Expr> SymbolWriter::fit(const Expr &expr, const Interval &range) {
   return varying + reader.read(symbol) * first.coefficient;
 }
 
+Expr SymbolWriter::wrap(const Expr &expr) {
+  OpBuilder::InsertionGuard guard(builder);
+  moveBeforeNest();
+  return reader.read(buildWrapping(builder, scope->getLoc(), bind(expr, {}),
+                                   /*isMaximum=*/false));
+}
+
 static Value buildLeast(OpBuilder &builder, Location location, AffineMap map,
                         ValueRange operands) {
   if (map.getNumResults() == 1 && isa<AffineSymbolExpr>(map.getResult(0)))

@@ -26,6 +26,10 @@ public:
   /// if the counters of the loops that the reader is in are too large.
   std::optional<poly::Expr> fit(const poly::Expr &expr, const Interval &range);
 
+  /// A new symbol for `expr` modulo the width of an index. It must be affine
+  /// and use no loop.
+  poly::Expr wrap(const poly::Expr &expr);
+
   /// A new symbol for the least of `spans` divided by `step`, rounded up. They
   /// must be affine and use no loop. A step below 1 counts as 1. There is none
   /// if an index might not hold it.

@@ -23,6 +23,12 @@ void Ranges::enter(Loop loop) {
   loops.push_back(std::move(loop));
 }
 
+void Ranges::assumeLastStepFits() {
+  Interval &counter = counters.back();
+  counter.greatest = std::clamp(index.greatest - loops.back().step,
+                                counter.least, counter.greatest);
+}
+
 void Ranges::leave() {
   counters.pop_back();
   loops.pop_back();

@@ -22,6 +22,9 @@ public:
 
   /// Goes into the next loop. A side that has no bound may be any index.
   void enter(Loop loop);
+  /// Tells that the input has the innermost loop, and so adds its step once
+  /// more.
+  void assumeLastStepFits();
   void leave();
   const Loops &getLoops() const { return loops; }
 

@@ -140,6 +140,8 @@ private:
     }
     Expr counter = Expr::loop(ranges.getLoops().size());
     ranges.enter(loop);
+    if (isOriginal)
+      ranges.assumeLastStepFits();
     // The counter takes one more step before it is compared.
     return isOriginal || loop.step == 1 || ranges.fits(counter + loop.step) ||
            std::any_of(loop.upper.begin(), loop.upper.end(), [&](auto &upper) {
@@ -215,8 +217,9 @@ std::optional<Nests> poly::fitRanges(Nests &nests, const Scop &input,
   }
 
   clamps = findLimits(input);
-  for (bool keepsLongSteps : {false, true}) {
-    Nests shifted = shift(nests, input, hoistsBounds, keepsLongSteps);
+  for (Starts starts :
+       {Starts::Far, Starts::FarWithShortStep, Starts::Varying}) {
+    Nests shifted = shift(nests, input, hoistsBounds, starts);
     fitParameters(shifted.parameters, input);
     if (fits(shifted))
       return shifted;

@@ -5,6 +5,7 @@
 #include "polyhedral/Ranges/Clamp.h"
 
 #include <numeric>
+#include <utility>
 
 using namespace polyperfect;
 using namespace polyperfect::poly;
@@ -13,8 +14,8 @@ namespace {
 
 class Shifter {
 public:
-  Shifter(Parameters &parameters, const Scop &input, bool keepsLongSteps)
-      : parameters(parameters), input(input), keepsLongSteps(keepsLongSteps),
+  Shifter(Parameters &parameters, const Scop &input, Starts taken)
+      : parameters(parameters), input(input), taken(taken),
         ranges([this](unsigned k) { return getInterval(k); },
                input.indexWidth) {
     // The loops around the nest stay, so `undo` takes their shifts back.
@@ -43,7 +44,11 @@ public:
         [&](const Expr &test) { return shiftTest(test, /*isEquality=*/true); });
     for (size_t level = nest.numEnclosing; level < nest.loops.size(); ++level) {
       Loop &loop = nest.loops[level];
-      enter(loop);
+      if (taken == Starts::Varying && nest.scratch.empty() &&
+          loop.lower.size() == 1 && loop.lower[0].depth() > 0)
+        enterFromStart(loop);
+      else
+        enter(loop);
       for (auto side : {&Loop::lower, &Loop::upper})
         for (Expr &bound : loop.*side)
           bound = hoistsBounds ? settle(bound) : bound.substitute(undo);
@@ -160,7 +165,7 @@ private:
     }
     Expr start;
     bool stays =
-        keepsLongSteps && !ranges.getIndex().contains(kSmall * loop.step);
+        taken != Starts::Far && !ranges.getIndex().contains(kSmall * loop.step);
     if (!lowers.empty() && !stays && !(near + kSmall).contains(first)) {
       start = parameters.maximum(std::move(starts));
       first = near;
@@ -174,6 +179,16 @@ private:
     for (Expr &upper : loop.upper)
       upper = join(split(upper.substitute(counters) - start),
                    first + Interval{0, kMaxIterations} * loop.step);
+    counters.push_back(Expr::loop(counters.size()) + start);
+    ranges.enter(loop);
+  }
+
+  /// Makes `loop` count from 0, and goes into it.
+  void enterFromStart(Loop &loop) {
+    Expr start = std::exchange(loop.lower[0], 0).substitute(counters);
+    for (Expr &upper : loop.upper)
+      upper = join(split(upper.substitute(counters) - start),
+                   Interval{0, kMaxIterations} * loop.step);
     counters.push_back(Expr::loop(counters.size()) + start);
     ranges.enter(loop);
   }
@@ -239,7 +254,7 @@ private:
 
   Parameters &parameters;
   const Scop &input;
-  bool keepsLongSteps;
+  Starts taken;
   /// For each action, those of the input's loops around it.
   std::map<unsigned, std::vector<int64_t>> steps;
   std::vector<Interval> intervals;
@@ -253,8 +268,8 @@ private:
 } // namespace
 
 Nests poly::shift(Nests nests, const Scop &input, bool hoistsBounds,
-                  bool keepsLongSteps) {
-  Shifter shifter(nests.parameters, input, keepsLongSteps);
+                  Starts starts) {
+  Shifter shifter(nests.parameters, input, starts);
   for (Expansion &array : nests.expansions)
     shifter.shift(array);
   for (PerfectNest &nest : nests.nests)

@@ -5,6 +5,17 @@
 
 namespace polyperfect::poly {
 
+/// Which starts are taken off the counters.
+enum class Starts : uint8_t {
+  /// Those that may be far from 0, as far as they are invariant.
+  Far,
+  /// Not of a loop with a long step. That can cover more than half of all
+  /// indices, so its length might not fit.
+  FarWithShortStep,
+  /// Also those that vary, as they may follow the counter of such a loop.
+  Varying
+};
+
 /// `nests` with small counters, for parameters that no clamp can help, such as
 /// both bounds of one loop. They run the same instances in the same order.
 ///
@@ -15,12 +26,7 @@ namespace polyperfect::poly {
 ///
 /// Only what `emit` reads is valid in the result. Its parameters may have to be
 /// wide. Throws `Overflow`.
-///
-/// A loop with a long step can cover more than half of all indices, so its
-/// length might not fit. With `keepsLongSteps` it stays where it is.
-Nests shift(Nests nests, const Scop &input, bool hoistsBounds,
-            bool keepsLongSteps);
-
+Nests shift(Nests nests, const Scop &input, bool hoistsBounds, Starts starts);
 } // namespace polyperfect::poly
 
 #endif // POLYPERFECT_POLYHEDRAL_RANGES_SHIFT_H

@@ -75,9 +75,8 @@ size_t poly::lineBefore(std::string_view text, size_t end) {
 /// isl takes `i < NaN` for false and `permutable: NaN` for true, and `rat` puts
 /// instances between the integers. It reads these words in any case.
 static bool leavesIntegers(std::string_view name) {
-  for (std::string_view word : {"nan", "infty", "infinity", "rat"})
-    if (name.size() == word.size() &&
-        strncasecmp(name.data(), word.data(), word.size()) == 0)
+  for (const char *word : {"nan", "infty", "infinity", "rat"})
+    if (strcasecmp(std::string(name).c_str(), word) == 0)
       return true;
   return false;
 }

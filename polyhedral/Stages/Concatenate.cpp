@@ -108,6 +108,13 @@ private:
         extents.push_back(trip);
       else
         extents.push_back(parametricUpperBound(trip, needs, known, prover));
+    // A tile's size beats the distance to the end, though small sizes hide
+    // that.
+    for (const Expr &extent : extents)
+      for (unsigned outer = 0; outer < level; ++outer)
+        if (extent.isConstant() && loop.lower.front().usesLoop(outer) &&
+            shared[outer].step > 1 && extent.constant() <= shared[outer].step)
+          return extent;
     if (extents != trips)
       extents.push_back(parametricUpperBound(0, needs, known, prover));
     Loops loops = shared;

@@ -66,6 +66,7 @@ static int64_t foldTo(Value value, Block &block) {
 TEST(WideSums, AreExactAtTheEndsOfTheRange) {
   MLIRContext context(MLIRContext::Threading::DISABLED);
   context.loadDialect<affine::AffineDialect, arith::ArithDialect>();
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): A failure must repeat.
   std::mt19937 random(0);
   auto pick = [&](std::initializer_list<int64_t> all) {
     return all.begin()[random() % all.size()];
