@@ -129,7 +129,7 @@ std::vector<Interval> poly::findLimits(const Scop &scop) {
   std::vector<Interval> limits(scop.numParameters);
   const Loop &root = scop.root.loop;
   if (scop.mayNotReturn() || root.lower.size() + root.upper.size() != 2 ||
-      root.step != 1 || !root.lower[0].isConstant())
+      !root.lower[0].isConstant())
     return limits;
   const std::vector<Expr::Term> &size = root.upper[0].terms();
   if (size.size() != 1 || size[0].kind != Expr::Kind::Parameter ||
@@ -149,7 +149,7 @@ std::vector<Interval> poly::findLimits(const Scop &scop) {
             (Interval::ofWidth(scop.indexWidth).greatest - bound.constant()) /
             terms[0].coefficient;
         if (last >= root.lower[0].constant())
-          limit = std::min(limit, last + 1 - root.upper[0].constant());
+          limit = std::min(limit, last + root.step - root.upper[0].constant());
       }
   for (unsigned k = 0; k < scop.numParameters; ++k)
     if (limits[k].contains(scop.intervalOf(k)) || limits[k].greatest < 0)
