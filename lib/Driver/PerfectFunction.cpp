@@ -118,10 +118,16 @@ private:
     if (!target || record.hasFailed())
       return;
     record.changed = true;
+    auto numEarlier = std::ptrdiff_t(record.diagnostics.size());
     capture([&] {
       try {
         target->finish(function, resolver);
       } catch (const Obstacle &obstacle) {
+        // They speak of a form that goes away.
+        record.diagnostics.erase(record.diagnostics.begin() + numEarlier,
+                                 record.diagnostics.end());
+        for (NestRecord &nest : record.nests)
+          nest.warnings.clear();
         (isAsked(&NestRequest::strict) ? emitError(obstacle.location)
                                        : emitWarning(obstacle.location))
             << "function left as it was: " << obstacle.reason;

@@ -21,7 +21,8 @@ public:
                        poly::PlanCache & /*plans*/) const {}
 
   /// Gives the perfect nests their last form, and checks it. Their guards are
-  /// still `affine.if`. Throws an `Obstacle` if a rewrite was cut short.
+  /// still `affine.if`. Throws an `Obstacle` if a rewrite was cut short, or its
+  /// result is of no use.
   virtual void finish(mlir::FunctionOpInterface function,
                       const Resolver &resolver) const = 0;
 };

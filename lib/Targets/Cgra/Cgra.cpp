@@ -16,6 +16,7 @@
 #include "Driver/PassBase.h"
 #include "Driver/Profitable.h"
 #include "Targets/Cgra/ContractPass.h"
+#include "Targets/Cgra/Slowdown.h"
 #include "mlir/Dialect/Affine/LoopUtils.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 
@@ -103,6 +104,7 @@ static void finishNest(RewriterBase &rewriter, AffineForOp root,
   hoistMemRefs(rewriter, root);
   raiseScalarScratch(rewriter, root);
   bool isPipeline = isOnePipeline(band);
+  SlowdownCheck slowdown(band, request);
   if (isPipeline && request.guardOp == GuardOp::Select)
     unifySubscripts(rewriter, band, request);
   convertGuards(rewriter, band, request);
@@ -133,10 +135,12 @@ static void finishNest(RewriterBase &rewriter, AffineForOp root,
       removes ? orderAccesses(rewriter, band, request)
               : findUnorderedPairs(band, request);
   sinkGuardedLoads(rewriter, band, request);
-  if (removes)
+  if (removes) {
     root = removeMemoryHazards(rewriter, root, request, finish);
-  else
+    slowdown.verify(root);
+  } else {
     finish(band);
+  }
   checkCgraContract(root, request, unordered);
 }
 

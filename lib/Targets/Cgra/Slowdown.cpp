@@ -1,0 +1,60 @@
+#include "Targets/Cgra/Slowdown.h"
+
+#include "Forms/BandModel.h"
+#include "Targets/Cgra/Predication.h"
+#include "Targets/Finishing.h"
+#include "polyhedral/Affine/Integers.h"
+#include "polyhedral/Cost/Estimate.h"
+#include "polyhedral/Cost/Machine.h"
+#include "polyhedral/Cost/Waste.h"
+
+#include "mlir/Dialect/Affine/LoopUtils.h"
+
+using namespace mlir;
+using namespace mlir::affine;
+using namespace polyperfect;
+
+/// Iterations for each one that has work. A processor is far quicker than that.
+static constexpr double kMaxSlowdown = 250;
+static constexpr double kSamplesOfSlowdown = 4096;
+
+/// The iterations of a band that meet `where`, at the nominal size; or 0.
+static double countNominal(const BandModel &band,
+                           const poly::Condition &where) try {
+  const poly::Scop &scop = band.getModel()->scop;
+  return poly::countIterations(band.getLoops(), where,
+                               poly::nominalInputs(scop), kSamplesOfSlowdown);
+} catch (const poly::Overflow &) {
+  return 0;
+}
+
+SlowdownCheck::SlowdownCheck(ArrayRef<AffineForOp> band,
+                             const NestRequest &request)
+    : request(request) {
+  if (!mayGainFromPromise(band.front(), request))
+    return;
+  BandModel model(band, request);
+  for (const BandAccess &access : model.getAccesses())
+    if (access.site)
+      busy =
+          std::max(busy, countNominal(model, access.site->instances &
+                                                 access.modelled->condition));
+}
+
+void SlowdownCheck::verify(AffineForOp root) const {
+  SmallVector<AffineForOp> band;
+  getPerfectlyNestedLoops(band, root);
+  if (busy == 0 ||
+      countBranches(band.back()) <= poly::Machine::kMaxMappedBranches)
+    return;
+  BandModel model(band, request);
+  double slowdown = model.getModel() ? countNominal(model, {}) / busy : 0;
+  if (slowdown > kMaxSlowdown)
+    throw Obstacle{
+        root.getLoc(),
+        "to keep its dependences through memory, this nest would run " +
+            poly::formatFactor(slowdown) +
+            " times as many iterations, in a body that is unlikely to map; "
+            "give distinct-args if the arguments never overlap, or "
+            "memory-hazards=warn if the mapper orders memory itself"};
+}
