@@ -119,7 +119,7 @@ void polyperfect::diagnose(FunctionRecord &record) {
     emitError(record.error->location, record.error->reason);
   FunctionOpInterface function = record.function;
   Narrator narrator(function ? function.getName() : "");
-  bool wasKept = !record.hasFailed();
+  bool wasKept = !record.hasFailed() && !record.isUndone;
   for (const NestRecord &nest : record.nests) {
     dumpSchedules(nest);
     if (wasKept)

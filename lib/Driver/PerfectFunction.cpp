@@ -151,6 +151,7 @@ private:
       function.getFunctionBody().takeBody(original->getFunctionBody());
     original = nullptr;
     record.changed = false;
+    record.isUndone = true;
   }
 
   FunctionOpInterface function;

@@ -29,6 +29,8 @@ struct FunctionRecord {
   /// Filled if the nests were to be described.
   std::vector<report::Nest> reports = {};
   bool changed = false;
+  /// Whether the function got its old body back, after a failure or a warning.
+  bool isUndone = false;
 
   /// If so, the function is as it was.
   bool hasFailed() const;

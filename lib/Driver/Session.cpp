@@ -50,7 +50,7 @@ static report::Function takeReport(FunctionRecord &record) {
   report::Function function;
   function.name = record.function.getName().str();
   function.place = report::toPlace(record.function.getLoc());
-  function.failed = record.hasFailed();
+  function.failed = record.hasFailed() || record.isUndone;
   if (record.error)
     function.error = {report::toPlace(record.error->location),
                       record.error->reason};

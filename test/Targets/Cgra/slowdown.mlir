@@ -4,6 +4,7 @@
 // RUN: polyperfect-opt %s | diff - %t
 // CHECK: warning: function left as it was: {{.*}} times as many iterations{{.*}}give distinct-args
 
+// RUN: polyperfect-opt %s --perfect-for-cgra=report=%t.json -o /dev/null && grep '"failed": true' %t.json
 // RUN: not polyperfect-opt %s --perfect-for-cgra=strict -o /dev/null
 // RUN: polyperfect-opt %s --perfect-for-cgra=memory-hazards=warn -o %t 2>&1 | not grep 'left as it was'
 // RUN: %same-result %s %t
