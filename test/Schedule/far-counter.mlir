@@ -1,10 +1,9 @@
 // The search fuses a loop that starts at 2^47 with one whose step is 2^32. The
-// second counter would then be a difference of two products that overflow.
+// second counter is then a stride times a difference, as the products would overflow.
 
-// RUN: polyperfect-opt %s -o %t --affine-loop-perfection='distinct-args schedule=pipeline flatten' 2>&1 | FileCheck %s
+// RUN: polyperfect-opt %s -o %t --affine-loop-perfection='distinct-args schedule=pipeline flatten' 2>&1 | count 0
 // RUN: %same-result %s %t --distinct-args
 
-// CHECK: nest kept in its original order: a bound or a guard might not fit in 64 bits
 func.func @far_and_strided(%arg0: memref<32x32xi32>, %arg1: memref<32x32xi32>, %arg2: memref<32xi32>, %arg3: memref<32xi32>, %arg4: memref<i32>, %arg5: index, %arg6: index, %arg7: i32) -> i32 {
   %c1_i32 = arith.constant 1 : i32
   %c31_i32 = arith.constant 31 : i32
