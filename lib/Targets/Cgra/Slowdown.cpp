@@ -16,6 +16,8 @@ using namespace polyperfect;
 
 /// Iterations for each one that has work. A processor is far quicker than that.
 static constexpr double kMaxSlowdown = 250;
+/// A short nest does no harm at any such ratio.
+static constexpr double kManyTrips = 1 << 22;
 static constexpr double kSamplesOfSlowdown = 4096;
 
 /// The iterations of a band that meet `where`, at the nominal size; or 0.
@@ -31,7 +33,10 @@ static double countNominal(const BandModel &band,
 SlowdownCheck::SlowdownCheck(ArrayRef<AffineForOp> band,
                              const NestRequest &request)
     : request(request) {
-  if (!mayGainFromPromise(band.front(), request))
+  // No guessed size may decline a nest.
+  if (!llvm::all_of(
+          band, [](AffineForOp loop) { return loop.hasConstantBounds(); }) ||
+      !mayGainFromPromise(band.front(), request))
     return;
   BandModel model(band, request);
   for (const BandAccess &access : model.getAccesses())
@@ -48,8 +53,9 @@ void SlowdownCheck::verify(AffineForOp root) const {
       countBranches(band.back()) <= poly::Machine::kMaxMappedBranches)
     return;
   BandModel model(band, request);
-  double slowdown = model.getModel() ? countNominal(model, {}) / busy : 0;
-  if (slowdown > kMaxSlowdown)
+  double trips = model.getModel() ? countNominal(model, {}) : 0;
+  double slowdown = trips / busy;
+  if (trips > kManyTrips && slowdown > kMaxSlowdown)
     throw Obstacle{
         root.getLoc(),
         "to keep its dependences through memory, this nest would run " +
