@@ -11,7 +11,6 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Dominance.h"
-#include "llvm/ADT/SetOperations.h"
 
 using namespace mlir;
 using namespace mlir::affine;
@@ -110,10 +109,12 @@ polyperfect::findUnorderedPairs(ArrayRef<AffineForOp> band,
     if (conflict.isHarmless())
       continue;
     pairs.push_back(conflict.getPlaces());
-    if (conflict.isOfStores())
-      pairs.back().mayAgree =
-          llvm::set_intersects(findChoices(conflict.first->getOperand(0)),
-                               findChoices(conflict.store->getOperand(0)));
+    if (!conflict.isOfStores())
+      continue;
+    llvm::SetVector<Value> later = findChoices(conflict.store->getOperand(0));
+    pairs.back().mayAgree =
+        llvm::any_of(findChoices(conflict.first->getOperand(0)),
+                     [&](Value value) { return later.contains(value); });
   }
   return pairs;
 }

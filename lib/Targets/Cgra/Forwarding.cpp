@@ -296,8 +296,9 @@ bool polyperfect::forwardStores(RewriterBase &rewriter,
     Value otherwise = loop.getInits()[first];
     for (Forwarding &forwarding : chain) {
       if (forwarding.hits)
-        llvm::replace(forwarding.hits->operands, oldCounter,
-                      Value(loop.getInductionVar()));
+        std::replace(forwarding.hits->operands.begin(),
+                     forwarding.hits->operands.end(), oldCounter,
+                     Value(loop.getInductionVar()));
       Value loaded = guardLoad(rewriter, forwarding,
                                registers[first + forwarding.distance - 1]);
       if (forwarding.kind != Forwarding::Kind::Shifts)
