@@ -1,4 +1,5 @@
 // Each of these is perfected or declined, and the output verifies.
+// REQUIRES: mlir-22
 // RUN: polyperfect-opt %s --affine-loop-perfection 2> /dev/null | FileCheck %s
 // RUN: polyperfect-opt %s --affine-loop-perfection="carry=array guard-op=select" -o /dev/null
 // RUN: polyperfect-opt %s --affine-loop-perfection=flatten -o /dev/null

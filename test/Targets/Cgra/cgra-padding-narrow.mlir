@@ -2,7 +2,7 @@
 // grow. An inner loop keeps the iterations apart instead.
 // RUN: polyperfect-opt %s --perfect-for-cgra="distinct-args schedule=original strict" | FileCheck %s
 
-module attributes {dlti.dl_spec = #dlti.dl_spec<index = 32 : i32>} {
+module attributes {dlti.dl_spec = #dlti.dl_spec<#dlti.dl_entry<index, 32 : i32>>} {
   // CHECK:      affine.for %{{.*}} = 0 to %arg1 {
   // CHECK-NEXT:   affine.for %{{.*}} = 0 to {{[2-9]}} {
   func.func @squares(%y: memref<?xi32>, %n: index) {
