@@ -125,17 +125,25 @@ private:
 
 } // namespace
 
-std::vector<Interval> poly::findLimits(const Scop &scop) {
-  std::vector<Interval> limits(scop.numParameters);
+std::optional<unsigned> poly::findRootSize(const Scop &scop) {
   const Loop &root = scop.root.loop;
   if (scop.mayNotReturn() || root.lower.size() + root.upper.size() != 2 ||
       !root.lower[0].isConstant())
+    return std::nullopt;
+  const std::vector<Expr::Term> &terms = root.upper[0].terms();
+  if (terms.size() != 1 || terms[0].kind != Expr::Kind::Parameter ||
+      terms[0].coefficient != 1)
+    return std::nullopt;
+  return unsigned(terms[0].number);
+}
+
+std::vector<Interval> poly::findLimits(const Scop &scop) {
+  std::vector<Interval> limits(scop.numParameters);
+  std::optional<unsigned> size = findRootSize(scop);
+  if (!size)
     return limits;
-  const std::vector<Expr::Term> &size = root.upper[0].terms();
-  if (size.size() != 1 || size[0].kind != Expr::Kind::Parameter ||
-      size[0].coefficient != 1)
-    return limits;
-  Interval::End &limit = limits[size[0].number].greatest;
+  const Loop &root = scop.root.loop;
+  Interval::End &limit = limits[*size].greatest;
   for (const Node &child : scop.root.children)
     for (auto side : {&Loop::lower, &Loop::upper})
       for (const Expr &bound : child.loop.*side) {

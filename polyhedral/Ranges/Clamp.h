@@ -16,6 +16,10 @@ namespace polyperfect::poly {
 /// a subscript does. It then matters wherever such an access runs.
 std::vector<Interval> findClamps(const Scop &scop, bool isRescheduled);
 
+/// The parameter `n`, if the outermost loop goes from a constant to `n` plus a
+/// constant, and nothing can end the program before it gets there.
+std::optional<unsigned> findRootSize(const Scop &scop);
+
 /// For each parameter of `scop`, an interval outside which the input overflows
 /// if it runs: `i * 8` in a bound limits the size of the loop over `i`.
 std::vector<Interval> findLimits(const Scop &scop);

@@ -38,17 +38,13 @@ private:
   /// If nothing ends the program, a run completes the outermost loop.
   void limitByRoot() {
     const Loop &root = input.root.loop;
-    if (input.mayNotReturn() || root.lower.size() + root.upper.size() != 2 ||
-        root.step != 1 || !root.lower[0].isConstant())
+    std::optional<unsigned> position = findRootSize(input);
+    if (!position || root.step != 1)
       return;
-    const std::vector<Expr::Term> &terms = root.upper[0].terms();
-    if (terms.size() == 1 && terms[0].kind == Expr::Kind::Parameter &&
-        terms[0].coefficient == 1) {
-      Interval &size = inside[terms[0].number];
-      size = size & Interval{size.least, Interval::End(kMaxIterations) +
-                                             root.lower[0].constant() -
-                                             root.upper[0].constant()};
-    }
+    Interval &size = inside[*position];
+    size = size & Interval{size.least, Interval::End(kMaxIterations) +
+                                           root.lower[0].constant() -
+                                           root.upper[0].constant()};
   }
 
   /// Whether the parameters in `expr` can be computed before the nest.
