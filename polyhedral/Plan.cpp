@@ -1,27 +1,41 @@
 #include "polyhedral/Plan.h"
 
 #include "polyhedral/Planner.h"
+#include "polyhedral/Stages/Preview.h"
 
 using namespace polyperfect;
 using namespace polyperfect::poly;
 
-/// The method. Each stage takes a schedule and gives one: first any tree, then
-/// a band with prologues and epilogues, and last isl's tree of one band over
-/// one sequence, against which isl checks the guards.
+/// The stages from one tree to its perfect nests: first a band with prologues
+/// and epilogues, then isl's tree of one band over one sequence, against which
+/// isl checks the guards. The cost model previews a tree through the same list.
+template <typename Stages>
+static void perfectTree(Stages &stages, Node tree) {
+  Band whole = stages.concatenate(stages.place(std::move(tree)));
+  for (Band &band : stages.splitOrphans(std::move(whole))) {
+    auto embedding = stages.embed(stages.makeHull(std::move(band)));
+    stages.deriveGuards(embedding);
+    stages.add(std::move(embedding));
+  }
+}
+
+/// The method. Each stage takes a schedule and gives one.
 static Plan perfect(Planner &stages) {
   Schedule schedule = stages.absorbIfs();
   schedule = stages.reschedule(std::move(schedule));
   schedule = stages.resolveForks(std::move(schedule));
   schedule = stages.peel(std::move(schedule));
-  for (Node &tree : schedule.trees) {
-    Band whole = stages.concatenate(stages.place(std::move(tree)));
-    for (Band &band : stages.splitOrphans(std::move(whole))) {
-      Embedding embedding = stages.embed(stages.makeHull(std::move(band)));
-      stages.deriveGuards(embedding);
-      stages.add(std::move(embedding));
-    }
-  }
+  for (Node &tree : schedule.trees)
+    perfectTree(stages, std::move(tree));
   return stages.finish();
+}
+
+PerfectNest poly::previewNest(Node tree, const std::vector<bool> &isExpanded,
+                              const Request &request,
+                              Dependences &dependences) {
+  Preview stages{isExpanded, request, dependences};
+  perfectTree(stages, std::move(tree));
+  return std::move(stages.result);
 }
 
 Plan poly::makePlan(const Scop &scop, const Request &request) {

@@ -135,16 +135,16 @@ Schedule Planner::reschedule(Schedule schedule) {
 }
 
 Schedule Planner::resolveForks(Schedule schedule) {
-  Request own = request;
+  Siblings siblings = request.siblings;
   // Concatenation alone keeps the order that the user gave, or the search.
   bool isFinal =
       !request.hasOrder<IslOrder>() && rescheduling && rescheduling->isNew;
-  if ((isFinal || request.hasOrder<GivenOrder>()) &&
-      own.siblings == Siblings::Auto)
-    own.siblings = Siblings::Concatenate;
+  if ((isFinal || request.hasOrder<GivenOrder>()) && siblings == Siblings::Auto)
+    siblings = Siblings::Concatenate;
   Schedule resolved{{}, std::move(schedule.expansions)};
   for (const Node &tree : schedule.trees) {
-    Resolution resolution = poly::resolveForks(tree, own, *dependences);
+    Resolution resolution =
+        poly::resolveForks(tree, siblings, request, *dependences);
     record("distribute", resolution.trees.size() > 1);
     recordExpansions(resolution);
     keepsLoops &= !record("unroll", resolution.isUnrolled);

@@ -53,8 +53,8 @@ namespace {
 class DatapathReader {
 public:
   DatapathReader(const NestModel &model, const StatementCode &code,
-                 const poly::Action &action)
-      : model(model), code(code), action(action) {
+                 const poly::StatementBody &body)
+      : model(model), code(code), body(body) {
     for (auto [op, position] : code.accessors)
       positions[op].push_back(position);
   }
@@ -87,7 +87,7 @@ private:
   std::optional<unsigned> findRegister(Value value, bool writes) const {
     auto held = model.registers.find(value);
     if (held != model.registers.end())
-      for (auto [position, access] : llvm::enumerate(action.accesses))
+      for (auto [position, access] : llvm::enumerate(body.accesses))
         if (access.storage == held->second && access.writes == writes)
           return position;
     return std::nullopt;
@@ -139,9 +139,10 @@ private:
 
   const NestModel &model;
   const StatementCode &code;
-  const poly::Action &action;
+  const poly::StatementBody &body;
   poly::Datapath datapath;
-  /// For each operation with effects, its positions in `Action::accesses`.
+  /// For each operation with effects, its positions in
+  /// `StatementBody::accesses`.
   llvm::SmallDenseMap<Operation *, SmallVector<unsigned, 1>, 8> positions;
   llvm::SmallDenseMap<Value, unsigned, 16> producers;
 };
@@ -149,6 +150,6 @@ private:
 } // namespace
 
 void polyperfect::readDatapaths(NestModel &model) {
-  for (auto [code, action] : llvm::zip_equal(model.code, model.scop.actions))
-    action.datapath = DatapathReader(model, code, action).run();
+  for (auto [code, body] : llvm::zip_equal(model.code, model.scop.bodies))
+    body.datapath = DatapathReader(model, code, body).run();
 }

@@ -5,8 +5,8 @@
 
 namespace polyperfect {
 
-/// Sets the `datapath` of each action of `model`, for the cost model. Constants
-/// fold into their users, and so take no room.
+/// Sets the `datapath` of each statement of `model`, for the cost model.
+/// Constants fold into their users, and so take no room.
 void readDatapaths(NestModel &model);
 
 } // namespace polyperfect

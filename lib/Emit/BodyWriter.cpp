@@ -18,7 +18,7 @@ BodyWriter::BodyWriter(OpBuilder &builder, const NestModel &model,
     for (const poly::BandStatement &statement : block.statements) {
       order.push_back(&statement);
       for (const poly::Access &access :
-           model.scop.actions[statement.action].accesses)
+           model.scop.bodies[statement.id].accesses)
         if (access.reads && access.storage)
           liveUntil[*access.storage] = order.size();
     }
@@ -45,8 +45,7 @@ void BodyWriter::writeIf(Range range, bool isEntry, Filler then,
                          Filler otherwise, Args &&...condition) {
   llvm::SetVector<unsigned> written;
   for (size_t k = range.first; k < range.second; ++k)
-    for (const poly::Access &access :
-         model.scop.actions[order[k]->action].accesses)
+    for (const poly::Access &access : model.scop.bodies[order[k]->id].accesses)
       if (access.writes && access.storage &&
           model.scop.storages[*access.storage].isRegister &&
           !registers.isExpanded(*access.storage))
@@ -64,7 +63,7 @@ void BodyWriter::writeIf(Range range, bool isEntry, Filler then,
   }
 
   Location location = range.first < range.second
-                          ? model.code[order[range.first]->action].location
+                          ? model.code[order[range.first]->id].location
                           : model.loops.front()->getLoc();
   auto branch = create<If>(builder, location, registers.getTypes(results),
                            std::forward<Args>(condition)...,
@@ -89,7 +88,7 @@ void BodyWriter::writeStatements(Range range, size_t numPredicates) {
   auto predicateAt = [&](size_t k) -> std::optional<Predicate> {
     if (k == range.second)
       return std::nullopt;
-    ArrayRef<Predicate> all = model.code[order[k]->action].predicates;
+    ArrayRef<Predicate> all = model.code[order[k]->id].predicates;
     return numPredicates < all.size() ? std::optional(all[numPredicates])
                                       : std::nullopt;
   };

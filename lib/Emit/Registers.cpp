@@ -24,8 +24,8 @@ static bool isWrittenInEachIteration(unsigned storage,
                                      const poly::PerfectNest &perfect,
                                      const NestModel &model) {
   auto writes = [&](const poly::Statement &statement) {
-    return model.code[statement.action].predicates.empty() &&
-           llvm::any_of(model.scop.actions[statement.action].accesses,
+    return model.code[statement.id].predicates.empty() &&
+           llvm::any_of(model.scop.bodies[statement.id].accesses,
                         [&](const poly::Access &access) {
                           return access.writes && access.storage == storage;
                         });

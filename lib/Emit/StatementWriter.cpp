@@ -91,9 +91,9 @@ Value StatementWriter::resolve(Value value, const poly::Statement &statement,
 }
 
 void StatementWriter::forgetOtherCounters(const poly::Statement &statement) {
-  Operation *place = model.code[statement.action].ops.empty()
+  Operation *place = model.code[statement.id].ops.empty()
                          ? nullptr
-                         : model.code[statement.action].ops.front();
+                         : model.code[statement.id].ops.front();
   auto differs = [&](const auto &bound) {
     unsigned level = model.levels.lookup(bound.first);
     return level < statement.counters.size() &&
@@ -116,7 +116,7 @@ Value StatementWriter::getValue(Value value, const poly::Statement &statement) {
 
 void StatementWriter::redirectCells(const poly::Statement &statement,
                                     IRMapping &local) {
-  for (auto [original, storage] : model.code[statement.action].cellAccesses) {
+  for (auto [original, storage] : model.code[statement.id].cellAccesses) {
     if (!registers.holds(storage))
       continue;
     Operation *op = local.lookup(original);
@@ -134,7 +134,7 @@ void StatementWriter::redirectCells(const poly::Statement &statement,
 }
 
 void StatementWriter::write(const poly::Statement &statement) {
-  const StatementCode &code = model.code[statement.action];
+  const StatementCode &code = model.code[statement.id];
   auto isReplacedCell = [&](Value input) {
     return llvm::any_of(code.cellAccesses, [&](const auto &access) {
       return model.storageValues[access.second] == input &&

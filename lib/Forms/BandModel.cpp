@@ -64,7 +64,7 @@ BandModel::BandModel(ArrayRef<AffineForOp> band, const NestRequest &request)
 
 void BandModel::splitBody(uint64_t maxOperations) {
   scop = model->scop;
-  scop.actions.clear();
+  scop.bodies.clear();
   loops = scop.enclosing;
   const poly::Node *node = &model->scop.root;
   while (node->isLoop()) {
@@ -73,19 +73,20 @@ void BandModel::splitBody(uint64_t maxOperations) {
         llvm::find_if(node->children, std::mem_fn(&poly::Node::isLoop));
     node = inner == node->children.end() ? &node->children.front() : &*inner;
   }
-  const poly::Statement &body = node->statement;
-  const StatementCode &code = model->code[body.action];
+  const poly::Statement &whole = node->statement;
+  const StatementCode &code = model->code[whole.id];
 
   DenseSet<Operation *> uncertain(code.uncertainAccessors.begin(),
                                   code.uncertainAccessors.end());
-  // The actions must not move, since the accesses point into them.
-  scop.actions.reserve(accesses.size());
+  // The bodies must not move, since the accesses point into them.
+  scop.bodies.reserve(accesses.size());
   for (auto [access, accessor] : llvm::zip_equal(accesses, code.accessors)) {
-    poly::Statement &statement = statements.emplace_back(body);
-    statement.action = scop.actions.size();
-    access.modelled = &scop.actions.emplace_back().accesses.emplace_back(
-        model->scop.actions[body.action].accesses[accessor.second]);
-    access.site = &sites.emplace_back(statement, loops, loops.size());
+    poly::Statement &statement = statements.emplace_back(whole);
+    statement.id = scop.bodies.size();
+    access.modelled = &scop.bodies.emplace_back().accesses.emplace_back(
+        model->scop.bodies[whole.id].accesses[accessor.second]);
+    access.instances =
+        &instanceSets.emplace_back(statement, loops, loops.size());
     access.isCertain = !uncertain.contains(access.op);
   }
   parameters = poly::Parameters(scop.numParameters);
@@ -122,8 +123,8 @@ Overlap BandModel::findOverlap(const BandAccess &a, const BandAccess &b) {
       (haveSameAddress(a.op, b.op) ||
        (a.getSubscripts() && a.getSubscripts() == b.getSubscripts())))
     return Overlap::Always;
-  if (model && !dependences->mayConflict(*a.site, *b.site, loops.size(),
-                                         poly::ConflictKind::Any))
+  if (model && !dependences->mayConflict(*a.instances, *b.instances,
+                                         loops.size(), poly::ConflictKind::Any))
     return Overlap::Never;
   return shareMemRef && hasDistinctCells(a) ? Overlap::IfEqual
                                             : Overlap::Unknown;
@@ -144,8 +145,9 @@ Overlap BandModel::compare(const BandAccess &a, const BandAccess &b) {
 }
 
 bool BandModel::areExclusive(const BandAccess &a, const BandAccess &b) try {
-  return model && !dependences->mayConflict(*a.site, *b.site, loops.size(),
-                                            poly::ConflictKind::Any);
+  return model &&
+         !dependences->mayConflict(*a.instances, *b.instances, loops.size(),
+                                   poly::ConflictKind::Any);
 } catch (const poly::InternalError &) {
   error = std::current_exception();
   return false;
@@ -163,8 +165,8 @@ bool BandModel::mayFollow(const BandAccess &first, const BandAccess &second,
   int64_t step = loops.back().step;
   return reach > 0 && mayAlias(first, second) &&
          dependences->mayTouchSameCell(
-             *first.site, *first.modelled, *second.site, *second.modelled,
-             level,
+             *first.instances, *first.modelled, *second.instances,
+             *second.modelled, level,
              poly::Condition(poly::atMost(step, gap)) &
                  poly::atMost(gap, poly::Expr(step) * reach));
 }

@@ -20,7 +20,7 @@ struct BandAccess : Effect {
   bool isPrivate = false;
   /// The statement that makes this access alone, and the access. Both are null
   /// if the band has no model.
-  const poly::Site *site = nullptr;
+  const poly::StatementInstances *instances = nullptr;
   const poly::Access *modelled = nullptr;
   /// Whether it happens in all iterations that meet `modelled->condition`.
   bool isCertain = false;
@@ -101,11 +101,11 @@ private:
   std::exception_ptr error;
 
   std::optional<NestModel> model;
-  /// That of `model`, with an action for each access in place of its own.
+  /// That of `model`, with a body for each access in place of its own.
   poly::Scop scop;
   poly::Loops loops;
   std::deque<poly::Statement> statements;
-  std::deque<poly::Site> sites;
+  std::deque<poly::StatementInstances> instanceSets;
   poly::Parameters parameters;
   std::optional<poly::Dependences> dependences;
   std::optional<poly::Prover> prover;

@@ -2,7 +2,7 @@
 
 #include "Analysis/EnclosingContext.h"
 #include "Analysis/Threads.h"
-#include "Model/Actions.h"
+#include "Model/StatementBodies.h"
 #include "polyhedral/Isl/IslSets.h"
 
 using namespace mlir;
@@ -42,13 +42,13 @@ static bool isSingleCell(Value buffer) {
 
 void SinkingModel::readStatements(const NestRequest &request) {
   LoopTree tree(band);
-  ActionBuilder actions(model, tree, reader, request);
+  BodyBuilder bodies(model, tree, reader, request);
   for (const Statement &statement : findStatements(band)) {
     std::vector<Access> accesses;
     unsigned depth = getNumAround() + statement.level + 1;
     for (const Effect &effect : collectEffects(statement.op)) {
       isl.charge(1);
-      auto [access, isCertain] = actions.readAccess(effect, statement.op);
+      auto [access, isCertain] = bodies.readAccess(effect, statement.op);
       bool isElement = asElementAccess(effect.op).has_value();
       Value buffer = isElement ? model.storageValues[*access.storage] : nullptr;
       bool hasKnownCell =
@@ -58,12 +58,12 @@ void SinkingModel::readStatements(const NestRequest &request) {
             !llvm::is_contained(access.subscripts, std::nullopt)));
       accesses.push_back(
           {effect,
-           {unsigned(model.scop.actions.size()), poly::loopCounters(depth)},
+           {unsigned(model.scop.bodies.size()), poly::loopCounters(depth)},
            toSet(poly::iterationsOf(loops, depth) & access.condition),
            isCertain,
            isElement,
            hasKnownCell});
-      model.scop.actions.emplace_back().accesses = {std::move(access)};
+      model.scop.bodies.emplace_back().accesses = {std::move(access)};
     }
     statements.push_back({statement, std::move(accesses)});
   }
@@ -135,8 +135,10 @@ isl::map SinkingModel::findConflicts(const Access &a, const Access &b) const {
   isl.charge(1);
   std::vector<poly::Dependences::Conflict> conflicts =
       dependences.listConflicts(
-          poly::Site(a.action, loops, a.action.counters.size()),
-          poly::Site(b.action, loops, b.action.counters.size()),
+          poly::StatementInstances(a.statement, loops,
+                                   a.statement.counters.size()),
+          poly::StatementInstances(b.statement, loops,
+                                   b.statement.counters.size()),
           getNumAround());
   if (conflicts.empty())
     return {};

@@ -12,8 +12,8 @@ namespace polyperfect::legality {
 
 /// One effect of a statement.
 struct Access : Effect {
-  /// Its own action in the scop, whose only access it is.
-  poly::Statement action;
+  /// Its own statement in the scop, whose only access it is.
+  poly::Statement statement;
   /// `{ [i0, ...] }`: where it happens; unless `isCertain`, perhaps less often.
   isl::set domain;
   bool isCertain, isElement;
@@ -74,7 +74,7 @@ private:
   void readLoops();
   void readStatements(const NestRequest &request);
   const poly::Access &getModelled(const Access &access) const {
-    return model.scop.actions[access.action.action].accesses.front();
+    return model.scop.bodies[access.statement.id].accesses.front();
   }
   isl::set toSet(const poly::Condition &condition, unsigned rank) const;
   poly::Expr separate(const poly::Expr &expr) const;

@@ -2,11 +2,11 @@
 
 #include "Analysis/EnclosingContext.h"
 #include "Analysis/Symbols.h"
-#include "Model/Actions.h"
 #include "Model/Cells.h"
 #include "Model/LeafSplitting.h"
 #include "Model/Reach.h"
 #include "Model/SharedRegisters.h"
+#include "Model/StatementBodies.h"
 
 #include "Model/Claims.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -56,7 +56,7 @@ public:
   Modeler(const LoopTree &tree, const NestRequest &request,
           Granularity granularity)
       : tree(tree), reader(tree.getRoot()), bounds(tree.getRoot(), reader),
-        actions(model, tree, reader, request), granularity(granularity) {}
+        bodies(model, tree, reader, request), granularity(granularity) {}
 
   NestModel run() {
     AffineForOp root = tree.getRoot();
@@ -77,7 +77,7 @@ public:
     model.scop.areParametersRelated = areRelated(model.symbols);
     model.anchor = reader.getAnchor();
     llvm::append_range(model.flagged, bounds.getFlagged());
-    actions.addProgress();
+    bodies.addProgress();
     rejectCarriedSymbols();
     return std::move(model);
   }
@@ -86,7 +86,7 @@ private:
   void addRecurrences(AffineForOp loop) {
     for (auto [position, value] : llvm::enumerate(loop.getRegionIterArgs())) {
       if (!model.registers.count(value))
-        actions.addRegister(value, depth);
+        bodies.addRegister(value, depth);
       unsigned storage = model.registers.lookup(value);
       model.registers[loop.getResult(position)] = storage;
       for (Value link : findValuesInRegister(loop, position, tree))
@@ -113,7 +113,7 @@ private:
     StatementCode code(std::move(piece));
     code.predicates = predicates;
     nodes.emplace_back(
-        poly::Statement{actions.add(std::move(code), depth, isStart),
+        poly::Statement{bodies.add(std::move(code), depth, isStart),
                         poly::loopCounters(depth)});
   }
 
@@ -197,7 +197,7 @@ private:
           branch->getLoc());
     for (Value result : branch->getResults()) {
       rejectCarriedTensor(result);
-      actions.addRegister(result, depth);
+      bodies.addRegister(result, depth);
     }
     auto dynamic = dyn_cast<scf::IfOp>(branch);
     for (Region &region : branch->getRegions()) {
@@ -349,7 +349,7 @@ private:
   NestModel model;
   IndexReader reader;
   SpeculatedBounds bounds;
-  ActionBuilder actions;
+  BodyBuilder bodies;
   Granularity granularity;
   unsigned depth = 0, numBranches = 0;
   double stackBytes = 0;

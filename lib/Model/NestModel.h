@@ -15,7 +15,7 @@
 
 namespace polyperfect {
 
-/// The IR behind a `poly::Action`.
+/// The IR behind a `poly::StatementBody`.
 struct StatementCode : StatementOps {
   explicit StatementCode(StatementOps piece) : StatementOps(std::move(piece)) {}
 
@@ -28,7 +28,8 @@ struct StatementCode : StatementOps {
   /// Its loads and stores of cells that may leave their memref, with their
   /// storages.
   llvm::SmallVector<std::pair<mlir::Operation *, unsigned>, 0> cellAccesses;
-  /// Its operations with effects, each with a position in `Action::accesses`.
+  /// Its operations with effects, each with a position in
+  /// `StatementBody::accesses`.
   llvm::SmallVector<std::pair<mlir::Operation *, unsigned>, 4> accessors;
   /// The accessors that may run in fewer or more instances than their
   /// `Access::condition` says: those in a loop, or under a test of data.
@@ -48,7 +49,7 @@ struct NestModel {
   llvm::SmallVector<mlir::Value> enclosingCounters;
   /// The position of each counter of the nest among those around it.
   llvm::DenseMap<mlir::Value, unsigned> levels;
-  /// One for each action.
+  /// One for each statement.
   std::vector<StatementCode> code;
   /// For each storage, the buffer or the first value that it holds; null for
   /// that of `Origin::Progress`.

@@ -103,8 +103,8 @@ public:
     for (unsigned k = 0; k < model.symbols.size() || k < plan.parameters.size();
          ++k)
       nest.parameters.push_back({Expr::parameter(k).str(), defineParameter(k)});
-    for (unsigned action = 0; action < input.sites.size(); ++action)
-      nest.statements.push_back(describeStatement(action));
+    for (unsigned id = 0; id < input.instanceSets.size(); ++id)
+      nest.statements.push_back(describeStatement(id));
     if (plan.refusal)
       return nest;
     if (!path.empty())
@@ -156,19 +156,19 @@ private:
                : term;
   }
 
-  Statement describeStatement(unsigned action) const {
-    const StatementCode &code = model.code[action];
-    const InputTree::Site &site = input.sites[action];
-    std::string name = poly::nameOf({action});
+  Statement describeStatement(unsigned id) const {
+    const StatementCode &code = model.code[id];
+    const InputTree::StatementInstances &instances = input.instanceSets[id];
+    std::string name = poly::nameOf({id});
     std::vector<std::string> operations;
     operations.reserve(code.ops.size());
     for (mlir::Operation *op : code.ops)
       operations.push_back(op->getName().getStringRef().str());
     return {name,
-            site.role,
+            instances.role,
             toPlace(code.ops.empty() ? code.location : code.ops[0]->getLoc()),
             std::move(operations),
-            printSet(name, site.depth, site.domain),
+            printSet(name, instances.depth, instances.domain),
             !code.predicates.empty()};
   }
 

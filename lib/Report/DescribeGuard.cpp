@@ -35,8 +35,8 @@ Guard report::describeGuard(const poly::PerfectNest &perfect, unsigned block,
   guard.id = spec.computeId();
   for (const poly::BandStatement &statement : own.statements) {
     guard.statements.push_back(poly::nameOf(statement));
-    if (!guard.place && statement.action < nest.statements.size())
-      guard.place = nest.statements[statement.action].place;
+    if (!guard.place && statement.id < nest.statements.size())
+      guard.place = nest.statements[statement.id].place;
   }
   for (unsigned position : spec.listParameters())
     guard.parameters.push_back(nest.parameters[position]);

@@ -8,7 +8,7 @@ using namespace polyperfect;
 using namespace polyperfect::report;
 
 InputTree::InputTree(const poly::Scop &scop)
-    : scop(scop), root(scop.root), sites(scop.actions.size()) {
+    : scop(scop), root(scop.root), instanceSets(scop.bodies.size()) {
   poly::absorbIfs(root);
   for (const poly::Loop &loop : scop.enclosing)
     loops.push_back(&loop);
@@ -24,8 +24,8 @@ void InputTree::addLoop(const poly::Node &loop, unsigned level,
   Role role = loopsAhead > 0 ? Role::Prologue : Role::Body;
   for (const poly::Node &child : loop.children) {
     if (!child.isLoop()) {
-      sites[child.statement.action] = {role, &loop, level + 1,
-                                       iterations & child.statement.domain};
+      instanceSets[child.statement.id] = {role, &loop, level + 1,
+                                          iterations & child.statement.domain};
       continue;
     }
     addLoop(child, level + 1, iterations);

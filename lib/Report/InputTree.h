@@ -9,7 +9,7 @@ namespace polyperfect::report {
 /// A nest as it was read, seen from its statements.
 class InputTree {
 public:
-  struct Site {
+  struct StatementInstances {
     Role role;
     /// The innermost loop around the statement.
     const poly::Node *parent;
@@ -26,8 +26,8 @@ public:
   const poly::Scop &scop;
   /// `nest.root`, with its conditions moved into the statements.
   poly::Node root;
-  /// One for each action.
-  std::vector<Site> sites;
+  /// One for each statement.
+  std::vector<StatementInstances> instanceSets;
   /// The nest's loops and those around it.
   std::vector<const poly::Loop *> loops;
 

@@ -169,17 +169,18 @@ private:
 
   /// Statements of one role and one loop share a layer, and those of the later
   /// loops share the last one.
-  Region &findRegion(const InputTree::Site &site,
+  Region &findRegion(const InputTree::StatementInstances &instances,
                      std::vector<Region> &regions) {
-    std::vector<const poly::Node *> &seen = parents[site.role];
-    unsigned variant = llvm::find(seen, site.parent) - seen.begin();
+    std::vector<const poly::Node *> &seen = parents[instances.role];
+    unsigned variant = llvm::find(seen, instances.parent) - seen.begin();
     if (variant == seen.size() && variant + 1 < kNumVariants)
-      seen.push_back(site.parent);
+      seen.push_back(instances.parent);
     for (Region &region : regions)
       if (region.layer.kind == Layer::Kind::Statements &&
-          region.layer.role == site.role && region.layer.variant == variant)
+          region.layer.role == instances.role &&
+          region.layer.variant == variant)
         return region;
-    regions.push_back({{Layer::Kind::Statements, site.role, variant},
+    regions.push_back({{Layer::Kind::Statements, instances.role, variant},
                        toSet(Condition::never(), 2)});
     return regions.back();
   }
@@ -187,22 +188,23 @@ private:
   void addStatements(const isl::set &hull, std::vector<Region> &regions) {
     isl::set orphans = toSet(Condition::never(), 2);
     for (const poly::Block &block : perfect.blocks) {
-      isl::set instances = hull.intersect(toSet(block.required, depth));
+      isl::set runs = hull.intersect(toSet(block.required, depth));
       std::set<std::pair<Role, const poly::Node *>> drawn;
       for (const poly::BandStatement &statement : block.statements) {
         if (!statement.runsOnce()) {
           repeated.push_back(poly::nameOf(statement));
           continue;
         }
-        const InputTree::Site &site = input.sites[statement.action];
-        Region &region = findRegion(site, regions);
+        const InputTree::StatementInstances &instances =
+            input.instanceSets[statement.id];
+        Region &region = findRegion(instances, regions);
         region.names.push_back(poly::nameOf(statement));
-        if (!drawn.emplace(site.role, site.parent).second)
+        if (!drawn.emplace(instances.role, instances.parent).second)
           continue;
-        region.cells = region.cells.unite(flatten(instances));
-        if (site.role != Role::Body)
+        region.cells = region.cells.unite(flatten(runs));
+        if (instances.role != Role::Body)
           orphans = orphans.unite(flatten(
-              keepOrphans(instances, *site.parent, statement.counters)));
+              keepOrphans(runs, *instances.parent, statement.counters)));
       }
     }
     regions.push_back({{Layer::Kind::Orphans}, orphans});

@@ -13,8 +13,8 @@ static constexpr size_t kMaxCandidates = 8;
 
 static Sizes collectWishes(const InputTree &input, int64_t wish) {
   Sizes sizes;
-  for (const InputTree::Site &site : input.sites)
-    forEachParameter(site.domain, [&](unsigned k) { sizes[k] = wish; });
+  for (const InputTree::StatementInstances &instances : input.instanceSets)
+    forEachParameter(instances.domain, [&](unsigned k) { sizes[k] = wish; });
   for (auto side : {&poly::Loop::lower, &poly::Loop::upper})
     for (const poly::Loop *loop : input.loops)
       for (const Expr &bound : loop->*side)
@@ -29,15 +29,15 @@ static Sizes collectWishes(const InputTree &input, int64_t wish) {
 
 static void moveIntoRange(Sizes &sizes, const InputTree &input,
                           const poly::IslContext &isl) {
-  std::vector<const InputTree::Site *> candidates;
+  std::vector<const InputTree::StatementInstances *> candidates;
   for (bool isBody : {true, false})
-    for (const InputTree::Site &site : input.sites)
-      if ((site.role == Role::Body) == isBody &&
+    for (const InputTree::StatementInstances &instances : input.instanceSets)
+      if ((instances.role == Role::Body) == isBody &&
           candidates.size() < kMaxCandidates)
-        candidates.push_back(&site);
+        candidates.push_back(&instances);
   unsigned depth = 0;
-  for (const InputTree::Site *site : candidates)
-    depth = std::max(depth, site->depth);
+  for (const InputTree::StatementInstances *instances : candidates)
+    depth = std::max(depth, instances->depth);
   std::map<unsigned, Expr> dimensions;
   for (auto [position, wish] : sizes)
     dimensions.emplace(position, Expr::loop(depth + dimensions.size()));
@@ -54,8 +54,8 @@ static void moveIntoRange(Sizes &sizes, const InputTree &input,
   isl::set allowed = toSet(input.scop.context);
   if (allowed.is_empty())
     return;
-  for (const InputTree::Site *site : candidates)
-    if (isl::set runs = allowed.intersect(toSet(site->domain));
+  for (const InputTree::StatementInstances *instances : candidates)
+    if (isl::set runs = allowed.intersect(toSet(instances->domain));
         !runs.is_empty()) {
       allowed = runs;
       break;

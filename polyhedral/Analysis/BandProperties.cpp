@@ -6,14 +6,14 @@ using namespace polyperfect::poly;
 BandProperties poly::findBandProperties(const PerfectNest &perfect,
                                         Dependences &dependences) {
   unsigned base = perfect.numEnclosing, depth = perfect.loops.size();
-  std::vector<Site> sites;
+  std::vector<StatementInstances> instanceSets;
   for (const Block &block : perfect.blocks)
     for (const BandStatement &statement : block.statements)
-      sites.emplace_back(statement, perfect.loops, depth)
-          .instances.add(block.required);
+      instanceSets.emplace_back(statement, perfect.loops, depth)
+          .domain.add(block.required);
   auto mayConflict = [&](unsigned numShared, const Condition &relation) {
-    for (const Site &a : sites)
-      for (const Site &b : sites)
+    for (const StatementInstances &a : instanceSets)
+      for (const StatementInstances &b : instanceSets)
         if (dependences.mayConflict(a, b, numShared, ConflictKind::Shared,
                                     relation))
           return true;

@@ -6,7 +6,7 @@ using namespace polyperfect::poly;
 void poly::checkConvergence(const PerfectNest &perfect, const Scop &scop) {
   for (const Block &block : perfect.blocks)
     for (const BandStatement &statement : block.statements)
-      if (scop.actions[statement.action].isConvergent &&
+      if (scop.bodies[statement.id].isConvergent &&
           !(block.guard.isAlways() && perfect.entry.isAlways()))
         throw Refusal("threads may have to reach an operation in this loop "
                       "together, so its body cannot be guarded",

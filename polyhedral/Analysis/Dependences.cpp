@@ -11,22 +11,23 @@ using namespace polyperfect::poly;
 static constexpr unsigned kMaxPairsTested = 20'000;
 static constexpr uint64_t kMaxPairsSeen = 10'000'000;
 
-static void appendSites(const Node &node, Loops &loops,
-                        std::vector<Site> &sites) {
+static void appendInstances(const Node &node, Loops &loops,
+                            std::vector<StatementInstances> &instanceSets) {
   if (!node.isLoop()) {
-    sites.emplace_back(node.statement, loops, loops.size());
+    instanceSets.emplace_back(node.statement, loops, loops.size());
     return;
   }
   loops.push_back(node.loop);
   for (const Node &child : node.children)
-    appendSites(child, loops, sites);
+    appendInstances(child, loops, instanceSets);
   loops.pop_back();
 }
 
-std::vector<Site> poly::collectSites(const Node &node, Loops loops) {
-  std::vector<Site> sites;
-  appendSites(node, loops, sites);
-  return sites;
+std::vector<StatementInstances> poly::collectInstances(const Node &node,
+                                                       Loops loops) {
+  std::vector<StatementInstances> instanceSets;
+  appendInstances(node, loops, instanceSets);
+  return instanceSets;
 }
 
 bool Dependences::mayOverlap(const Access &a, const Access &b,
@@ -48,10 +49,11 @@ bool Dependences::mayOverlap(const Access &a, const Access &b,
 
 namespace {
 
-/// An instance of each of two sites, in the same iteration of some loops.
-class SitePair {
+/// An instance of each of two statements, in the same iteration of some loops.
+class InstancePair {
 public:
-  SitePair(const Site &a, const Site &b, unsigned numShared)
+  InstancePair(const StatementInstances &a, const StatementInstances &b,
+               unsigned numShared)
       : a(a), b(b), renamed(loopCounters(numShared)) {
     for (unsigned level = numShared; level < b.depth; ++level)
       renamed.push_back(Dependences::second(level));
@@ -79,24 +81,23 @@ public:
   }
 
   Condition bothHappen(const Access &first, const Access &other) const {
-    return a.instances & first.condition.substitute(a.statement->counters) &
-           b.instances.substitute(renamed) &
-           other.condition.substitute(counters);
+    return a.domain & first.condition.substitute(a.statement->counters) &
+           b.domain.substitute(renamed) & other.condition.substitute(counters);
   }
 
 private:
-  const Site &a, &b;
+  const StatementInstances &a, &b;
   std::vector<Expr> renamed, counters;
 };
 
 } // namespace
 
-bool Dependences::mayMeet(const Site &a, const Access &first, const Site &b,
-                          const Access &other, unsigned numShared,
-                          const Condition &relation) try {
+bool Dependences::mayMeet(const StatementInstances &a, const Access &first,
+                          const StatementInstances &b, const Access &other,
+                          unsigned numShared, const Condition &relation) try {
   bool meets = true;
   auto test = [&] {
-    SitePair pair(a, b, numShared);
+    InstancePair pair(a, b, numShared);
     Condition meeting = relation & pair.nameOneCell(first, other);
     // Most pairs are settled by their subscripts alone.
     meets = !prover.isEmpty(meeting) &&
@@ -110,12 +111,13 @@ bool Dependences::mayMeet(const Site &a, const Access &first, const Site &b,
 }
 
 std::vector<Dependences::Conflict>
-Dependences::listConflicts(const Site &a, const Site &b,
+Dependences::listConflicts(const StatementInstances &a,
+                           const StatementInstances &b,
                            unsigned numShared) const {
-  SitePair pair(a, b, numShared);
+  InstancePair pair(a, b, numShared);
   std::vector<Conflict> conflicts;
-  for (const Access &first : scop.actions[a.statement->action].accesses)
-    for (const Access &other : scop.actions[b.statement->action].accesses) {
+  for (const Access &first : scop.bodies[a.statement->id].accesses)
+    for (const Access &other : scop.bodies[b.statement->id].accesses) {
       prover.getIsl().charge(1);
       if (!mayOverlap(first, other, ConflictKind::Any))
         continue;
@@ -126,12 +128,11 @@ Dependences::listConflicts(const Site &a, const Site &b,
   return conflicts;
 }
 
-bool Dependences::mayConflict(const Site &a, const Site &b, unsigned numShared,
+bool Dependences::mayConflict(const StatementInstances &a,
+                              const StatementInstances &b, unsigned numShared,
                               ConflictKind kind, const Condition &relation) {
-  const std::vector<Access> &firsts =
-      scop.actions[a.statement->action].accesses;
-  const std::vector<Access> &others =
-      scop.actions[b.statement->action].accesses;
+  const std::vector<Access> &firsts = scop.bodies[a.statement->id].accesses;
+  const std::vector<Access> &others = scop.bodies[b.statement->id].accesses;
   numPairsSeen += 1 + firsts.size() * others.size();
   if (numPairsSeen > kMaxPairsSeen)
     return true;
@@ -143,15 +144,17 @@ bool Dependences::mayConflict(const Site &a, const Site &b, unsigned numShared,
   return false;
 }
 
-bool Dependences::mayTouchSameCell(const Site &a, const Access &first,
-                                   const Site &b, const Access &other,
-                                   unsigned numShared,
+bool Dependences::mayTouchSameCell(const StatementInstances &a,
+                                   const Access &first,
+                                   const StatementInstances &b,
+                                   const Access &other, unsigned numShared,
                                    const Condition &relation) {
   return mayOverlap(first, Access{other.storage}, ConflictKind::Any) &&
          mayMeet(a, first, b, other, numShared, relation);
 }
 
-bool Dependences::mayPrecede(const Site &a, const Site &b, unsigned numCommon,
+bool Dependences::mayPrecede(const StatementInstances &a,
+                             const StatementInstances &b, unsigned numCommon,
                              bool isFirstInText) {
   for (unsigned level = scop.enclosing.size(); level < numCommon; ++level)
     if (mayConflict(a, b, level, ConflictKind::Shared,

@@ -7,18 +7,19 @@
 namespace polyperfect::poly {
 
 /// A statement with the iterations that run it.
-struct Site {
-  Site(const Statement &statement, const Loops &loops, unsigned depth)
+struct StatementInstances {
+  StatementInstances(const Statement &statement, const Loops &loops,
+                     unsigned depth)
       : statement(&statement), depth(depth),
-        instances(iterationsOf(loops, depth) & statement.domain) {}
+        domain(iterationsOf(loops, depth) & statement.domain) {}
 
   const Statement *statement;
   unsigned depth;
-  Condition instances;
+  Condition domain;
 };
 
 /// The statements under `node`, in the order of the text. `loops` enclose it.
-std::vector<Site> collectSites(const Node &node, Loops loops);
+std::vector<StatementInstances> collectInstances(const Node &node, Loops loops);
 
 /// Which pairs of accesses to one cell count.
 enum class ConflictKind : uint8_t {
@@ -46,18 +47,19 @@ public:
 
   /// Whether there is a hazard between instances that are in the same iteration
   /// of the first `numShared` loops, and meet `relation`.
-  bool mayConflict(const Site &a, const Site &b, unsigned numShared,
-                   ConflictKind kind, const Condition &relation = {});
+  bool mayConflict(const StatementInstances &a, const StatementInstances &b,
+                   unsigned numShared, ConflictKind kind,
+                   const Condition &relation = {});
 
   /// The same for one access of each statement, whatever they do to the cell.
-  bool mayTouchSameCell(const Site &a, const Access &first, const Site &b,
-                        const Access &other, unsigned numShared,
-                        const Condition &relation = {});
+  bool mayTouchSameCell(const StatementInstances &a, const Access &first,
+                        const StatementInstances &b, const Access &other,
+                        unsigned numShared, const Condition &relation = {});
 
   /// Whether an instance of `a` runs before one of `b` with which it has a
   /// `Shared` hazard. They have `numCommon` loops in common.
-  bool mayPrecede(const Site &a, const Site &b, unsigned numCommon,
-                  bool isFirstInText);
+  bool mayPrecede(const StatementInstances &a, const StatementInstances &b,
+                  unsigned numCommon, bool isFirstInText);
 
   /// Whether the budget is gone, so that "they may" says nothing.
   bool isSpent() const { return spent; }
@@ -70,7 +72,8 @@ public:
   };
   /// All that `mayConflict` tests, for an `Any` hazard. It asks isl nothing, so
   /// some may be empty.
-  std::vector<Conflict> listConflicts(const Site &a, const Site &b,
+  std::vector<Conflict> listConflicts(const StatementInstances &a,
+                                      const StatementInstances &b,
                                       unsigned numShared) const;
 
   const Scop &getScop() const { return scop; }
@@ -79,9 +82,9 @@ public:
 
 private:
   bool mayOverlap(const Access &a, const Access &b, ConflictKind kind) const;
-  bool mayMeet(const Site &a, const Access &first, const Site &b,
-               const Access &other, unsigned numShared,
-               const Condition &relation);
+  bool mayMeet(const StatementInstances &a, const Access &first,
+               const StatementInstances &b, const Access &other,
+               unsigned numShared, const Condition &relation);
 
   const Scop &scop;
   Prover prover;

@@ -51,14 +51,14 @@ private:
   struct Source {
     const Loop *loop = nullptr;
     unsigned level = 0;
-    std::set<unsigned> actions = {};
+    std::set<unsigned> bodies = {};
     bool isKept = false;
   };
 
   void addSources(const Node &node, std::vector<unsigned> &around) {
     if (node.kind == Node::Kind::Statement)
       for (unsigned source : around)
-        sources[source].actions.insert(node.statement.action);
+        sources[source].bodies.insert(node.statement.id);
     if (node.isLoop()) {
       sources[node.loop.sources.front()] = {
           &node.loop, unsigned(input.enclosing.size() + around.size())};
@@ -136,7 +136,7 @@ private:
   /// run of `source`.
   static bool wereParallel(const Statement &a, const Statement &b,
                            unsigned level, const Source &source) {
-    if (!source.actions.count(a.action) || !source.actions.count(b.action))
+    if (!source.bodies.count(a.id) || !source.bodies.count(b.id))
       return false;
     for (unsigned k = 0; k <= source.level; ++k)
       if (a.counters[k] != b.counters[k] ||
@@ -149,17 +149,18 @@ private:
   /// Whether two iterations of loop `level` of `nest` may touch one cell.
   bool mayRace(const PerfectNest &nest, unsigned level,
                const std::vector<unsigned> &vouching) {
-    std::vector<Site> sites;
+    std::vector<StatementInstances> instanceSets;
     for (const Block &block : nest.blocks)
       for (const BandStatement &statement : block.statements)
-        sites.emplace_back(statement, nest.loops, nest.loops.size()).instances =
-            iterationsOf(nest.loops) & block.guard;
+        instanceSets.emplace_back(statement, nest.loops, nest.loops.size())
+            .domain = iterationsOf(nest.loops) & block.guard;
     auto isShared = [&](const Access *access) {
       return !access->storage ||
              !expanded.storages[*access->storage].isRegister;
     };
     Constraint later = below(Expr::loop(level), Dependences::second(level));
-    auto conflict = [&](const Site &a, const Site &b) {
+    auto conflict = [&](const StatementInstances &a,
+                        const StatementInstances &b) {
       for (unsigned source : vouching)
         if (wereParallel(*a.statement, *b.statement, level, sources[source]))
           return false;
@@ -171,10 +172,13 @@ private:
     };
     bool races = true;
     dependences.getProver().getIsl().withinBudget([&] {
-      races = std::any_of(sites.begin(), sites.end(), [&](const Site &a) {
-        return std::any_of(sites.begin(), sites.end(),
-                           [&](const Site &b) { return conflict(a, b); });
-      });
+      races = std::any_of(
+          instanceSets.begin(), instanceSets.end(),
+          [&](const StatementInstances &a) {
+            return std::any_of(
+                instanceSets.begin(), instanceSets.end(),
+                [&](const StatementInstances &b) { return conflict(a, b); });
+          });
     });
     return races;
   }

@@ -77,7 +77,7 @@ static void collectPipelines(const Node &node, Pipeline outer, const Scop &scop,
   }
   // The first value of `iter_args` is an operand of its loop.
   auto isCode = [&](const Node &child) {
-    return !isStatement(child) || scop.actions[child.statement.action].size > 0;
+    return !isStatement(child) || scop.bodies[child.statement.id].size > 0;
   };
   if (!node.isLoop() ||
       std::count_if(node.children.begin(), node.children.end(), isCode) > 1)
@@ -141,22 +141,22 @@ static bool isSubsumed(const Constraint &test, const Condition &guard) {
                      });
 }
 
-/// For an action whose operations were not read: one chain from its reads to
+/// For a statement whose operations were not read: one chain from its reads to
 /// its writes would be too long, and none too short.
-static Datapath guessDatapath(const Action &action) {
+static Datapath guessDatapath(const StatementBody &body) {
   Datapath datapath;
   std::vector<unsigned> reads;
   for (bool writes : {false, true})
-    for (unsigned k = 0; k < action.accesses.size(); ++k) {
-      if (action.accesses[k].writes != writes)
+    for (unsigned k = 0; k < body.accesses.size(); ++k) {
+      if (body.accesses[k].writes != writes)
         continue;
       datapath.steps.push_back(
           {1, k, writes ? reads : std::vector<unsigned>()});
       if (!writes)
         reads.push_back(datapath.steps.size() - 1);
     }
-  if (datapath.steps.size() < action.size)
-    datapath.steps.push_back({unsigned(action.size - datapath.steps.size())});
+  if (datapath.steps.size() < body.size)
+    datapath.steps.push_back({unsigned(body.size - datapath.steps.size())});
   return datapath;
 }
 
@@ -403,21 +403,21 @@ private:
 
   void addPart() {
     guard = addGuard(pipeline.body[part].guard);
-    const Action &action = scop.actions[pipeline.body[part].statement.action];
+    const StatementBody &body = scop.bodies[pipeline.body[part].statement.id];
     Datapath guessed;
-    if (action.datapath.steps.empty())
-      guessed = guessDatapath(action);
+    if (body.datapath.steps.empty())
+      guessed = guessDatapath(body);
     std::vector<Vertex> vertices;
     for (const Datapath::Step &step :
-         (guessed.steps.empty() ? action.datapath : guessed).steps) {
+         (guessed.steps.empty() ? body.datapath : guessed).steps) {
       std::vector<Vertex> inputs;
       inputs.reserve(step.inputs.size());
       for (unsigned input : step.inputs)
         inputs.push_back(vertices[input]);
-      vertices.push_back(step.access
-                             ? addAccess(step, action.accesses[*step.access],
-                                         std::move(inputs))
-                             : addArithmetic(step, std::move(inputs)));
+      vertices.push_back(
+          step.access
+              ? addAccess(step, body.accesses[*step.access], std::move(inputs))
+              : addArithmetic(step, std::move(inputs)));
     }
   }
 

@@ -98,14 +98,15 @@ private:
 
   bool meetWithin(unsigned source, unsigned sink, bool isWithinRow,
                   unsigned distance) {
-    if (sites.empty())
+    if (instanceSets.empty())
       prepare();
     const auto &from = accesses[source], &to = accesses[sink];
     unsigned end = isWithinRow ? depth : depth - 1;
     for (unsigned level = isWithinRow ? depth - 1 : pipeline.numOuter;
          level < end; ++level)
       if (dependences.mayTouchSameCell(
-              sites[from.part], from.access, sites[to.part], to.access, level,
+              instanceSets[from.part], from.access, instanceSets[to.part],
+              to.access, level,
               known & below(Expr::loop(level), Dependences::second(level)) &
                   atMost(distances[level], distance)))
         return true;
@@ -135,7 +136,7 @@ private:
   /// those that each inner loop runs before the second.
   void prepare() {
     for (const Pipeline::Part &part : pipeline.body)
-      sites.emplace_back(part.statement, pipeline.loops, depth);
+      instanceSets.emplace_back(part.statement, pipeline.loops, depth);
     known = pipeline.entry;
     for (size_t k = 0; query.values && k < query.values->size(); ++k)
       if (isUsed(k))
@@ -185,7 +186,7 @@ private:
   const RecurrenceQuery &query;
   Dependences &dependences;
   unsigned depth, ii = 1;
-  std::vector<Site> sites;
+  std::vector<StatementInstances> instanceSets;
   Condition known;
   /// For each loop, a lower bound on the distance of instances that part there.
   std::vector<Expr> distances;

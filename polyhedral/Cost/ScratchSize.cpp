@@ -42,7 +42,7 @@ public:
     if (extents.empty())
       return true;
     if (node.kind == Node::Kind::Statement) {
-      const auto &all = scop.actions[node.statement.action].accesses;
+      const auto &all = scop.bodies[node.statement.id].accesses;
       return std::any_of(all.begin(), all.end(),
                          [&](const Access &access) { return covers(access); });
     }

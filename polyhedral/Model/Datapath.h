@@ -5,21 +5,23 @@
 
 namespace polyperfect::poly {
 
-/// The data-flow graph of an action, which is all that the cost model knows of
-/// its operations. It steers cost, never legality.
+/// The data-flow graph of a statement, which is all that the cost model knows
+/// of its operations. It steers cost, never legality.
 struct Datapath {
   struct Step {
     /// The operations that it stands for, which run one after the other. The
     /// access of a register takes none.
     unsigned operations = 1;
-    /// Its position in `Action::accesses`, if it reads or writes a storage.
+    /// Its position in `StatementBody::accesses`, if it reads or writes a
+    /// storage.
     std::optional<unsigned> access = std::nullopt;
     /// The earlier steps whose results it needs.
     std::vector<unsigned> inputs = {};
     /// Delay that takes no room, as on the way out of an `if`.
     unsigned wait = 0;
   };
-  /// Empty if the operations were not read; `Action::size` then stands in.
+  /// Empty if the operations were not read; `StatementBody::size` then stands
+  /// in.
   std::vector<Step> steps;
 };
 

@@ -89,7 +89,7 @@ struct Access {
 };
 
 /// What a statement does. Its expressions use the input's loop counters.
-struct Action {
+struct StatementBody {
   enum class Kind : uint8_t {
     /// Anything. It must run exactly once.
     General,
@@ -130,9 +130,10 @@ struct StridedCounter {
   Expr multiple, rest;
 };
 
-/// An action at its place in the loops as they are now.
+/// A body at its place in the loops as they are now.
 struct Statement {
-  unsigned action = 0;
+  /// The position of its body in the scop.
+  unsigned id = 0;
   /// The statement's original induction variables, as expressions of the
   /// current loops.
   std::vector<Expr> counters = {};
@@ -207,7 +208,7 @@ struct Scop {
   Condition context;
   unsigned numParameters = 0;
   std::vector<Storage> storages;
-  std::vector<Action> actions;
+  std::vector<StatementBody> bodies;
   /// A loop.
   Node root = Statement();
   /// The bits of a counter, from the data layout.

@@ -18,14 +18,14 @@ Fingerprint &poly::operator<<(Fingerprint &key, const Access &access) {
              << access.subscripts << access.condition << access.mayWrap;
 }
 
-Fingerprint &poly::operator<<(Fingerprint &key, const Action &action) {
-  return key << int64_t(action.kind) << action.accesses << action.size
-             << action.datapath << action.isConvergent;
+Fingerprint &poly::operator<<(Fingerprint &key, const StatementBody &body) {
+  return key << int64_t(body.kind) << body.accesses << body.size
+             << body.datapath << body.isConvergent;
 }
 
 Fingerprint &poly::operator<<(Fingerprint &key, const Node &node) {
   const Statement &statement = node.statement;
-  return key << int64_t(node.kind) << statement.action << statement.counters
+  return key << int64_t(node.kind) << statement.id << statement.counters
              << statement.scopeCounters << statement.domain
              << int64_t(statement.placement) << node.loop << node.condition
              << node.children << node.dataTest;
@@ -40,6 +40,6 @@ Fingerprint &poly::operator<<(Fingerprint &key, const Scop &scop) {
     key << loop.kind << std::string_view(loop.name) << loop.isMapped
         << loop.hasReduction << loop.takesValues;
   return key << scop.areParametersRelated << scop.nonAffineParameters
-             << scop.enclosing << scop.context << scop.storages << scop.actions
+             << scop.enclosing << scop.context << scop.storages << scop.bodies
              << scop.root << scop.indexWidth;
 }

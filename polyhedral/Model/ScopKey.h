@@ -11,7 +11,7 @@ namespace polyperfect::poly {
 Fingerprint &operator<<(Fingerprint &key, const Loop &loop);
 Fingerprint &operator<<(Fingerprint &key, const Storage &storage);
 Fingerprint &operator<<(Fingerprint &key, const Access &access);
-Fingerprint &operator<<(Fingerprint &key, const Action &action);
+Fingerprint &operator<<(Fingerprint &key, const StatementBody &body);
 Fingerprint &operator<<(Fingerprint &key, const Node &node);
 Fingerprint &operator<<(Fingerprint &key, const Scop &scop);
 

@@ -81,8 +81,8 @@ private:
     return true;
   }
 
-  bool holds(const Action &action) const {
-    for (const Access &access : action.accesses) {
+  bool holds(const StatementBody &body) const {
+    for (const Access &access : body.accesses) {
       for (const std::optional<Expr> &subscript : access.subscripts)
         if (subscript && occursIn(*subscript))
           return false;
@@ -95,7 +95,7 @@ private:
   bool holds(const Node &node) {
     if (node.kind == Node::Kind::Statement)
       return holds(node.statement.domain) &&
-             (!isRescheduled || holds(scop.actions[node.statement.action]));
+             (!isRescheduled || holds(scop.bodies[node.statement.id]));
     auto allHold = [&] {
       return std::all_of(node.children.begin(), node.children.end(),
                          [&](const Node &child) { return holds(child); });

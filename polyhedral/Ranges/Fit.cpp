@@ -92,7 +92,7 @@ private:
                     !canCompute(parts->second.rest))
         return false;
     // The subscripts of an expanded scalar use the expanded sums.
-    for (const Access &access : input.actions[statement.action].accesses)
+    for (const Access &access : input.bodies[statement.id].accesses)
       for (const Expansion &array : nests.expansions)
         for (size_t k = 0; k < array.dimensions.size(); ++k)
           if (!statement.strided.empty() && access.storage == array.storage &&

@@ -57,7 +57,7 @@ public:
     nest.forEachStatement([&](Statement &statement) {
       for (unsigned k = 0; k < statement.counters.size(); ++k) {
         Expr &counter = statement.counters[k];
-        if (auto parts = takeOutStride(counter, steps[statement.action][k]))
+        if (auto parts = takeOutStride(counter, steps[statement.id][k]))
           statement.strided.emplace(k, std::move(*parts));
         counter = shiftPosition(counter);
       }
@@ -88,7 +88,7 @@ private:
     for (const Node &child : node.children)
       findSteps(child, around);
     if (node.kind == Node::Kind::Statement)
-      steps[node.statement.action] = std::move(around);
+      steps[node.statement.id] = std::move(around);
   }
 
   Interval getInterval(unsigned position) {
@@ -255,7 +255,7 @@ private:
   Parameters &parameters;
   const Scop &input;
   Starts taken;
-  /// For each action, those of the input's loops around it.
+  /// For each statement, those of the input's loops around it.
   std::map<unsigned, std::vector<int64_t>> steps;
   std::vector<Interval> intervals;
   /// Of the shifted counters.

@@ -15,12 +15,12 @@
 using namespace polyperfect;
 using namespace polyperfect::poly;
 
-std::optional<unsigned> poly::actionNamed(const char *name) {
+std::optional<unsigned> poly::statementNamed(const char *name) {
   if (!name || name[0] != 'S')
     return std::nullopt;
-  unsigned action = 0;
-  std::from_chars(name + 1, name + std::strlen(name), action);
-  return nameOf({action}) == name ? std::optional(action) : std::nullopt;
+  unsigned id = 0;
+  std::from_chars(name + 1, name + std::strlen(name), id);
+  return nameOf({id}) == name ? std::optional(id) : std::nullopt;
 }
 
 void poly::runStep(IslContext &isl, const char *name,
@@ -33,8 +33,8 @@ void poly::runStep(IslContext &isl, const char *name,
 }
 
 IslScop::IslScop(const IslContext &isl, const Scop &scop, Node tree)
-    : isl(isl), scop(scop), root(std::move(tree)), places(scop.actions.size()) {
-  if (scop.actions.size() > kMaxTreeStatements)
+    : isl(isl), scop(scop), root(std::move(tree)), places(scop.bodies.size()) {
+  if (scop.bodies.size() > kMaxTreeStatements)
     throw Refusal("the nest has more than " +
                   std::to_string(kMaxTreeStatements) +
                   " statements, which is the limit for a schedule tree");
@@ -54,8 +54,8 @@ IslScop::IslScop(const IslContext &isl, const Scop &scop, Node tree)
 void IslScop::findPlaces(const Node &node, std::vector<unsigned> &path,
                          unsigned &numLoops) {
   if (!node.isLoop()) {
-    places[node.statement.action] = {
-        unsigned(scop.enclosing.size() + path.size()), path};
+    places[node.statement.id] = {unsigned(scop.enclosing.size() + path.size()),
+                                 path};
     return;
   }
   path.push_back(numLoops++);
@@ -65,14 +65,14 @@ void IslScop::findPlaces(const Node &node, std::vector<unsigned> &path,
 }
 
 /// In `relation`, the coordinates of `target` follow those of the statement.
-isl::map IslScop::toMap(unsigned action, const std::string &target,
-                        unsigned rank, const Condition &relation) const {
-  unsigned depth = getDepth(action);
+isl::map IslScop::toMap(unsigned id, const std::string &target, unsigned rank,
+                        const Condition &relation) const {
+  unsigned depth = getDepth(id);
   isl::set both =
       toSet(isl, makeSpace(isl, scop.numParameters, depth + rank), relation);
   isl_map *map = isl_map_move_dims(isl_map_from_range(both.release()),
                                    isl_dim_in, 0, isl_dim_out, 0, depth);
-  map = isl_map_set_tuple_name(map, isl_dim_in, nameOf({action}).c_str());
+  map = isl_map_set_tuple_name(map, isl_dim_in, nameOf({id}).c_str());
   return isl.manage(isl_map_set_tuple_name(map, isl_dim_out, target.c_str()));
 }
 
@@ -117,26 +117,27 @@ unsigned IslScop::numOwnLoops(std::optional<unsigned> storage) const {
 
 isl::union_map IslScop::getAccesses(bool Access::*kind) const {
   std::vector<size_t> ranks(scop.storages.size());
-  for (const Action &action : scop.actions)
-    for (const Access &access : action.accesses)
+  for (const StatementBody &body : scop.bodies)
+    for (const Access &access : body.accesses)
       if (access.storage)
         ranks[*access.storage] =
             std::max({ranks[*access.storage], access.subscripts.size(),
                       size_t(numOwnLoops(access.storage))});
   isl::union_map all = isl::union_map::empty(isl.get());
-  for (const Site &site : collectSites(root, scop.enclosing))
-    for (const Access &access : scop.actions[site.statement->action].accesses) {
+  for (const StatementInstances &instances :
+       collectInstances(root, scop.enclosing))
+    for (const Access &access : scop.bodies[instances.statement->id].accesses) {
       if (!(access.*kind))
         continue;
-      Condition cells = site.instances & access.condition;
+      Condition cells = instances.domain & access.condition;
       std::vector<std::optional<Expr>> subscripts = access.subscripts;
       for (unsigned level = 0; level < numOwnLoops(access.storage); ++level)
         subscripts.emplace_back(Expr::loop(level));
       for (unsigned k = 0; k < subscripts.size(); ++k)
         if (subscripts[k])
-          cells.add(equal(Expr::loop(site.depth + k), *subscripts[k]));
+          cells.add(equal(Expr::loop(instances.depth + k), *subscripts[k]));
       all = all.unite(toMap(
-          site.statement->action,
+          instances.statement->id,
           access.storage ? "M" + std::to_string(*access.storage) : "Memory",
           access.storage ? ranks[*access.storage] : 0, cells));
     }
@@ -148,12 +149,13 @@ const std::vector<Dependence> &IslScop::getDependences() {
     return *dependences;
   Parameters parameters(scop.numParameters);
   Dependences test(scop, parameters, isl.getMaxOperations());
-  std::vector<Site> sites = collectSites(root, scop.enclosing);
+  std::vector<StatementInstances> instanceSets =
+      collectInstances(root, scop.enclosing);
   unsigned base = scop.enclosing.size();
   std::vector<Dependence> found;
-  for (const Site &a : sites)
-    for (const Site &b : sites) {
-      unsigned source = a.statement->action, sink = b.statement->action;
+  for (const StatementInstances &a : instanceSets)
+    for (const StatementInstances &b : instanceSets) {
+      unsigned source = a.statement->id, sink = b.statement->id;
       using Kind = Dependence::Kind;
       std::map<std::pair<Kind, std::optional<unsigned>>, std::vector<Condition>>
           groups;

@@ -1,4 +1,4 @@
-// A scop in isl's terms. Action `k` is the statement `Sk`, whose coordinates
+// A scop in isl's terms. The statement with id `k` is `Sk`, whose coordinates
 // are the counters of the loops around it, those around the nest included.
 // The parameters are `p0`, `p1`...
 #ifndef POLYPERFECT_POLYHEDRAL_SCHEDULE_ISLSCOP_H
@@ -13,7 +13,7 @@ namespace polyperfect::poly {
 struct Dependence {
   enum class Kind : uint8_t { Flow, Anti, Output };
   Kind kind;
-  /// Actions.
+  /// Statements.
   unsigned source, sink;
   /// Nothing if the two accesses are to different storages that may overlap.
   std::optional<unsigned> storage;
@@ -37,7 +37,7 @@ public:
   /// The order of the input: a band node for each loop.
   const isl::schedule &getSchedule() const { return schedule; }
   /// The number of coordinates of a statement.
-  unsigned getDepth(unsigned action) const { return places[action].depth; }
+  unsigned getDepth(unsigned id) const { return places[id].depth; }
 
   /// `{ Statement[i] -> Mk[cell] }` for storage `k`, or `Memory[]` for what may
   /// touch any buffer. A scalar that can be expanded has a cell for each
@@ -60,7 +60,7 @@ private:
 
   void findPlaces(const Node &node, std::vector<unsigned> &path,
                   unsigned &numLoops);
-  isl::map toMap(unsigned action, const std::string &target, unsigned rank,
+  isl::map toMap(unsigned id, const std::string &target, unsigned rank,
                  const Condition &relation) const;
   isl::map toPairs(unsigned source, unsigned sink,
                    const Condition &relation) const;
@@ -83,8 +83,8 @@ private:
 void runStep(IslContext &isl, const char *name,
              const std::function<void()> &work);
 
-/// The action of the statement `Sk`; nothing for another name.
-std::optional<unsigned> actionNamed(const char *name);
+/// The id of the statement `Sk`; nothing for another name.
+std::optional<unsigned> statementNamed(const char *name);
 
 } // namespace polyperfect::poly
 

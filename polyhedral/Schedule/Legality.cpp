@@ -57,10 +57,9 @@ public:
     schedule.map()
         .intersect_domain(schedule.domain())
         .foreach_map([&](const isl::map &map) {
-          unsigned action =
-              *actionNamed(isl_map_get_tuple_name(map.get(), isl_dim_in));
-          times.emplace(action,
-                        map.gist_domain(map.domain()).as_pw_multi_aff());
+          unsigned id =
+              *statementNamed(isl_map_get_tuple_name(map.get(), isl_dim_in));
+          times.emplace(id, map.gist_domain(map.domain()).as_pw_multi_aff());
         });
     // isl's times take a set node for a sequence.
     if (!hasSetNode(schedule))
@@ -95,7 +94,7 @@ public:
 
 private:
   const IslContext &isl;
-  /// `{ Statement[i] -> [time] }` for each action.
+  /// `{ Statement[i] -> [time] }` for each statement.
   std::map<unsigned, isl::pw_multi_aff> times;
   /// `{ Source[i] -> Sink[j] }`: the dependences that part at a set node.
   isl::union_map unordered;

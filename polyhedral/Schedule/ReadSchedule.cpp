@@ -21,13 +21,13 @@ static void checkNames(const isl::union_set &named, const IslScop &scop) {
       throw BadTree(std::string("the scop has no parameter ") + name);
   }
   for (const isl::map &statement : sortedMaps(named.identity())) {
-    std::optional<unsigned> action =
-        actionNamed(isl_map_get_tuple_name(statement.get(), isl_dim_in));
-    if (!action || *action >= scop.getScop().actions.size())
+    std::optional<unsigned> id =
+        statementNamed(isl_map_get_tuple_name(statement.get(), isl_dim_in));
+    if (!id || *id >= scop.getScop().bodies.size())
       throw BadTree("the scop has no statement " + nameOfDomain(statement));
-    if (unsigned depth = scop.getDepth(*action);
+    if (unsigned depth = scop.getDepth(*id);
         statement.domain_tuple_dim() != depth)
-      throw BadTree("the statement " + nameOf({*action}) + " has " +
+      throw BadTree("the statement " + nameOf({*id}) + " has " +
                     std::to_string(depth) + " coordinates, not those of " +
                     nameOfDomain(statement));
   }

@@ -12,7 +12,7 @@ using namespace polyperfect;
 using namespace polyperfect::poly;
 
 std::string poly::nameOf(const Statement &statement) {
-  return "S" + std::to_string(statement.action);
+  return "S" + std::to_string(statement.id);
 }
 
 /// `{ [i] }` as `{ Sk[i] }`.
@@ -119,7 +119,7 @@ isl::schedule poly::buildSchedule(const IslContext &isl,
   std::map<unsigned, unsigned> numPlaces;
   auto add = [&](const Statement &statement, const isl::set &iterations) {
     std::string name = nameOf(statement);
-    if (unsigned earlier = numPlaces[statement.action]++)
+    if (unsigned earlier = numPlaces[statement.id]++)
       name += "_" + std::to_string(earlier);
     isl::set own =
         isl.manage(isl_set_set_tuple_name(iterations.copy(), name.c_str()));
@@ -177,9 +177,9 @@ isl::schedule poly::annotate(const IslContext &isl, const isl::schedule &tree,
     return tree;
   int position = 0;
   perfect.forEachStatement([&](const Statement &statement) {
-    if (statement.action < annotations.marks.size())
+    if (statement.id < annotations.marks.size())
       node = insertMarks(isl, node.child(0).child(position).child(0),
-                         annotations.marks[statement.action])
+                         annotations.marks[statement.id])
                  .ancestor(3);
     ++position;
   });

@@ -1,4 +1,4 @@
-// Closed forms as isl's schedule trees. The statement of action `k` is named
+// Closed forms as isl's schedule trees. The statement with id `k` is named
 // `Sk`, and its coordinates are the counters of the loops around it.
 #ifndef POLYPERFECT_POLYHEDRAL_SCHEDULE_SCHEDULETREE_H
 #define POLYPERFECT_POLYHEDRAL_SCHEDULE_SCHEDULETREE_H
@@ -24,14 +24,14 @@ struct Annotations {
   /// Of the band.
   bool isPermutable = false;
   std::vector<bool> isCoincident;
-  /// For each action, the mark nodes above it, outermost first.
+  /// For each statement, the mark nodes above it, outermost first.
   std::vector<std::vector<std::string>> marks;
 };
 
 /// One band node over one sequence node, which has a filter for each statement
 /// of `perfect`. A statement's domain is the part of the hull in which it must
 /// run; that of an initial operand is the first iteration of its loops. Where
-/// an action stands in several places, the later ones are `Sk_1`, `Sk_2`...
+/// a statement stands in several places, the later ones are `Sk_1`, `Sk_2`...
 isl::schedule buildSchedule(const IslContext &isl, const PerfectNest &perfect,
                             const Prover &prover);
 

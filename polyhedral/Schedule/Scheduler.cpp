@@ -80,7 +80,7 @@ isl::schedule poly::computeSchedule(IslScop &scop) {
   uint64_t numPieces = 0;
   direct.foreach_map(
       [&](const isl::map &map) { numPieces += map.n_basic_map(); });
-  isl.charge(numPieces * scop.getScop().actions.size() * kOperationsPerPair);
+  isl.charge(numPieces * scop.getScop().bodies.size() * kOperationsPerPair);
 
   isl::union_map instances = isl::union_map::from_domain(scop.getDomain());
   SymbolicSizes sizes(isl, direct.unite(instances));

@@ -24,7 +24,7 @@ struct TreeLeaf {
 /// enough for all statements below it. A member that the outer ones determine
 /// is no loop, and instances that the tree leaves unordered get further loops.
 struct TreeLoops {
-  /// The action of a statement is its position in `leaves`, and the source of
+  /// The id of a statement is its position in `leaves`, and the source of
   /// a loop is that of the first leaf inside it.
   std::vector<Node> nodes;
   std::vector<TreeLeaf> leaves;

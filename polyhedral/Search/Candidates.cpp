@@ -14,13 +14,14 @@ using namespace polyperfect::poly;
 CandidatePricer::CandidatePricer(const IslScop &scop, const Node &root,
                                  const Request &request)
     : scop(scop), root(root), request(request),
-      sites(collectSites(root, scop.getScop().enclosing)) {
+      instanceSets(collectInstances(root, scop.getScop().enclosing)) {
   const IslContext &isl = scop.getIsl();
-  for (const Site &site : sites) {
-    isl::space space = makeSpace(isl, scop.getScop().numParameters, site.depth);
+  for (const StatementInstances &instances : instanceSets) {
+    isl::space space =
+        makeSpace(isl, scop.getScop().numParameters, instances.depth);
     domains.push_back(scop.getDomain().extract_set(isl.manage(
         isl_space_set_tuple_name(space.release(), isl_dim_set,
-                                 nameOf({site.statement->action}).c_str()))));
+                                 nameOf({instances.statement->id}).c_str()))));
   }
 }
 
@@ -48,9 +49,9 @@ isl::schedule CandidatePricer::toSchedule(const Candidates &orders) const {
 
 StatementSet CandidatePricer::findUsers(unsigned storage) const {
   StatementSet users;
-  for (size_t k = 0; k < sites.size(); ++k)
+  for (size_t k = 0; k < instanceSets.size(); ++k)
     for (const Access &access :
-         scop.getScop().actions[sites[k].statement->action].accesses)
+         scop.getScop().bodies[instanceSets[k].statement->id].accesses)
       users[k] = users[k] || access.storage == storage;
   return users;
 }
@@ -104,7 +105,8 @@ double CandidatePricer::priceOriginal() const try {
   const Scop &input = scop.getScop();
   Parameters parameters(input.numParameters);
   Dependences dependences(input, parameters, request.maxOperations);
-  Resolution schedule = resolveForks(root, request, dependences);
+  Resolution schedule =
+      resolveForks(root, request.siblings, request, dependences);
   CostModel model(input, request, dependences);
   double cycles = 0;
   for (const Expansion &array : schedule.expansions)

@@ -44,7 +44,7 @@ private:
   const IslScop &scop;
   const Node &root;
   const Request &request;
-  std::vector<Site> sites;
+  std::vector<StatementInstances> instanceSets;
   /// `{ Statement[i] }`, for each statement.
   std::vector<isl::set> domains;
 };

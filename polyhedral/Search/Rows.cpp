@@ -243,10 +243,11 @@ private:
 
 RowFinder::RowFinder(IslScop &scop, const Node &root)
     : scop(scop), paths(findLoopPaths(root)),
-      positions(scop.getScop().actions.size()) {
+      positions(scop.getScop().bodies.size()) {
   unsigned position = 0;
-  for (const Site &site : collectSites(root, scop.getScop().enclosing))
-    positions[site.statement->action] = position++;
+  for (const StatementInstances &instances :
+       collectInstances(root, scop.getScop().enclosing))
+    positions[instances.statement->id] = position++;
 }
 
 Group RowFinder::getWholeNest() const {

@@ -58,7 +58,7 @@ public:
 private:
   IslScop &scop;
   std::vector<LoopPath> paths;
-  /// For each action, the position of its statement.
+  /// For each id, the position of its statement.
   std::vector<unsigned> positions;
 };
 

@@ -291,13 +291,13 @@ private:
 
 SearchResult poly::searchSchedule(IslContext &isl, IslScop &scop,
                                   const Node &root, const Request &request) {
-  const std::vector<Action> &actions = scop.getScop().actions;
-  if (actions.size() > kMaxSearchedStatements)
+  const std::vector<StatementBody> &bodies = scop.getScop().bodies;
+  if (bodies.size() > kMaxSearchedStatements)
     throw Refusal("the nest has more than " +
                   std::to_string(kMaxSearchedStatements) +
                   " statements, which is the limit for schedule=pipeline");
-  if (actions.empty() || std::any_of(actions.begin(), actions.end(),
-                                     std::mem_fn(&Action::isConvergent)))
+  if (bodies.empty() || std::any_of(bodies.begin(), bodies.end(),
+                                    std::mem_fn(&StatementBody::isConvergent)))
     return {};
   return Searcher(isl, scop, root, request).run();
 }

@@ -33,7 +33,7 @@ static bool belongsInMemory(const Storage &storage, unsigned level,
 template <typename Visit>
 static void forEachRegister(const Statement &statement, const Scop &scop,
                             Visit visit) {
-  for (const Access &access : scop.actions[statement.action].accesses)
+  for (const Access &access : scop.bodies[statement.id].accesses)
     if (access.storage && scop.storages[*access.storage].isRegister)
       visit(*access.storage, access);
 }
@@ -150,7 +150,7 @@ std::vector<Carried> poly::findCarried(const PerfectNest &perfect,
                                        const std::vector<bool> &isExpanded) {
   std::map<unsigned, Uses> registers;
   auto note = [&](const BandStatement &statement, size_t block) {
-    for (const Access &access : scop.actions[statement.action].accesses) {
+    for (const Access &access : scop.bodies[statement.id].accesses) {
       if (!access.storage || !scop.storages[*access.storage].isRegister ||
           isExpanded[*access.storage])
         continue;

@@ -18,7 +18,7 @@ public:
   Distributor(const Node &root, DistributeOptions options,
               Dependences &dependences, Prover &prover)
       : scop(dependences.getScop()), options(options), dependences(dependences),
-        prover(prover), sites(collectSites(root, scop.enclosing)),
+        prover(prover), instanceSets(collectInstances(root, scop.enclosing)),
         paths(findLoopPaths(root)) {
     for (const LoopPath &path : paths)
       isInLeaf.push_back(std::none_of(path.back()->children.begin(),
@@ -26,13 +26,13 @@ public:
                                       std::mem_fn(&Node::isLoop)));
   }
 
-  size_t size() const { return sites.size(); }
+  size_t size() const { return instanceSets.size(); }
 
   /// The groups of statements, in the order in which they run.
   std::vector<StatementSet> partition() {
     for (size_t k = 0; k < size(); ++k)
       for (const Access &access :
-           scop.actions[sites[k].statement->action].accesses)
+           scop.bodies[instanceSets[k].statement->id].accesses)
         if (access.storage && scop.isPrivate(*access.storage))
           users[*access.storage].set(k);
 
@@ -122,8 +122,8 @@ private:
   void addMemoryEdges(StatementGraph &graph) {
     auto test = [&](size_t from, size_t to) {
       if (graph[from][to] ||
-          !dependences.mayPrecede(sites[from], sites[to], commonDepth(from, to),
-                                  from < to))
+          !dependences.mayPrecede(instanceSets[from], instanceSets[to],
+                                  commonDepth(from, to), from < to))
         return;
       for (StatementSet &reached : graph)
         if (reached[from])
@@ -171,7 +171,7 @@ private:
   DistributeOptions options;
   Dependences &dependences;
   Prover &prover;
-  std::vector<Site> sites;
+  std::vector<StatementInstances> instanceSets;
   std::vector<LoopPath> paths;
   std::vector<bool> isInLeaf;
   std::map<unsigned, StatementSet> users;

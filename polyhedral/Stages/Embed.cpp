@@ -13,7 +13,7 @@ PerfectNest poly::embed(Band band, const Scop &scop,
       perfect.starts.push_back(std::move(statement));
       continue;
     }
-    bool isPure = scop.actions[statement.action].kind == Action::Kind::Pure;
+    bool isPure = scop.bodies[statement.id].kind == StatementBody::Kind::Pure;
     Condition own =
         isPure && !statement.runsOnce() ? Condition() : statement.domain;
     Condition required = own;

@@ -41,8 +41,8 @@ Expansion poly::expandScalar(unsigned storage, const Loops &loops,
 void poly::turnIntoArray(unsigned storage, Scop &scop) {
   unsigned scope = scop.scopeOf(storage);
   scop.storages[storage] = Storage();
-  for (Action &action : scop.actions)
-    for (Access &access : action.accesses)
+  for (StatementBody &body : scop.bodies)
+    for (Access &access : body.accesses)
       if (access.storage == storage) {
         access.subscripts.clear();
         for (unsigned level = scop.enclosing.size(); level < scope; ++level)

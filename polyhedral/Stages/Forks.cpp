@@ -66,10 +66,10 @@ struct Choice : Resolution {
 
 class Chooser {
 public:
-  Chooser(const Request &request, Dependences &dependences)
-      : request(request), scop(dependences.getScop()), dependences(dependences),
-        prover(dependences.getProver()), model(scop, request, dependences),
-        isAuto(request.siblings == Siblings::Auto) {}
+  Chooser(Siblings siblings, const Request &request, Dependences &dependences)
+      : siblings(siblings), request(request), scop(dependences.getScop()),
+        dependences(dependences), prover(dependences.getProver()),
+        model(scop, request, dependences), isAuto(siblings == Siblings::Auto) {}
 
   /// Unrolls the wasteful trees of `resolution` where that is cheaper.
   Resolution unroll(const Resolution &resolution) {
@@ -85,7 +85,7 @@ public:
   Resolution choose(const Node &root) {
     bool isWeighed = isAuto && root.hasFork();
     DistributeOptions how;
-    how.siblings = isWeighed || request.siblings == Siblings::Distribute;
+    how.siblings = isWeighed || siblings == Siblings::Distribute;
     how.statements = request.statements == Statements::Distribute;
     how.maxScratchBytes = request.maxScratchBytes;
     auto distributed = [&] {
@@ -212,7 +212,7 @@ private:
       if (request.emptyLoops != EmptyLoops::Keep)
         choice.isTightened |=
             tighten(tree, scop.enclosing, prover.getParameters());
-      if (!tree.hasFork() || (!isAuto && request.siblings != Siblings::Fuse))
+      if (!tree.hasFork() || (!isAuto && siblings != Siblings::Fuse))
         continue;
       Loops loops = scop.enclosing;
       numWeighed = 0;
@@ -288,6 +288,7 @@ private:
     return hasChanged;
   }
 
+  Siblings siblings;
   const Request &request;
   const Scop &scop;
   Dependences &dependences;
@@ -309,13 +310,13 @@ static void improve(Resolution &resolution, Dependences &dependences,
   return;
 }
 
-Resolution poly::resolveForks(const Node &root, const Request &request,
+Resolution poly::resolveForks(const Node &root, Siblings siblings,
+                              const Request &request,
                               Dependences &dependences) {
   Resolution resolution{{{root}, {}}};
   improve(resolution, dependences,
-          [&] { return Chooser(request, dependences).choose(root); });
-  if (request.siblings != Siblings::Auto ||
-      request.emptyLoops == EmptyLoops::Keep ||
+          [&] { return Chooser(siblings, request, dependences).choose(root); });
+  if (siblings != Siblings::Auto || request.emptyLoops == EmptyLoops::Keep ||
       std::none_of(resolution.trees.begin(), resolution.trees.end(), mayUnroll))
     return resolution;
   // The nests that gain most from this are those that spend a budget.
@@ -323,6 +324,6 @@ Resolution poly::resolveForks(const Node &root, const Request &request,
                   dependences.getProver().getParameters(),
                   request.maxOperations);
   improve(resolution, own,
-          [&] { return Chooser(request, own).unroll(resolution); });
+          [&] { return Chooser(siblings, request, own).unroll(resolution); });
   return resolution;
 }

@@ -13,16 +13,16 @@ struct Resolution : Distribution {
   bool isUnrolled = false;
 };
 
-/// Distributes, tightens and fuses the loop `root` as far as `request` asks and
-/// the dependences allow. The forks that remain are for `concatenate`. If this
-/// spends the budget of `dependences`, the result is `root` as it was.
+/// Distributes, tightens and fuses the loop `root` as far as `siblings` asks
+/// and the dependences allow. The forks that remain are for `concatenate`. If
+/// this spends the budget of `dependences`, the result is `root` as it was.
 ///
 /// `siblings=auto` takes the legal choice of the fewest cycles, but none whose
 /// scratch outgrows the data. Where siblings of unlike shapes would more than
 /// double the iterations, it also weighs interchanging the loops of one,
 /// and unrolling outer loops of a few iterations.
-Resolution resolveForks(const Node &root, const Request &request,
-                        Dependences &dependences);
+Resolution resolveForks(const Node &root, Siblings siblings,
+                        const Request &request, Dependences &dependences);
 
 } // namespace polyperfect::poly
 

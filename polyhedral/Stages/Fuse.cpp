@@ -7,7 +7,7 @@
 
 using namespace polyperfect;
 using namespace polyperfect::poly;
-using Sites = std::vector<Site>;
+using InstanceSets = std::vector<StatementInstances>;
 
 namespace {
 
@@ -25,20 +25,20 @@ public:
                                         Node &next) {
     if (first.loop.step != next.loop.step)
       return std::nullopt;
-    Sites firstSites = collectSites(first, loops);
-    Sites nextSites = collectSites(next, loops);
+    InstanceSets firstSets = collectInstances(first, loops);
+    InstanceSets nextSets = collectInstances(next, loops);
     std::optional<Expr> shift =
-        findShift(first.loop, firstSites, next.loop, nextSites);
+        findShift(first.loop, firstSets, next.loop, nextSets);
     if (!shift)
       return std::nullopt;
 
     std::vector<Node> up, down;
-    Sites passed = firstSites;
+    InstanceSets passed = firstSets;
     for (const Node &statement : between) {
-      Sites own = collectSites(statement, loops);
+      InstanceSets own = collectInstances(statement, loops);
       if (!conflict(passed, own)) {
         up.push_back(statement);
-      } else if (!conflict(own, nextSites)) {
+      } else if (!conflict(own, nextSets)) {
         down.push_back(statement);
         passed.push_back(own.front());
       } else {
@@ -51,23 +51,24 @@ public:
   }
 
 private:
-  bool conflict(const Sites &earlier, const Sites &later,
+  bool conflict(const InstanceSets &earlier, const InstanceSets &later,
                 const Condition &relation = {}) {
-    for (const Site &a : earlier)
-      for (const Site &b : later)
+    for (const StatementInstances &a : earlier)
+      for (const StatementInstances &b : later)
         if (dependences.mayConflict(a, b, level, ConflictKind::Any, relation))
           return true;
     return false;
   }
 
   /// Whether a scalar of the two loops would have to hold two values at once.
-  bool shareScalar(const Sites &earlier, const Sites &later) const {
+  bool shareScalar(const InstanceSets &earlier,
+                   const InstanceSets &later) const {
     const Scop &scop = dependences.getScop();
     std::vector<bool> isWritten(scop.storages.size());
-    for (const Sites *side : {&earlier, &later})
-      for (const Site &site : *side)
+    for (const InstanceSets *side : {&earlier, &later})
+      for (const StatementInstances &instances : *side)
         for (const Access &access :
-             scop.actions[site.statement->action].accesses) {
+             scop.bodies[instances.statement->id].accesses) {
           if (!access.storage || !scop.storages[*access.storage].scope)
             continue;
           if (side == &later && isWritten[*access.storage])
@@ -79,8 +80,9 @@ private:
   }
 
   /// What to add to the counter of `next` to get the shared one.
-  std::optional<Expr> findShift(const Loop &first, const Sites &firstSites,
-                                const Loop &next, const Sites &nextSites) {
+  std::optional<Expr> findShift(const Loop &first,
+                                const InstanceSets &firstSets, const Loop &next,
+                                const InstanceSets &nextSets) {
     Expr base;
     int64_t most = kMaxShift;
     if (first.step != 1) { // The strides must coincide.
@@ -94,10 +96,9 @@ private:
     auto isLegal = [&](int64_t iterations) {
       Expr shifted =
           Dependences::second(level) + base + Expr(iterations) * first.step;
-      return !conflict(firstSites, nextSites,
-                       below(shifted, Expr::loop(level)));
+      return !conflict(firstSets, nextSets, below(shifted, Expr::loop(level)));
     };
-    if (shareScalar(firstSites, nextSites) || !isLegal(most))
+    if (shareScalar(firstSets, nextSets) || !isLegal(most))
       return std::nullopt;
     int64_t iterations = 0;
     while (iterations < most && !isLegal(iterations))

@@ -23,9 +23,9 @@ bool poly::interchange(Node &outer, const Loops &loops,
   Condition reversed =
       Condition(below(Expr::loop(level), Dependences::second(level))) &
       below(Dependences::second(level + 1), Expr::loop(level + 1));
-  std::vector<Site> sites = collectSites(outer, loops);
-  for (const Site &a : sites)
-    for (const Site &b : sites)
+  std::vector<StatementInstances> instanceSets = collectInstances(outer, loops);
+  for (const StatementInstances &a : instanceSets)
+    for (const StatementInstances &b : instanceSets)
       if (dependences.mayConflict(a, b, level, ConflictKind::Any, reversed))
         return false;
 

@@ -33,7 +33,7 @@ static bool moveStatement(Band &band, size_t from, End end,
   while (to + step < all.size() && !standsAt(end, level, all[to + step]))
     to += step;
 
-  Site own(all[from], band.loops, level);
+  StatementInstances own(all[from], band.loops, level);
   for (size_t k = 0; k < all.size(); ++k) {
     const BandStatement &other = all[k];
     bool keepsSide = (isAhead(from, k) && standsAt(origin, level, other)) ||
@@ -41,10 +41,10 @@ static bool moveStatement(Band &band, size_t from, End end,
     if (k == from || (keepsSide && other.placement != Placement::Repeated))
       continue;
     // One that is repeated needs its operands in every iteration.
-    if (dependences.mayConflict(Site(other, band.loops, other.level), own,
-                                std::min(level, other.level),
-                                keepsSide ? ConflictKind::ReadOverwritten
-                                          : ConflictKind::Any))
+    if (dependences.mayConflict(
+            StatementInstances(other, band.loops, other.level), own,
+            std::min(level, other.level),
+            keepsSide ? ConflictKind::ReadOverwritten : ConflictKind::Any))
       return false;
   }
   BandStatement moved = std::move(all[from]);

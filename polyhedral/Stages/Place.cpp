@@ -14,7 +14,7 @@ public:
         dependences(dependences), registers(scop.storages.size()) {}
 
   void placeBody(Node &loop, Loops &loops) {
-    std::optional<std::vector<Site>> writers;
+    std::optional<std::vector<StatementInstances>> writers;
     std::vector<bool> goesFirst;
     ++run;
     for (Node &child : loop.children) {
@@ -22,7 +22,7 @@ public:
         loops.push_back(loop.loop);
         placeBody(child, loops);
         loops.pop_back();
-        // The statements that the sites point to have moved.
+        // The statements that the sets point to have moved.
         writers.reset();
         ++run;
       }
@@ -49,20 +49,20 @@ private:
   };
 
   template <typename Test>
-  bool allRegistersRead(const Action &action, Test test) const {
+  bool allRegistersRead(const StatementBody &body, Test test) const {
     return std::all_of(
-        action.accesses.begin(), action.accesses.end(), [&](const Access &use) {
+        body.accesses.begin(), body.accesses.end(), [&](const Access &use) {
           return !use.reads || !use.storage ||
                  !scop.storages[*use.storage].isRegister || test(*use.storage);
         });
   }
 
   bool isCleared(const Statement &load, const Node &loop, Loops loops,
-                 std::optional<std::vector<Site>> &writers) {
+                 std::optional<std::vector<StatementInstances>> &writers) {
     if (!writers) {
-      writers = collectSites(loop, loops);
-      auto leavesMemory = [&](const Site &site) {
-        const auto &accesses = scop.actions[site.statement->action].accesses;
+      writers = collectInstances(loop, loops);
+      auto leavesMemory = [&](const StatementInstances &instances) {
+        const auto &accesses = scop.bodies[instances.statement->id].accesses;
         return std::none_of(accesses.begin(), accesses.end(), [&](auto &use) {
           return use.writes &&
                  !(use.storage && scop.storages[*use.storage].isRegister);
@@ -73,10 +73,10 @@ private:
           writers->end());
     }
     loops.push_back(loop.loop);
-    Site site(load, loops, loops.size());
+    StatementInstances instances(load, loops, loops.size());
     return std::none_of(
-        writers->begin(), writers->end(), [&](const Site &other) {
-          return dependences.mayConflict(site, other, loops.size(),
+        writers->begin(), writers->end(), [&](const StatementInstances &other) {
+          return dependences.mayConflict(instances, other, loops.size(),
                                          ConflictKind::ReadOverwritten);
         });
   }
@@ -84,14 +84,14 @@ private:
   /// Returns whether the statement can run anywhere in its loop's iteration.
   bool placeStatement(Statement &statement, const Node &loop,
                       const Loops &loops,
-                      std::optional<std::vector<Site>> &writers) {
-    const Action &action = scop.actions[statement.action];
+                      std::optional<std::vector<StatementInstances>> &writers) {
+    const StatementBody &body = scop.bodies[statement.id];
     bool touchesArray = std::any_of(
-        action.accesses.begin(), action.accesses.end(), [&](const Access &use) {
+        body.accesses.begin(), body.accesses.end(), [&](const Access &use) {
           return use.storage && isExpanded[*use.storage];
         });
     bool hasSteadyOperands = allRegistersRead(
-        action, [&](unsigned read) { return registers[read].isSteady; });
+        body, [&](unsigned read) { return registers[read].isSteady; });
     // If an operand is computed once anyway, the result is as cheap to carry.
     auto isFromElsewhere = [&](unsigned read) {
       return registers[read].runOfWriter != run;
@@ -102,25 +102,25 @@ private:
 
     // A tensor, which is no plain data, does not bufferize if it is carried.
     bool makesPlainData = std::all_of(
-        action.accesses.begin(), action.accesses.end(), [&](const Access &use) {
+        body.accesses.begin(), body.accesses.end(), [&](const Access &use) {
           return !use.writes || !use.storage ||
                  scop.storages[*use.storage].isExpandable;
         });
 
     if (touchesArray)
       statement.placement = Placement::Once;
-    else if (action.kind == Action::Kind::Start &&
-             allRegistersRead(action, isAtHand))
+    else if (body.kind == StatementBody::Kind::Start &&
+             allRegistersRead(body, isAtHand))
       statement.placement = Placement::OnEntry;
-    else if ((action.kind == Action::Kind::Pure &&
-              (!makesPlainData || allRegistersRead(action, isFromElsewhere))) ||
-             (action.kind == Action::Kind::Load && hasSteadyOperands &&
+    else if ((body.kind == StatementBody::Kind::Pure &&
+              (!makesPlainData || allRegistersRead(body, isFromElsewhere))) ||
+             (body.kind == StatementBody::Kind::Load && hasSteadyOperands &&
               isCleared(statement, loop, loops, writers)))
       statement.placement = Placement::Repeated;
 
     bool isSteady =
         statement.placement == Placement::Repeated && hasSteadyOperands;
-    for (const Access &use : action.accesses) {
+    for (const Access &use : body.accesses) {
       if (!use.writes || !use.storage)
         continue;
       Register &written = registers[*use.storage];

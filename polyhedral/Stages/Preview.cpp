@@ -10,17 +10,32 @@
 using namespace polyperfect;
 using namespace polyperfect::poly;
 
-PerfectNest poly::previewNest(Node tree, const std::vector<bool> &isExpanded,
-                              const Request &request,
-                              Dependences &dependences) {
+Node Preview::place(Node tree) {
+  poly::place(tree, isExpanded, dependences);
+  return tree;
+}
+
+Band Preview::concatenate(const Node &tree) {
   const Scop &scop = dependences.getScop();
-  Prover &prover = dependences.getProver();
-  place(tree, isExpanded, dependences);
-  Band band = concatenate(tree, scop.enclosing, prover).band;
+  Band band =
+      poly::concatenate(tree, scop.enclosing, dependences.getProver()).band;
   findFirstUses(band, scop, isExpanded);
-  sinkStarts(band, scop, request, prover);
-  makeHull(band, request, /*hasInputLoops=*/false, prover);
-  PerfectNest perfect = embed(std::move(band), scop, {});
-  planCarrying(perfect, scop, isExpanded, request, prover);
-  return perfect;
+  return band;
+}
+
+Band Preview::makeHull(Band band) {
+  sinkStarts(band, dependences.getScop(), request, dependences.getProver());
+  poly::makeHull(band, request, /*hasInputLoops=*/false,
+                 dependences.getProver());
+  return band;
+}
+
+PerfectNest Preview::embed(Band band) {
+  return poly::embed(std::move(band), dependences.getScop(), {});
+}
+
+void Preview::add(PerfectNest perfect) {
+  planCarrying(perfect, dependences.getScop(), isExpanded, request,
+               dependences.getProver());
+  result = std::move(perfect);
 }

@@ -6,36 +6,38 @@ using namespace polyperfect;
 using namespace polyperfect::poly;
 
 static bool mayNotReturn(const Statement &statement, const Scop &scop) {
-  const std::vector<Access> &accesses = scop.actions[statement.action].accesses;
+  const std::vector<Access> &accesses = scop.bodies[statement.id].accesses;
   return std::any_of(accesses.begin(), accesses.end(), [&](const Access &use) {
     return use.writes && use.storage &&
            scop.storages[*use.storage].origin == Origin::Progress;
   });
 }
 
-static bool isIdempotent(const Band &band, const std::vector<Site> &sites,
+static bool isIdempotent(const Band &band,
+                         const std::vector<StatementInstances> &instanceSets,
                          size_t position, Dependences &dependences) {
   const BandStatement &statement = band.statements[position];
-  const Site &own = sites[position];
-  Action::Kind kind = dependences.getScop().actions[statement.action].kind;
+  const StatementInstances &own = instanceSets[position];
+  StatementBody::Kind kind = dependences.getScop().bodies[statement.id].kind;
   if (!statement.runsOnce() || statement.level == band.depth() ||
-      kind == Action::Kind::General || kind == Action::Kind::Load ||
+      kind == StatementBody::Kind::General ||
+      kind == StatementBody::Kind::Load ||
       dependences.mayConflict(own, own, statement.level,
                               ConflictKind::ReadOverwritten))
     return false;
-  for (size_t k = 0; k < sites.size(); ++k) {
+  for (size_t k = 0; k < instanceSets.size(); ++k) {
     const BandStatement &other = band.statements[k];
     if (k == position || other.level < statement.level)
       continue;
     bool isEpilogueAlongside =
         other.level == statement.level && other.isEpilogue;
     if (statement.isEpilogue
-            ? k < position &&
-                  (mayNotReturn(other, dependences.getScop()) ||
-                   dependences.mayConflict(sites[k], own, statement.level,
-                                           ConflictKind::ReadOverwritten))
+            ? k < position && (mayNotReturn(other, dependences.getScop()) ||
+                               dependences.mayConflict(
+                                   instanceSets[k], own, statement.level,
+                                   ConflictKind::ReadOverwritten))
             : k > position && !isEpilogueAlongside &&
-                  dependences.mayConflict(own, sites[k], statement.level,
+                  dependences.mayConflict(own, instanceSets[k], statement.level,
                                           ConflictKind::SecondWrites))
       return false;
   }
@@ -44,12 +46,12 @@ static bool isIdempotent(const Band &band, const std::vector<Site> &sites,
 
 std::vector<bool> poly::findIdempotent(const Band &band,
                                        Dependences &dependences) {
-  std::vector<Site> sites;
-  sites.reserve(band.statements.size());
+  std::vector<StatementInstances> instanceSets;
+  instanceSets.reserve(band.statements.size());
   for (const BandStatement &statement : band.statements)
-    sites.emplace_back(statement, band.loops, statement.level);
-  std::vector<bool> idempotent(sites.size());
-  for (size_t k = 0; k < sites.size(); ++k)
-    idempotent[k] = isIdempotent(band, sites, k, dependences);
+    instanceSets.emplace_back(statement, band.loops, statement.level);
+  std::vector<bool> idempotent(instanceSets.size());
+  for (size_t k = 0; k < instanceSets.size(); ++k)
+    idempotent[k] = isIdempotent(band, instanceSets, k, dependences);
   return idempotent;
 }

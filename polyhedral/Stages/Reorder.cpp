@@ -29,8 +29,7 @@ class Reorderer {
 public:
   Reorderer(const Scop &input, std::vector<Node> trees, Prover &prover)
       : input(input), base(input.enclosing.size()), prover(prover),
-        result{input, {std::move(trees), {}}},
-        inputLoops(input.actions.size()) {
+        result{input, {std::move(trees), {}}}, inputLoops(input.bodies.size()) {
     Loops loops = input.enclosing;
     readInput(input.root, loops);
     std::vector<Node *> path;
@@ -60,7 +59,7 @@ public:
 private:
   void readInput(const Node &node, Loops &loops) {
     if (node.kind == Node::Kind::Statement)
-      inputLoops[node.statement.action] = loops;
+      inputLoops[node.statement.id] = loops;
     if (node.isLoop())
       loops.push_back(node.loop);
     for (const Node &child : node.children)
@@ -84,7 +83,7 @@ private:
   }
 
   const std::vector<Access> &accessesOf(const Occurrence &occurrence) const {
-    return input.actions[occurrence.statement->action].accesses;
+    return input.bodies[occurrence.statement->id].accesses;
   }
 
   unsigned commonDepth(const Occurrences &all) const {
@@ -150,7 +149,7 @@ private:
     if (depth > base && (!isExpandable || holdsOneValue(all, scope, depth)))
       result.scop.storages[storage].scope = depth;
     else if (isExpandable)
-      expand(storage, inputLoops[all.front()->statement->action]);
+      expand(storage, inputLoops[all.front()->statement->id]);
     else
       throw Refusal("the schedule keeps a value across iterations of its "
                     "outermost loop, and no memref can hold that value");
@@ -163,36 +162,36 @@ private:
     turnIntoArray(storage, result.scop);
   }
 
-  /// Later stages repeat or move an action by its kind. That needs its results
-  /// to start their lives where it stands, and its operands to stay as they are
-  /// meanwhile. Any other action now runs exactly where the schedule says.
+  /// Later stages repeat or move a statement by its kind. That needs its
+  /// results to start their lives where it stands, and its operands to stay as
+  /// they are meanwhile. Any other statement now runs exactly where the
+  /// schedule says.
   void reviseKinds(const std::map<unsigned, Occurrences> &users) {
-    std::vector<unsigned> numPlaces(input.actions.size());
+    std::vector<unsigned> numPlaces(input.bodies.size());
     for (const Occurrence &occurrence : occurrences)
-      ++numPlaces[occurrence.statement->action];
+      ++numPlaces[occurrence.statement->id];
     std::set<unsigned> constants;
     for (const Occurrence &occurrence : occurrences) {
-      Action &action = result.scop.actions[occurrence.statement->action];
-      if (action.kind == Action::Kind::General ||
-          action.kind == Action::Kind::Simple)
+      StatementBody &body = result.scop.bodies[occurrence.statement->id];
+      if (body.kind == StatementBody::Kind::General ||
+          body.kind == StatementBody::Kind::Simple)
         continue;
       auto isInPlace = [&](const Access &access) {
         if (!access.storage || !input.storages[*access.storage].isRegister)
           return !access.writes;
         if (!access.writes)
-          return action.kind != Action::Kind::Start &&
+          return body.kind != StatementBody::Kind::Start &&
                  constants.count(*access.storage) != 0;
         auto all = users.find(*access.storage);
         return all != users.end() && all->second.front() == &occurrence &&
                result.scop.scopeOf(*access.storage) ==
                    base + occurrence.path.size();
       };
-      if (numPlaces[occurrence.statement->action] > 1 ||
-          !std::all_of(action.accesses.begin(), action.accesses.end(),
-                       isInPlace))
-        action.kind = Action::Kind::General;
-      else if (action.kind != Action::Kind::Start)
-        for (const Access &access : action.accesses)
+      if (numPlaces[occurrence.statement->id] > 1 ||
+          !std::all_of(body.accesses.begin(), body.accesses.end(), isInPlace))
+        body.kind = StatementBody::Kind::General;
+      else if (body.kind != StatementBody::Kind::Start)
+        for (const Access &access : body.accesses)
           if (access.writes)
             constants.insert(*access.storage);
     }
@@ -207,7 +206,7 @@ private:
         assigned[occurrence.path.front()].insert(loop->loop.sources.begin(),
                                                  loop->loop.sources.end());
     for (const Occurrence &occurrence : occurrences) {
-      const Loops &loops = inputLoops[occurrence.statement->action];
+      const Loops &loops = inputLoops[occurrence.statement->id];
       for (unsigned k = base; k < loops.size(); ++k) {
         unsigned depth = std::max(occurrence.counter(k).depth(), base + 1);
         for (unsigned source : loops[k].sources)
@@ -222,7 +221,7 @@ private:
   unsigned base;
   Prover &prover;
   Reordering result;
-  /// For each action, the loops around it in the input.
+  /// For each statement, the loops around it in the input.
   std::vector<Loops> inputLoops;
   /// In the order of the new text.
   std::vector<Occurrence> occurrences;

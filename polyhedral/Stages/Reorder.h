@@ -8,7 +8,7 @@ namespace polyperfect::poly {
 
 /// A scop with its statements in another order.
 struct Reordering {
-  /// Has the actions and the storages of the input, by the same numbers. Scopes
+  /// Has the bodies and the storages of the input, by the same numbers. Scopes
   /// count the loops of `schedule`, and an expanded scalar is a plain buffer.
   /// Its `root` is unused, and no further scalar can be expanded.
   Scop scop;

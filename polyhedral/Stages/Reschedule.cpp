@@ -55,12 +55,12 @@ poly::readTrees(const IslScop &scop, const isl::schedule &tree, Prover &prover,
   for (Node &node : loops.nodes) {
     forgetSources(node);
     node.forEachStatement([&](Statement &statement) {
-      const TreeLeaf &leaf = loops.leaves[statement.action];
-      statement.action =
-          *actionNamed(isl_map_get_tuple_name(leaf.counters.get(), isl_dim_in));
+      const TreeLeaf &leaf = loops.leaves[statement.id];
+      statement.id = *statementNamed(
+          isl_map_get_tuple_name(leaf.counters.get(), isl_dim_in));
       statement.counters = leaf.arguments;
       if (marks)
-        (*marks)[statement.action] = leaf.marks;
+        (*marks)[statement.id] = leaf.marks;
     });
   }
   return wrapInLoops(std::move(loops.nodes));
@@ -68,7 +68,7 @@ poly::readTrees(const IslScop &scop, const isl::schedule &tree, Prover &prover,
 
 static std::optional<Rescheduling>
 toClosedForm(const IslScop &scop, const isl::schedule &tree, Prover &prover) {
-  std::vector<std::vector<std::string>> marks(scop.getScop().actions.size());
+  std::vector<std::vector<std::string>> marks(scop.getScop().bodies.size());
   std::vector<Node> trees = readTrees(scop, tree, prover, &marks);
   if (trees.empty())
     return std::nullopt;

@@ -11,12 +11,12 @@ struct Rescheduling : Reordering {
   bool isTiled = false;
   /// Whether the order is another before it is tiled.
   bool isNew = false;
-  /// For each action, the mark nodes that were above it.
+  /// For each statement, the mark nodes that were above it.
   std::vector<std::vector<std::string>> marks = {};
 };
 
 /// The loops of `tree`, which orders some or all statements of `scop`, as
-/// `reorder` takes them. `marks`, if given, gets those of each action.
+/// `reorder` takes them. `marks`, if given, gets those of each statement.
 std::vector<Node>
 readTrees(const IslScop &scop, const isl::schedule &tree, Prover &prover,
           std::vector<std::vector<std::string>> *marks = nullptr);

@@ -40,7 +40,7 @@ public:
 
 private:
   const std::vector<Access> &accessesOf(const BandStatement &statement) const {
-    return scop.actions[statement.action].accesses;
+    return scop.bodies[statement.id].accesses;
   }
 
   /// The statements of `band` that `isWanted` picks, with the loops and the
@@ -98,22 +98,22 @@ private:
   /// Whether nothing in `first` depends on something in `second`, both being
   /// parts of `whole`.
   bool canRunBefore(const Band &first, const Band &second, const Band &whole) {
-    // An action may stand in several places: its first and its last.
+    // A statement may stand in several places: its first and its last.
     std::map<unsigned, size_t> earliest, latest;
     for (size_t k = 0; k < whole.statements.size(); ++k) {
-      earliest.emplace(whole.statements[k].action, k);
-      latest[whole.statements[k].action] = k;
+      earliest.emplace(whole.statements[k].id, k);
+      latest[whole.statements[k].id] = k;
     }
-    std::vector<Site> moved;
+    std::vector<StatementInstances> moved;
     moved.reserve(first.statements.size());
     for (const BandStatement &statement : first.statements)
       moved.emplace_back(statement, first.loops, statement.level);
     for (const BandStatement &statement : second.statements) {
-      Site source(statement, second.loops, statement.level);
-      for (const Site &sink : moved)
+      StatementInstances source(statement, second.loops, statement.level);
+      for (const StatementInstances &sink : moved)
         if (dependences.mayPrecede(
                 source, sink, std::min(source.depth, sink.depth),
-                earliest[statement.action] < latest[sink.statement->action]))
+                earliest[statement.id] < latest[sink.statement->id]))
           return false;
     }
     return true;

@@ -58,15 +58,15 @@ void poly::findFirstUses(Band &band, const Scop &scop,
     usedFrom.push_back(isArray ? 0 : kMaxDepth);
   for (auto placed = band.statements.rbegin(); placed != band.statements.rend();
        ++placed) {
-    const Action &action = scop.actions[placed->action];
-    bool onlyComputes =
-        action.kind == Action::Kind::Load || action.kind == Action::Kind::Pure;
+    const StatementBody &body = scop.bodies[placed->id];
+    bool onlyComputes = body.kind == StatementBody::Kind::Load ||
+                        body.kind == StatementBody::Kind::Pure;
     placed->usedFrom = onlyComputes ? kMaxDepth : placed->level;
-    for (const Access &access : action.accesses)
+    for (const Access &access : body.accesses)
       if (onlyComputes && access.writes)
         placed->usedFrom =
             std::min(placed->usedFrom, usedFrom[*access.storage]);
-    for (const Access &access : action.accesses)
+    for (const Access &access : body.accesses)
       if (access.reads && access.storage)
         usedFrom[*access.storage] =
             std::min(usedFrom[*access.storage], placed->usedFrom);

@@ -64,13 +64,13 @@ public:
   Placer(const IslContext &isl, const TreeModel &model, const TreePlan &plan,
          const BandStatement &placed)
       : isl(isl), model(model), plan(plan), placed(placed),
-        instances(model.leaves[placed.action].counters.domain()),
+        instances(model.leaves[placed.id].counters.domain()),
         parameters(plan.parameters.size()) {}
 
   /// One function for each loop.
   std::vector<isl::pw_aff> place() {
     isl::pw_multi_aff input =
-        model.leaves[placed.action].counters.as_pw_multi_aff().gist(instances);
+        model.leaves[placed.id].counters.as_pw_multi_aff().gist(instances);
     size_t next = 0;
     for (unsigned level = 0; level < plan.nest.loops.size(); ++level) {
       // Steps are 1, so a counter of the model is one of the plan, shifted.
@@ -178,13 +178,13 @@ isl::schedule poly::buildPerfectTree(IslContext &isl, const isl::schedule &tree,
   std::vector<const TreeLeaf *> leaves;
   for (const Block &block : plan.nest.blocks)
     for (const BandStatement &placed : block.statements) {
-      isl::set own = model.leaves[placed.action].counters.domain();
+      isl::set own = model.leaves[placed.id].counters.domain();
       isl::set all =
           domain.extract_set(own.space()).intersect_params(model.context);
       isl::set filter =
           all.is_subset(own) ? isl::set::universe(own.space()) : own.gist(all);
       filters = filters.add(filter);
-      leaves.push_back(&model.leaves[placed.action]);
+      leaves.push_back(&model.leaves[placed.id]);
       std::vector<isl::pw_aff> values =
           Placer(isl, model, plan, placed).place();
       for (unsigned k = 0; k < depth; ++k)

@@ -152,9 +152,9 @@ private:
 
   std::string print(const BandStatement &placed) {
     std::string arguments;
-    for (const Expr &argument : model.leaves[placed.action].arguments)
+    for (const Expr &argument : model.leaves[placed.id].arguments)
       appendItem(arguments, ", ", print(argument.substitute(placed.counters)));
-    return statementNames[placed.action] + "(" + arguments + ");\n";
+    return statementNames[placed.id] + "(" + arguments + ");\n";
   }
 
   std::string print(const std::vector<GuardNode> &body,

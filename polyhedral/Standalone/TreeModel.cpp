@@ -46,7 +46,7 @@ TreeModel poly::modelTree(const IslContext &isl, const isl::schedule &tree,
        ++k)
     scop.context.add(model.parameters.factsFor(atLeast(Expr::parameter(k), 0)));
   // A tree says nothing of what its statements touch.
-  scop.actions.assign(model.leaves.size(),
-                      {Action::Kind::General, {Access{std::nullopt}}});
+  scop.bodies.assign(model.leaves.size(),
+                     {StatementBody::Kind::General, {Access{std::nullopt}}});
   return model;
 }

@@ -18,7 +18,7 @@ struct TreeModel {
   /// The tree's, and those that the bounds need. All are inputs of `scop`.
   Parameters parameters;
   Scop scop;
-  /// One for each action of `scop`.
+  /// One for each statement of `scop`.
   std::vector<TreeLeaf> leaves;
 };
 

@@ -17,29 +17,29 @@
 namespace polyperfect::poly::test {
 namespace {
 
-using Kind = Action::Kind;
+using Kind = StatementBody::Kind;
 constexpr Features kTrees = {true, true, true}, kBands = {false, true, true};
 
-/// The pairs of actions of which the first has an instance that runs before one
-/// of the second, and touches a cell with it that either writes.
+/// The pairs of statements of which the first has an instance that runs before
+/// one of the second, and touches a cell with it that either writes.
 std::set<std::pair<unsigned, unsigned>> findDependences(const Scop &scop,
                                                         const Point &sizes) {
   std::set<std::pair<unsigned, unsigned>> pairs;
   std::map<Point, std::set<std::pair<unsigned, bool>>> users;
-  for (const auto &[action, counters] : instancesOf(scop, sizes)) {
+  for (const auto &[id, counters] : instancesOf(scop, sizes)) {
     std::vector<std::pair<Point, bool>> cells;
-    for (const Access &access : scop.actions[action].accesses) {
+    for (const Access &access : scop.bodies[id].accesses) {
       Point cell(counters.begin(), counters.begin() + scop.enclosing.size());
       cell.push_back(*access.storage);
       for (const std::optional<Expr> &subscript : access.subscripts)
         cell.push_back(subscript->evaluate(counters, sizes));
       for (auto [earlier, hasWritten] : users[cell])
         if (hasWritten || access.writes)
-          pairs.emplace(earlier, action);
+          pairs.emplace(earlier, id);
       cells.emplace_back(cell, access.writes);
     }
     for (const auto &[cell, isWritten] : cells)
-      users[cell].emplace(action, isWritten);
+      users[cell].emplace(id, isWritten);
   }
   return pairs;
 }
@@ -49,18 +49,20 @@ TEST(Dependences, AreExactForAffineAccesses) {
     scop.context = Condition(equal(n, 3)) & equal(m, 2);
     for (Storage &storage : scop.storages)
       storage.origin = Origin::Exclusive;
-    for (Action &action : scop.actions)
-      if (!action.accesses.back().storage)
-        action.accesses.pop_back();
+    for (StatementBody &body : scop.bodies)
+      if (!body.accesses.back().storage)
+        body.accesses.pop_back();
     auto expected = findDependences(scop, {3, 2});
     Analyses analyses(scop);
     Node tree = treeOf(scop);
-    std::vector<Site> sites = collectSites(tree, scop.enclosing);
-    for (unsigned a = 0; a < sites.size(); ++a)
-      for (unsigned b = 0; b < sites.size(); ++b)
+    std::vector<StatementInstances> instanceSets =
+        collectInstances(tree, scop.enclosing);
+    for (unsigned a = 0; a < instanceSets.size(); ++a)
+      for (unsigned b = 0; b < instanceSets.size(); ++b)
         EXPECT_EQ(analyses.dependences.mayPrecede(
-                      sites[a], sites[b],
-                      std::min(sites[a].depth, sites[b].depth), a < b),
+                      instanceSets[a], instanceSets[b],
+                      std::min(instanceSets[a].depth, instanceSets[b].depth),
+                      a < b),
                   expected.count({a, b}) == 1)
             << "S" << a << " before S" << b;
   });
@@ -75,9 +77,10 @@ bool conflict(const Access &first, const Access &second, ConflictKind kind,
   b.value(1);
   Scop scop =
       b.finish(loop(0, n, {b.statement({first}), b.statement({second})}));
-  std::vector<Site> sites = collectSites(scop.root, {});
+  std::vector<StatementInstances> instanceSets =
+      collectInstances(scop.root, {});
   return Analyses(scop, budget)
-      .dependences.mayConflict(sites[0], sites[1], 1, kind);
+      .dependences.mayConflict(instanceSets[0], instanceSets[1], 1, kind);
 }
 
 TEST(Dependences, TellHazardsApart) {
@@ -139,7 +142,7 @@ TEST(Distribute, KeepsTheResult) {
 TEST(Distribute, FollowsADependenceAgainstTheText) {
   Distribution result = distributed(producerAndConsumer(i + 1, j));
   ASSERT_EQ(result.trees.size(), 2U);
-  EXPECT_EQ(collectSites(result.trees[0], {})[0].statement->action, 1U);
+  EXPECT_EQ(collectInstances(result.trees[0], {})[0].statement->id, 1U);
 }
 
 TEST(Distribute, LeavesACycleTogether) {
@@ -194,8 +197,8 @@ Resolution resolved(const Scop &scop, Siblings siblings,
                     uint64_t budget = kDefaultMaxOperations) {
   Analyses analyses(scop, budget);
   Request request;
-  request.siblings = siblings;
-  Resolution result = resolveForks(treeOf(scop), request, analyses.dependences);
+  Resolution result =
+      resolveForks(treeOf(scop), siblings, request, analyses.dependences);
   EXPECT_TRUE(keepsResult(
       scop, {result.trees, analyses.parameters, result.expansions}));
   return result;
@@ -287,9 +290,9 @@ std::vector<Placement> placements(const Scop &scop, bool isExpanded = false) {
   place(tree, std::vector<bool>(scop.storages.size(), isExpanded),
         analyses.dependences);
   EXPECT_TRUE(keepsResult(scop, {tree, analyses.parameters}));
-  std::vector<Placement> result(scop.actions.size());
+  std::vector<Placement> result(scop.bodies.size());
   tree.forEachStatement([&](const Statement &statement) {
-    result[statement.action] = statement.placement;
+    result[statement.id] = statement.placement;
   });
   return result;
 }
@@ -308,9 +311,9 @@ TEST(Place, RepeatsALoadUnlessItsCellIsOverwritten) {
 TEST(Place, RepeatsNothingThatMustRunOnce) {
   forRandomNests(60, kTrees, [](const Scop &scop, Random &) {
     std::vector<Placement> placed = placements(scop);
-    for (size_t action = 0; action < placed.size(); ++action)
-      EXPECT_TRUE(placed[action] == Placement::Once ||
-                  scop.actions[action].kind > Kind::Simple);
+    for (size_t id = 0; id < placed.size(); ++id)
+      EXPECT_TRUE(placed[id] == Placement::Once ||
+                  scop.bodies[id].kind > Kind::Simple);
   });
 }
 

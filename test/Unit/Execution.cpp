@@ -66,7 +66,7 @@ public:
   std::vector<Instance> trace;
   /// Each cell that was touched, by a hash of its address.
   std::map<uint64_t, uint64_t> memory;
-  /// What each general action computed.
+  /// What each general statement computed.
   std::multiset<uint64_t> effects;
   /// The registers that outlive the nest.
   std::vector<uint64_t> results;
@@ -113,7 +113,7 @@ private:
       keptFrom.clear();
       for (const Block &block : perfect.blocks)
         for (const BandStatement &placed : block.statements)
-          for (const Access &access : scop.actions[placed.action].accesses)
+          for (const Access &access : scop.bodies[placed.id].accesses)
             if (access.writes && access.storage)
               keptFrom[*access.storage] = perfect.loops.size();
       for (const Carried &carried : perfect.carried)
@@ -181,8 +181,8 @@ private:
   }
 
   void execute(const Statement &statement) {
-    const Action &action = scop.actions[statement.action];
-    uint64_t hash = mix(0, statement.action);
+    const StatementBody &body = scop.bodies[statement.id];
+    uint64_t hash = mix(0, statement.id);
     Point own;
     for (const Expr &counter : statement.counters) {
       own.push_back(counter.evaluate(counters, parameters));
@@ -195,7 +195,7 @@ private:
       if (access.writes)
         targets.push_back(&cell);
     };
-    for (const Access &access : action.accesses) {
+    for (const Access &access : body.accesses) {
       if (!access.condition.holdsAt(own, parameters))
         continue;
       if (access.storage && scop.storages[*access.storage].scope)
@@ -209,9 +209,9 @@ private:
     }
     for (uint64_t *target : targets)
       *target = hash;
-    if (action.kind == Action::Kind::General)
+    if (body.kind == StatementBody::Kind::General)
       effects.insert(hash);
-    trace.emplace_back(statement.action, std::move(own));
+    trace.emplace_back(statement.id, std::move(own));
   }
 
   const Scop &scop;
@@ -241,13 +241,13 @@ std::vector<Instance> instancesOf(const isl::schedule &schedule,
   std::map<Point, Instance> byTime;
   isl::union_map times = schedule.map().intersect_domain(schedule.domain());
   times.intersect_params(at).foreach_map([&](const isl::map &map) {
-    unsigned action = std::stoi(map.domain_tuple_id().name().substr(1));
+    unsigned id = std::stoi(map.domain_tuple_id().name().substr(1));
     map.wrap().foreach_point([&](const isl::point &point) {
       Point all;
       point.multi_val().list().foreach (
           [&](const isl::val &value) { all.push_back(value.num_si()); });
       auto time = all.begin() + map.domain_tuple_dim();
-      byTime[{time, all.end()}] = {action, {all.begin(), time}};
+      byTime[{time, all.end()}] = {id, {all.begin(), time}};
     });
   });
   std::vector<Instance> instances;
@@ -271,14 +271,14 @@ static std::string describe(const PerfectNest &perfect) {
   for (const Loop &loop : perfect.loops)
     text += "for " + describe(loop) + "\n";
   for (const BandStatement &start : perfect.starts)
-    text += "  starts S" + std::to_string(start.action) + "\n";
+    text += "  starts S" + std::to_string(start.id) + "\n";
   for (const Carried &carried : perfect.carried)
     text += "  carries value" + std::to_string(carried.storage) + " from i" +
             std::to_string(carried.level) + "\n";
   for (const Block &block : perfect.blocks) {
     text += "  if " + block.guard.str() + ":";
     for (const BandStatement &placed : block.statements)
-      text += " S" + std::to_string(placed.action);
+      text += " S" + std::to_string(placed.id);
     text += "\n";
   }
   return text;
@@ -318,7 +318,7 @@ testing::AssertionResult keepsResult(const Scop &scop, const Program &program) {
     if (after.leftAnExpansion)
       return failureAt(sizes, program) << "an expanded scalar is out of bounds";
     if (before.effects != after.effects)
-      return failureAt(sizes, program) << "the general actions differ";
+      return failureAt(sizes, program) << "the general bodies differ";
     if (before.results != after.results)
       return failureAt(sizes, program) << "the results differ";
     // A load whose value nothing needs may be left out.

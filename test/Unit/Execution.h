@@ -1,7 +1,7 @@
 // Runs what the stages take and give, at small sizes.
 //
-// An action writes a hash of its number, its counters and all that it reads. So
-// two runs leave the same memory only if each value flows as it did.
+// A statement writes a hash of its number, its counters and all that it reads.
+// So two runs leave the same memory only if each value flows as it did.
 #ifndef POLYPERFECT_TEST_UNIT_EXECUTION_H
 #define POLYPERFECT_TEST_UNIT_EXECUTION_H
 
@@ -35,7 +35,7 @@ struct Program {
   std::vector<Expansion> expansions;
 };
 
-/// An action, with the input's counters.
+/// A statement, with the input's counters.
 using Instance = std::pair<unsigned, Point>;
 
 /// The instances that `scop` runs, in order.
@@ -55,9 +55,9 @@ void forEachIteration(const Loops &loops, const Point &parameters,
 /// Whether `program` runs the instances of `scop` in the same order.
 testing::AssertionResult keepsOrder(const Scop &scop, const Program &program);
 
-/// Whether `program` leaves the same memory as `scop`, runs each general action
-/// as often and on the same values, and touches no other cell. A perfect nest
-/// loses each register that it does not carry.
+/// Whether `program` leaves the same memory as `scop`, runs each general
+/// statement as often and on the same values, and touches no other cell. A
+/// perfect nest loses each register that it does not carry.
 testing::AssertionResult keepsResult(const Scop &scop, const Program &program);
 
 } // namespace polyperfect::poly::test

@@ -136,7 +136,7 @@ TEST(Widen, LeavesNoOrphanAndKeepsTheOrder) {
         for (unsigned level = placed.level; level < band.depth(); ++level) {
           Condition isOrphan = placed.domain & !runs(band.loops[level]);
           forEachIteration(band.outermost(level), values, [&](auto &point) {
-            ASSERT_FALSE(isOrphan.holdsAt(point, values)) << placed.action;
+            ASSERT_FALSE(isOrphan.holdsAt(point, values)) << placed.id;
           });
         }
     }

@@ -8,7 +8,7 @@
 
 namespace polyperfect::poly::test {
 
-using Kind = Action::Kind;
+using Kind = StatementBody::Kind;
 
 unsigned NestBuilder::buffer(Origin origin) {
   scop.storages.push_back({origin});
@@ -21,8 +21,8 @@ unsigned NestBuilder::value(unsigned scope, bool isExpandable) {
 }
 
 Node NestBuilder::statement(std::vector<Access> accesses, Kind kind) {
-  scop.actions.push_back({kind, std::move(accesses)});
-  return Statement{unsigned(scop.actions.size() - 1)};
+  scop.bodies.push_back({kind, std::move(accesses)});
+  return Statement{unsigned(scop.bodies.size() - 1)};
 }
 
 static void number(Node &node, unsigned depth, unsigned &numLoops) {
@@ -295,10 +295,10 @@ static std::string describe(const Node &node, const Scop &scop, unsigned depth,
   } else if (node.kind == Node::Kind::If) {
     text += "if " + node.condition.str();
   } else {
-    const Action &action = scop.actions[node.statement.action];
-    text += "S" + std::to_string(node.statement.action) + " " +
-            kinds[int(action.kind)];
-    for (const Access &access : action.accesses)
+    const StatementBody &body = scop.bodies[node.statement.id];
+    text +=
+        "S" + std::to_string(node.statement.id) + " " + kinds[int(body.kind)];
+    for (const Access &access : body.accesses)
       text += describe(access, scop);
   }
   text += "\n";

@@ -24,15 +24,15 @@ inline Access writes(unsigned storage, Subscripts subscripts = {}) {
   return {storage, false, true, std::move(subscripts)};
 }
 
-/// Builds a nest of the parameters `n` and `m`. Actions and loops are numbered
-/// in the order of the text.
+/// Builds a nest of the parameters `n` and `m`. Statements and loops are
+/// numbered in the order of the text.
 class NestBuilder {
 public:
   unsigned buffer(Origin origin = Origin::Exclusive);
   /// A register that is defined inside `scope` loops.
   unsigned value(unsigned scope, bool isExpandable = true);
   Node statement(std::vector<Access> accesses = {},
-                 Action::Kind kind = Action::Kind::General);
+                 StatementBody::Kind kind = StatementBody::Kind::General);
   Scop finish(Node root, Condition context = {}, Loops enclosing = {});
 
 private:
@@ -62,7 +62,7 @@ private:
 struct Features {
   bool forks = true;
   bool ifs = true;
-  /// Registers and recurrences, and all kinds of actions.
+  /// Registers and recurrences, and all kinds of statements.
   bool registers = false;
 };
 

@@ -112,7 +112,7 @@ private:
     poly::Clause isLater = poly::below(model.getLoops().back().lower.front() +
                                            Expr(step) * (distance - 1),
                                        Expr::loop(level));
-    Condition known = load.site->instances & load.modelled->condition, hits;
+    Condition known = load.instances->domain & load.modelled->condition, hits;
     if (!model.getProver().implies(known, isLater))
       hits.add(isLater);
     known.add(isLater);

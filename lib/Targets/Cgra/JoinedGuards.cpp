@@ -57,7 +57,7 @@ void polyperfect::simplifyJoinedGuards(RewriterBase &rewriter,
       continue;
     poly::tryToProve(model.getProver(), [&] {
       std::optional<poly::Condition> convex = findConvexForm(
-          access->modelled->condition, access->site->instances, model);
+          access->modelled->condition, access->instances->domain, model);
       if (convex && convex->isAlways())
         changes.emplace_back(branch, std::nullopt);
       else if (auto test = convex ? toAffineTest(*convex, model) : std::nullopt)

@@ -26,10 +26,9 @@ HazardAnalysis polyperfect::findHazards(ArrayRef<affine::AffineForOp> band,
   // Anything but a load or a store breaks another point of the contract.
   DenseMap<Operation *, poly::BodyAccess> modelled;
   for (auto [part, own] : llvm::enumerate(pipeline.body))
-    for (auto [op, position] : model.code[own.statement.action].accessors)
-      modelled[op] = {
-          unsigned(part),
-          model.scop.actions[own.statement.action].accesses[position]};
+    for (auto [op, position] : model.code[own.statement.id].accessors)
+      modelled[op] = {unsigned(part),
+                      model.scop.bodies[own.statement.id].accesses[position]};
   std::vector<poly::BodyAccess> accesses;
   for (Operation *op : listAccesses(band.back()))
     accesses.push_back(modelled.lookup(op));

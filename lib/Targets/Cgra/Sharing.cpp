@@ -53,7 +53,7 @@ static bool agreeAt(const BandAccess &where, const Subscripted &a,
         return false;
       equalities.push_back(poly::equal(left, right));
     }
-    return prover.isEmpty(where.site->instances & where.modelled->condition &
+    return prover.isEmpty(where.instances->domain & where.modelled->condition &
                           poly::Clause(equalities, /*isNegated=*/true));
   });
 }

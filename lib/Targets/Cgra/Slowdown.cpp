@@ -40,9 +40,9 @@ SlowdownCheck::SlowdownCheck(ArrayRef<AffineForOp> band,
     return;
   BandModel model(band, request);
   for (const BandAccess &access : model.getAccesses())
-    if (access.site)
+    if (access.instances)
       busy =
-          std::max(busy, countNominal(model, access.site->instances &
+          std::max(busy, countNominal(model, access.instances->domain &
                                                  access.modelled->condition));
 }
 

@@ -33,7 +33,8 @@ static bool mayRunBackwards(BandModel &band, const BandAccess &source,
   for (unsigned carrier = shared; carrier < depth; ++carrier)
     for (unsigned inner = carrier + 1; inner < depth; ++inner)
       if (band.getDependences().mayConflict(
-              *source.site, *sink.site, carrier, poly::ConflictKind::Any,
+              *source.instances, *sink.instances, carrier,
+              poly::ConflictKind::Any,
               poly::Condition(below(Expr::loop(carrier), second(carrier))) &
                   below(second(inner), Expr::loop(inner))))
         return true;

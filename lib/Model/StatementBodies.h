@@ -1,5 +1,5 @@
-#ifndef POLYPERFECT_LIB_MODEL_ACTIONS_H
-#define POLYPERFECT_LIB_MODEL_ACTIONS_H
+#ifndef POLYPERFECT_LIB_MODEL_STATEMENTBODIES_H
+#define POLYPERFECT_LIB_MODEL_STATEMENTBODIES_H
 
 #include "Analysis/Effects.h"
 #include "Analysis/IndexReader.h"
@@ -11,18 +11,19 @@ namespace polyperfect {
 BranchTest readTestsAround(mlir::Operation *op, mlir::Operation *top,
                            IndexReader &reader);
 
-/// Adds the actions of a model, with the registers and the memory they touch.
-class ActionBuilder {
+/// Adds the statement bodies of a model, with the registers and the memory they
+/// touch.
+class BodyBuilder {
 public:
-  ActionBuilder(NestModel &model, const LoopTree &tree, IndexReader &reader,
-                const NestRequest &request)
+  BodyBuilder(NestModel &model, const LoopTree &tree, IndexReader &reader,
+              const NestRequest &request)
       : model(model), tree(tree), reader(reader), request(request) {}
 
   /// Gives `value`, which lives for one iteration of `scope` loops, a register.
   unsigned addRegister(mlir::Value value, unsigned scope);
 
-  /// Returns the number of the new action, which has `depth` loops around it.
-  /// Actions must come in the order of the text.
+  /// Returns the number of the new statement, which has `depth` loops around
+  /// it. Statements must come in the order of the text.
   unsigned add(StatementCode code, unsigned depth, bool isStart);
 
   /// `effect`, of an operation in `top`, as an access; and whether it happens
@@ -30,29 +31,30 @@ public:
   std::pair<poly::Access, bool> readAccess(const Effect &effect,
                                            mlir::Operation *top);
 
-  /// Once all actions are added: if one of them may not return, makes it
+  /// Once all statements are added: if one of them may not return, makes it
   /// conflict with all that may trap.
   void addProgress();
 
 private:
   bool mayTrap(const StatementCode &code) const;
-  void markConvergence(const StatementCode &code, poly::Action &action) const;
-  poly::Action::Kind classify(const StatementCode &code) const;
-  void addUses(StatementCode &code, poly::Action &action);
-  void addRead(mlir::Value value, poly::Action &action);
+  void markConvergence(const StatementCode &code,
+                       poly::StatementBody &body) const;
+  poly::StatementBody::Kind classify(const StatementCode &code) const;
+  void addUses(StatementCode &code, poly::StatementBody &body);
+  void addRead(mlir::Value value, poly::StatementBody &body);
   void addEffects(mlir::Operation *op, StatementCode &code,
-                  poly::Action &action);
+                  poly::StatementBody &body);
   unsigned storageFor(const Buffer &buffer);
 
   NestModel &model;
   const LoopTree &tree;
   IndexReader &reader;
   const NestRequest &request;
-  /// The action of each operation that may have outputs, and its depth.
+  /// The statement of each operation that may have outputs, and its depth.
   llvm::DenseMap<mlir::Operation *, std::pair<unsigned, unsigned>> owners;
   llvm::DenseMap<const void *, unsigned> buffers, distinctGroups;
 };
 
 } // namespace polyperfect
 
-#endif // POLYPERFECT_LIB_MODEL_ACTIONS_H
+#endif // POLYPERFECT_LIB_MODEL_STATEMENTBODIES_H

@@ -1,4 +1,4 @@
-#include "Model/Actions.h"
+#include "Model/StatementBodies.h"
 
 #include "Analysis/Threads.h"
 #include "Model/Cells.h"
@@ -11,9 +11,9 @@
 
 using namespace mlir;
 using namespace polyperfect;
-using Kind = poly::Action::Kind;
+using Kind = poly::StatementBody::Kind;
 
-unsigned ActionBuilder::addRegister(Value value, unsigned scope) {
+unsigned BodyBuilder::addRegister(Value value, unsigned scope) {
   model.scop.storages.push_back(
       {poly::Origin::Exclusive, true, scope, isPlainData(value.getType())});
   describeScalar(model.scop.storages.back(), value.getType(), tree.getRoot());
@@ -21,7 +21,7 @@ unsigned ActionBuilder::addRegister(Value value, unsigned scope) {
   return model.registers[value] = model.storageValues.size() - 1;
 }
 
-unsigned ActionBuilder::storageFor(const Buffer &buffer) {
+unsigned BodyBuilder::storageFor(const Buffer &buffer) {
   auto [known, isNew] =
       buffers.try_emplace(buffer.identity, model.storageValues.size());
   if (!isNew)
@@ -45,7 +45,7 @@ unsigned ActionBuilder::storageFor(const Buffer &buffer) {
   return known->second;
 }
 
-Kind ActionBuilder::classify(const StatementCode &code) const {
+Kind BodyBuilder::classify(const StatementCode &code) const {
   if (code.isCandidate) {
     // What is computed at its use must keep its domain, as a load does.
     Operation *op = code.ops.front();
@@ -74,26 +74,25 @@ Kind ActionBuilder::classify(const StatementCode &code) const {
              : Kind::General;
 }
 
-void ActionBuilder::addRead(Value value, poly::Action &action) {
+void BodyBuilder::addRead(Value value, poly::StatementBody &body) {
   if (auto owner = owners.find(value.getDefiningOp());
       owner != owners.end() && !model.registers.count(value)) {
     auto [number, depth] = owner->second;
-    if (model.scop.actions[number].kind != Kind::Pure)
+    if (model.scop.bodies[number].kind != Kind::Pure)
       rejectCarriedTensor(value);
     // What makes a tensor is repeated, so it cannot read from an array.
     if (isa<TensorType>(value.getType()))
-      for (const poly::Access &operand : model.scop.actions[number].accesses)
+      for (const poly::Access &operand : model.scop.bodies[number].accesses)
         model.scop.storages[*operand.storage].isExpandable = false;
     model.code[number].outputs.push_back(value);
-    model.scop.actions[number].accesses.push_back(
+    model.scop.bodies[number].accesses.push_back(
         {addRegister(value, depth), /*reads=*/false, /*writes=*/true});
   }
   if (auto known = model.registers.find(value); known != model.registers.end())
-    action.accesses.push_back(
-        {known->second, /*reads=*/true, /*writes=*/false});
+    body.accesses.push_back({known->second, /*reads=*/true, /*writes=*/false});
 }
 
-void ActionBuilder::addUses(StatementCode &code, poly::Action &action) {
+void BodyBuilder::addUses(StatementCode &code, poly::StatementBody &body) {
   llvm::SmallDenseSet<Value, 8> seen;
   auto use = [&](Value value) {
     bool isInput = owners.count(value.getDefiningOp()) ||
@@ -102,12 +101,12 @@ void ActionBuilder::addUses(StatementCode &code, poly::Action &action) {
     if (!isInput || !seen.insert(value).second)
       return;
     code.inputs.push_back(value);
-    addRead(value, action);
+    addRead(value, body);
   };
-  action.size = 0;
+  body.size = 0;
   for (Operation *top : code.ops)
     top->walk([&](Operation *op) {
-      ++action.size;
+      ++body.size;
       llvm::for_each(op->getOperands(), use);
       auto size = dyn_cast<memref::DimOp>(op);
       if (size && tree.defines(size.getSource()) && resolveDim(size) &&
@@ -115,11 +114,11 @@ void ActionBuilder::addUses(StatementCode &code, poly::Action &action) {
         code.invariantSizes.push_back(size);
     });
   for (const Predicate &predicate : code.predicates)
-    addRead(predicate.condition, action);
+    addRead(predicate.condition, body);
   for (const Transfer &transfer : code.transfers) {
     use(transfer.source);
-    action.accesses.push_back({model.registers.lookup(transfer.target),
-                               /*reads=*/false, /*writes=*/true});
+    body.accesses.push_back({model.registers.lookup(transfer.target),
+                             /*reads=*/false, /*writes=*/true});
   }
 }
 
@@ -134,8 +133,8 @@ BranchTest polyperfect::readTestsAround(Operation *op, Operation *top,
   return all;
 }
 
-std::pair<poly::Access, bool> ActionBuilder::readAccess(const Effect &effect,
-                                                        Operation *top) {
+std::pair<poly::Access, bool> BodyBuilder::readAccess(const Effect &effect,
+                                                      Operation *top) {
   auto [condition, isCertain] = readTestsAround(effect.op, top, reader);
   poly::Access access{
       std::nullopt, /*reads=*/true, effect.writes, {}, std::move(condition)};
@@ -154,20 +153,20 @@ std::pair<poly::Access, bool> ActionBuilder::readAccess(const Effect &effect,
   return {std::move(access), isCertain};
 }
 
-void ActionBuilder::addEffects(Operation *op, StatementCode &code,
-                               poly::Action &action) {
+void BodyBuilder::addEffects(Operation *op, StatementCode &code,
+                             poly::StatementBody &body) {
   for (const Effect &effect : collectEffects(op)) {
     auto [access, isCertain] = readAccess(effect, op);
-    code.accessors.emplace_back(effect.op, action.accesses.size());
+    code.accessors.emplace_back(effect.op, body.accesses.size());
     if (!isCertain)
       code.uncertainAccessors.push_back(effect.op);
     if (access.storage && model.scop.storages[*access.storage].scope)
       code.cellAccesses.emplace_back(effect.op, *access.storage);
-    action.accesses.push_back(std::move(access));
+    body.accesses.push_back(std::move(access));
   }
 }
 
-bool ActionBuilder::mayTrap(const StatementCode &code) const {
+bool BodyBuilder::mayTrap(const StatementCode &code) const {
   auto isComputedHere = [&](Value value) {
     return model.rematerialized.lookup(value) == Rematerialization::AtUse;
   };
@@ -176,7 +175,7 @@ bool ActionBuilder::mayTrap(const StatementCode &code) const {
          !code.predicates.empty(); // A branch on poison is undefined.
 }
 
-void ActionBuilder::addProgress() {
+void BodyBuilder::addProgress() {
   auto stops = llvm::map_to_vector(model.code, [](const StatementCode &code) {
     return llvm::any_of(code.ops, mayNotReturn);
   });
@@ -185,15 +184,15 @@ void ActionBuilder::addProgress() {
   unsigned progress = model.storageValues.size();
   model.scop.storages.push_back({poly::Origin::Progress});
   model.storageValues.emplace_back();
-  for (auto [action, code, mayStop] :
-       llvm::zip(model.scop.actions, model.code, stops))
+  for (auto [body, code, mayStop] :
+       llvm::zip(model.scop.bodies, model.code, stops))
     if (mayStop || mayTrap(code))
-      action.accesses.push_back({progress, /*reads=*/true, mayStop});
+      body.accesses.push_back({progress, /*reads=*/true, mayStop});
 }
 
 /// Only the plan can tell whether the body of a leaf gets a guard.
-void ActionBuilder::markConvergence(const StatementCode &code,
-                                    poly::Action &action) const {
+void BodyBuilder::markConvergence(const StatementCode &code,
+                                  poly::StatementBody &body) const {
   for (Operation *op : code.ops) {
     Operation *convergent = findConvergent(op, request.calls);
     if (!convergent)
@@ -203,20 +202,20 @@ void ActionBuilder::markConvergence(const StatementCode &code,
                      "threads may have to reach this '" +
                          convergent->getName().getStringRef().str() +
                          "' together, so it can be neither sunk nor guarded"};
-    action.isConvergent = true;
+    body.isConvergent = true;
   }
 }
 
-unsigned ActionBuilder::add(StatementCode code, unsigned depth, bool isStart) {
+unsigned BodyBuilder::add(StatementCode code, unsigned depth, bool isStart) {
   unsigned number = model.code.size();
-  poly::Action action{isStart ? Kind::Start : classify(code)};
+  poly::StatementBody body{isStart ? Kind::Start : classify(code)};
   // What these write is read only where the predicates hold.
-  if (action.kind == Kind::Start || action.kind == Kind::Pure)
+  if (body.kind == Kind::Start || body.kind == Kind::Pure)
     code.predicates.clear();
-  markConvergence(code, action);
-  addUses(code, action);
+  markConvergence(code, body);
+  addUses(code, body);
   for (Operation *op : code.ops) {
-    addEffects(op, code, action);
+    addEffects(op, code, body);
     auto loop = dyn_cast<affine::AffineForOp>(op->getParentOp());
     if (!loop || !tree.isLeaf(loop))
       owners[op] = {number, depth};
@@ -224,7 +223,7 @@ unsigned ActionBuilder::add(StatementCode code, unsigned depth, bool isStart) {
   if (isStart)
     for (auto [op, cell] : code.cellAccesses)
       model.scop.storages[cell].isRegister = true;
-  model.scop.actions.push_back(std::move(action));
+  model.scop.bodies.push_back(std::move(body));
   model.code.push_back(std::move(code));
   return number;
 }
