@@ -1,5 +1,8 @@
 #include "polyhedral/Standalone/PrintC.h"
 
+#include "polyhedral/Analysis/Ranges.h"
+#include "polyhedral/Ranges/Clamp.h"
+
 #include <algorithm>
 #include <cstring>
 #include <map>
@@ -21,10 +24,17 @@ static void appendItem(std::string &list, const char *separator,
 
 namespace {
 
+/// Signed overflow is undefined in C, so each partial sum is checked as it is
+/// printed, for parameters of `width` bits.
 class CPrinter {
 public:
-  CPrinter(const TreeModel &model, const TreePlan &plan)
-      : model(model), plan(plan), isUsed(plan.parameters.size()) {
+  CPrinter(const TreeModel &model, const TreePlan &plan, unsigned width)
+      : model(model), plan(plan), width(width), isUsed(plan.parameters.size()),
+        ranges([this](unsigned k) { return intervals[k]; }, 64) {
+    Scop inputs;
+    inputs.intervals.assign(plan.parameters.getNumInputs(),
+                            Interval::ofWidth(width));
+    intervals = findIntervals(plan.parameters, inputs);
     for (unsigned k = 0; k < model.parameters.getNumInputs(); ++k)
       parameterNames.emplace_back(
           isl_set_get_dim_name(model.context.get(), isl_dim_param, k));
@@ -38,8 +48,11 @@ public:
     }
   }
 
-  std::string print() {
+  /// Nothing if the code might overflow.
+  std::optional<std::string> print() {
     std::string nest, indent = "  ";
+    if (plan.getFirstLoop() > 0)
+      ranges.enter(plan.nest.loops.front());
     for (unsigned level = plan.getFirstLoop(); level < plan.nest.loops.size();
          ++level) {
       bool isInnermost = level + 1 == plan.nest.loops.size();
@@ -55,7 +68,13 @@ public:
           isUsed[k])
         nest.insert(0, "  const long " + print(Expr::parameter(k)) + " = " +
                            extremum(isMaximum, operands) + ";\n");
-    std::string text;
+    if (!fits)
+      return std::nullopt;
+    std::string text = "/* Needs a long of 64 bits";
+    if (!parameterNames.empty())
+      text += ", and parameters from -2^" + std::to_string(width - 1) +
+              " to 2^" + std::to_string(width - 1) + " - 1";
+    text += ". */\n";
     for (const std::string &name : usedMacros)
       text += "#ifndef " + name + "\n#define " + name + kMacros.at(name) +
               "\n#endif\n";
@@ -88,8 +107,9 @@ private:
                               std::to_string(number - plan.getFirstLoop()));
     if (term.kind == Expr::Kind::Parameter) {
       isUsed[number] = true;
+      // The user's variable may be narrow or unsigned.
       return number < parameterNames.size()
-                 ? parameterNames[number]
+                 ? "(long)" + parameterNames[number]
                  : unusedName("b" +
                               std::to_string(number - parameterNames.size()));
     }
@@ -100,8 +120,13 @@ private:
            print(dividend - dividend.floorDiv(term.number) * term.number) + ")";
   }
 
+  void check(const Interval &value) {
+    fits &= Interval{-INT64_MAX, INT64_MAX}.contains(value);
+  }
+
   std::string print(const Expr &expr) {
     std::string text;
+    Interval sum{0, 0};
     auto append = [&](int64_t sign, const std::string &magnitude) {
       if (sign < 0 && text.empty())
         text = "-" + magnitude;
@@ -109,10 +134,14 @@ private:
         appendItem(text, sign < 0 ? " - " : " + ", magnitude);
     };
     for (const Expr::Term &term : expr.terms()) {
+      Interval product = ranges.ofTerms(Expr(term));
+      check(product);
+      check(sum = sum + product);
       int64_t factor = std::abs(term.coefficient);
       append(term.coefficient,
              (factor == 1 ? "" : std::to_string(factor) + " * ") + print(term));
     }
+    check(ranges.ofTerms(expr));
     if (expr.constant() != 0 || text.empty())
       append(expr.constant(), std::to_string(std::abs(expr.constant())));
     return text;
@@ -144,10 +173,13 @@ private:
 
   std::string header(unsigned level) {
     const Loop &loop = plan.nest.loops[level];
+    std::string first = extremum(true, loop.lower);
+    std::string end = extremum(false, loop.upper);
+    ranges.enter(loop);
+    check(ranges.ofTerms(Expr::loop(level) + loop.step));
     std::string counter = print(Expr::loop(level));
-    return "for (long " + counter + " = " + extremum(true, loop.lower) + "; " +
-           counter + " < " + extremum(false, loop.upper) + "; " + counter +
-           " += " + std::to_string(loop.step) + ")";
+    return "for (long " + counter + " = " + first + "; " + counter + " < " +
+           end + "; " + counter + " += " + std::to_string(loop.step) + ")";
   }
 
   std::string print(const BandStatement &placed) {
@@ -181,13 +213,20 @@ private:
 
   const TreeModel &model;
   const TreePlan &plan;
+  unsigned width;
   std::vector<std::string> parameterNames, statementNames;
   std::vector<bool> isUsed;
   std::set<std::string> usedMacros;
+  std::vector<Interval> intervals;
+  Ranges ranges;
+  bool fits = true;
 };
 
 } // namespace
 
 std::string poly::printC(const TreeModel &model, const TreePlan &plan) {
-  return CPrinter(model, plan).print();
+  for (unsigned width = kParameterWidth; width > 1; --width)
+    if (std::optional<std::string> text = CPrinter(model, plan, width).print())
+      return *text;
+  throw Refusal("a bound, a guard or an argument might not fit in 64 bits");
 }

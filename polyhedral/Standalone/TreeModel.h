@@ -6,7 +6,7 @@
 namespace polyperfect::poly {
 
 /// A perfect tree is exact for all integers. The C that is printed for it
-/// computes in `long`, which is enough for parameters of this many bits.
+/// computes in `long`, and serves parameters of this many bits at most.
 inline constexpr unsigned kParameterWidth = 32;
 
 /// A schedule tree as a scop. Loop 0 has one iteration and holds the whole
