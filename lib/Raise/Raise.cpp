@@ -3,8 +3,7 @@
 #include "Analysis/Effects.h"
 #include "Analysis/Threads.h"
 #include "Compatibility.h"
-#include "Raise/SymbolWriter.h"
-#include "polyhedral/Analysis/ParametricBounds.h"
+#include "Raise/LoopLength.h"
 #include "polyhedral/Guards/GuardTree.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -18,20 +17,7 @@ using namespace mlir::affine;
 using namespace polyperfect;
 using poly::Expr;
 
-/// A limit on a loop's length that comes from the range of some data is used up
-/// to this many iterations. The range of an `i32` is a limit too, but no use.
-static constexpr int64_t kMaxGuardedTrips = 1024;
-
 namespace {
-
-/// One counter of a loop of the input.
-struct Dimension {
-  Value counter;
-  std::vector<Expr> lower, upper;
-  Expr step;
-  /// The same as operands; null in the affine dialect.
-  Value lowerValue = nullptr, upperValue = nullptr, stepValue = nullptr;
-};
 
 class Raiser {
 public:
@@ -39,8 +25,8 @@ public:
          const NestRequest &request)
       : rewriter(rewriter), reader(findChildLoops(scope).front(), scope,
                                    IndexReader::Purpose::Raise),
-        symbols(rewriter, scope, reader), scope(scope),
-        root(findChildLoops(scope).front()), request(request) {
+        symbols(rewriter, scope, reader), root(findChildLoops(scope).front()),
+        request(request) {
     LoopTree copy(root, request);
     for (auto [level, original] :
          llvm::zip_equal(copy.getLevels(), input.getLevels()))
@@ -238,97 +224,6 @@ private:
     return dimensions;
   }
 
-  /// An affine expression that is at least `span`, by the ranges of its data.
-  std::optional<Expr> limitByRanges(const Expr &span, int64_t step) const {
-    Expr data;
-    for (const Expr::Term &term : span.terms())
-      if (!reader.isAffine(Expr(term)))
-        data = data + Expr(term);
-    Interval range = reader.getRanges().of(data);
-    auto isShort = [&](const Interval &length) {
-      return length.greatest / step <= kMaxGuardedTrips;
-    };
-    // A large constant is no use either, if the data can take most of it back.
-    Interval constant{span.constant(), span.constant()};
-    if (!isShort(range) ||
-        !(isShort(range + constant) || isShort(range + range * -1)))
-      return std::nullopt;
-    return span - data +
-           int64_t(std::max<Interval::End>(range.greatest, -INT64_MAX));
-  }
-
-  /// A limit on the length of a loop, given what that is congruent to.
-  std::optional<Expr> limitByResidue(const Expr &residue,
-                                     const Dimension &dimension,
-                                     Operation *loop) {
-    unsigned width =
-        getWidth(dimension.counter.getType(), getIndexWidth(scope));
-    if (!reader.isAffine(residue))
-      return std::nullopt;
-    // Where the loop runs, its length is below 2^w.
-    Interval range = reader.getRanges().of(residue);
-    if (range.least >= 0)
-      return residue;
-    // If it is the residue plus 2^w, no run gets to its end, unless another
-    // bound comes first.
-    Interval::End all = Interval::End(1) << width;
-    if (width != 64 || dimension.lower.size() + dimension.upper.size() > 2 ||
-        !dimension.step.isConstant() ||
-        dimension.step.constant() > all / 4 / poly::kMaxIterations ||
-        mayNotReturn(loop))
-      return std::nullopt;
-    if (range.least + all >= all / 4)
-      return residue;
-    return residue.depth() == 0 && width == getIndexWidth(scope) &&
-                   !residue.hasDivision()
-               ? std::optional(symbols.wrap(residue))
-               : std::nullopt;
-  }
-
-  /// Affine limits on the upper bound less the lower one. Sets `isExact` if the
-  /// least of them is that difference.
-  std::vector<Expr> findSpans(const Dimension &dimension, Operation *loop,
-                              bool &isExact) {
-    bool isUnsigned = comparesUnsigned(loop);
-    std::vector<Expr> spans;
-    Type type = dimension.counter.getType();
-    Interval held =
-        Interval::ofWidth(getWidth(type, getIndexWidth(scope)), isUnsigned);
-    isExact = true;
-    for (const Expr &upper : dimension.upper)
-      for (const Expr &lower : dimension.lower) {
-        std::optional<Expr> span = upper - lower;
-        isExact &= reader.isAffine(*span);
-        Expr unwrapped = reader.ignoreWrapping(upper, type);
-        Expr residue = unwrapped - reader.ignoreWrapping(lower, type);
-        if (residue.isConstant() && residue.constant() >= 0)
-          span = residue;
-        // A sum that can only wrap from the top gets smaller by that.
-        else if (!reader.isAffine(*span) &&
-                 reader.getRanges().of(unwrapped).least >= held.least)
-          span = unwrapped - lower;
-        span = limitByRanges(
-            *span, dimension.step.isConstant()
-                       ? std::max<int64_t>(dimension.step.constant(), 1)
-                       : 1);
-        if (!span)
-          span = limitByResidue(residue, dimension, loop);
-        if (span && !llvm::is_contained(spans, *span))
-          spans.push_back(*span);
-      }
-    return spans;
-  }
-
-  /// Upper limits of the least of `spans` that are affine and use no counter.
-  std::vector<Expr> findInvariantLimits(ArrayRef<Expr> spans) const {
-    std::vector<Expr> limits;
-    for (const Expr &span : spans)
-      for (Expr &limit : poly::upperLimits(span, reader.getRanges().getLoops()))
-        if (reader.isAffine(limit))
-          limits.push_back(std::move(limit));
-    return limits;
-  }
-
   /// What a loop of the input becomes, while its dimensions are raised.
   struct Raised {
     Operation *loop;
@@ -368,24 +263,8 @@ private:
     if (step.isConstant() && areAffine(dimension.lower) &&
         areAffine(dimension.upper))
       return {dimension.lower, dimension.upper, step.constant()};
-    bool isExact = false;
-    std::vector<Expr> exact = findSpans(dimension, raised.loop, isExact), spans;
-    bool isCounted = step.isConstant();
-    if (!isCounted && reader.isAffine(step) && step.depth() == 0)
-      if (std::vector<Expr> limits = findInvariantLimits(exact);
-          !limits.empty())
-        if (std::optional<Expr> count = symbols.divide(limits, step)) {
-          isCounted = true;
-          llvm::erase_if(exact,
-                         [](const Expr &one) { return one.depth() == 0; });
-          isExact &= exact.empty();
-          exact.push_back(*count);
-        }
-    Interval lengths = Interval{0, poly::kMaxIterations} *
-                       (step.isConstant() ? step.constant() : 1);
-    for (const Expr &span : exact)
-      if (std::optional<Expr> fitted = symbols.fit(span, lengths))
-        spans.push_back(*fitted);
+    auto [spans, isExact, isCounted] =
+        limitLength(dimension, raised.loop, reader, symbols);
     if (spans.empty() || !dimension.lowerValue)
       throw Obstacle{location,
                      "the bounds of this '" +
@@ -393,8 +272,6 @@ private:
                          "' are not affine, or may wrap, and no limit on its "
                          "trip count is known" +
                          (request.flatten ? "" : "; try flatten")};
-    isExact &= spans.size() == exact.size();
-    isExact &= isCounted;
     raised.mayBeShort |= !isExact && !(isCounted && followsCounters(dimension));
     if (Operation *op =
             isExact ? nullptr : findConvergent(raised.loop, request.calls))
@@ -566,7 +443,7 @@ private:
   IndexReader reader;
   SymbolWriter symbols;
   RaisedLoops result;
-  Operation *scope, *root;
+  Operation *root;
   const NestRequest &request;
   /// The levels that are still to be raised, with those that they copy.
   DenseMap<Operation *, Operation *> originals;
