@@ -17,9 +17,6 @@ using namespace polyperfect;
 using arith::CmpIPredicate;
 using Assignment = SegmentWriter::Assignment;
 
-/// Tells the members of a tree from its statements while they are lowered.
-static constexpr StringLiteral kLevelMark = "polyperfect.flattened";
-
 namespace {
 
 /// Whether the current trip comes to some point of the input. One of the two
@@ -293,21 +290,13 @@ static void inheritFromLevels(Operation *flat, ArrayRef<Operation *> levels) {
       llvm::map_to_vector(levels, [](Operation *op) { return op->getLoc(); })));
 }
 
-/// The levels from `root` down, which lose their marks.
-static SmallVector<Operation *> takeMarkedLevels(Operation *root) {
-  SmallVector<Operation *> levels;
-  root->walk<WalkOrder::PreOrder>([&](Operation *op) {
-    if (isLoop(op) && op->removeDiscardableAttr(kLevelMark))
-      levels.push_back(op);
-  });
-  return levels;
-}
-
 void polyperfect::flattenLoops(RewriterBase &rewriter, Operation *scope,
                                const NestRequest &request) {
   OpBuilder::InsertionGuard guard(rewriter);
   bool speculates = request.guardOp == GuardOp::Select;
   SmallVector<bool> wasAffine;
+  // Of all trees that have several levels, in the order of the text.
+  SmallVector<Operation *> members;
   for (Operation *root : findChildLoops(scope)) {
     LoopTree tree(root, /*isBand=*/false, request);
     wasAffine.push_back(isa<affine::AffineForOp>(root));
@@ -318,17 +307,20 @@ void polyperfect::flattenLoops(RewriterBase &rewriter, Operation *scope,
         applyGuardOp(rewriter, loop, request);
     if (tree.getLevels().size() == 1)
       continue;
-    root->walk([&](Operation *op) {
+    root->walk<WalkOrder::PreOrder>([&](Operation *op) {
       if (tree.isMember(op))
-        op->setDiscardableAttr(kLevelMark, rewriter.getUnitAttr());
+        members.push_back(op);
     });
   }
   // A carried counter is no affine dimension, so the trees go to scf first.
-  lowerAffineOps(rewriter, scope, [](Operation *op) {
-    return op->getDiscardableAttr(kLevelMark) != nullptr;
-  });
+  lowerAffineOps(rewriter, scope, members);
+  ArrayRef<Operation *> rest = members;
   for (auto [root, isAffine] : llvm::zip(findChildLoops(scope), wasAffine)) {
-    SmallVector<Operation *> levels = takeMarkedLevels(root);
+    SmallVector<Operation *> levels;
+    for (; !rest.empty() && root->isAncestor(rest.front());
+         rest = rest.drop_front())
+      if (isLoop(rest.front()))
+        levels.push_back(rest.front());
     if (levels.empty())
       continue;
     LoopTree tree = LoopTree::ofLevels(levels);

@@ -76,9 +76,11 @@ namespace {
 class AffineLowering {
 public:
   AffineLowering(RewriterBase &outer, Operation *scope,
-                 function_ref<bool(Operation *)> isForced)
-      : rewriter(outer.getContext()), scope(scope), isForced(isForced) {
+                 MutableArrayRef<Operation *> forced)
+      : rewriter(outer.getContext()), scope(scope) {
     rewriter.setListener(outer.getListener());
+    for (Operation *&entry : forced)
+      entries[entry] = &entry;
   }
 
   /// From the outside in, since a loop that is lowered spoils its counter.
@@ -92,6 +94,10 @@ public:
                            "this '" + op.getName().getStringRef().str() +
                                "' cannot be lowered, and its operands would "
                                "be no affine dimensions or symbols"};
+          if (Operation **entry = entries.lookup(&op)) {
+            *entry = current;
+            entries.erase(&op);
+          }
           lowerIn(current);
         }
   }
@@ -104,7 +110,7 @@ private:
       return !isa<AffineDialect>(op->getParentOp()->getDialect());
     // The operations with a basis take any index.
     return !op->getName().getStringRef().ends_with("linearize_index") &&
-           ((isForced && isForced(op)) || !hasValidOperands(op, scope));
+           (entries.contains(op) || !hasValidOperands(op, scope));
   }
 
   /// Returns the last operation in the place of `op`, or its parent's
@@ -139,7 +145,8 @@ private:
 
   PatternRewriter rewriter;
   Operation *scope;
-  function_ref<bool(Operation *)> isForced;
+  /// For each forced operation that is still to come, its place in the list.
+  DenseMap<Operation *, Operation **> entries;
   FrozenRewritePatternSet patterns;
   std::optional<PatternApplicator> applicator;
 };
@@ -147,8 +154,8 @@ private:
 } // namespace
 
 void polyperfect::lowerAffineOps(RewriterBase &rewriter, Operation *scope,
-                                 function_ref<bool(Operation *)> isForced) {
-  AffineLowering(rewriter, scope, isForced).lowerIn(scope);
+                                 MutableArrayRef<Operation *> forced) {
+  AffineLowering(rewriter, scope, forced).lowerIn(scope);
 }
 
 void polyperfect::findNonAffineParameters(NestModel &model, Operation *scope) {
