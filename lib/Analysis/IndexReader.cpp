@@ -2,6 +2,7 @@
 
 #include "Analysis/Effects.h"
 #include "Analysis/Speculation.h"
+#include "Analysis/Symbols.h"
 #include "polyhedral/Affine/Integers.h"
 #include "polyhedral/Analysis/ParametricBounds.h"
 
@@ -10,6 +11,7 @@
 #include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/ValueBoundsOpInterface.h"
 #include "llvm/Support/SaveAndRestore.h"
+#include "llvm/Support/ScopedPrinter.h"
 
 using namespace mlir;
 using namespace polyperfect;
@@ -24,10 +26,16 @@ static constexpr unsigned kMaxVariableUses = 256;
 /// MLIR's value bounds take cubic time in the values that they look at.
 static constexpr unsigned kMaxValuesBounded = 8;
 
+std::string Symbol::printTerm() const {
+  // MLIR prints the symbols as s0, s1..., and no operator has that letter.
+  std::string text = llvm::to_string(term);
+  std::replace(text.begin(), text.end(), 's', 'p');
+  return floor ? "max(" + text + ", " + std::to_string(*floor) + ")" : text;
+}
+
 static Operation *findAnchor(Operation *op, Operation *scope) {
   for (Operation *parent = op->getParentOp();
-       parent && parent != scope &&
-       !parent->getDiscardableAttr("polyperfect.scope") &&
+       parent && parent != scope && !isDraftScope(parent) &&
        !parent->hasTrait<OpTrait::AffineScope>() &&
        !parent->hasTrait<OpTrait::IsIsolatedFromAbove>();
        parent = op->getParentOp())

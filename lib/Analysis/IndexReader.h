@@ -44,6 +44,9 @@ struct Symbol {
   /// Whether `value` is extended with zeros.
   bool isUnsigned = false;
   Interval range = {};
+
+  /// What one without a value stands for, over the parameters `p0`, `p1`...
+  std::string printTerm() const;
 };
 
 /// The greatest or the least of some expressions.

@@ -1,10 +1,15 @@
 #include "Analysis/Symbols.h"
 
+#include "Compatibility.h"
+
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
 using namespace polyperfect;
+
+static constexpr StringLiteral kDraftScope = "polyperfect.scope";
 
 static bool isMapOperand(OpOperand &use) {
   Operation *user = use.getOwner();
@@ -37,4 +42,15 @@ bool polyperfect::mustStaySymbol(Value value) {
     }
   }
   return false;
+}
+
+Operation *polyperfect::createDraftScope(OpBuilder &builder, Location location,
+                                         TypeRange results) {
+  Operation *scope = create<scf::ExecuteRegionOp>(builder, location, results);
+  scope->setDiscardableAttr(kDraftScope, builder.getUnitAttr());
+  return scope;
+}
+
+bool polyperfect::isDraftScope(Operation *op) {
+  return isa<scf::ExecuteRegionOp>(op) && op->getDiscardableAttr(kDraftScope);
 }

@@ -1,6 +1,7 @@
 #include "Build/Scratch.h"
 
 #include "Analysis/Effects.h"
+#include "Analysis/Symbols.h"
 #include "Compatibility.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -72,7 +73,7 @@ static Operation *findStackPlace(Operation *op) {
   Operation *inDraft = nullptr;
   for (Operation *parent = op->getParentOp(); parent;
        op = parent, parent = op->getParentOp())
-    if (parent->hasAttr("polyperfect.scope"))
+    if (isDraftScope(parent))
       inDraft = inDraft ? inDraft : op;
     else if (!isa<AffineForOp, AffineIfOp, scf::ForOp, scf::IfOp>(parent))
       break;

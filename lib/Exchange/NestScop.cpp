@@ -2,9 +2,6 @@
 
 #include "Backstop.h"
 #include "polyhedral/Schedule/ScheduleTree.h"
-
-#include "llvm/Support/ScopedPrinter.h"
-
 using namespace mlir;
 using namespace polyperfect;
 
@@ -19,17 +16,6 @@ static std::variant<NestModel, Obstacle> readNest(Operation *root,
 /// The last operation is the one that the others serve, such as a store.
 static Location locate(const StatementCode &code) {
   return code.ops.empty() ? code.location : code.ops.back()->getLoc();
-}
-
-static std::string define(const Symbol &symbol) {
-  if (symbol.value)
-    return "";
-  // MLIR prints the symbols as s0, s1..., and no operator has that letter.
-  std::string term = llvm::to_string(symbol.term);
-  std::replace(term.begin(), term.end(), 's', 'p');
-  return symbol.floor
-             ? "max(" + term + ", " + std::to_string(*symbol.floor) + ")"
-             : term;
 }
 
 std::variant<ScopDescription, Obstacle>
@@ -58,8 +44,8 @@ polyperfect::describeScop(Operation *root, const NestRequest &request) {
     scop.statements.push_back(
         {poly::nameOf({unsigned(k)}), locate(code), code.ops});
   for (auto [k, symbol] : llvm::enumerate(model.symbols))
-    scop.parameters.push_back(
-        {"p" + std::to_string(k), symbol.value, define(symbol)});
+    scop.parameters.push_back({"p" + std::to_string(k), symbol.value,
+                               symbol.value ? "" : symbol.printTerm()});
   for (auto [k, value] : llvm::enumerate(model.storageValues))
     if (value)
       scop.arrays.push_back({"M" + std::to_string(k), value, ""});
@@ -104,7 +90,8 @@ static void addPlaces(const poly::Violation &violation, const NestModel &model,
     error.attachNote(symbol.value
                          ? symbol.value.getLoc()
                          : error.getUnderlyingDiagnostic()->getLocation())
-        << "p" << k << " is " << (symbol.value ? "this value" : define(symbol));
+        << "p" << k << " is "
+        << (symbol.value ? "this value" : symbol.printTerm());
   }
 }
 

@@ -3,6 +3,7 @@
 #include "Analysis/Effects.h"
 #include "Analysis/IndexReader.h"
 #include "Flatten/FlatBody.h"
+#include "polyhedral/Cost/Count.h"
 
 #include "llvm/Support/CheckedArithmetic.h"
 
@@ -10,17 +11,10 @@ using namespace mlir;
 using namespace polyperfect;
 using poly::Expr;
 
-/// The loops that are entered in order to count a total, at most.
-static constexpr int64_t kMaxCountingSteps = 20'000;
+/// About how many expressions the count of a total may evaluate.
+static constexpr int64_t kMaxTotalEvaluations = 60'000;
 
 namespace {
-
-struct CountedLoop {
-  poly::Loop range;
-  std::vector<CountedLoop> children;
-  /// Whether a bound inside it uses its counter.
-  bool shapesChildren = false;
-};
 
 class TripCounter {
 public:
@@ -30,11 +24,17 @@ public:
         limit(int64_t(Interval::ofWidth(getIndexWidth(scope)).greatest)) {}
 
   TripCount run() {
-    std::vector<CountedLoop> roots;
+    std::vector<poly::Node> roots;
     int64_t most = visit(tree.getLevels().front(), roots);
     result.isPolynomial = isRectangular && most < limit;
-    if (isConstant)
-      result.total = count(roots.front(), /*isRoot=*/true);
+    if (!isConstant)
+      return std::move(result);
+    // An empty inner loop takes a trip too.
+    if (std::optional<poly::Counts> counts =
+            poly::countExactly(roots.front(), kMaxTotalEvaluations))
+      if (int64_t total = add(counts->iterations, counts->emptyRuns);
+          total < limit)
+        result.total = total;
     return std::move(result);
   }
 
@@ -58,7 +58,7 @@ private:
   }
 
   /// Returns a limit on the trips of one run of `member`.
-  int64_t visit(Operation *member, std::vector<CountedLoop> &siblings) {
+  int64_t visit(Operation *member, std::vector<poly::Node> &siblings) {
     auto loop = dyn_cast<scf::ForOp>(member);
     if (!loop) {
       isConstant = isRectangular = false;
@@ -67,34 +67,28 @@ private:
     bool isUnsigned = comparesUnsigned(loop);
     Expr step = reader.read(loop.getStep(), isUnsigned);
     bool hasStep = step.isConstant() && step.constant() > 0;
-    CountedLoop counted{
-        {reader.readBound(loop.getLowerBound(), BoundSide::Lower, isUnsigned),
-         reader.readBound(loop.getUpperBound(), BoundSide::Upper, isUnsigned),
-         hasStep ? step.constant() : 1},
-        {}};
-    Interval span = findSpan(counted.range);
+    poly::Loop range{
+        reader.readBound(loop.getLowerBound(), BoundSide::Lower, isUnsigned),
+        reader.readBound(loop.getUpperBound(), BoundSide::Upper, isUnsigned),
+        hasStep ? step.constant() : 1};
+    Interval span = findSpan(range);
     if (span.least > 0)
       result.neverEmpty.insert(loop);
 
     isConstant &= hasStep;
-    for (const auto *side : {&counted.range.lower, &counted.range.upper})
+    for (const auto *side : {&range.lower, &range.upper})
       for (const Expr &bound : *side)
         bound.forEachVariable([&](const Expr::Term &term) {
-          if (term.kind == Expr::Kind::Loop)
-            around[term.number]->shapesChildren = true;
-          else
-            isConstant = false;
+          isConstant &= term.kind == Expr::Kind::Loop;
         });
     isRectangular &= step == 1 && !isUnsigned &&
                      llvm::all_of(loop->getOperands().take_front(2),
                                   [&](Value bound) { return isKnown(bound); });
 
-    reader.enter(loop.getInductionVar(), counted.range, isUnsigned);
-    around.push_back(&counted);
-    int64_t inside = visitChildren(loop, counted.children);
-    around.pop_back();
+    reader.enter(loop.getInductionVar(), range, isUnsigned);
+    siblings.emplace_back(std::move(range), std::vector<poly::Node>());
+    int64_t inside = visitChildren(loop, siblings.back().children);
     reader.leave();
-    siblings.push_back(std::move(counted));
     return multiply(int64_t(span.max({1, 1}).greatest), inside);
   }
 
@@ -106,7 +100,7 @@ private:
                     .greatest < limit);
   }
 
-  int64_t visitChildren(Operation *member, std::vector<CountedLoop> &children) {
+  int64_t visitChildren(Operation *member, std::vector<poly::Node> &children) {
     int64_t most = 0;
     for (Region &region : member->getRegions())
       for (Operation &op : region.getOps())
@@ -115,45 +109,12 @@ private:
     return std::max<int64_t>(most, 1);
   }
 
-  /// Nothing if counting takes too long, or the total does not fit.
-  std::optional<int64_t> count(const CountedLoop &loop, bool isRoot) try {
-    int64_t lower = INT64_MIN, upper = INT64_MAX;
-    for (const Expr &bound : loop.range.lower)
-      lower = std::max(lower, bound.evaluate(counters, {}));
-    for (const Expr &bound : loop.range.upper)
-      upper = std::min(upper, bound.evaluate(counters, {}));
-    std::optional<int64_t> span = llvm::checkedSub(upper, lower);
-    if (!span || ++numSteps > kMaxCountingSteps)
-      return std::nullopt;
-    if (*span <= 0)
-      return isRoot ? 0 : 1;
-    int64_t iterations = (*span - 1) / loop.range.step + 1, total = 0;
-    for (int64_t k = 0; k < (loop.shapesChildren ? iterations : 1); ++k) {
-      counters.push_back(lower + k * loop.range.step);
-      total = add(total, loop.children.empty());
-      for (const CountedLoop &child : loop.children) {
-        std::optional<int64_t> own = count(child, /*isRoot=*/false);
-        if (!own)
-          return std::nullopt;
-        total = add(total, *own);
-      }
-      counters.pop_back();
-    }
-    total = multiply(total, loop.shapesChildren ? 1 : iterations);
-    return total < limit ? std::optional(total) : std::nullopt;
-  } catch (const poly::Overflow &) {
-    return std::nullopt;
-  }
-
   const LoopTree &tree;
   IndexReader reader;
   /// The greatest `index`, at which sums and products saturate.
   int64_t limit;
   TripCount result;
   bool isConstant = true, isRectangular = true;
-  SmallVector<CountedLoop *> around;
-  std::vector<int64_t> counters;
-  int64_t numSteps = 0;
 };
 
 } // namespace

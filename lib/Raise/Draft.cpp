@@ -1,6 +1,7 @@
 #include "Raise/Draft.h"
 
 #include "Analysis/Effects.h"
+#include "Analysis/Symbols.h"
 #include "Compatibility.h"
 #include "Model/LocalBuffers.h"
 #include "Model/LoopTree.h"
@@ -19,9 +20,7 @@ Draft::Draft(RewriterBase &rewriter, Operation *nest, bool isScoped)
     scope = rewriter.clone(*nest);
     return;
   }
-  scope = create<scf::ExecuteRegionOp>(rewriter, nest->getLoc(),
-                                       nest->getResultTypes());
-  scope->setDiscardableAttr("polyperfect.scope", rewriter.getUnitAttr());
+  scope = createDraftScope(rewriter, nest->getLoc(), nest->getResultTypes());
   rewriter.createBlock(&scope->getRegion(0));
   create<scf::YieldOp>(rewriter, nest->getLoc(),
                        rewriter.clone(*nest)->getResults());

@@ -1,10 +1,10 @@
 #include "Report/Describe.h"
 
-#include "Report/Counts.h"
 #include "Report/DescribeGuard.h"
 #include "Report/Projection.h"
 #include "Report/ReportFile.h"
 #include "Report/Sizes.h"
+#include "polyhedral/Cost/Count.h"
 #include "polyhedral/Schedule/ScheduleTree.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -15,6 +15,9 @@
 using namespace polyperfect;
 using namespace polyperfect::report;
 using poly::Expr;
+
+/// About how many expressions the counts of one sample may evaluate.
+static constexpr int64_t kMaxSampleEvaluations = 200'000;
 
 static constexpr int64_t kSampleSizes[] = {4, 8, 32};
 static constexpr int64_t kPictureSize = 8;
@@ -146,14 +149,7 @@ private:
              llvm::join(print(derived->operands), ", ") + ")";
     }
     const Symbol &symbol = model.symbols[position];
-    if (symbol.value)
-      return nameValue(symbol.value);
-    // MLIR prints the symbols as s0, s1..., and no operator has that letter.
-    std::string term = llvm::to_string(symbol.term);
-    std::replace(term.begin(), term.end(), 's', 'p');
-    return symbol.floor
-               ? "max(" + term + ", " + std::to_string(*symbol.floor) + ")"
-               : term;
+    return symbol.value ? nameValue(symbol.value) : symbol.printTerm();
   }
 
   Statement describeStatement(unsigned id) const {
@@ -210,8 +206,10 @@ private:
         sample.sizes.emplace_back(Expr::parameter(position).str(), size);
       if (!nest.samples.empty() && nest.samples.back().sizes == sample.sizes)
         continue;
-      sample.counts =
-          countIterations(perfect, model.scop.context, sizing.values);
+      if (std::optional<poly::Counts> counts =
+              poly::countExactly(perfect, model.scop.context, sizing.values,
+                                 kMaxSampleEvaluations))
+        sample.counts = {counts->iterations, counts->idle};
       nest.samples.push_back(std::move(sample));
     }
     if (isHtml(path))

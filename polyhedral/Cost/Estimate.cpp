@@ -1,5 +1,7 @@
 #include "polyhedral/Cost/Estimate.h"
 
+#include "polyhedral/Cost/Count.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -71,24 +73,6 @@ private:
       markUsed(constraint.expr, depth - isBound);
   }
 
-  /// Sets the counter of loop `level` to its first value.
-  int64_t countTrips(unsigned level) {
-    const Loop &loop = loops[level], &range = levels[level].range;
-    int64_t first = INT64_MIN, end = INT64_MAX;
-    for (const Expr &bound : loop.lower)
-      first = std::max(first, bound.evaluate(counters, values));
-    for (const Expr &bound : range.lower)
-      if (int64_t least = bound.evaluate(counters, values); least > first)
-        first = ((Expr(least) - first).ceilDiv(loop.step) * loop.step + first)
-                    .constant();
-    for (const auto *bounds : {&loop.upper, &range.upper})
-      for (const Expr &bound : *bounds)
-        end = std::min(end, bound.evaluate(counters, values));
-    counters[level] = first;
-    return std::max((Expr(end) - first).ceilDiv(loop.step).constant(),
-                    leastTrips);
-  }
-
   /// `numLeft` of the loops from `level` on share `maxSamples`.
   double count(unsigned level, unsigned numLeft, double maxSamples) {
     if (level == loops.size())
@@ -98,19 +82,20 @@ private:
       counters[level] = kNominalSize / 2;
       return count(level + 1, numLeft - isUsed, maxSamples);
     }
-    auto trips = double(countTrips(level));
+    Trips run =
+        evaluateTrips(loops[level], counters, values, levels[level].range);
+    auto trips = double(std::max(run.count, leastTrips));
     if (trips == 0 || !isUsed)
       return trips == 0 ? 0 : trips * count(level + 1, numLeft, maxSamples);
     // The addend keeps an exact root from being rounded down.
     double samples = std::clamp(
         std::floor(std::pow(maxSamples, 1.0 / numLeft) + 1e-6), 1.0, trips);
-    int64_t first = counters[level];
     double sum = 0;
     for (int64_t k = 0; double(k) < samples; ++k) {
       double shift = isPeriodic ? double(numVisited++) * kGoldenRatio : 0;
       auto trip =
           int64_t((double(k) + std::fmod(0.5 + shift, 1)) * trips / samples);
-      counters[level] = (Expr(trip) * loops[level].step + first).constant();
+      counters[level] = (Expr(trip) * loops[level].step + run.first).constant();
       if (levels[level].test.holdsAt(counters, values))
         sum += count(level + 1, numLeft - 1, maxSamples / samples);
     }
