@@ -44,7 +44,8 @@ std::optional<std::vector<poly::Expr>> BandAccess::getSubscripts() const {
 }
 
 BandModel::BandModel(ArrayRef<AffineForOp> band, const NestRequest &request)
-    : band(band), distinctArgs(request.distinctArgs) {
+    : band(band), distinctArgs(request.distinctArgs),
+      quota(request.maxOperations / 4 + 1) {
   DenseMap<Value, bool> isPrivate;
   for (const Effect &effect : collectEffects(band.back())) {
     if (effect.memref && !isPrivate.contains(effect.memref))
@@ -58,11 +59,13 @@ BandModel::BandModel(ArrayRef<AffineForOp> band, const NestRequest &request)
   auto read = buildModel(LoopTree(band), request);
   if (auto *found = std::get_if<NestModel>(&read)) {
     model = std::move(*found);
-    splitBody(request.maxOperations / 4 + 1);
+    splitBody();
+  } else {
+    obstacle = std::get<Obstacle>(read).reason;
   }
 }
 
-void BandModel::splitBody(uint64_t maxOperations) {
+void BandModel::splitBody() {
   scop = model->scop;
   scop.bodies.clear();
   loops = scop.enclosing;
@@ -90,8 +93,15 @@ void BandModel::splitBody(uint64_t maxOperations) {
     access.isCertain = !uncertain.contains(access.op);
   }
   parameters = poly::Parameters(scop.numParameters);
-  dependences.emplace(scop, parameters, maxOperations);
-  prover.emplace(scop.context, parameters, maxOperations);
+}
+
+poly::Dependences &BandModel::getDependences() {
+  return dependences ? *dependences
+                     : dependences.emplace(scop, parameters, quota);
+}
+
+poly::Prover &BandModel::getProver() {
+  return prover ? *prover : prover.emplace(scop.context, parameters, quota);
 }
 
 bool polyperfect::haveSameAddress(Operation *a, Operation *b) {
@@ -123,7 +133,7 @@ Overlap BandModel::findOverlap(const BandAccess &a, const BandAccess &b) {
       (haveSameAddress(a.op, b.op) ||
        (a.getSubscripts() && a.getSubscripts() == b.getSubscripts())))
     return Overlap::Always;
-  if (model && !dependences->mayConflict(*a.instances, *b.instances,
+  if (model && !getDependences().mayConflict(*a.instances, *b.instances,
                                          loops.size(), poly::ConflictKind::Any))
     return Overlap::Never;
   return shareMemRef && hasDistinctCells(a) ? Overlap::IfEqual
@@ -146,7 +156,7 @@ Overlap BandModel::compare(const BandAccess &a, const BandAccess &b) {
 
 bool BandModel::areExclusive(const BandAccess &a, const BandAccess &b) try {
   return model &&
-         !dependences->mayConflict(*a.instances, *b.instances, loops.size(),
+         !getDependences().mayConflict(*a.instances, *b.instances, loops.size(),
                                    poly::ConflictKind::Any);
 } catch (const poly::InternalError &) {
   error = std::current_exception();
@@ -164,7 +174,7 @@ bool BandModel::mayFollow(const BandAccess &first, const BandAccess &second,
   poly::Expr gap = poly::Dependences::second(level) - poly::Expr::loop(level);
   int64_t step = loops.back().step;
   return reach > 0 && mayAlias(first, second) &&
-         dependences->mayTouchSameCell(
+         getDependences().mayTouchSameCell(
              *first.instances, *first.modelled, *second.instances,
              *second.modelled, level,
              poly::Condition(poly::atMost(step, gap)) &

@@ -57,13 +57,15 @@ public:
 
   /// Null if the band cannot be read.
   const NestModel *getModel() const { return model ? &*model : nullptr; }
+  /// Why it cannot.
+  const std::string &getObstacle() const { return obstacle; }
   /// These need a model.
   /// @{
   /// The loops of the band, after those around it.
   const poly::Loops &getLoops() const { return loops; }
-  poly::Dependences &getDependences() { return *dependences; }
+  poly::Dependences &getDependences();
   /// For other questions, with a budget apart from that of the dependences.
-  poly::Prover &getProver() { return *prover; }
+  poly::Prover &getProver();
   /// Whether `second` may touch the cell of `first` from 1 to `reach`
   /// iterations of the last loop later.
   bool mayFollow(const BandAccess &first, const BandAccess &second,
@@ -87,11 +89,12 @@ public:
   findReloads();
 
 private:
-  void splitBody(uint64_t maxOperations);
+  void splitBody();
   Overlap findOverlap(const BandAccess &a, const BandAccess &b);
 
   llvm::SmallVector<mlir::affine::AffineForOp> band;
   bool distinctArgs;
+  uint64_t quota;
   llvm::SmallVector<BandAccess, 0> accesses;
   llvm::DenseMap<mlir::Operation *, llvm::SmallVector<const BandAccess *, 1>>
       byOperation;
@@ -101,14 +104,38 @@ private:
   std::exception_ptr error;
 
   std::optional<NestModel> model;
+  std::string obstacle;
   /// That of `model`, with a body for each access in place of its own.
   poly::Scop scop;
   poly::Loops loops;
   std::deque<poly::Statement> statements;
   std::deque<poly::StatementInstances> instanceSets;
   poly::Parameters parameters;
+  /// Made at first use, since each then holds its quota of the nest's budget.
   std::optional<poly::Dependences> dependences;
   std::optional<poly::Prover> prover;
+};
+
+/// A band that is being rewritten. Its model is built when a step first asks
+/// for it, and serves the later steps too.
+class ModelledBand {
+public:
+  ModelledBand(llvm::ArrayRef<mlir::affine::AffineForOp> loops,
+               const NestRequest &request)
+      : loops(loops), request(request) {}
+
+  BandModel &getModel() {
+    return model ? *model : model.emplace(loops, request);
+  }
+  /// Must follow each rewrite that adds, erases or moves an access, or changes
+  /// a subscript, a guard or a loop.
+  void invalidate() { model.reset(); }
+
+  llvm::SmallVector<mlir::affine::AffineForOp> loops;
+  const NestRequest &request;
+
+private:
+  std::optional<BandModel> model;
 };
 
 /// Whether two loads or stores spell their memref and subscripts the same.

@@ -2,12 +2,15 @@
 
 #include "Build/Branches.h"
 #include "Compatibility.h"
+#include "polyhedral/Guards/Simplify.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
 using namespace mlir;
 using namespace mlir::affine;
 using namespace polyperfect;
+
+static constexpr int kMaxQuestionsOfUnion = 256;
 
 std::optional<AffineTest>
 polyperfect::toAffineTest(const poly::Condition &condition,
@@ -53,6 +56,52 @@ polyperfect::toAffineTest(const poly::Condition &condition,
                   operands};
   canonicalizeSetAndOperands(&test.set, &test.operands);
   return test;
+}
+
+/// Whether each iteration in `region` runs one of `accesses`. It asks at most
+/// `questions`, since the cases multiply.
+static bool runsAny(const poly::Condition &region,
+                    ArrayRef<const BandAccess *> accesses, poly::Prover &prover,
+                    int &questions) {
+  if (--questions < 0)
+    return false;
+  auto runsOther = [&](const poly::Clause &failed) {
+    return runsAny(region & !failed, accesses.drop_front(), prover, questions);
+  };
+  return prover.isEmpty(region) ||
+         (!accesses.empty() &&
+          llvm::all_of(accesses.front()->modelled->condition.clauses(),
+                       runsOther));
+}
+
+std::optional<poly::Condition>
+polyperfect::findConvexUnion(ArrayRef<const BandAccess *> accesses,
+                             BandModel &model) {
+  if (!llvm::all_of(accesses, std::mem_fn(&BandAccess::isCertain)))
+    return std::nullopt;
+  poly::Prover &prover = model.getProver();
+  const poly::Condition &known = accesses.front()->instances->domain;
+  poly::Condition hull;
+  auto addIfCommon = [&](const poly::Constraint &side) {
+    if (!hull.contains(side) &&
+        llvm::all_of(accesses, [&](const BandAccess *access) {
+          return prover.implies(known & access->modelled->condition, side);
+        }))
+      hull.add(side);
+  };
+  for (const BandAccess *access : accesses)
+    for (const poly::Clause &clause : access->modelled->condition.clauses())
+      for (const auto &[expr, isEquality] : clause.constraints) {
+        addIfCommon(clause.isNegated ? poly::below(expr, 0)
+                                     : poly::atLeast(expr, 0));
+        if (isEquality)
+          addIfCommon(clause.isNegated ? poly::below(0, expr)
+                                       : poly::atMost(expr, 0));
+      }
+  int questions = kMaxQuestionsOfUnion;
+  if (!runsAny(known & hull, accesses, prover, questions))
+    return std::nullopt;
+  return poly::simplify(hull, known, model.getLoops(), prover);
 }
 
 Value polyperfect::buildSubscriptsEqual(OpBuilder &builder, Location location,

@@ -19,6 +19,11 @@ struct AffineTest {
 std::optional<AffineTest> toAffineTest(const poly::Condition &condition,
                                        const BandModel &model);
 
+/// The iterations that run any of `accesses`, if a conjunction of inequalities
+/// from their guards is exactly that: `j >= k` for `j == k` and `j > k`.
+std::optional<poly::Condition>
+findConvexUnion(llvm::ArrayRef<const BandAccess *> accesses, BandModel &model);
+
 /// Builds an `i1` that says whether two accesses of one memref have equal
 /// subscripts; null for rank 0.
 mlir::Value buildSubscriptsEqual(mlir::OpBuilder &builder,

@@ -55,14 +55,14 @@ SmallVector<AffineForOp> polyperfect::getUnskippedBand(AffineForOp root) {
 bool polyperfect::applyGuardOp(RewriterBase &rewriter, AffineForOp root,
                                const NestRequest &request) {
   OpBuilder::InsertionGuard guard(rewriter);
-  SmallVector<AffineForOp> band = getUnskippedBand(root);
+  ModelledBand band(getUnskippedBand(root), request);
   if (request.guardOp == GuardOp::Scf)
-    return convertToScfIfs(rewriter, band.back());
+    return convertToScfIfs(rewriter, band.loops.back());
   if (request.guardOp != GuardOp::Select ||
-      !convertToSelects(rewriter, band, request, GuardedStores::Select))
+      !convertToSelects(rewriter, band, GuardedStores::Select))
     return false;
   // An access that has left its guard may meet those of other iterations.
-  for (AffineForOp loop : band)
+  for (AffineForOp loop : band.loops)
     dropClaims(loop, Claim::Independence);
   return true;
 }

@@ -10,6 +10,7 @@
 #include "Forms/Comparisons.h"
 #include "Forms/GuardedSteps.h"
 #include "Forms/SafeAccesses.h"
+#include "polyhedral/Analysis/Footprint.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "llvm/ADT/SetVector.h"
@@ -86,12 +87,11 @@ namespace {
 
 class IfConversion {
 public:
-  IfConversion(RewriterBase &rewriter, ArrayRef<AffineForOp> band,
-               const NestRequest &request, GuardedStores stores)
-      : rewriter(rewriter), root(band.front()), loop(band.back()),
-        end(loop.getBody()->getTerminator()), model(band, request),
+  IfConversion(RewriterBase &rewriter, ModelledBand &band, GuardedStores stores)
+      : rewriter(rewriter), root(band.loops.front()), loop(band.loops.back()),
+        end(loop.getBody()->getTerminator()), model(band.getModel()),
         speculable(findSafeAccesses(model, stores == GuardedStores::Select)) {
-    if (request.removesHazards())
+    if (band.request.removesHazards())
       keepGuardsThatOrder(model, speculable);
     loop->walk([&](Operation *op) {
       original.insert(op);
@@ -125,6 +125,8 @@ public:
       conditions.insert(path.isTaken.getDefiningOp());
     eraseUnusedAdditions(conditions);
     wrapGuardedSteps(rewriter, root, *loop.getBody(), steps);
+    for (const DelayedStore &store : guardedStores)
+      simplifyUnion(store);
     eraseUnusedAdditions(DenseSet<Operation *>());
     model.rethrowError();
   }
@@ -384,6 +386,35 @@ private:
     }
     rewriter.modifyOpInPlace(op, [&] { op->setOperand(0, store.value); });
     place(op, store.path, true);
+    if (store.path)
+      guardedStores.push_back(store);
+  }
+
+  /// Replaces a disjunction that guards `store` by a convex test, or by none.
+  void simplifyUnion(const DelayedStore &store) {
+    auto branch = dyn_cast<scf::IfOp>(store.getOp()->getParentOp());
+    if (!branch || !branch.getCondition().getDefiningOp<arith::OrIOp>() ||
+        !branch.getElseRegion().empty() || !model.getModel())
+      return;
+    std::optional<AffineTest> test;
+    if (!poly::tryToProve(model.getProver(), [&] {
+          auto convex = findConvexUnion(store.origins, model);
+          test = convex ? toAffineTest(*convex, model) : std::nullopt;
+          return test || (convex && convex->isAlways());
+        }))
+      return;
+    if (!test) {
+      rewriter.eraseOp(branch.thenYield());
+      rewriter.inlineBlockBefore(branch.thenBlock(), branch);
+      return rewriter.eraseOp(branch);
+    }
+    // At the top, where the comparisons can serve the rest of the body too.
+    rewriter.setInsertionPointToStart(loop.getBody());
+    auto guard = create<AffineIfOp>(rewriter, branch.getLoc(), test->set,
+                                    test->operands, false);
+    Value condition = buildCondition(rewriter, guard);
+    rewriter.eraseOp(guard);
+    rewriter.modifyOpInPlace(branch, [&] { branch->setOperand(0, condition); });
   }
 
   void placeDelayedStores() {
@@ -427,11 +458,11 @@ private:
   RewriterBase &rewriter;
   AffineForOp root, loop;
   Operation *end;
-  BandModel model;
+  BandModel &model;
   DenseSet<Operation *> speculable, totalAddresses, original;
   std::deque<Path> paths;
   DenseMap<Operation *, Step> steps;
-  SmallVector<DelayedStore> delayed;
+  SmallVector<DelayedStore> delayed, guardedStores;
   /// Erased only at the end, so that no later operation takes their address.
   SmallVector<Operation *> replaced;
   /// The operations that `hoist` has put at the start of the body.
@@ -440,28 +471,26 @@ private:
 
 } // namespace
 
-bool polyperfect::convertToSelects(RewriterBase &rewriter,
-                                   ArrayRef<AffineForOp> band,
-                                   const NestRequest &request,
+bool polyperfect::convertToSelects(RewriterBase &rewriter, ModelledBand &band,
                                    GuardedStores stores) {
-  if (stores == GuardedStores::Select &&
-      llvm::none_of(*AffineForOp(band.back()).getBody(),
-                    [](Operation &op) { return isBranch(&op); }))
-    return convertToScfIfs(rewriter, band.back());
-  bool isWorthwhile = false;
-  // Once the rewrite has begun, no failure of the analysis interrupts it.
-  std::optional<std::string> failure =
-      runWithBackstop(request.maxOperations, [&] {
-        IfConversion conversion(rewriter, band, request, stores);
-        isWorthwhile =
-            stores == GuardedStores::BranchAtEnd ||
-            conversion.hasBranchToFlatten() ||
-            (stores == GuardedStores::Branch && conversion.hasReload());
-        if (isWorthwhile)
-          conversion.run();
-      });
-  if (failure)
-    emitWarning(band.front()->getLoc())
-        << "some guards of this nest may stay branches: " << *failure;
-  return convertToScfIfs(rewriter, band.back()) || isWorthwhile;
+  AffineForOp loop = band.loops.back();
+  bool hasChanged = false;
+  auto convert = [&] {
+    IfConversion conversion(rewriter, band, stores);
+    hasChanged = stores == GuardedStores::BranchAtEnd ||
+                 conversion.hasBranchToFlatten() ||
+                 (stores == GuardedStores::Branch && conversion.hasReload());
+    // No failure of the analysis leaves it half done.
+    if (hasChanged)
+      conversion.run();
+  };
+  if (stores != GuardedStores::Select ||
+      llvm::any_of(llvm::make_pointer_range(*loop.getBody()), isBranch))
+    if (auto failure = runWithBackstop(band.request.maxOperations, convert))
+      emitWarning(band.loops.front()->getLoc())
+          << "some guards of this nest may stay branches: " << *failure;
+  hasChanged |= convertToScfIfs(rewriter, loop);
+  if (hasChanged)
+    band.invalidate();
+  return hasChanged;
 }

@@ -2,9 +2,8 @@
 #ifndef POLYPERFECT_LIB_FORMS_SELECT_H
 #define POLYPERFECT_LIB_FORMS_SELECT_H
 
-#include "NestRequest.h"
+#include "Forms/BandModel.h"
 
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/IR/PatternMatch.h"
 
 namespace polyperfect {
@@ -23,10 +22,10 @@ enum class GuardedStores : uint8_t {
 /// Flattens the branches in the last loop of `band`. What is safe to run in
 /// every iteration does, and `arith.select` picks among the values; the rest
 /// stays under `scf.if`. Stores move behind the loads that follow them, which
-/// take the stored value by a select. Returns whether anything changed.
-bool convertToSelects(mlir::RewriterBase &rewriter,
-                      llvm::ArrayRef<mlir::affine::AffineForOp> band,
-                      const NestRequest &request, GuardedStores stores);
+/// take the stored value by a select. Stores of one cell become one, under the
+/// union of their guards. Returns whether anything changed.
+bool convertToSelects(mlir::RewriterBase &rewriter, ModelledBand &band,
+                      GuardedStores stores);
 
 } // namespace polyperfect
 

@@ -30,14 +30,13 @@ void polyperfect::finishWithinBudget(Operation *root,
     throw Obstacle{location, std::move(*reason)};
 }
 
-void polyperfect::convertGuards(RewriterBase &rewriter,
-                                ArrayRef<AffineForOp> band,
-                                const NestRequest &request) {
-  if (request.guardOp == GuardOp::Scf)
-    convertToScfIfs(rewriter, band.back());
-  else if (request.guardOp == GuardOp::Select &&
-           convertToSelects(rewriter, band, request, GuardedStores::Branch))
-    withdrawClaims(band.front(), Claim::Independence);
+void polyperfect::convertGuards(RewriterBase &rewriter, ModelledBand &band) {
+  GuardOp guardOp = band.request.guardOp;
+  if (guardOp == GuardOp::Scf && convertToScfIfs(rewriter, band.loops.back()))
+    band.invalidate();
+  if (guardOp == GuardOp::Select &&
+      convertToSelects(rewriter, band, GuardedStores::Branch))
+    withdrawClaims(band.loops.front(), Claim::Independence);
 }
 
 void polyperfect::withdrawClaims(Operation *root, Claim claim) {

@@ -4,6 +4,7 @@
 
 #include "Driver/Target.h"
 
+#include "Forms/BandModel.h"
 #include "Model/Claims.h"
 #include "mlir/IR/PatternMatch.h"
 
@@ -19,10 +20,8 @@ NestRequest resolveNest(mlir::Operation *root, const Resolver &resolver);
 void finishWithinBudget(mlir::Operation *root, const NestRequest &request,
                         llvm::function_ref<void()> rewrite);
 
-/// Converts the guards of `band` as `request.guardOp` says, adding no store.
-void convertGuards(mlir::RewriterBase &rewriter,
-                   llvm::ArrayRef<mlir::affine::AffineForOp> band,
-                   const NestRequest &request);
+/// Converts the guards of `band` as its request says, adding no store.
+void convertGuards(mlir::RewriterBase &rewriter, ModelledBand &band);
 
 /// Takes each attribute that makes `claim` off the loops of the nest at `root`,
 /// with a remark.

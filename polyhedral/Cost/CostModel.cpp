@@ -119,7 +119,7 @@ Cost CostModel::price(const Pipeline &pipeline, bool usesSelects, bool pads,
 
   double rows = std::max(countEntries(pipeline.loops.size() - 1), 1.0);
   Padding padding = choosePadding(recurrences, cost.trips / rows);
-  cost.trips = (cost.trips + rows * padding.perRow) * padding.factor;
+  cost.trips = padding.countIterations(cost.trips, rows);
   timing.operations +=
       kPaddingOperations + (timing.recurrence > 0 ? kBypassOperations : 0);
   return finish(1);

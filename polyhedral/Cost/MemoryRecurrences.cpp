@@ -10,6 +10,15 @@ using namespace polyperfect::poly;
 /// No pipeline is this deep, so longer distances need not be told apart.
 static constexpr int64_t kFarAway = 1 << 12;
 
+bool poly::isShifted(const std::vector<Expr> &stored, std::vector<Expr> loaded,
+                     const Loops &loops, unsigned distance) {
+  std::vector<Expr> later = loopCounters(loops.size());
+  later.back() = later.back() + Expr(loops.back().step) * distance;
+  for (Expr &subscript : loaded)
+    subscript = subscript.substitute(later);
+  return distance <= kMaxForwardedDistance && stored == loaded;
+}
+
 namespace {
 
 class RecurrenceFinder {
@@ -64,14 +73,8 @@ private:
     if (std::none_of(loaded->begin(), loaded->end(), moves))
       return stored == loaded || pipeline.body[to.part].guard.isAlways();
     // A register holds a cell that moves only if every iteration stores it.
-    if (distance > kMaxForwardedDistance ||
-        pipeline.body[from.part].guard.depth() == depth)
-      return false;
-    std::vector<Expr> later = loopCounters(depth);
-    later.back() = later.back() + pipeline.loops.back().step * distance;
-    for (Expr &subscript : *loaded)
-      subscript = subscript.substitute(later);
-    return stored == loaded;
+    return stored && pipeline.body[from.part].guard.depth() != depth &&
+           isShifted(*stored, *loaded, pipeline.loops, distance);
   }
 
   void test(unsigned source, unsigned sink, bool isWithinRow) {

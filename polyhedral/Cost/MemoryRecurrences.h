@@ -15,6 +15,12 @@ namespace polyperfect::poly {
 /// The most iterations over which registers hand a stored value on to a load.
 inline constexpr unsigned kMaxForwardedDistance = 4;
 
+/// Whether a load with the subscripts `loaded` names the cell that a store with
+/// `stored` named `distance` iterations of the last of `loops` before, and a
+/// chain of registers can be that long.
+bool isShifted(const std::vector<Expr> &stored, std::vector<Expr> loaded,
+               const Loops &loops, unsigned distance);
+
 struct MemoryRecurrence {
   /// Positions in the list of accesses.
   unsigned source, sink;
@@ -68,8 +74,9 @@ struct Padding {
                factor >=
            recurrence.cycles;
   }
-  double countIterations(double rowLength) const {
-    return (rowLength + perRow) * factor;
+  /// What becomes of `iterations` in so many `rows`.
+  double countIterations(double iterations, double rows = 1) const {
+    return (iterations + rows * perRow) * factor;
   }
 };
 

@@ -56,15 +56,15 @@ struct Conflict {
 
 } // namespace
 
-static SmallVector<Conflict> findConflicts(ArrayRef<AffineForOp> band,
-                                           const NestRequest &request) {
+static SmallVector<Conflict> findConflicts(ModelledBand &band) {
   SmallVector<Conflict> conflicts;
-  BandModel model(band, request);
+  BandModel &model = band.getModel();
   ArrayRef<BandAccess> accesses = model.getAccesses();
   for (const BandAccess &store : accesses) {
     if (!store.writes || !store.isElement)
       continue;
-    DenseSet<Operation *> producers = findProducers(store.op, band.back());
+    DenseSet<Operation *> producers =
+        findProducers(store.op, band.loops.back());
     for (const BandAccess *first = accesses.begin(); first != &store; ++first) {
       if (!first->isElement || producers.contains(first->op) ||
           !model.mayMeet(*first, store))
@@ -101,11 +101,9 @@ static llvm::SetVector<Value> findChoices(Value value) {
   return choices;
 }
 
-SmallVector<UnorderedPair>
-polyperfect::findUnorderedPairs(ArrayRef<AffineForOp> band,
-                                const NestRequest &request) {
+SmallVector<UnorderedPair> polyperfect::findUnorderedPairs(ModelledBand &band) {
   SmallVector<UnorderedPair> pairs;
-  for (const Conflict &conflict : findConflicts(band, request)) {
+  for (const Conflict &conflict : findConflicts(band)) {
     if (conflict.isHarmless())
       continue;
     pairs.push_back(conflict.getPlaces());
@@ -237,50 +235,54 @@ static SmallVector<AccessPair> orderStores(RewriterBase &rewriter,
   return left;
 }
 
-SmallVector<UnorderedPair>
-polyperfect::orderAccesses(RewriterBase &rewriter,
-                           SmallVectorImpl<AffineForOp> &band,
-                           const NestRequest &request) {
-  SmallVector<Conflict> conflicts = findConflicts(band, request);
+SmallVector<UnorderedPair> polyperfect::orderAccesses(RewriterBase &rewriter,
+                                                      ModelledBand &band) {
+  AffineForOp loop = band.loops.back();
+  SmallVector<Conflict> conflicts = findConflicts(band);
+  auto findAgain = [&] {
+    band.invalidate();
+    conflicts = findConflicts(band);
+  };
   // If-conversion puts all values in front of the stores, where each can have
   // any of them. It also leaves no branch inside another.
   auto needsValues = [&](const Conflict &conflict) {
     return conflict.overlap != Overlap::Unknown &&
            (conflict.isOfStores() ||
-            !findVisibleResult(conflict.first, conflict.store, band.back()));
+            !findVisibleResult(conflict.first, conflict.store, loop));
   };
-  if (request.guardOp == GuardOp::Select &&
+  if (band.request.guardOp == GuardOp::Select &&
       (llvm::any_of(conflicts, needsValues) ||
-       !findNestedMerges(band.back()).empty())) {
-    convertToSelects(rewriter, band, request, GuardedStores::BranchAtEnd);
-    hoistGuardedLoads(rewriter, band.back());
-    shareOperations(rewriter, band.back(), request.distinctArgs);
-    foldBody(rewriter, band.back());
-    conflicts = findConflicts(band, request);
+       !findNestedMerges(loop).empty())) {
+    convertToSelects(rewriter, band, GuardedStores::BranchAtEnd);
+    hoistGuardedLoads(rewriter, loop);
+    shareOperations(rewriter, loop, band.request.distinctArgs);
+    foldBody(rewriter, loop);
+    findAgain();
   }
 
   // A tie is built at its store, too late for an earlier store to use it.
-  SmallVector<AccessPair> left = orderStores(rewriter, conflicts, band.back());
+  SmallVector<AccessPair> left;
   if (!conflicts.empty()) {
-    foldBody(rewriter, band.back());
-    conflicts = findConflicts(band, request);
+    left = orderStores(rewriter, conflicts, loop);
+    foldBody(rewriter, loop);
+    findAgain();
   }
   SmallVector<UnorderedPair> unordered;
   for (auto [first, second] : left)
     unordered.push_back({first->getLoc(), second->getLoc()});
   for (const Conflict &conflict : conflicts)
     if (!conflict.isOfStores() &&
-        !findVisibleResult(conflict.first, conflict.store, band.back()))
+        !findVisibleResult(conflict.first, conflict.store, loop))
       left.emplace_back(conflict.first, conflict.store);
-  BandModel model(band, request);
-  llvm::append_range(left, model.findReloads());
-  if (!left.empty() && succeeded(splitIntoPhases(rewriter, band, left))) {
+  llvm::append_range(left, band.getModel().findReloads());
+  if (!left.empty() && succeeded(splitIntoPhases(rewriter, band.loops, left))) {
     unordered.clear();
-    conflicts = findConflicts(band, request);
+    findAgain();
   }
   for (const Conflict &conflict : conflicts)
     if (!conflict.isOfStores() &&
-        !waitForLoad(rewriter, conflict.first, conflict.store, band.back()))
+        !waitForLoad(rewriter, conflict.first, conflict.store,
+                     band.loops.back()))
       unordered.push_back(conflict.getPlaces());
   return unordered;
 }

@@ -17,9 +17,7 @@ struct UnorderedPair {
 
 /// The pairs in the body of `band` whose order matters, though no value leads
 /// from the first to the store.
-llvm::SmallVector<UnorderedPair>
-findUnorderedPairs(llvm::ArrayRef<mlir::affine::AffineForOp> band,
-                   const NestRequest &request);
+llvm::SmallVector<UnorderedPair> findUnorderedPairs(ModelledBand &band);
 
 /// Makes `store` wait for `load`, by a select. That orders them in all later
 /// iterations too. Returns false if no value of the load can reach the store.
@@ -30,10 +28,8 @@ bool waitForLoad(mlir::RewriterBase &rewriter, mlir::Operation *load,
 /// the store before it write the same value where they meet. Where neither can
 /// be done, and at each reload, splits the iteration into phases; a new loop
 /// may then join the band. Returns the unordered pairs that are left.
-llvm::SmallVector<UnorderedPair>
-orderAccesses(mlir::RewriterBase &rewriter,
-              llvm::SmallVectorImpl<mlir::affine::AffineForOp> &band,
-              const NestRequest &request);
+llvm::SmallVector<UnorderedPair> orderAccesses(mlir::RewriterBase &rewriter,
+                                               ModelledBand &band);
 
 } // namespace polyperfect
 

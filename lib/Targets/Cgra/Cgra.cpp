@@ -4,7 +4,7 @@
 #include "Model/LoopTree.h"
 #include "Targets/Cgra/Contract.h"
 #include "Targets/Cgra/HazardRemoval.h"
-#include "Targets/Cgra/JoinedGuards.h"
+#include "Targets/Cgra/JoinedValues.h"
 #include "Targets/Cgra/MemRefs.h"
 #include "Targets/Cgra/MemoryHazards.h"
 #include "Targets/Cgra/Predication.h"
@@ -94,54 +94,66 @@ static void predicateBand(RewriterBase &rewriter, ArrayRef<AffineForOp> band,
   separateInits(rewriter, band);
 }
 
-/// Rewrites the nest at `root` to meet the contract, and checks it.
-static void finishNest(RewriterBase &rewriter, AffineForOp root,
-                       const NestRequest &request) {
-  SmallVector<AffineForOp> band;
-  getPerfectlyNestedLoops(band, root);
+/// Leaves each value of the body of `band` to be computed once.
+static void simplifyBody(RewriterBase &rewriter, ModelledBand &band) {
+  AffineForOp loop = band.loops.back();
+  hoistGuardedLoads(rewriter, loop);
+  shareOperations(rewriter, loop, band.request.distinctArgs);
+  if (simplifyJoinedValues(rewriter, band.loops, band.request))
+    shareOperations(rewriter, loop, band.request.distinctArgs);
+  foldBody(rewriter, loop);
+}
+
+/// Rewrites the nest of `band` to meet the contract, and checks it.
+static void finishNest(RewriterBase &rewriter, ModelledBand &band) {
+  const NestRequest &request = band.request;
+  AffineForOp root = band.loops.front();
   for (Claim claim : {Claim::Independence, Claim::TripCount})
     withdrawClaims(root, claim);
   hoistMemRefs(rewriter, root);
   raiseScalarScratch(rewriter, root);
-  bool isPipeline = isOnePipeline(band);
-  SlowdownCheck slowdown(band, request);
+
+  // The guards.
+  bool isPipeline = isOnePipeline(band.loops);
+  SlowdownCheck slowdown(band);
   if (isPipeline && request.guardOp == GuardOp::Select)
-    unifySubscripts(rewriter, band, request);
-  convertGuards(rewriter, band, request);
-  if (isPipeline)
-    simplifyJoinedGuards(rewriter, band, request);
+    unifySubscripts(rewriter, band);
+  convertGuards(rewriter, band);
+
+  // The operations.
   hoistArithmetic(rewriter, root);
   substituteOperations(rewriter, root);
+  band.invalidate();
   if (!isPipeline) {
-    checkCgraContract(root, request, {});
+    // What was hoisted may have stood between two loops.
+    band.loops.clear();
+    getPerfectlyNestedLoops(band.loops, root);
+    checkCgraContract(band, {});
     return;
+  }
+  simplifyBody(rewriter, band);
+
+  // The order of the accesses.
+  bool orders = !hasTooManyAccesses(band.loops.back());
+  bool removes = orders && request.removesHazards();
+  SmallVector<UnorderedPair> unordered;
+  if (orders) {
+    unordered =
+        removes ? orderAccesses(rewriter, band) : findUnorderedPairs(band);
+    sinkGuardedLoads(rewriter, band);
   }
 
-  hoistGuardedLoads(rewriter, band.back());
-  shareOperations(rewriter, band.back(), request.distinctArgs);
-  if (simplifyJoinedValues(rewriter, band, request))
-    shareOperations(rewriter, band.back(), request.distinctArgs);
-  foldBody(rewriter, band.back());
-  auto finish = [&](ArrayRef<AffineForOp> form) {
-    predicateBand(rewriter, form, request);
-  };
-  if (hasTooManyAccesses(band.back())) {
-    finish(band);
-    checkCgraContract(root, request, {});
-    return;
-  }
-  bool removes = request.removesHazards();
-  SmallVector<UnorderedPair> unordered =
-      removes ? orderAccesses(rewriter, band, request)
-              : findUnorderedPairs(band, request);
-  sinkGuardedLoads(rewriter, band, request);
+  // The predicates.
   if (removes) {
-    root = removeMemoryHazards(rewriter, root, request, finish);
-    slowdown.verify(root);
+    removeMemoryHazards(rewriter, band, [&](ArrayRef<AffineForOp> form) {
+      predicateBand(rewriter, form, request);
+    });
+    slowdown.verify(band);
   } else {
-    finish(band);
+    predicateBand(rewriter, band.loops, request);
+    band.invalidate();
   }
-  checkCgraContract(root, request, unordered);
+  checkCgraContract(band, unordered);
 }
 
 static void removeWrappers(RewriterBase &rewriter,
@@ -193,13 +205,14 @@ public:
               const Resolver &resolver) const override {
     IRRewriter rewriter(function.getContext());
     removeWrappers(rewriter, function);
-    forEachCgraNest(function, resolver, [&](AffineForOp root, auto &request) {
+    forEachCgraNest(function, resolver, [&](ModelledBand &band) {
+      AffineForOp root = band.loops.front();
       // It would give the back end a kernel without a counter.
       if (isOpTriviallyDead(root) && !mayNotReturn(root) &&
           llvm::none_of(collectEffects(root), std::mem_fn(&Effect::writes)))
-        removeNest(rewriter, root, request);
+        removeNest(rewriter, root, band.request);
       else
-        finishNest(rewriter, root, request);
+        finishNest(rewriter, band);
     });
   }
 

@@ -9,7 +9,6 @@
 #include "Targets/Cgra/Substitutes.h"
 #include "polyhedral/Cost/Machine.h"
 
-#include "mlir/Dialect/Affine/LoopUtils.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
@@ -34,10 +33,9 @@ namespace {
 
 class ContractCheck {
 public:
-  ContractCheck(AffineForOp root, const NestRequest &request)
-      : root(root), request(request) {
-    getPerfectlyNestedLoops(band, root);
-  }
+  explicit ContractCheck(ModelledBand &modelled)
+      : band(modelled.loops), root(band.front()), request(modelled.request),
+        model(modelled.getModel()) {}
 
   bool run(ArrayRef<UnorderedPair> unordered) {
     if (!isa<FunctionOpInterface>(root->getParentOp()))
@@ -50,7 +48,6 @@ public:
       else
         checkOperation(op);
     });
-    BandModel model(band, request);
     SmallPtrSet<Operation *, 4> reloaded;
     for (auto [store, load] : model.findReloads()) {
       if (!reloaded.insert(load).second)
@@ -61,7 +58,7 @@ public:
       warning.attachNote(store->getLoc()) << "stored here";
     }
     if (isOnePipeline(band)) {
-      checkPointers(model);
+      checkPointers();
       checkMemoryOrder(unordered);
       checkPredicates();
     }
@@ -82,7 +79,7 @@ private:
 
   /// The back end lowers accesses through LLVM's pointers, but no remedy knows
   /// their cells.
-  void checkPointers(const BandModel &model) {
+  void checkPointers() {
     SmallPtrSet<Operation *, 4> named;
     for (const BandAccess &access : model.getAccesses()) {
       auto conflicts = [&](const BandAccess &other) {
@@ -114,7 +111,7 @@ private:
       analysis.doubt = "the body has more than " +
                        std::to_string(kMaxComparedAccesses) + " accesses";
     else
-      analysis = findHazards(band, lowerBody(band.back()), request);
+      analysis = findHazards(model, lowerBody(band.back()), request);
     if (analysis.doubt) {
       report(root.getLoc(), 8, isBinding)
           << "the dependences through memory cannot be measured: "
@@ -227,17 +224,17 @@ private:
       breach(source, 4) << "this scratch has rank 0";
   }
 
+  ArrayRef<AffineForOp> band;
   AffineForOp root;
   const NestRequest &request;
-  SmallVector<AffineForOp> band;
+  BandModel &model;
   DenseSet<Operation *> scalars;
   bool holds = true;
 };
 
 } // namespace
 
-bool polyperfect::checkCgraContract(AffineForOp root,
-                                    const NestRequest &request,
+bool polyperfect::checkCgraContract(ModelledBand &band,
                                     ArrayRef<UnorderedPair> unordered) {
-  return ContractCheck(root, request).run(unordered);
+  return ContractCheck(band).run(unordered);
 }

@@ -11,11 +11,10 @@ namespace polyperfect {
 /// alone.
 bool isOnePipeline(llvm::ArrayRef<mlir::affine::AffineForOp> band);
 
-/// Warns of each place where the nest at `root` breaks the contract, and of
-/// each of `unordered`. With `request.strict` most of these are errors; returns
-/// whether there is none of that kind.
-bool checkCgraContract(mlir::affine::AffineForOp root,
-                       const NestRequest &request,
+/// Warns of each place where the nest of `band` breaks the contract, and of
+/// each of `unordered`. With `strict` most of these are errors; returns whether
+/// there is none of that kind.
+bool checkCgraContract(ModelledBand &band,
                        llvm::ArrayRef<UnorderedPair> unordered);
 
 } // namespace polyperfect

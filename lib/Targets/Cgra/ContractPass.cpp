@@ -17,9 +17,9 @@ using namespace mlir;
 using namespace mlir::affine;
 using namespace polyperfect;
 
-void polyperfect::forEachCgraNest(
-    FunctionOpInterface function, const Resolver &resolver,
-    function_ref<void(AffineForOp, const NestRequest &)> visit) {
+void polyperfect::forEachCgraNest(FunctionOpInterface function,
+                                  const Resolver &resolver,
+                                  function_ref<void(ModelledBand &)> visit) {
   // A loop around an `affine.for` is reported with that nest.
   for (Operation *loop : findChildLoops(function))
     if (findRoots(loop).empty() && !holdsSkippedLoop(loop))
@@ -31,7 +31,11 @@ void polyperfect::forEachCgraNest(
     if (holdsSkippedLoop(root))
       continue;
     NestRequest request = resolveNest(root, resolver);
-    finishWithinBudget(root, request, [&] { visit(root, request); });
+    finishWithinBudget(root, request, [&] {
+      ModelledBand band({}, request);
+      getPerfectlyNestedLoops(band.loops, root);
+      visit(band);
+    });
   }
 }
 
@@ -64,13 +68,11 @@ struct ContractPass : polyperfect::impl::CheckCgraContractBase<ContractPass> {
     for (Operation *loop : findChildLoops(function))
       if (strict && findRoots(loop).empty() && !holdsSkippedLoop(loop))
         signalPassFailure();
-    forEachCgraNest(function, resolver, [&](AffineForOp root, auto &request) {
-      SmallVector<AffineForOp> band;
-      getPerfectlyNestedLoops(band, root);
+    forEachCgraNest(function, resolver, [&](ModelledBand &band) {
       SmallVector<UnorderedPair> unordered;
-      if (isOnePipeline(band) && !hasTooManyAccesses(band.back()))
-        unordered = findUnorderedPairs(band, request);
-      if (!checkCgraContract(root, request, unordered) && request.strict)
+      if (isOnePipeline(band.loops) && !hasTooManyAccesses(band.loops.back()))
+        unordered = findUnorderedPairs(band);
+      if (!checkCgraContract(band, unordered) && band.request.strict)
         signalPassFailure();
     });
   }

@@ -5,13 +5,12 @@
 
 namespace polyperfect {
 
-/// Calls `visit` on each nest of `affine.for` in `function` that is not
-/// skipped, within its budget. Each outermost loop of another kind breaks the
-/// contract.
-void forEachCgraNest(
-    mlir::FunctionOpInterface function, const Resolver &resolver,
-    llvm::function_ref<void(mlir::affine::AffineForOp, const NestRequest &)>
-        visit);
+/// Calls `visit` on the band of each nest of `affine.for` in `function` that is
+/// not skipped, within its budget. Each outermost loop of another kind breaks
+/// the contract.
+void forEachCgraNest(mlir::FunctionOpInterface function,
+                     const Resolver &resolver,
+                     llvm::function_ref<void(ModelledBand &)> visit);
 
 } // namespace polyperfect
 

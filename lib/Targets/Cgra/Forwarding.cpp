@@ -2,13 +2,14 @@
 
 #include "Build/Branches.h"
 #include "Compatibility.h"
-#include "Forms/BandModel.h"
 #include "Forms/Comparisons.h"
 #include "polyhedral/Analysis/Footprint.h"
 #include "polyhedral/Cost/MemoryRecurrences.h"
 
+#include "mlir/Dialect/Affine/LoopUtils.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/IR/IRMapping.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -98,9 +99,7 @@ private:
       return std::nullopt;
     for (unsigned distance = 1; distance <= poly::kMaxForwardedDistance;
          ++distance)
-      if (llvm::equal(*stored, loaded, [&](const Expr &old, const Expr &now) {
-            return old.substitute(goBack(distance)) == now;
-          }))
+      if (poly::isShifted(*stored, loaded, model.getLoops(), distance))
         return complete(store, load, Kind::Shifts, distance);
     return std::nullopt;
   }
@@ -250,26 +249,32 @@ static Value buildNext(RewriterBase &rewriter, const Forwarding &forwarding,
   return next;
 }
 
-bool polyperfect::forwardStores(RewriterBase &rewriter,
-                                MutableArrayRef<AffineForOp> band,
-                                const SmallPtrSetImpl<Operation *> &loads,
-                                const NestRequest &request) {
+SmallVector<AffineForOp>
+polyperfect::forwardStores(RewriterBase &rewriter, BandModel &band,
+                           const SmallPtrSetImpl<Operation *> &loads) {
+  if (!band.getModel())
+    return {};
   // The loads that take their values from one chain of registers.
   llvm::MapVector<Operation *, SmallVector<Forwarding, 1>> chains;
-  if (BandModel model(band, request); model.getModel()) {
-    ForwardingFinder finder(model);
-    for (const BandAccess &load : model.getAccesses())
-      if (loads.contains(load.op))
-        if (std::optional<Forwarding> found = finder.find(load))
-          chains[found->kind == Forwarding::Kind::Shifts ? found->store
-                                                         : found->load]
-              .push_back(std::move(*found));
-  }
+  ForwardingFinder finder(band);
+  for (const BandAccess &load : band.getAccesses())
+    if (loads.contains(load.op))
+      if (std::optional<Forwarding> found = finder.find(load))
+        chains[found->kind == Forwarding::Kind::Shifts ? found->store
+                                                       : found->load]
+            .push_back(std::move(*found));
   if (chains.empty())
-    return false;
+    return {};
+
+  IRMapping mapping;
+  SmallVector<AffineForOp> copy;
+  Operation *root = band.getBand().front();
+  rewriter.setInsertionPoint(root);
+  getPerfectlyNestedLoops(copy,
+                          cast<AffineForOp>(rewriter.clone(*root, mapping)));
 
   SmallVector<Value> poisons;
-  rewriter.setInsertionPoint(band.front());
+  rewriter.setInsertionPoint(copy.front());
   for (auto &chain : llvm::make_second_range(chains)) {
     llvm::sort(chain, [](const Forwarding &a, const Forwarding &b) {
       return a.distance < b.distance;
@@ -279,14 +284,15 @@ bool polyperfect::forwardStores(RewriterBase &rewriter,
       poisons.push_back(create<ub::PoisonOp>(rewriter, load->getLoc(),
                                              load->getResult(0).getType()));
   }
-  Value oldCounter = band.back().getInductionVar();
-  DictionaryAttr attributes = band.back()->getDiscardableAttrDictionary();
+  DictionaryAttr attributes = copy.back()->getDiscardableAttrDictionary();
   auto loop = cast<AffineForOp>(
-      cast<LoopLikeOpInterface>(*band.back())
+      cast<LoopLikeOpInterface>(*copy.back())
           .replaceWithAdditionalIterOperands(rewriter, poisons, false)
           .value_or(nullptr));
   loop->setDiscardableAttrs(attributes);
-  band.back() = loop;
+  copy.back() = loop;
+  mapping.map(AffineForOp(band.getBand().back()).getInductionVar(),
+              loop.getInductionVar());
 
   // Each value is yielded at once, where later replacements will find it.
   Operation *yield = loop.getBody()->getTerminator();
@@ -295,10 +301,11 @@ bool polyperfect::forwardStores(RewriterBase &rewriter,
   for (auto &chain : llvm::make_second_range(chains)) {
     Value otherwise = loop.getInits()[first];
     for (Forwarding &forwarding : chain) {
+      forwarding.store = mapping.lookup(forwarding.store);
+      forwarding.load = mapping.lookup(forwarding.load);
       if (forwarding.hits)
-        std::replace(forwarding.hits->operands.begin(),
-                     forwarding.hits->operands.end(), oldCounter,
-                     Value(loop.getInductionVar()));
+        for (Value &operand : forwarding.hits->operands)
+          operand = mapping.lookupOrDefault(operand);
       Value loaded = guardLoad(rewriter, forwarding,
                                registers[first + forwarding.distance - 1]);
       if (forwarding.kind != Forwarding::Kind::Shifts)
@@ -310,5 +317,5 @@ bool polyperfect::forwardStores(RewriterBase &rewriter,
       next = registers[first];
     }
   }
-  return true;
+  return copy;
 }

@@ -1,9 +1,8 @@
 #ifndef POLYPERFECT_LIB_TARGETS_CGRA_FORWARDING_H
 #define POLYPERFECT_LIB_TARGETS_CGRA_FORWARDING_H
 
-#include "NestRequest.h"
+#include "Forms/BandModel.h"
 
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/IR/PatternMatch.h"
 
 namespace polyperfect {
@@ -14,12 +13,11 @@ namespace polyperfect {
 /// `affine.if`, if some iterations have no such value. The first of a row is
 /// one, so it does not matter whether `iter_args` restart.
 ///
-/// Returns whether there was such a load. The last loop of `band` is then a new
-/// operation.
-bool forwardStores(mlir::RewriterBase &rewriter,
-                   llvm::MutableArrayRef<mlir::affine::AffineForOp> band,
-                   const llvm::SmallPtrSetImpl<mlir::Operation *> &loads,
-                   const NestRequest &request);
+/// That is done to a copy of the band, which stands before it. Returns its
+/// loops, or none if there is no such load.
+llvm::SmallVector<mlir::affine::AffineForOp>
+forwardStores(mlir::RewriterBase &rewriter, BandModel &band,
+              const llvm::SmallPtrSetImpl<mlir::Operation *> &loads);
 
 } // namespace polyperfect
 

@@ -24,17 +24,18 @@ public:
                 function_ref<void(ArrayRef<AffineForOp>)> finish)
       : rewriter(rewriter), request(request), finish(finish) {}
 
-  AffineForOp run(AffineForOp root) {
-    Form best = pad(copy(root));
-    for (auto remedy : {&HazardRemoval::forward, &HazardRemoval::tie}) {
-      if (best.analysis.hazards.empty() || best.analysis.doubt)
-        break;
-      Levels band = copy(best.unpadded.front());
-      if (!(this->*remedy)(band, best.analysis.hazards))
-        continue;
-      if (Form other = pad(band); other.getRank() <= best.getRank())
+  SmallVector<AffineForOp> run(BandModel &model) {
+    AffineForOp root = model.getBand().front();
+    Form best = pad(Levels(model.getBand()), model);
+    auto keepBetter = [&](Form other) {
+      if (other.getRank() <= best.getRank())
         best = std::move(other);
-    }
+    };
+    std::optional<BandModel> forwarded;
+    if (Levels band = forward(best); !band.empty())
+      keepBetter(pad(band, forwarded.emplace(band, request)));
+    if (Levels band = tie(best); !band.empty())
+      keepBetter(pad(band, *best.model));
     warnOfGrowth(best);
 
     // A lone loop may have gained results.
@@ -45,7 +46,7 @@ public:
     for (AffineForOp other : copies)
       if (other != result)
         rewriter.eraseOp(other);
-    return result;
+    return best.finished;
   }
 
 private:
@@ -53,13 +54,20 @@ private:
   using Hazards = ArrayRef<poly::MemoryRecurrence>;
 
   struct Form {
-    Levels unpadded, finished = {};
+    Levels unpadded;
+    /// Of `unpadded`, or of another form with the same accesses.
+    BandModel *model;
+    Levels finished = {};
     /// Of `unpadded`, with all that any padding of it has to cover.
     HazardAnalysis analysis = {};
     poly::Padding padding = {};
     /// Of one row. A form that breaks the contract is unaffordable.
     double cycles = poly::kUnaffordable;
     bool isMappable = false;
+
+    Hazards getKnownHazards() const {
+      return analysis.doubt ? Hazards() : Hazards(analysis.hazards);
+    }
 
     /// Any schedule is better than none. A padding relies on how the mapper
     /// places operations, so it must be worth that.
@@ -76,38 +84,44 @@ private:
     return band;
   }
 
-  /// Hands stored values on to the loads that come too early in a row.
-  bool forward(Levels &band, Hazards hazards) {
-    SmallVector<Operation *> accesses = listAccesses(band.back());
+  /// A copy of `form` that hands stored values on to the loads that come too
+  /// early in a row; empty if it would be the same.
+  Levels forward(const Form &form) {
+    SmallVector<Operation *> accesses = listAccesses(form.unpadded.back());
     SmallPtrSet<Operation *, 4> early;
-    for (const poly::MemoryRecurrence &hazard : hazards)
+    for (const poly::MemoryRecurrence &hazard : form.getKnownHazards())
       if (hazard.isWithinRow)
         early.insert(accesses[hazard.sink]);
-    if (!forwardStores(rewriter, band, early, request))
-      return false;
-    copies.back() = band.front();
-    foldBody(rewriter, band.back());
-    hoistGuardedLoads(rewriter, band.back());
-    return true;
+    Levels band = forwardStores(rewriter, *form.model, early);
+    if (!band.empty()) {
+      copies.push_back(band.front());
+      foldBody(rewriter, band.back());
+      hoistGuardedLoads(rewriter, band.back());
+    }
+    return band;
   }
 
-  /// Makes the stores that come too early wait for the loads of their cells.
-  bool tie(Levels &band, Hazards hazards) {
+  /// The same, where stores that come too early wait for the loads of their
+  /// cells.
+  Levels tie(const Form &form) {
+    if (form.getKnownHazards().empty())
+      return {};
+    Levels band = copy(form.unpadded.front());
     SmallVector<Operation *> accesses = listAccesses(band.back());
     DenseSet<std::pair<unsigned, unsigned>> seen;
     bool isTied = false;
-    for (const poly::MemoryRecurrence &hazard : hazards)
+    for (const poly::MemoryRecurrence &hazard : form.getKnownHazards())
       if (accesses[hazard.source]->getNumResults() > 0 &&
           seen.insert({hazard.source, hazard.sink}).second)
         isTied |= waitForLoad(rewriter, accesses[hazard.source],
                               accesses[hazard.sink], band.back());
-    return isTied;
+    return isTied ? band : Levels();
   }
 
   /// The guard of a padding changes the paths through the body, and so what the
   /// padding must cover. There are only three such guards, so this ends.
-  Form pad(const Levels &band) {
-    Form form{band};
+  Form pad(const Levels &band, BandModel &model) {
+    Form form{band, &model};
     std::vector<poly::MemoryRecurrence> &hazards = form.analysis.hazards;
     while (true) {
       Levels padded = copy(band.front());
@@ -123,7 +137,7 @@ private:
       }
       finish(form.finished = padded);
       LoweredBody body = lowerBody(padded.back());
-      HazardAnalysis found = findHazards(band, body, request);
+      HazardAnalysis found = findHazards(model, body, request);
       llvm::append_range(found.hazards, hazards);
       form.analysis = std::move(found);
       if (llvm::all_of(hazards, [&](const poly::MemoryRecurrence &hazard) {
@@ -162,16 +176,17 @@ private:
 
 } // namespace
 
-AffineForOp polyperfect::removeMemoryHazards(
-    RewriterBase &rewriter, AffineForOp root, const NestRequest &request,
+void polyperfect::removeMemoryHazards(
+    RewriterBase &rewriter, ModelledBand &band,
     function_ref<void(ArrayRef<AffineForOp>)> finish) {
-  Operation *before = root->getPrevNode();
-  root = HazardRemoval(rewriter, request, finish).run(root);
+  Operation *before = band.loops.front()->getPrevNode();
+  band.loops =
+      HazardRemoval(rewriter, band.request, finish).run(band.getModel());
+  band.invalidate();
   // What was computed for the copies that are gone.
-  for (Operation *op = root->getPrevNode(); op != before;) {
+  for (Operation *op = band.loops.front()->getPrevNode(); op != before;) {
     Operation *current = std::exchange(op, op->getPrevNode());
     if (isOpTriviallyDead(current))
       rewriter.eraseOp(current);
   }
-  return root;
 }

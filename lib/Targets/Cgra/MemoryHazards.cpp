@@ -11,16 +11,15 @@ bool polyperfect::hasTooManyAccesses(affine::AffineForOp loop) {
   return collectEffects(loop).size() > kMaxComparedAccesses;
 }
 
-HazardAnalysis polyperfect::findHazards(ArrayRef<affine::AffineForOp> band,
+HazardAnalysis polyperfect::findHazards(const BandModel &band,
                                         const LoweredBody &body,
                                         const NestRequest &request) {
   HazardAnalysis analysis;
-  auto read = buildModel(LoopTree(band), request);
-  if (auto *obstacle = std::get_if<Obstacle>(&read)) {
-    analysis.doubt = obstacle->reason;
+  if (!band.getModel()) {
+    analysis.doubt = band.getObstacle();
     return analysis;
   }
-  NestModel &model = std::get<NestModel>(read);
+  const NestModel &model = *band.getModel();
   poly::Pipeline pipeline = poly::findPipelines(model.scop).front();
 
   // Anything but a load or a store breaks another point of the contract.
@@ -30,7 +29,7 @@ HazardAnalysis polyperfect::findHazards(ArrayRef<affine::AffineForOp> band,
       modelled[op] = {unsigned(part),
                       model.scop.bodies[own.statement.id].accesses[position]};
   std::vector<poly::BodyAccess> accesses;
-  for (Operation *op : listAccesses(band.back()))
+  for (Operation *op : listAccesses(band.getBand().back()))
     accesses.push_back(modelled.lookup(op));
 
   poly::Parameters parameters(model.scop.numParameters);

@@ -3,7 +3,7 @@
 #ifndef POLYPERFECT_LIB_TARGETS_CGRA_MEMORYHAZARDS_H
 #define POLYPERFECT_LIB_TARGETS_CGRA_MEMORYHAZARDS_H
 
-#include "NestRequest.h"
+#include "Forms/BandModel.h"
 #include "Targets/Cgra/LoweredBody.h"
 #include "polyhedral/Cost/MemoryRecurrences.h"
 
@@ -27,8 +27,8 @@ struct HazardAnalysis {
 
 /// The hazards of the iterations of `band`, if its body runs as `body` does.
 /// That may be another form of it, with the same accesses.
-HazardAnalysis findHazards(llvm::ArrayRef<mlir::affine::AffineForOp> band,
-                           const LoweredBody &body, const NestRequest &request);
+HazardAnalysis findHazards(const BandModel &band, const LoweredBody &body,
+                           const NestRequest &request);
 
 } // namespace polyperfect
 

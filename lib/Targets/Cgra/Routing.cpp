@@ -87,10 +87,8 @@ static SmallVector<Operation *> findPrivateProducers(scf::IfOp target,
   return llvm::to_vector(producers);
 }
 
-void polyperfect::sinkGuardedLoads(RewriterBase &rewriter,
-                                   ArrayRef<AffineForOp> band,
-                                   const NestRequest &request) {
-  AffineForOp loop = band.back();
+void polyperfect::sinkGuardedLoads(RewriterBase &rewriter, ModelledBand &band) {
+  AffineForOp loop = band.loops.back();
   if (llvm::none_of(llvm::make_pointer_range(*loop.getBody()), guardsLoads))
     return;
   auto listTargets = [&] {
@@ -99,16 +97,23 @@ void polyperfect::sinkGuardedLoads(RewriterBase &rewriter,
           return branch.getNumResults() == 0;
         }));
   };
-  for (scf::IfOp branch : listTargets())
+  bool isSplit = false, isShared = false;
+  for (scf::IfOp branch : listTargets()) {
+    isSplit |= !branch.getElseRegion().empty();
     splitSides(rewriter, branch);
+  }
   DominanceInfo dominance(loop);
-  eliminateCommonSubExpressions(rewriter, dominance, loop);
+  eliminateCommonSubExpressions(rewriter, dominance, loop, &isShared);
+  if (isSplit || isShared)
+    band.invalidate();
 
-  BandModel model(band, request);
+  BandModel &model = band.getModel();
+  bool hasMoved = false;
   for (scf::IfOp target : listTargets()) {
     SmallVector<Operation *> producers = findPrivateProducers(target, model);
     if (llvm::none_of(producers, guardsLoads))
       continue;
+    hasMoved = true;
     for (Operation *op : producers) {
       Operation *front = &target.thenBlock()->front();
       auto branch = dyn_cast<scf::IfOp>(op);
@@ -122,4 +127,6 @@ void polyperfect::sinkGuardedLoads(RewriterBase &rewriter,
       rewriter.eraseOp(yield);
     }
   }
+  if (hasMoved)
+    band.invalidate();
 }

@@ -4,9 +4,8 @@
 #ifndef POLYPERFECT_LIB_TARGETS_CGRA_ROUTING_H
 #define POLYPERFECT_LIB_TARGETS_CGRA_ROUTING_H
 
-#include "NestRequest.h"
+#include "Forms/BandModel.h"
 
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/IR/PatternMatch.h"
 
 namespace polyperfect {
@@ -18,9 +17,7 @@ void hoistGuardedLoads(mlir::RewriterBase &rewriter,
 
 /// Where guarded loads serve only a later branch on the same condition, moves
 /// them and their arithmetic into it. One branch is then left of two.
-void sinkGuardedLoads(mlir::RewriterBase &rewriter,
-                      llvm::ArrayRef<mlir::affine::AffineForOp> band,
-                      const NestRequest &request);
+void sinkGuardedLoads(mlir::RewriterBase &rewriter, ModelledBand &band);
 
 } // namespace polyperfect
 

@@ -58,13 +58,10 @@ static bool agreeAt(const BandAccess &where, const Subscripted &a,
   });
 }
 
-void polyperfect::unifySubscripts(RewriterBase &rewriter,
-                                  ArrayRef<AffineForOp> band,
-                                  const NestRequest &request) {
-  if (llvm::none_of(*AffineForOp(band.back()).getBody(),
-                    llvm::IsaPred<AffineIfOp>))
+void polyperfect::unifySubscripts(RewriterBase &rewriter, ModelledBand &band) {
+  if (llvm::none_of(*band.loops.back().getBody(), llvm::IsaPred<AffineIfOp>))
     return;
-  BandModel model(band, request);
+  BandModel &model = band.getModel();
   SmallVector<Subscripted, 0> all;
   for (const BandAccess &access : model.getAccesses())
     if (auto subscripts = access.getSubscripts();
@@ -72,7 +69,8 @@ void polyperfect::unifySubscripts(RewriterBase &rewriter,
         all.size() < kMaxAccessesUnified)
       all.push_back({&access, std::move(*subscripts)});
 
-  DominanceInfo dominance(band.front());
+  DominanceInfo dominance(band.loops.front());
+  bool hasChanged = false;
   for (Subscripted &own : all) {
     Operation *op = own.access->op;
     for (const Subscripted &other : all) {
@@ -91,9 +89,12 @@ void polyperfect::unifySubscripts(RewriterBase &rewriter,
         continue;
       setSubscripts(rewriter, op, target->map, target->operands);
       own.subscripts = other.subscripts;
+      hasChanged = true;
       break;
     }
   }
+  if (hasChanged)
+    band.invalidate();
 }
 
 /// Replaces each subscript that takes arithmetic, and that several accesses in

@@ -3,9 +3,8 @@
 #ifndef POLYPERFECT_LIB_TARGETS_CGRA_SHARING_H
 #define POLYPERFECT_LIB_TARGETS_CGRA_SHARING_H
 
-#include "NestRequest.h"
+#include "Forms/BandModel.h"
 
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/IR/PatternMatch.h"
 
 namespace polyperfect {
@@ -13,9 +12,7 @@ namespace polyperfect {
 /// Gives each guarded load and store in `band` the subscripts of another one
 /// that names the same cell wherever the guard holds: under `k == j`, `A[j, j]`
 /// becomes `A[k, j]`. If-conversion can then merge the two.
-void unifySubscripts(mlir::RewriterBase &rewriter,
-                     llvm::ArrayRef<mlir::affine::AffineForOp> band,
-                     const NestRequest &request);
+void unifySubscripts(mlir::RewriterBase &rewriter, ModelledBand &band);
 
 /// Computes each load, each subscript and each other value of the body of
 /// `loop` once. Moves its guarded stores to the end, and joins neighbours

@@ -8,8 +8,6 @@
 #include "polyhedral/Cost/Machine.h"
 #include "polyhedral/Cost/Waste.h"
 
-#include "mlir/Dialect/Affine/LoopUtils.h"
-
 using namespace mlir;
 using namespace mlir::affine;
 using namespace polyperfect;
@@ -30,15 +28,14 @@ static double countNominal(const BandModel &band,
   return 0;
 }
 
-SlowdownCheck::SlowdownCheck(ArrayRef<AffineForOp> band,
-                             const NestRequest &request)
-    : request(request) {
+SlowdownCheck::SlowdownCheck(ModelledBand &band) {
   // No guessed size may decline a nest.
   if (!llvm::all_of(
-          band, [](AffineForOp loop) { return loop.hasConstantBounds(); }) ||
-      !mayGainFromPromise(band.front(), request))
+          band.loops,
+          [](AffineForOp loop) { return loop.hasConstantBounds(); }) ||
+      !mayGainFromPromise(band.loops.front(), band.request))
     return;
-  BandModel model(band, request);
+  BandModel &model = band.getModel();
   for (const BandAccess &access : model.getAccesses())
     if (access.instances)
       busy =
@@ -46,18 +43,16 @@ SlowdownCheck::SlowdownCheck(ArrayRef<AffineForOp> band,
                                                  access.modelled->condition));
 }
 
-void SlowdownCheck::verify(AffineForOp root) const {
-  SmallVector<AffineForOp> band;
-  getPerfectlyNestedLoops(band, root);
+void SlowdownCheck::verify(ModelledBand &form) const {
   if (busy == 0 ||
-      countBranches(band.back()) <= poly::Machine::kMaxMappedBranches)
+      countBranches(form.loops.back()) <= poly::Machine::kMaxMappedBranches)
     return;
-  BandModel model(band, request);
+  BandModel &model = form.getModel();
   double trips = model.getModel() ? countNominal(model, {}) : 0;
   double slowdown = trips / busy;
   if (trips > kManyTrips && slowdown > kMaxSlowdown)
     throw Obstacle{
-        root.getLoc(),
+        form.loops.front().getLoc(),
         "to keep its dependences through memory, this nest would run " +
             poly::formatFactor(slowdown) +
             " times as many iterations, in a body that is unlikely to map; "

@@ -3,25 +3,21 @@
 #ifndef POLYPERFECT_LIB_TARGETS_CGRA_SLOWDOWN_H
 #define POLYPERFECT_LIB_TARGETS_CGRA_SLOWDOWN_H
 
-#include "NestRequest.h"
-
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "Forms/BandModel.h"
 
 namespace polyperfect {
 
 class SlowdownCheck {
 public:
   /// `band` has not been rewritten yet, so its guards are still affine.
-  SlowdownCheck(llvm::ArrayRef<mlir::affine::AffineForOp> band,
-                const NestRequest &request);
+  explicit SlowdownCheck(ModelledBand &band);
 
-  /// Throws an `Obstacle` if the last form of that band, at `root`, is unlikely
+  /// Throws an `Obstacle` if `form`, the last one of that band, is unlikely
   /// to map and would be far too slow if it did, while its arguments may
   /// overlap.
-  void verify(mlir::affine::AffineForOp root) const;
+  void verify(ModelledBand &form) const;
 
 private:
-  const NestRequest &request;
   /// The runs of the most frequent access, at the nominal size.
   double busy = 0;
 };

@@ -226,7 +226,8 @@ private:
         shieldUpperBounds(rewriter, unskipped, request);
         if (band.size() > 1)
           finishBand(rewriter, band, request, fence, hasAdvised);
-        convertGuards(rewriter, unskipped, request);
+        ModelledBand finished(unskipped, request);
+        convertGuards(rewriter, finished);
       });
       for (Operation &inner :
            llvm::make_early_inc_range(*unskipped.back().getBody()))
