@@ -109,6 +109,26 @@ Value polyperfect::buildCondition(OpBuilder &builder, AffineIfOp guard) {
                                          builder.getBoolAttr(true));
 }
 
+Value polyperfect::buildNegation(OpBuilder &builder, Location location,
+                                 Value condition) {
+  if (auto compare = condition.getDefiningOp<arith::CmpIOp>())
+    return create<arith::CmpIOp>(builder, location,
+                                 arith::invertPredicate(compare.getPredicate()),
+                                 compare.getLhs(), compare.getRhs());
+  Value no =
+      create<arith::ConstantOp>(builder, location, builder.getBoolAttr(false));
+  return create<arith::CmpIOp>(builder, location, arith::CmpIPredicate::eq,
+                               condition, no);
+}
+
+void polyperfect::inlineSide(RewriterBase &rewriter, Block *side,
+                             Operation *place) {
+  Operation *branch = side->getParentOp(), *yield = side->getTerminator();
+  rewriter.inlineBlockBefore(side, place);
+  rewriter.replaceOp(branch, yield->getOperands());
+  rewriter.eraseOp(yield);
+}
+
 bool polyperfect::convertToScfIfs(RewriterBase &rewriter, AffineForOp loop) {
   SmallVector<AffineIfOp> guards;
   loop.getBody()->walk<WalkOrder::PreOrder>([&](Operation *op) {

@@ -25,6 +25,14 @@ mlir::Value buildIndex(mlir::OpBuilder &builder, mlir::Location location,
 mlir::Value buildCondition(mlir::OpBuilder &builder,
                            mlir::affine::AffineIfOp guard);
 
+/// Builds the negation of the `i1` `condition`, with no exclusive or.
+mlir::Value buildNegation(mlir::OpBuilder &builder, mlir::Location location,
+                          mlir::Value condition);
+
+/// Replaces a branch by its `side`, whose operations move in front of `place`.
+void inlineSide(mlir::RewriterBase &rewriter, mlir::Block *side,
+                mlir::Operation *place);
+
 /// Turns each `affine.if` in `loop`, but in no `affine.for` inside it, into an
 /// `scf.if`. Returns whether there was one.
 bool convertToScfIfs(mlir::RewriterBase &rewriter,

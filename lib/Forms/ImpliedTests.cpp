@@ -2,6 +2,7 @@
 
 #include "Analysis/EnclosingContext.h"
 #include "Backstop.h"
+#include "Build/Branches.h"
 #include "polyhedral/Guards/Strategies.h"
 #include "polyhedral/Isl/Prover.h"
 
@@ -42,13 +43,8 @@ static SmallVector<unsigned> findNeeded(AffineIfOp branch,
 static void keepConstraints(RewriterBase &rewriter, AffineIfOp branch,
                             ArrayRef<unsigned> needed) {
   IntegerSet set = branch.getIntegerSet();
-  if (needed.empty()) {
-    Operation *yield = branch.getThenBlock()->getTerminator();
-    rewriter.inlineBlockBefore(branch.getThenBlock(), branch);
-    rewriter.replaceOp(branch, yield->getOperands());
-    rewriter.eraseOp(yield);
-    return;
-  }
+  if (needed.empty())
+    return inlineSide(rewriter, branch.getThenBlock(), branch);
   SmallVector<AffineExpr> constraints;
   SmallVector<bool> equalities;
   for (unsigned k : needed) {

@@ -158,10 +158,6 @@ private:
                      : append<arith::SelectOp>(location, condition, yes, no);
   }
 
-  Value getFalse(Location location) {
-    return append<arith::ConstantOp>(location, rewriter.getBoolAttr(false));
-  }
-
   /// Off `path`, a condition that depends on data may be poison, which only a
   /// select stops.
   Value restrictTo(const Path *path, Value condition, bool mayBePoison) {
@@ -169,18 +165,10 @@ private:
     if (!path)
       return condition;
     if (mayBePoison)
-      return select(location, path->isTaken, condition, getFalse(location));
+      return select(
+          location, path->isTaken, condition,
+          append<arith::ConstantOp>(location, rewriter.getBoolAttr(false)));
     return append<arith::AndIOp>(location, path->isTaken, condition);
-  }
-
-  Value negate(Value condition) {
-    Location location = condition.getLoc();
-    if (auto compare = condition.getDefiningOp<arith::CmpIOp>())
-      return append<arith::CmpIOp>(
-          location, arith::invertPredicate(compare.getPredicate()),
-          compare.getLhs(), compare.getRhs());
-    return append<arith::CmpIOp>(location, arith::CmpIPredicate::eq, condition,
-                                 getFalse(location));
   }
 
   void place(Operation *op, const Path *path, bool needsGuard) {
@@ -241,8 +229,10 @@ private:
     bool mayBePoison = path && mayTestPoison(branch, loop);
     Path &taken = paths.emplace_back(
         Path{path, restrictTo(path, condition, mayBePoison)});
+    rewriter.setInsertionPoint(end);
+    Value negation = buildNegation(rewriter, condition.getLoc(), condition);
     Path &skipped = paths.emplace_back(
-        Path{path, restrictTo(path, negate(condition), mayBePoison), &taken});
+        Path{path, restrictTo(path, negation, mayBePoison), &taken});
     taken.otherSide = &skipped;
     Region &yes = branch->getRegion(0), &no = branch->getRegion(1);
     layOut(yes.front(), &taken);
@@ -403,11 +393,8 @@ private:
           return test || (convex && convex->isAlways());
         }))
       return;
-    if (!test) {
-      rewriter.eraseOp(branch.thenYield());
-      rewriter.inlineBlockBefore(branch.thenBlock(), branch);
-      return rewriter.eraseOp(branch);
-    }
+    if (!test)
+      return inlineSide(rewriter, branch.thenBlock(), branch);
     // At the top, where the comparisons can serve the rest of the body too.
     rewriter.setInsertionPointToStart(loop.getBody());
     auto guard = create<AffineIfOp>(rewriter, branch.getLoc(), test->set,

@@ -32,13 +32,14 @@ static bool foldsAway(Operation *op) {
   return succeeded(copy.get()->fold(results)) && !results.empty();
 }
 
-/// Builds a test on the counter of `loop` that always holds.
-static Value buildAlways(OpBuilder &builder, Location location,
-                         AffineForOp loop) {
+/// Compares the counter of `loop` with its start. By default that always holds.
+static Value
+compareWithStart(OpBuilder &builder, Location location, AffineForOp loop,
+                 arith::CmpIPredicate predicate = arith::CmpIPredicate::sge) {
   AffineMap lower = loop.getLowerBoundMap();
   Value start = buildIndex(builder, location, lower.getResult(0),
                            lower.getNumDims(), loop.getLowerBoundOperands());
-  return create<arith::CmpIOp>(builder, location, arith::CmpIPredicate::sge,
+  return create<arith::CmpIOp>(builder, location, predicate,
                                loop.getInductionVar(), start);
 }
 
@@ -74,7 +75,7 @@ static Value repeatCondition(OpBuilder &builder, Value condition,
   // A comparison with `false` would fold.
   Location location = condition.getLoc();
   return create<arith::AndIOp>(builder, location, condition,
-                               buildAlways(builder, location, loop));
+                               compareWithStart(builder, location, loop));
 }
 
 void polyperfect::refreshConditions(RewriterBase &rewriter, AffineForOp loop) {
@@ -108,17 +109,7 @@ void polyperfect::splitSides(RewriterBase &rewriter, scf::IfOp branch) {
     return;
   Location location = branch.getLoc();
   rewriter.setInsertionPointAfter(branch);
-  auto compare = branch.getCondition().getDefiningOp<arith::CmpIOp>();
-  Value negated =
-      compare ? create<arith::CmpIOp>(
-                    rewriter, location,
-                    arith::invertPredicate(compare.getPredicate()),
-                    compare.getLhs(), compare.getRhs())
-              : create<arith::CmpIOp>(
-                    rewriter, location, arith::CmpIPredicate::eq,
-                    branch.getCondition(),
-                    create<arith::ConstantOp>(rewriter, location,
-                                              rewriter.getBoolAttr(false)));
+  Value negated = buildNegation(rewriter, location, branch.getCondition());
   auto other =
       create<scf::IfOp>(rewriter, location, TypeRange(), negated, false, false);
   rewriter.inlineRegionBefore(branch.getElseRegion(), other.getThenRegion(),
@@ -279,12 +270,8 @@ static void restartInBody(RewriterBase &rewriter, AffineForOp root,
                           AffineForOp loop, OpOperand &init, Value held) {
   Location location = loop.getLoc();
   rewriter.setInsertionPointToStart(loop.getBody());
-  AffineMap lower = loop.getLowerBoundMap();
-  Value start = buildIndex(rewriter, location, lower.getResult(0),
-                           lower.getNumDims(), loop.getLowerBoundOperands());
   Value isFirst =
-      create<arith::CmpIOp>(rewriter, location, arith::CmpIPredicate::eq,
-                            loop.getInductionVar(), start);
+      compareWithStart(rewriter, location, loop, arith::CmpIPredicate::eq);
   auto value =
       create<arith::SelectOp>(rewriter, location, isFirst, init.get(), held);
   rewriter.replaceAllUsesExcept(held, value, value);
@@ -397,7 +384,7 @@ void polyperfect::tieTo(RewriterBase &rewriter, OpOperand &use, Value other,
   Operation *user = use.getOwner();
   Location location = user->getLoc();
   rewriter.setInsertionPoint(user);
-  Value always = buildAlways(rewriter, location, loop);
+  Value always = compareWithStart(rewriter, location, loop);
   Value tied =
       create<arith::SelectOp>(rewriter, location, always, use.get(), other);
   rewriter.modifyOpInPlace(user, [&] { use.set(tied); });

@@ -116,15 +116,10 @@ void polyperfect::sinkGuardedLoads(RewriterBase &rewriter, ModelledBand &band) {
     hasMoved = true;
     for (Operation *op : producers) {
       Operation *front = &target.thenBlock()->front();
-      auto branch = dyn_cast<scf::IfOp>(op);
-      if (!branch) {
+      if (auto branch = dyn_cast<scf::IfOp>(op))
+        inlineSide(rewriter, branch.thenBlock(), front);
+      else
         rewriter.moveOpBefore(op, front);
-        continue;
-      }
-      scf::YieldOp yield = branch.thenYield();
-      rewriter.inlineBlockBefore(branch.thenBlock(), front);
-      rewriter.replaceOp(branch, yield.getOperands());
-      rewriter.eraseOp(yield);
     }
   }
   if (hasMoved)

@@ -184,12 +184,8 @@ static void sinkBranches(RewriterBase &rewriter, Block &body,
     rewriter.moveOpBefore(branch, stop);
     auto next = dyn_cast<scf::IfOp>(stop);
     if (next && next.getCondition() == branch.getCondition() &&
-        branch.getElseRegion().empty()) {
-      rewriter.eraseOp(branch.thenYield());
-      rewriter.inlineBlockBefore(branch.thenBlock(),
-                                 &next.thenBlock()->front());
-      rewriter.eraseOp(branch);
-    }
+        branch.getElseRegion().empty())
+      inlineSide(rewriter, branch.thenBlock(), &next.thenBlock()->front());
   }
 }
 
@@ -226,10 +222,7 @@ static void foldTests(RewriterBase &rewriter, AffineForOp loop) {
     Region &side = op->getRegion(*test == 0 ? 1 : 0);
     if (side.empty())
       return rewriter.eraseOp(op);
-    Operation *yield = side.front().getTerminator();
-    rewriter.inlineBlockBefore(&side.front(), op);
-    rewriter.replaceOp(op, yield->getOperands());
-    rewriter.eraseOp(yield);
+    inlineSide(rewriter, &side.front(), op);
   });
 }
 
