@@ -14,6 +14,9 @@ using Derived = poly::Parameters::Derived;
 
 static constexpr int64_t kLowBits = 32, kLowMask = (int64_t(1) << kLowBits) - 1;
 
+/// Cases multiply, so past this many two words take less code.
+static constexpr double kMaxCases = 16;
+
 static Expr atomOf(Expr::Term term) {
   term.coefficient = 1;
   return Expr(term);
@@ -42,8 +45,21 @@ Value WideSums::build(Values... operands) {
 
 const Derived *WideSums::findWide(const Expr::Term &term) const {
   return term.isVariable() && derived && !ranges.fits(atomOf(term))
-             ? derived->getDefinition(term.number)
+             ? derived->parameters.getDefinition(term.number)
              : nullptr;
+}
+
+/// The sums that `expr` becomes if each wide minimum or maximum is taken apart.
+double WideSums::countCases(const Expr &expr) const {
+  double product = 1;
+  for (const Expr::Term &term : expr.terms())
+    if (const Derived *definition = findWide(term)) {
+      double sum = 0;
+      for (const Expr &operand : definition->operands)
+        sum += countCases(operand);
+      product *= sum;
+    }
+  return product;
 }
 
 bool WideSums::isNarrow(const Expr &expr) const {
@@ -104,7 +120,8 @@ Value WideSums::clamp(const Expr &expr, const Interval &range) {
   std::vector<Expr::Term> terms = expr.terms();
   for (const Expr::Term &term : terms)
     if (const Derived *definition = findWide(term);
-        definition && ranges.getIndex().contains(range))
+        definition && ranges.getIndex().contains(range) &&
+        countCases(expr) <= kMaxCases)
       return clampExtremum(*definition, term.coefficient, expr - Expr(term),
                            range);
   llvm::erase_if(
@@ -220,7 +237,7 @@ Value WideSums::clampTwoTerms(const Expr::Term &first, const Expr::Term &second,
 }
 
 Value WideSums::define(unsigned position) {
-  const Derived &definition = *derived->getDefinition(position);
+  const Derived &definition = *derived->parameters.getDefinition(position);
   Interval own = ranges.ofTerms(Expr::parameter(position));
   if (ranges.getIndex().contains(own))
     return clampExtremum(definition, 1, 0, own);
@@ -229,7 +246,7 @@ Value WideSums::define(unsigned position) {
       !llvm::all_of(first.terms(), [&](const Expr::Term &term) {
         return isNarrow(atomOf(term));
       }))
-    return join(toWords(definition));
+    return join(getWords(position));
   Value sum = first.constant() == 0 ? nullptr : constant(first.constant());
   for (const Expr::Term &term : first.terms())
     sum = add(sum, compute(atomOf(term)), term.coefficient);
@@ -261,7 +278,7 @@ WideSums::Words WideSums::toWords(const Expr::Term &term) {
   if (isNarrow(atomOf(term)))
     return toWords(atomOf(term));
   if (term.isVariable())
-    return toWords(*findWide(term));
+    return getWords(term.number);
   // Long division. What the high word leaves over is never negative.
   Type word = builder.getI64Type();
   auto [high, low] = toWords(*term.dividend);
@@ -275,11 +292,14 @@ WideSums::Words WideSums::toWords(const Expr::Term &term) {
           build<arith::DivSIOp>(low, divisor)};
 }
 
-WideSums::Words WideSums::toWords(const Derived &definition) {
+WideSums::Words WideSums::getWords(unsigned position) {
+  if (auto known = derived->words.find(position); known != derived->words.end())
+    return known->second;
+  const Derived &definition = *derived->parameters.getDefinition(position);
   Words best = toWords(definition.operands.front());
   for (const Expr &operand : llvm::drop_begin(definition.operands))
     best = choose(definition.isMaximum, best, toWords(operand));
-  return best;
+  return derived->words[position] = best;
 }
 
 WideSums::Words WideSums::choose(bool isMaximum, Words a, Words b) {

@@ -7,6 +7,8 @@
 #include "polyhedral/Affine/Parameters.h"
 #include "polyhedral/Analysis/Ranges.h"
 
+#include <map>
+
 namespace polyperfect {
 
 /// Writes at the insertion point of its builder. All expressions must use no
@@ -14,11 +16,23 @@ namespace polyperfect {
 /// overflow into poison.
 class WideSums {
 public:
+  /// `high * 2^32 + low`, as two `i64`s. `low` is from 0 to 2^32 - 1.
+  struct Words {
+    mlir::Value high, low;
+  };
+
+  /// The derived parameters of a nest, whose sums are all written at one place.
+  struct Definitions {
+    const poly::Parameters &parameters;
+    /// Of those that are written already, by position.
+    std::map<unsigned, Words> words;
+  };
+
   /// `getParameter` is asked only for those that fit in an index. The others
   /// must be defined in `derived`.
   WideSums(mlir::OpBuilder &builder, mlir::Location location,
            const poly::Ranges &ranges, ParameterValues getParameter,
-           const poly::Parameters *derived = nullptr)
+           Definitions *derived = nullptr)
       : builder(builder), location(location), ranges(ranges),
         getParameter(getParameter), derived(derived) {}
 
@@ -29,12 +43,8 @@ public:
   mlir::Value define(unsigned position);
 
 private:
-  /// `high * 2^32 + low`, as two `i64`s. `low` is from 0 to 2^32 - 1.
-  struct Words {
-    mlir::Value high, low;
-  };
-
   const poly::Parameters::Derived *findWide(const poly::Expr::Term &term) const;
+  double countCases(const poly::Expr &expr) const;
   bool isNarrow(const poly::Expr &expr) const;
   mlir::Value compute(const poly::Expr &narrow);
   mlir::Value constant(poly::Interval::End value, mlir::Type type = nullptr);
@@ -54,7 +64,7 @@ private:
 
   Words toWords(const poly::Expr &expr);
   Words toWords(const poly::Expr::Term &term);
-  Words toWords(const poly::Parameters::Derived &definition);
+  Words getWords(unsigned position);
   Words carry(mlir::Value high, mlir::Value low);
   Words choose(bool isMaximum, Words a, Words b);
   mlir::Value join(Words words);
@@ -66,7 +76,7 @@ private:
   mlir::Location location;
   const poly::Ranges &ranges;
   ParameterValues getParameter;
-  const poly::Parameters *derived;
+  Definitions *derived;
 };
 
 } // namespace polyperfect

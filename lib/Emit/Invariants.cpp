@@ -4,7 +4,6 @@
 #include "Build/Scratch.h"
 #include "Compatibility.h"
 
-#include "Build/WideSums.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
@@ -272,9 +271,8 @@ Value Invariants::getParameter(unsigned position) {
       poly::Ranges ranges([&](unsigned k) { return intervals[k]; },
                           model.scop.indexWidth);
       auto getOperand = [&](unsigned k) { return getParameter(k); };
-      return value =
-                 WideSums(builder, location, ranges, getOperand, &parameters)
-                     .define(position);
+      return value = WideSums(builder, location, ranges, getOperand, &wide)
+                         .define(position);
     }
     auto [map, operands] = bind(derived->operands, {});
     if (map.getNumResults() == 1)

@@ -5,6 +5,7 @@
 #include "Model/NestModel.h"
 #include "polyhedral/Affine/Parameters.h"
 
+#include "Build/WideSums.h"
 #include "mlir/IR/IRMapping.h"
 
 #include <map>
@@ -53,6 +54,7 @@ private:
   /// By their positions: before any clamp, and after it.
   llvm::SmallVector<mlir::Value> inputValues, parameterValues;
   std::map<poly::Expr, mlir::Value> computed;
+  WideSums::Definitions wide{parameters, {}};
   llvm::DenseMap<mlir::Type, mlir::Value> placeholders;
 };
 

@@ -105,7 +105,7 @@ void Condition::add(const Condition &other) {
       all.push_back(clause);
 }
 
-Condition Condition::operator&(const Condition &other) const {
+Condition Condition::operator&(const Condition &other) const & {
   Condition both;
   both.all.reserve(all.size() + other.all.size());
   both.all.assign(all.begin(), all.end());

@@ -55,7 +55,11 @@ public:
   void add(const Constraint &constraint);
   void add(const Clause &clause);
   void add(const Condition &other);
-  Condition operator&(const Condition &other) const;
+  Condition operator&(const Condition &other) const &;
+  Condition operator&(const Condition &other) && {
+    add(other);
+    return std::move(*this);
+  }
   /// This condition without its clause at `position`.
   Condition without(size_t position) const;
 

@@ -2,6 +2,7 @@
 #include "Execution.h"
 #include "Nests.h"
 
+#include "polyhedral/Guards/CheckGuards.h"
 #include "polyhedral/Guards/GuardTree.h"
 #include "polyhedral/Guards/Guards.h"
 #include "polyhedral/Guards/Simplify.h"
@@ -229,6 +230,33 @@ TEST(Guards, HoldInTheDomainsOfTheScheduleTree) {
               .release()));
       EXPECT_TRUE(domain.intersect(hull).is_equal(restrictTo(isl, hull, path)));
     });
+  });
+}
+
+TEST(CheckGuards, RejectsExactlyTheGuardsThatMissTheDomain) {
+  forRandomNests(40, {}, [](const Scop &scop, Random &random) {
+    Staged staged(scop);
+    PerfectNest perfect = staged.guarded("irredundant");
+    const IslContext &isl = staged.prover.getIsl();
+    isl::schedule tree = buildSchedule(isl, perfect, staged.prover);
+    EXPECT_NO_THROW(checkGuards(isl, tree, perfect, staged.prover));
+
+    Block &block =
+        perfect.blocks[random.between(0, int(perfect.blocks.size()) - 1)];
+    Condition right = block.guard;
+    block.guard = right.isAlways() || random.between(0, 1)
+                      ? right & random.clause(perfect.loops.size())
+                      : right.without(0);
+    perfect.body = arrangeApart(perfect.blocks);
+    isl::space space =
+        makeSpace(isl, staged.parameters.size(), perfect.loops.size());
+    isl::set hull = toSet(isl, space, perfect.guardLog.hull);
+    if (restrictTo(isl, hull, right)
+            .is_equal(restrictTo(isl, hull, block.guard)))
+      EXPECT_NO_THROW(checkGuards(isl, tree, perfect, staged.prover));
+    else
+      EXPECT_THROW(checkGuards(isl, tree, perfect, staged.prover),
+                   InternalError);
   });
 }
 
