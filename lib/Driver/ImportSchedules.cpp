@@ -2,6 +2,7 @@
 
 #include "Driver/ScopNames.h"
 
+#include "mlir/IR/AsmState.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -69,12 +70,14 @@ public:
   /// Throws an `Obstacle` for a bad attribute.
   LogicalResult run(FunctionOpInterface function) {
     std::vector<NamedNest> nests = nameNests(function, resolver);
+    AsmState values(function,
+                    OpPrintingFlags().assumeVerified().useLocalScope());
     bool isUsable = true;
     llvm::StringSet<> names;
     for (const NamedNest &nest : nests) {
       names.insert(nest.name);
       if (auto given = file.find(nest.name); given != file.end())
-        isUsable &= succeeded(add(nest, given->second));
+        isUsable &= succeeded(add(nest, given->second, values));
       else if (isVerbose && !nest.isSkipped)
         emitRemark(nest.loop->getLoc())
             << "'" << options.schedule << "' has no schedule for " << nest.name;
@@ -109,7 +112,9 @@ public:
   }
 
 private:
-  LogicalResult add(const NamedNest &nest, const GivenSchedule &given) {
+  LogicalResult add(const NamedNest &nest, GivenSchedule given,
+                    AsmState &values) {
+    renumber(given, nest.loop, nest.request, values);
     ScheduleAnswer answer =
         checkSchedule(nest.loop, nest.request, given, isVerbose);
     if (answer == ScheduleAnswer::Rejected)

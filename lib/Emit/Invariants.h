@@ -2,10 +2,10 @@
 #define POLYPERFECT_LIB_EMIT_INVARIANTS_H
 
 #include "Build/Indices.h"
+#include "Build/WideSums.h"
 #include "Model/NestModel.h"
 #include "polyhedral/Affine/Parameters.h"
 
-#include "Build/WideSums.h"
 #include "mlir/IR/IRMapping.h"
 
 #include <map>

@@ -2,6 +2,10 @@
 
 #include "Backstop.h"
 #include "polyhedral/Schedule/ScheduleTree.h"
+
+#include "mlir/IR/AsmState.h"
+#include "llvm/ADT/StringExtras.h"
+
 using namespace mlir;
 using namespace polyperfect;
 
@@ -16,6 +20,15 @@ static std::variant<NestModel, Obstacle> readNest(Operation *root,
 /// The last operation is the one that the others serve, such as a store.
 static Location locate(const StatementCode &code) {
   return code.ops.empty() ? code.location : code.ops.back()->getLoc();
+}
+
+static void addVariables(const NestModel &model, ScopDescription &scop) {
+  for (auto [k, symbol] : llvm::enumerate(model.symbols))
+    scop.parameters.push_back({"p" + std::to_string(k), symbol.value,
+                               symbol.value ? "" : symbol.printTerm()});
+  for (auto [k, value] : llvm::enumerate(model.storageValues))
+    if (value)
+      scop.arrays.push_back({"M" + std::to_string(k), value, ""});
 }
 
 std::variant<ScopDescription, Obstacle>
@@ -43,13 +56,61 @@ polyperfect::describeScop(Operation *root, const NestRequest &request) {
   for (auto [k, code] : llvm::enumerate(model.code))
     scop.statements.push_back(
         {poly::nameOf({unsigned(k)}), locate(code), code.ops});
-  for (auto [k, symbol] : llvm::enumerate(model.symbols))
-    scop.parameters.push_back({"p" + std::to_string(k), symbol.value,
-                               symbol.value ? "" : symbol.printTerm()});
-  for (auto [k, value] : llvm::enumerate(model.storageValues))
-    if (value)
-      scop.arrays.push_back({"M" + std::to_string(k), value, ""});
+  addVariables(model, scop);
   return scop;
+}
+
+std::string polyperfect::printValue(const ScopDescription::Variable &variable,
+                                    AsmState &names) {
+  std::string text = variable.definition;
+  llvm::raw_string_ostream stream(text);
+  if (variable.value)
+    variable.value.printAsOperand(stream, names);
+  return text;
+}
+
+static std::string rename(StringRef text,
+                          const llvm::StringMap<std::string> &newNames) {
+  auto isInName = [](char c) { return llvm::isAlnum(c) || c == '_'; };
+  std::string renamed;
+  while (!text.empty()) {
+    StringRef word =
+        isInName(text[0]) ? text.take_while(isInName) : text.take_front();
+    auto found = newNames.find(word);
+    renamed += found == newNames.end() ? word : found->second;
+    text = text.drop_front(word.size());
+  }
+  return renamed;
+}
+
+void polyperfect::renumber(GivenSchedule &given, Operation *root,
+                           const NestRequest &request, AsmState &names) {
+  std::variant<NestModel, Obstacle> read = readNest(root, request);
+  if (!std::holds_alternative<NestModel>(read))
+    return;
+  ScopDescription scop;
+  addVariables(std::get<NestModel>(read), scop);
+  // One value can be two parameters, signed and unsigned; they keep their
+  // order.
+  std::vector<std::pair<std::string, std::string>> unmatched;
+  for (const auto *list : {&scop.parameters, &scop.arrays})
+    for (const ScopDescription::Variable &variable : *list)
+      unmatched.emplace_back(variable.name, printValue(variable, names));
+  llvm::StringMap<std::string> newNames;
+  for (const auto &old : given.variables) {
+    std::string value = rename(old.second, newNames);
+    auto same = llvm::find_if(unmatched, [&](const auto &own) {
+      return own.second == value && own.first[0] == old.first[0];
+    });
+    if (same == unmatched.end())
+      return;
+    newNames[old.first] = same->first;
+    unmatched.erase(same);
+  }
+  poly::ScopText &text = given.text;
+  for (std::string *member :
+       {&text.domain, &text.schedule, &text.reads, &text.writes})
+    *member = rename(*member, newNames);
 }
 
 static bool hasOperations(const NestModel &model,

@@ -19,7 +19,19 @@ struct GivenSchedule {
   poly::ScopText text;
   /// For each statement, the names of its operations when it was exported.
   std::optional<std::vector<std::vector<std::string>>> operations;
+  /// The parameters and arrays when it was exported: `p0`, and then `%arg3`.
+  std::vector<std::pair<std::string, std::string>> variables = {};
 };
+
+/// What `variable` stands for, with the SSA name that `names` gives.
+std::string printValue(const ScopDescription::Variable &variable,
+                       mlir::AsmState &names);
+
+/// Gives the parameters and arrays of `given` the numbers that their values
+/// have in the nest at `root`, since another release may have counted others.
+/// Changes nothing unless the nest has all those values.
+void renumber(GivenSchedule &given, mlir::Operation *root,
+              const NestRequest &request, mlir::AsmState &names);
 
 enum class ScheduleAnswer : uint8_t { Original, Legal, Rejected };
 

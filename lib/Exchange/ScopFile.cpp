@@ -23,12 +23,8 @@ static void writeVariables(json::OStream &json, llvm::StringRef key,
   json.attributeArray(key, [&] {
     for (const ScopDescription::Variable &variable : variables)
       json.object([&] {
-        std::string value = variable.definition;
-        llvm::raw_string_ostream stream(value);
-        if (variable.value)
-          variable.value.printAsOperand(stream, names);
         json.attribute("name", variable.name);
-        json.attribute("value", toJsonText(value));
+        json.attribute("value", toJsonText(printValue(variable, names)));
       });
   });
 }
@@ -90,8 +86,13 @@ struct ScopEntry {
   struct Statement {
     std::optional<std::vector<std::string>> operations;
   };
+  struct Variable {
+    std::string name, value;
+  };
+
   std::string name;
   poly::ScopText text;
+  std::vector<Variable> parameters, arrays;
   std::vector<Statement> statements;
 };
 
@@ -101,6 +102,13 @@ bool fromJSON(const json::Value &value, ScopEntry::Statement &statement,
   return object && object.map("operations", statement.operations);
 }
 
+bool fromJSON(const json::Value &value, ScopEntry::Variable &variable,
+              json::Path path) {
+  json::ObjectMapper object(value, path);
+  return object && object.mapOptional("name", variable.name) &&
+         object.mapOptional("value", variable.value);
+}
+
 bool fromJSON(const json::Value &value, ScopEntry &entry, json::Path path) {
   json::ObjectMapper object(value, path);
   return object && object.map("name", entry.name) &&
@@ -108,7 +116,9 @@ bool fromJSON(const json::Value &value, ScopEntry &entry, json::Path path) {
          object.mapOptional("domain", entry.text.domain) &&
          object.mapOptional("reads", entry.text.reads) &&
          object.mapOptional("writes", entry.text.writes) &&
-         object.mapOptional("statements", entry.statements);
+         object.mapOptional("statements", entry.statements) &&
+         object.mapOptional("parameters", entry.parameters) &&
+         object.mapOptional("arrays", entry.arrays);
 }
 
 } // namespace
@@ -134,6 +144,9 @@ llvm::Expected<ScopFile> polyperfect::readScopFile(llvm::StringRef path) {
         operations.push_back(std::move(*statement.operations));
     if (!operations.empty() && operations.size() == entry.statements.size())
       given.operations = std::move(operations);
+    for (const auto *list : {&entry.parameters, &entry.arrays})
+      for (const ScopEntry::Variable &variable : *list)
+        given.variables.emplace_back(variable.name, variable.value);
     if (!file.emplace(entry.name, std::move(given)).second)
       return llvm::createStringError(llvm::inconvertibleErrorCode(),
                                      "two scops have the name " +
