@@ -6,6 +6,7 @@
 namespace polyperfect {
 
 class Calls;
+struct FunctionFacts;
 
 /// Why `distinctArgs` is off.
 enum class Aliasing : uint8_t {
@@ -38,6 +39,8 @@ struct NestRequest : poly::Request {
   Aliasing aliasing = Aliasing::AsAsked;
   /// Null if nothing is known of other functions.
   const Calls *calls = nullptr;
+  /// Null if nothing is known of its sizes.
+  const FunctionFacts *facts = nullptr;
 };
 
 } // namespace polyperfect

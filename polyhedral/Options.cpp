@@ -19,6 +19,8 @@ static std::string unknownValue(const std::string &key,
          "'; expected one of: " + expected;
 }
 
+static bool isQuote(char c) { return c == '"' || c == '\''; }
+
 template <typename Choice>
 static std::vector<std::pair<Choice, const char *>> listValues() {
   std::vector<std::pair<Choice, const char *>> values;
@@ -35,7 +37,10 @@ namespace {
 struct Setting {
   explicit Setting(const std::string &word)
       : key(word.substr(0, word.find('='))), isBare(key == word),
-        value(isBare ? "" : word.substr(key.size() + 1)) {}
+        value(isBare ? "" : word.substr(key.size() + 1)) {
+    if (value.size() > 1 && isQuote(value[0]) && value.back() == value[0])
+      value = value.substr(1, value.size() - 2);
+  }
 
   template <typename Number>
   Error readNumber(const std::string &text, Number &target) const {
@@ -99,6 +104,16 @@ Error polyperfect::applySettings(std::string_view settings,
   std::istringstream words{std::string(settings)};
   std::map<std::string, std::string> earlier;
   for (std::string setting; words >> setting;) {
+    // A value in quotes may have spaces.
+    size_t start = setting.find('=') + 1;
+    if (char quote = setting[start];
+        start > 0 && isQuote(quote) &&
+        setting.find(quote, start + 1) == std::string::npos) {
+      std::string rest;
+      if (std::getline(words, rest, quote).eof())
+        return "the closing quote is missing in '" + setting + rest + "'";
+      setting += rest + quote;
+    }
     if (Error error = applySetting(Setting(setting), updated))
       return error;
     const std::string &first =

@@ -31,8 +31,9 @@ struct PerfectionOptions {
 #include "polyperfect/Options.def"
 };
 
-/// Applies settings such as "siblings=keep carry=cell" to `options`. If one is
-/// bad or contradicts another, returns why and leaves `options` as it was.
+/// Applies settings such as "siblings=keep carry=cell" to `options`. A value
+/// with spaces needs quotes. If a setting is bad or contradicts another,
+/// returns why and leaves `options` as it was.
 std::optional<std::string> applySettings(std::string_view settings,
                                          PerfectionOptions &options);
 

@@ -26,6 +26,8 @@ def AffineLoopPerfection : Pass<"affine-loop-perfection"> {
 defvar AnalysisOptions = [
   Option<"distinctArgs", "distinct-args", "bool", "false",
          "Take the promise that memref arguments never overlap">,
+  Option<"assume", "assume", "std::string", "",
+         "Take this promise on the integer arguments, in isl's syntax over arg0, arg1... and all">,
   Option<"maxOperations", "max-operations", "uint64_t",
          "::polyperfect::kDefaultMaxOperations",
          "The budget of isl operations for one nest">
@@ -46,7 +48,9 @@ def AffinePerfectionLegality : Pass<"affine-perfection-legality"> {
   let dependentDialects = AffineLoopPerfection.dependentDialects;
   let options = AnalysisOptions # [
     Option<"scheduleFile", "schedule", "std::string", "",
-           "A .json file of scops: say for which sizes its schedules are legal">
+           "A file of scops, or the tree or union map of the only nest: say for which sizes it is legal">,
+    Option<"reportFile", "report", "std::string", "",
+           "Write the verdicts to this .json file">
   ];
 }
 

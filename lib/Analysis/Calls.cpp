@@ -208,28 +208,46 @@ std::optional<Location> Calls::findOverlappingCall(Operation *function) const {
   return place ? std::optional<Location>(place) : std::nullopt;
 }
 
-/// It starts from all candidates, and drops those that a call speaks against.
-/// What stays holds by induction on the depth of the calls.
-void Calls::findDistinct(Operation *module) {
+static bool isCallByName(Operation *op) {
+  auto call = dyn_cast<CallOpInterface>(op);
+  return call && isa<SymbolRefAttr>(call.getCallableForCallee());
+}
+
+DenseMap<Operation *, Calls::Uses> Calls::findUses(Operation *module) const {
+  DenseMap<Operation *, Uses> uses;
   DenseMap<StringAttr, int> otherUses;
-  for (Call &call : calls) {
-    auto direct = dyn_cast<CallOpInterface>(call.op);
-    if (!direct || !isa<SymbolRefAttr>(direct.getCallableForCallee()) ||
-        !call.callee.isPrivate() || call.callee.isExternal() ||
-        !module->isAncestor(call.callee) ||
-        getMemRefs(call.op->getOperands()).size() < 2)
-      continue;
-    distinct.insert(call.callee);
-    --otherUses[call.callee.getNameAttr()];
-  }
-  if (distinct.empty())
-    return;
   module->walk([&](Operation *op) {
+    if (auto function = dyn_cast<FunctionOpInterface>(op);
+        function && !function.isExternal())
+      uses.try_emplace(op);
     op->getAttrDictionary().walk<WalkOrder::PreOrder>([&](SymbolRefAttr name) {
       ++otherUses[name.getLeafReference()];
       return WalkResult::skip();
     });
   });
+  for (Call call : calls)
+    if (auto own = uses.find(call.callee);
+        own != uses.end() && isCallByName(call.op)) {
+      own->second.directCalls.push_back(cast<CallOpInterface>(call.op));
+      --otherUses[call.callee.getNameAttr()];
+    }
+  for (auto &[function, own] : uses)
+    own.hasOthers = otherUses.lookup(SymbolTable::getSymbolName(function)) != 0;
+  return uses;
+}
+
+/// It starts from all candidates, and drops those that a call speaks against.
+/// What stays holds by induction on the depth of the calls.
+void Calls::findDistinct(Operation *module) {
+  for (Call &call : calls)
+    if (isCallByName(call.op) && call.callee.isPrivate() &&
+        !call.callee.isExternal() && module->isAncestor(call.callee) &&
+        getMemRefs(call.op->getOperands()).size() >= 2)
+      distinct.insert(call.callee);
+  if (distinct.empty())
+    return;
+  DenseMap<Operation *, Uses> uses = findUses(module);
+
   auto speaksAgainst = [&](Call &call) {
     SmallVector<Buffer> earlier;
     for (Value memref : getMemRefs(call.op->getOperands())) {
@@ -238,7 +256,7 @@ void Calls::findDistinct(Operation *module) {
         return true;
       earlier.push_back(own);
     }
-    return otherUses.lookup(call.callee.getNameAttr()) != 0;
+    return uses[call.callee].hasOthers;
   };
   for (size_t before = SIZE_MAX; before != distinct.size();) {
     before = distinct.size();

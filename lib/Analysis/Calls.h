@@ -3,6 +3,7 @@
 
 #include "Analysis/Effects.h"
 
+#include "mlir/Interfaces/CallInterfaces.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "llvm/ADT/DenseSet.h"
 
@@ -30,6 +31,16 @@ public:
 
   /// Whether `op` calls a function that threads must reach together.
   bool callsConvergent(mlir::Operation *op) const;
+
+  struct Uses {
+    llvm::SmallVector<mlir::CallOpInterface, 1> directCalls;
+    /// Its address is taken, or it is named in some other way.
+    bool hasOthers = false;
+  };
+  /// How `module` uses each function with a body. It must be the operation
+  /// that this was made of, and not have changed since.
+  llvm::DenseMap<mlir::Operation *, Uses>
+  findUses(mlir::Operation *module) const;
 
 private:
   struct Call {

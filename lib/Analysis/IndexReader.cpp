@@ -166,6 +166,8 @@ Expr IndexReader::toParameter(Value value, bool isUnsigned) {
   Symbol symbol{value};
   symbol.isUnsigned = isUnsigned;
   symbol.range = inferRange(value, isUnsigned, indexWidth);
+  if (findKnownRange && (purpose == Purpose::Model || isOutside(value)))
+    symbol.range = symbol.range & findKnownRange(value, isUnsigned);
   Expr parameter = Expr::parameter(kFirstDatum + data.size());
   if (ranges.getIndex().contains(symbol.range) && isInvariant(value))
     parameter = addSymbol(std::move(symbol));
@@ -243,14 +245,14 @@ IndexReader::Reading IndexReader::readModular(Value value) {
       reading.reset();
     }
   }
-  if (reading && !reading->isExact)
+  if (reading && (!reading->isExact || purpose == Purpose::Facts))
     reading->isExact =
         isWithin(reading->form, Interval::ofWidth(widthOf(value)));
   if (reading && widthOf(value) > indexWidth &&
       !isWithin(reading->form, ranges.getIndex()))
     reading.reset();
   // A raise writes the form as an affine map.
-  if (reading && reading->isExact && purpose == Purpose::Raise &&
+  if (reading && reading->isExact && purpose != Purpose::Model &&
       !llvm::all_of(reading->form.terms,
                     [&](const Expr &term) { return ranges.partsFit(term); }))
     reading->isExact = false;

@@ -78,7 +78,10 @@ public:
     /// Each invariant value is a symbol, unless an affine map computes it.
     Model,
     /// Invariants are looked into as well, and no symbol may be poison.
-    Raise
+    Raise,
+    /// Invariants are looked into, and no flag is trusted. So a reading also
+    /// holds for a copy that runs where the original did not.
+    Facts
   };
 
   /// Reads code at or inside `place`. If `scope` is an operation around it, all
@@ -101,6 +104,13 @@ public:
   /// Tells that `value`, which is not quasi-affine, lies in `range`.
   void limit(mlir::Value value, const Interval &range);
 
+  /// Tells that the parameter at `position` lies in `range`, wherever this
+  /// reader is used.
+  void narrow(unsigned position, const Interval &range) {
+    Symbol &symbol = position < kFirstDatum ? symbols[position]
+                                            : data[position - kFirstDatum];
+    symbol.range = symbol.range & range;
+  }
   /// Of the loops that are entered.
   const poly::Ranges &getRanges() const { return ranges; }
 
@@ -162,6 +172,8 @@ public:
 
   /// What holds of the symbols, whatever the input.
   poly::Condition facts;
+  /// If set, what is known of a value at the anchor, beyond how it is computed.
+  std::function<Interval(mlir::Value, bool isUnsigned)> findKnownRange;
 
 private:
   static constexpr unsigned kFirstDatum = 1 << 24;

@@ -17,6 +17,8 @@ static void exportFunction(FunctionOpInterface function,
                            const Resolver &resolver,
                            std::vector<std::string> &entries) {
   AsmState names(function, OpPrintingFlags().assumeVerified().useLocalScope());
+  if (!findChildLoops(function).empty())
+    resolver.assumptions.explain(function);
   for (const NamedNest &nest : nameNests(function, resolver)) {
     if (nest.isSkipped)
       continue;
@@ -59,9 +61,14 @@ struct ExportPass : polyperfect::impl::AffineExportScopsBase<ExportPass> {
   void runOnOperation() override {
     PerfectionOptions options;
     options.distinctArgs = distinctArgs;
+    options.assume = assume;
     options.maxOperations = maxOperations;
     std::vector<std::string> entries;
     Resolver resolver(getOperation(), options);
+    if (failed(resolver.assumptions.check())) {
+      output->abandon();
+      return signalPassFailure();
+    }
     try {
       for (FunctionOpInterface function : findFunctions(getOperation()))
         exportFunction(function, resolver, entries);

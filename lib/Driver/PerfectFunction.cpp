@@ -80,6 +80,8 @@ private:
   }
 
   void explainBrokenPromise() {
+    if (resolver.assumptions.isDoubted(function))
+      capture([&] { resolver.assumptions.explain(function); });
     std::optional<Location> call = resolver.calls.findOverlappingCall(function);
     if (call && llvm::any_of(worklist, [](const WorkItem &item) {
           return item.request.aliasing == Aliasing::Overruled;

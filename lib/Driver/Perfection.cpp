@@ -18,6 +18,9 @@ withResolver(Operation *root, const PerfectionOptions &options,
     return emitError(root->getLoc(), "expected a loop");
   Operation *function = root->getParentOfType<FunctionOpInterface>();
   Resolver resolver(function ? function : root, options);
+  if (failed(resolver.assumptions.check()))
+    return failure();
+  resolver.assumptions.explain(function);
   return use(resolver);
 } catch (const Obstacle &obstacle) {
   return emitError(obstacle.location, obstacle.reason);

@@ -42,6 +42,7 @@ polyperfect::findConflict(const PerfectionOptions &options,
 
 Resolver::Resolver(Operation *op, PerfectionOptions options)
     : options(std::move(options)), calls(op),
+      assumptions(op, this->options.assume, calls),
       takesEstimates(takesAnalysisRemarks(op->getContext())) {}
 
 void Resolver::applyAttributes(ArrayRef<Operation *> loops,
@@ -54,6 +55,9 @@ void Resolver::applyAttributes(ArrayRef<Operation *> loops,
     PerfectionOptions alone = own;
     if (std::optional<std::string> error = applySettings(text.str(), alone))
       return error;
+    if (alone.assume != own.assume)
+      return "option 'assume' covers no single loop; give the function the "
+             "attribute polyperfect.assume";
     if (StringRef option = findModuleOption(own, alone); !option.empty())
       return option.str() + " covers the whole module, not one loop";
     // The bounds and guards that were chosen further out are for other nests.
@@ -109,6 +113,7 @@ NestRequest Resolver::resolve(Operation *root,
       isa<FunctionOpInterface>(root)
           ? root
           : root->getParentOfType<FunctionOpInterface>().getOperation();
+  request.facts = assumptions.find(function);
   bool isDistinct = own.distinctArgs || calls.getsDistinctBuffers(function);
   if (isDistinct || consumer.kind != poly::Consumer::Kind::Unknown) {
     bool isBroken = calls.findOverlappingCall(function).has_value();

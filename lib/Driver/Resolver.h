@@ -3,6 +3,7 @@
 #define POLYPERFECT_LIB_DRIVER_RESOLVER_H
 
 #include "Analysis/Calls.h"
+#include "Driver/Assumptions.h"
 #include "NestRequest.h"
 #include "polyperfect/Perfection.h"
 
@@ -36,6 +37,8 @@ struct Resolver {
 
   PerfectionOptions options;
   Calls calls;
+  /// Whoever makes a resolver must `check` them.
+  Assumptions assumptions;
   poly::Consumer consumer;
   const poly::GuardAnswers *answers = nullptr;
   /// Legal schedules, by the roots of their nests.

@@ -75,6 +75,8 @@ LogicalResult Session::run(Operation *op, bool isWhole, bool &hasChanged) {
   if (std::optional<std::string> conflict = findConflict(options, consumer))
     return emitError(op->getLoc(), *conflict);
   Resolver resolver(op, options);
+  if (failed(resolver.assumptions.check()))
+    return failure();
   resolver.consumer = consumer;
   resolver.answers = answers.get();
   if (!isa<FunctionOpInterface>(op) && (options.validate || mayAskForProof(op)))

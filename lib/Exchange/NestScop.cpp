@@ -4,6 +4,7 @@
 #include "polyhedral/Schedule/ScheduleTree.h"
 
 #include "mlir/IR/AsmState.h"
+#include "polyhedral/Schedule/IslText.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -69,20 +70,6 @@ std::string polyperfect::printValue(const ScopDescription::Variable &variable,
   return text;
 }
 
-static std::string rename(StringRef text,
-                          const llvm::StringMap<std::string> &newNames) {
-  auto isInName = [](char c) { return llvm::isAlnum(c) || c == '_'; };
-  std::string renamed;
-  while (!text.empty()) {
-    StringRef word =
-        isInName(text[0]) ? text.take_while(isInName) : text.take_front();
-    auto found = newNames.find(word);
-    renamed += found == newNames.end() ? word : found->second;
-    text = text.drop_front(word.size());
-  }
-  return renamed;
-}
-
 void polyperfect::renumber(GivenSchedule &given, Operation *root,
                            const NestRequest &request, AsmState &names) {
   std::variant<NestModel, Obstacle> read = readNest(root, request);
@@ -96,9 +83,9 @@ void polyperfect::renumber(GivenSchedule &given, Operation *root,
   for (const auto *list : {&scop.parameters, &scop.arrays})
     for (const ScopDescription::Variable &variable : *list)
       unmatched.emplace_back(variable.name, printValue(variable, names));
-  llvm::StringMap<std::string> newNames;
+  poly::Renaming newNames;
   for (const auto &old : given.variables) {
-    std::string value = rename(old.second, newNames);
+    std::string value = poly::renameWords(old.second, newNames);
     auto same = llvm::find_if(unmatched, [&](const auto &own) {
       return own.second == value && own.first[0] == old.first[0];
     });
@@ -110,7 +97,7 @@ void polyperfect::renumber(GivenSchedule &given, Operation *root,
   poly::ScopText &text = given.text;
   for (std::string *member :
        {&text.domain, &text.schedule, &text.reads, &text.writes})
-    *member = rename(*member, newNames);
+    *member = poly::renameWords(*member, newNames);
 }
 
 static bool hasOperations(const NestModel &model,

@@ -239,11 +239,14 @@ struct LegalityPass
     }
     PerfectionOptions options;
     options.distinctArgs = distinctArgs;
+    options.assume = assume;
     options.maxOperations = maxOperations;
     options.loops = LoopKinds::Affine;
     if (!scheduleFile.empty())
       options.schedule = scheduleFile;
     Resolver resolver(getOperation(), options);
+    if (failed(resolver.assumptions.check()))
+      return signalPassFailure();
     markAllAnalysesPreserved();
     if (!scheduleFile.empty()) {
       if (failed(

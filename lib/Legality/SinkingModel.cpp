@@ -1,6 +1,7 @@
 #include "Legality/SinkingModel.h"
 
 #include "Analysis/EnclosingContext.h"
+#include "Analysis/Facts.h"
 #include "Analysis/Threads.h"
 #include "Model/StatementBodies.h"
 #include "polyhedral/Isl/IslSets.h"
@@ -18,6 +19,8 @@ SinkingModel::SinkingModel(const LoopChain &band, const NestRequest &request,
   readEnclosingContext(band.front(), reader, model.scop);
   readLoops();
   readStatements(request);
+  model.scop.context.add(
+      Facts(band.front(), request.facts).describe(getSymbols()));
 }
 
 void SinkingModel::readLoops() {

@@ -8,6 +8,7 @@
 #include "Model/SharedRegisters.h"
 #include "Model/StatementBodies.h"
 
+#include "Analysis/Facts.h"
 #include "Model/Claims.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
@@ -56,7 +57,10 @@ public:
   Modeler(const LoopTree &tree, const NestRequest &request,
           Granularity granularity)
       : tree(tree), reader(tree.getRoot()), bounds(tree.getRoot(), reader),
-        bodies(model, tree, reader, request), granularity(granularity) {}
+        bodies(model, tree, reader, request), granularity(granularity),
+        facts(request.facts), factsAtAnchor(reader.getAnchor(), facts) {
+    factsAtAnchor.inform(reader);
+  }
 
   NestModel run() {
     AffineForOp root = tree.getRoot();
@@ -67,6 +71,7 @@ public:
     addRecurrences(root);
     model.scop.root = readLoop(root);
     model.scop.context.add(reader.facts);
+    model.scop.context.add(Facts(root, facts).describe(reader.getSymbols()));
     model.scop.numParameters = reader.getSymbols().size();
     model.symbols.assign(reader.getSymbols().begin(),
                          reader.getSymbols().end());
@@ -351,6 +356,8 @@ private:
   SpeculatedBounds bounds;
   BodyBuilder bodies;
   Granularity granularity;
+  const FunctionFacts *facts;
+  Facts factsAtAnchor;
   unsigned depth = 0, numBranches = 0;
   double stackBytes = 0;
   /// These three describe the members around the current operation.

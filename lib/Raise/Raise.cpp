@@ -6,6 +6,7 @@
 #include "Raise/LoopLength.h"
 #include "polyhedral/Guards/GuardTree.h"
 
+#include "Analysis/Facts.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -26,7 +27,8 @@ public:
       : rewriter(rewriter), reader(findChildLoops(scope).front(), scope,
                                    IndexReader::Purpose::Raise),
         symbols(rewriter, scope, reader), root(findChildLoops(scope).front()),
-        request(request) {
+        request(request), facts(scope, request.facts) {
+    facts.inform(reader);
     LoopTree copy(root, request);
     for (auto [level, original] :
          llvm::zip_equal(copy.getLevels(), input.getLevels()))
@@ -445,6 +447,7 @@ private:
   RaisedLoops result;
   Operation *root;
   const NestRequest &request;
+  Facts facts;
   /// The levels that are still to be raised, with those that they copy.
   DenseMap<Operation *, Operation *> originals;
   /// Of the loops around the place being raised.

@@ -119,6 +119,31 @@ void poly::prepareText(std::string &text) {
   checkTokens(text, text, 0);
 }
 
+std::set<std::string_view> poly::findWords(std::string_view text) {
+  Tokens tokens(text);
+  std::set<std::string_view> words;
+  for (size_t k = 0; k < tokens.size(); ++k)
+    if (isPartOfName(tokens[k][0]))
+      words.insert(tokens[k]);
+  return words;
+}
+
+std::string poly::renameWords(std::string_view text, const Renaming &renaming) {
+  std::string renamed;
+  while (!text.empty()) {
+    // isl writes a product as `2p0`, so a number ends where its digits do.
+    size_t length = std::find_if_not(text.begin(), text.end(),
+                                     isDecimalDigit(text[0]) ? isDecimalDigit
+                                                             : isPartOfName) -
+                    text.begin();
+    std::string_view word = text.substr(0, std::max<size_t>(length, 1));
+    auto found = renaming.find(word);
+    renamed += found == renaming.end() ? word : found->second;
+    text.remove_prefix(word.size());
+  }
+  return renamed;
+}
+
 // No union map has a quote or a colon before its first bracket.
 bool poly::isTree(std::string_view text) {
   Tokens tokens(text);

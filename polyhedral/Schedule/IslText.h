@@ -2,6 +2,8 @@
 #ifndef POLYPERFECT_POLYHEDRAL_SCHEDULE_ISLTEXT_H
 #define POLYPERFECT_POLYHEDRAL_SCHEDULE_ISLTEXT_H
 
+#include <map>
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -22,6 +24,15 @@ size_t lineBefore(std::string_view text, size_t end);
 /// Drops a byte-order mark. Throws `BadTree` or `Overflow` for what would
 /// exhaust isl's parser, and for what it would read as other than integers.
 void prepareText(std::string &text);
+
+/// The names and numbers in `text`.
+std::set<std::string_view> findWords(std::string_view text);
+
+/// What some names in a text are to become.
+using Renaming = std::map<std::string, std::string, std::less<>>;
+
+/// Replaces whole names, also inside quotes.
+std::string renameWords(std::string_view text, const Renaming &renaming);
 
 /// Whether `text` starts as a tree in YAML form does, and not as a map.
 bool isTree(std::string_view text);

@@ -27,6 +27,8 @@ LogicalResult Benchmark::measure(ModuleOp module, const std::string &file) {
     OwningOpRef<ModuleOp> copy = module.clone();
     Totals &totals = results.totals[options.guards];
     Resolver resolver(*copy, options);
+    if (failed(resolver.assumptions.check()))
+      return failure();
     resolver.answers = answers.get();
     for (FunctionOpInterface function : findFunctions(*copy)) {
       poly::PlanCache plans;

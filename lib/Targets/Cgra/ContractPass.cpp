@@ -47,6 +47,7 @@ struct ContractPass : polyperfect::impl::CheckCgraContractBase<ContractPass> {
   void runOnOperation() override {
     PerfectForCgraOptions options;
     options.distinctArgs = distinctArgs;
+    options.assume = assume;
     options.maxOperations = maxOperations;
     options.operationsPerCycle = operationsPerCycle;
     options.strict = strict;
@@ -55,6 +56,8 @@ struct ContractPass : polyperfect::impl::CheckCgraContractBase<ContractPass> {
       if (std::optional<std::string> conflict = findConflict(options))
         throw Obstacle{getOperation()->getLoc(), *conflict};
       Resolver resolver(getOperation(), options);
+      if (failed(resolver.assumptions.check()))
+        return signalPassFailure();
       resolver.consumer = {poly::Consumer::Kind::Cgra, MemoryHazards::Remove};
       for (FunctionOpInterface function : findFunctions(getOperation()))
         check(function, resolver);
