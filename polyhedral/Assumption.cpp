@@ -99,8 +99,9 @@ Condition poly::readAssumption(std::string_view text, const Names &sizes,
   return whole;
 } catch (const BadTree &) {
   throw BadAssumption("cannot read " + quoteAssumption(text) +
-                      "; expected an affine condition in isl's syntax, over "
-                      "'all' and the names of sizes");
+                      "; expected an affine condition in isl's syntax, over " +
+                      (sizes.empty() ? "arg0, arg1..." : joinNames(sizes)) +
+                      " and all");
 } catch (const Overflow &overflow) {
   throw BadAssumption("cannot read " + quoteAssumption(text) + ": " +
                       overflow.what());

@@ -1,5 +1,6 @@
 #include "polyhedral/Exchange.h"
 
+#include "polyhedral/Isl/Coalesce.h"
 #include "polyhedral/Schedule/ParseTree.h"
 #include "polyhedral/Schedule/ReadSchedule.h"
 #include "polyhedral/Stages/AbsorbIfs.h"
@@ -40,29 +41,33 @@ ScopText poly::printScop(const Scop &input, uint64_t maxOperations) try {
 }
 
 /// A user's tool may have printed the same object in another way. Another
-/// release may know more of a subscript, or less, if `mayBeNested`.
+/// release may know more of a subscript, or less, if `mayBeNested`. And less
+/// may have been known of the sizes than `context` says.
 template <typename Object>
 static bool describes(IslContext &isl, const std::string &text,
-                      const Object &object,
+                      const Object &object, const isl::set &context,
                       Object (*parse)(IslContext &, std::string),
                       bool mayBeNested = true) try {
   if (text.empty() || text == toText(object))
     return true;
-  Object given = parse(isl, text);
-  return mayBeNested ? given.is_subset(object) || object.is_subset(given)
-                     : given.is_equal(object);
+  Object given = parse(isl, text).intersect_params(context);
+  Object own = object.intersect_params(context);
+  return mayBeNested ? given.is_subset(own) || own.is_subset(given)
+                     : given.is_equal(own);
 } catch (const BadTree &) {
   return false;
 }
 
 static std::optional<std::string>
 findStaleMember(IslContext &isl, const IslScop &scop, const ScopText &given) {
-  if (!describes(isl, given.domain, scop.getDomain(), parseUnionSet,
+  const isl::set &context = scop.getContext();
+  if (!describes(isl, given.domain, scop.getDomain(), context, parseUnionSet,
                  /*mayBeNested=*/false))
     return "domain";
-  if (!describes(isl, given.reads, scop.getAccesses(&Access::reads), parseMap))
+  if (!describes(isl, given.reads, scop.getAccesses(&Access::reads), context,
+                 parseMap))
     return "reads";
-  if (!describes(isl, given.writes, scop.getAccesses(&Access::writes),
+  if (!describes(isl, given.writes, scop.getAccesses(&Access::writes), context,
                  parseMap))
     return "writes";
   return std::nullopt;
@@ -74,6 +79,7 @@ static void judge(IslContext &isl, const Scop &input, const ScopText &given,
   runStep(isl, "the scop", [&] {
     scop.emplace(toIslScop(isl, input));
     verdict.staleMember = findStaleMember(isl, *scop, given);
+    verdict.context = toText(scop->getContext());
     verdict.isOriginal = given.schedule == toText(scop->getSchedule());
   });
   if (verdict.isOriginal || verdict.staleMember == "domain")
@@ -88,8 +94,13 @@ static void judge(IslContext &isl, const Scop &input, const ScopText &given,
     return;
   isl.renewQuota();
   isl.withinBudget([&] {
-    isl::set sizes = findLegalSizes(*scop, tree);
-    verdict.legalSizes = sizes.is_empty() ? "" : toText(sizes);
+    std::vector<Dependence> broken = findBroken(*scop, tree);
+    isl::set sizes = findLegalSizes(*scop, broken);
+    verdict.isNeverLegal = sizes.is_empty();
+    verdict.legalSizes = toText(sizes);
+    for (const auto &[kind, source, sink, storage, pairs] : broken)
+      verdict.broken.push_back(
+          {kind, source, sink, storage, toText(coalesced(pairs))});
   });
 }
 

@@ -23,9 +23,22 @@ struct ScheduleVerdict {
   /// It is the text that `printScop` gives.
   bool isOriginal = false;
   std::optional<Violation> violation;
-  /// `{ : the parameters for which it is legal }`, if there is a violation and
-  /// the budget sufficed. Empty if there are none.
+
+  /// `{ : what holds of the parameters }`
+  std::string context;
+  /// `{ : those of them for which it is legal }`, if that was wanted and the
+  /// budget sufficed.
   std::optional<std::string> legalSizes;
+  bool isNeverLegal = false;
+  /// Likewise, the dependences that it breaks.
+  struct Broken {
+    Dependence::Kind kind;
+    unsigned source, sink;
+    std::optional<unsigned> storage;
+    /// `{ Source[i] -> Sink[j] }`
+    std::string pairs;
+  };
+  std::vector<Broken> broken;
 };
 
 /// Judges `given.schedule` by dependences that are computed here. The other

@@ -153,8 +153,7 @@ static Error findContradictionOfFlatten(const PerfectionOptions &options) {
 Error polyperfect::findConflict(const PerfectionOptions &options) {
   if (!poly::isGuardStrategy(options.guards))
     return unknownValue("guards", options.guards, poly::listGuardStrategies());
-  if (!options.exportGuards.empty() &&
-      !poly::hasEnding(options.exportGuards, ".json"))
+  if (!options.exportGuards.empty() && !poly::isJsonFile(options.exportGuards))
     return "the name for export-guards, '" + options.exportGuards +
            "', must end in .json";
   if (options.maxOperations == 0)
@@ -165,15 +164,15 @@ Error polyperfect::findConflict(const PerfectionOptions &options) {
   if (options.operationsPerCycle == 0)
     return "option 'operations-per-cycle' must be positive";
   if (options.schedule != "original" && options.schedule != "isl" &&
-      options.schedule != "pipeline" &&
-      !poly::hasEnding(options.schedule, ".json"))
-    return unknownValue("schedule", options.schedule,
-                        "original, isl, pipeline, FILE.json");
+      options.schedule != "pipeline" && !poly::givesSchedules(options.schedule))
+    return unknownValue(
+        "schedule", options.schedule,
+        "original, isl, pipeline, FILE.json, ./FILE, a union map");
   for (int64_t size : options.tileSizes)
     if (size < 1 || size > kMaxTileSize)
       return "option 'tile-sizes' takes sizes from 1 to " +
              std::to_string(kMaxTileSize) + ", not " + std::to_string(size);
-  if (!options.report.empty() && !poly::hasEnding(options.report, ".json") &&
+  if (!options.report.empty() && !poly::isJsonFile(options.report) &&
       !poly::hasEnding(options.report, ".html"))
     return "the name of the report, '" + options.report +
            "', must end in .json or .html";

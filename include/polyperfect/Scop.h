@@ -23,6 +23,9 @@ struct ScopDescription {
     mlir::Value value;
     /// In terms of earlier parameters, such as `p0 * p1`.
     std::string definition;
+    /// A parameter's name in messages, which a schedule may use too: `arg3` for
+    /// an argument, and else `s0`, `s1`...
+    std::string size = {};
   };
 
   /// `{ : what holds of the parameters }`

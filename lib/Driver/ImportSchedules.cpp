@@ -2,6 +2,7 @@
 
 #include "Driver/ScopNames.h"
 
+#include "Exchange/LegalityFile.h"
 #include "mlir/IR/AsmState.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
@@ -27,7 +28,8 @@ findUnknownScop(const ScopFile &file, Operation *scope, bool seesAll) {
   for (const auto &[name, given] : file) {
     auto [function, number] = StringRef(name).rsplit('#');
     StringRef inside = function;
-    if (inside.consume_front(prefix) && (seesAll || !inside.contains("::")) &&
+    if (name != kOnlyScop && inside.consume_front(prefix) &&
+        (seesAll || !inside.contains("::")) &&
         (number.empty() || !known.contains(function)))
       return "the scop " + name +
              " does not exist; a name is that of a function, '#' and a number";
@@ -63,9 +65,10 @@ namespace {
 /// Imports the schedules of one function.
 class FunctionImport {
 public:
-  FunctionImport(const ScopFile &file, Resolver &resolver, bool isVerbose)
+  FunctionImport(const ScopFile &file, Resolver &resolver,
+                 std::vector<LegalityVerdict> *verdicts)
       : file(file), resolver(resolver), options(resolver.options),
-        isVerbose(isVerbose) {}
+        verdicts(verdicts) {}
 
   /// Throws an `Obstacle` for a bad attribute.
   LogicalResult run(FunctionOpInterface function) {
@@ -78,7 +81,7 @@ public:
       names.insert(nest.name);
       if (auto given = file.find(nest.name); given != file.end())
         isUsable &= succeeded(add(nest, given->second, values));
-      else if (isVerbose && !nest.isSkipped)
+      else if (verdicts && !nest.isSkipped)
         emitRemark(nest.loop->getLoc())
             << "'" << options.schedule << "' has no schedule for " << nest.name;
     }
@@ -115,13 +118,16 @@ private:
   LogicalResult add(const NamedNest &nest, GivenSchedule given,
                     AsmState &values) {
     renumber(given, nest.loop, nest.request, values);
+    LegalityVerdict *details = nullptr;
+    if (verdicts) {
+      details = &verdicts->emplace_back(LegalityVerdict{nest.loop->getLoc()});
+      details->function = StringRef(nest.name).rsplit('#').first;
+      details->scop = nest.name;
+    }
     ScheduleAnswer answer =
-        checkSchedule(nest.loop, nest.request, given, isVerbose);
+        checkSchedule(nest.loop, nest.request, given, details);
     if (answer == ScheduleAnswer::Rejected)
       return failure();
-    if (isVerbose)
-      emitRemark(nest.loop->getLoc())
-          << given.title << " is legal for all sizes";
     if (answer == ScheduleAnswer::Legal)
       resolver.schedules[nest.loop] = given.text.schedule;
     return success();
@@ -130,20 +136,46 @@ private:
   const ScopFile &file;
   Resolver &resolver;
   const PerfectionOptions &options;
-  bool isVerbose;
+  std::vector<LegalityVerdict> *verdicts;
 };
 
 } // namespace
 
-LogicalResult ScheduleImporter::import(Operation *op, Resolver &resolver,
-                                       bool isVerbose) try {
+/// `given`, as the schedule of the one nest in `op`. A pass that runs on each
+/// function cannot count the nests of the others. Throws an `Obstacle`.
+static ScopFile nameOnlyScop(const GivenSchedule &given, Operation *op,
+                             const Resolver &resolver) {
+  ScopFile file;
+  for (FunctionOpInterface function : findFunctions(op))
+    for (const NamedNest &nest : nameNests(function, resolver))
+      if (!nest.isSkipped)
+        file.emplace(nest.name, given);
+  if (file.size() > 1)
+    throw Obstacle{op->getLoc(),
+                   "cannot use " + given.title + ": there are " +
+                       std::to_string(file.size()) +
+                       " nests, so it needs a file of scops, with a name such "
+                       "as " +
+                       file.begin()->first};
+  if (file.empty() && !(isa<FunctionOpInterface>(op) && op->getParentOp()))
+    throw Obstacle{op->getLoc(), "cannot use " + given.title +
+                                     ": there is no nest of affine.for"};
+  return file;
+}
+
+LogicalResult
+ScheduleImporter::import(Operation *op, Resolver &resolver,
+                         std::vector<LegalityVerdict> *verdicts) try {
   std::shared_ptr<const ScopFile> scops = load(op, resolver.options.schedule);
   if (!scops)
     return failure();
+  if (auto only = scops->find(kOnlyScop); only != scops->end())
+    scops = std::make_shared<const ScopFile>(
+        nameOnlyScop(only->second, op, resolver));
   bool isUsable = true;
   for (FunctionOpInterface function : findFunctions(op))
     isUsable &=
-        succeeded(FunctionImport(*scops, resolver, isVerbose).run(function));
+        succeeded(FunctionImport(*scops, resolver, verdicts).run(function));
   return success(isUsable);
 } catch (const Obstacle &obstacle) {
   return emitError(obstacle.location, obstacle.reason);

@@ -13,7 +13,7 @@
 namespace polyperfect {
 
 inline bool hasScheduleFile(const PerfectionOptions &options) {
-  return poly::hasEnding(options.schedule, ".json");
+  return poly::givesSchedules(options.schedule);
 }
 
 inline FileClaim claimSchedules(const std::string &path,
@@ -27,10 +27,10 @@ class ScheduleImporter {
 public:
   /// Checks the schedules that the file `schedule` has for the nests in `op`,
   /// and gives them to `resolver`. Changes no IR. Fails, with errors emitted,
-  /// unless all can be used. With `isVerbose`, it remarks on each legal one,
-  /// and gives the sizes for which the others are legal.
+  /// unless all can be used. With `verdicts`, it adds one for each schedule,
+  /// remarks on those that are legal, and gives the legal sizes of the others.
   mlir::LogicalResult import(mlir::Operation *op, Resolver &resolver,
-                             bool isVerbose = false);
+                             std::vector<LegalityVerdict> *verdicts = nullptr);
 
 private:
   std::shared_ptr<const ScopFile> load(mlir::Operation *op,

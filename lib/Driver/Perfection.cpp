@@ -100,12 +100,12 @@ polyperfect::applySchedule(RewriterBase &rewriter, affine::AffineForOp root,
       root, original, [&](Resolver &resolver) -> FailureOr<PerfectionResult> {
         GivenSchedule given{"the schedule", {}, std::nullopt};
         given.text.schedule = schedule.str();
-        ScheduleAnswer answer = checkSchedule(root, resolveScop(root, resolver),
-                                              given, /*tellsLegalSizes=*/false);
+        ScheduleAnswer answer =
+            checkSchedule(root, resolveScop(root, resolver), given);
         if (answer == ScheduleAnswer::Rejected)
           return failure();
         if (answer == ScheduleAnswer::Legal)
-          resolver.schedules[root] = schedule.str();
+          resolver.schedules[root] = given.text.schedule;
         return perfectFrom(rewriter, root, resolver);
       });
 }

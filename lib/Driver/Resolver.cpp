@@ -14,16 +14,13 @@ static constexpr StringLiteral kDenial = "distinct-args=false";
 /// does.
 static StringRef findModuleOption(const PerfectionOptions &before,
                                   const PerfectionOptions &after) {
-  auto namesFile = [](StringRef value) {
-    return poly::hasEnding(value, ".json");
-  };
   if (after.report != before.report)
     return "option 'report'";
   if (after.exportGuards != before.exportGuards)
     return "option 'export-guards'";
-  if (after.schedule != before.schedule && namesFile(after.schedule))
+  if (after.schedule != before.schedule && poly::givesSchedules(after.schedule))
     return "a file for option 'schedule'";
-  if (after.guards != before.guards && namesFile(after.guards))
+  if (after.guards != before.guards && poly::isJsonFile(after.guards))
     return "a file for option 'guards'";
   return "";
 }

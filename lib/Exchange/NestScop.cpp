@@ -3,9 +3,11 @@
 #include "Backstop.h"
 #include "polyhedral/Schedule/ScheduleTree.h"
 
+#include "Analysis/SizeNames.h"
+#include "Exchange/LegalityFile.h"
 #include "mlir/IR/AsmState.h"
 #include "polyhedral/Schedule/IslText.h"
-#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace polyperfect;
@@ -24,9 +26,11 @@ static Location locate(const StatementCode &code) {
 }
 
 static void addVariables(const NestModel &model, ScopDescription &scop) {
+  std::vector<std::string> sizes = nameSizes(model.symbols);
   for (auto [k, symbol] : llvm::enumerate(model.symbols))
     scop.parameters.push_back({"p" + std::to_string(k), symbol.value,
-                               symbol.value ? "" : symbol.printTerm()});
+                               symbol.value ? "" : symbol.printTerm(),
+                               sizes[k]});
   for (auto [k, value] : llvm::enumerate(model.storageValues))
     if (value)
       scop.arrays.push_back({"M" + std::to_string(k), value, ""});
@@ -113,88 +117,176 @@ static bool hasOperations(const NestModel &model,
                     });
 }
 
-static void addPlaces(const poly::Violation &violation, const NestModel &model,
-                      const NestRequest &request, InFlightDiagnostic &error) {
-  error.attachNote(locate(model.code[violation.source]))
-      << "the source, " << poly::nameOf({violation.source})
-      << ", is this statement";
-  error.attachNote(locate(model.code[violation.sink]))
-      << "the sink, " << poly::nameOf({violation.sink})
-      << ", is this statement";
-  if (!violation.storage)
-    error.attachNote()
-        << "they have effects of unknown reach, or use buffers "
-           "that may overlap"
-        << (request.distinctArgs
-                ? ""
-                : "; distinct-args promises that arguments do not");
-  else if (mlir::Value value = model.storageValues[*violation.storage])
-    error.attachNote(value.getLoc())
-        << "both use M" << *violation.storage << ", which is this value";
-  for (auto [k, size] : llvm::enumerate(violation.parameters)) {
-    if (size.empty())
-      continue;
-    const Symbol &symbol = model.symbols[k];
-    error.attachNote(symbol.value
-                         ? symbol.value.getLoc()
-                         : error.getUnderlyingDiagnostic()->getLocation())
-        << "p" << k << " is "
-        << (symbol.value ? "this value" : symbol.printTerm());
-  }
-}
+namespace {
 
-static std::string tellLegalSizes(const std::optional<std::string> &sizes) {
-  if (!sizes)
-    return "the sizes for which it is legal were not found within "
-           "max-operations";
-  return sizes->empty() ? "it is legal for no sizes"
-                        : "it is legal exactly for the sizes " + *sizes;
-}
+/// Judges one schedule, and puts the verdict into words.
+class ScheduleCheck {
+public:
+  ScheduleCheck(const NestModel &model, const NestRequest &request,
+                LegalityVerdict &result, bool isDetailed)
+      : model(model), request(request), result(result), isDetailed(isDetailed),
+        names(nameSizes(model.symbols)), renaming(toRenaming(names)) {}
+
+  ScheduleAnswer run(GivenSchedule &given) {
+    numberSizes(given.text.schedule);
+    judge(given);
+    addSizes();
+    result.answer = LegalityVerdict::Answer::Rejected;
+    if (verdict.staleMember)
+      reject("cannot use " + given.title +
+             ": it was exported from other code, since its \"" +
+             *verdict.staleMember +
+             "\" does not match this nest; export the scops again, with the "
+             "same assumptions");
+    if (verdict.fault)
+      reject("cannot use " + given.title + ": " + toSizes(*verdict.fault));
+    if (verdict.violation)
+      explainViolation(*verdict.violation, given.title);
+    if (verdict.staleMember || verdict.fault || verdict.violation)
+      return ScheduleAnswer::Rejected;
+    result.answer = LegalityVerdict::Answer::Legal;
+    result.legalSizes = result.context;
+    result.message =
+        given.title + " is legal " + describeAllSizes(result.context);
+    if (isDetailed)
+      emitRemark(result.location, result.message);
+    return verdict.isOriginal ? ScheduleAnswer::Original
+                              : ScheduleAnswer::Legal;
+  }
+
+private:
+  std::string toSizes(StringRef text) const {
+    return poly::renameWords(text, renaming);
+  }
+
+  /// In a text that has a `p0`, an `s0` may be a counter.
+  void numberSizes(std::string &schedule) const {
+    if (toSizes(schedule) != schedule)
+      return;
+    poly::Renaming back;
+    for (const auto &[numbered, name] : renaming)
+      back.emplace(name, numbered);
+    schedule = poly::renameWords(schedule, back);
+  }
+
+  void judge(const GivenSchedule &given) {
+    if (std::optional<std::string> reason =
+            runWithBackstop(request.maxOperations, [&] {
+              verdict = poly::judgeSchedule(model.scop, given.text,
+                                            request.maxOperations, isDetailed);
+            })) {
+      verdict = {};
+      verdict.fault = std::move(reason);
+    }
+    if (!verdict.staleMember && given.operations &&
+        !hasOperations(model, *given.operations))
+      verdict.staleMember = "statements";
+  }
+
+  void addSizes() {
+    result.context = toSizes(verdict.context);
+    for (auto [name, symbol] : llvm::zip(names, model.symbols))
+      if (symbol.value)
+        result.sizes.push_back({name, symbol.value.getLoc()});
+      else
+        result.sizes.push_back(
+            {name, std::nullopt, toSizes(symbol.printTerm())});
+  }
+
+  /// The first error is the message of the verdict.
+  InFlightDiagnostic reject(const std::string &message) {
+    if (result.message.empty())
+      result.message = message;
+    return emitError(result.location, message);
+  }
+
+  std::string tellLegalSizes() const {
+    if (!verdict.legalSizes)
+      return "the sizes for which it is legal were not found within "
+             "max-operations";
+    return verdict.isNeverLegal ? "it is legal for no sizes"
+                                : "it is legal exactly for the sizes " +
+                                      toSizes(*verdict.legalSizes);
+  }
+
+  void explainViolation(const poly::Violation &violation,
+                        const std::string &title) {
+    std::string description = toSizes(violation.explain());
+    InFlightDiagnostic error =
+        reject(title + " is illegal: " + description +
+               (isDetailed ? "; " + tellLegalSizes() : ""));
+    addPlaces(violation, error);
+    if (verdict.staleMember)
+      return;
+    result.answer = LegalityVerdict::Answer::Illegal;
+    result.legalSizes = toSizes(verdict.legalSizes.value_or(""));
+    result.witness = LegalityVerdict::Witness{
+        {}, description, violation.sourceInstance, violation.sinkInstance};
+    for (auto [name, value] : llvm::zip(names, violation.parameters))
+      if (!value.empty())
+        result.witness->sizes.emplace_back(name, value);
+    for (const auto &[kind, source, sink, storage, pairs] : verdict.broken)
+      result.causes.push_back(
+          {poly::getName(kind),
+           llvm::formatv("the {0} dependence from {1} to {2}, through {3}",
+                         poly::getName(kind), poly::nameOf({source}),
+                         poly::nameOf({sink}),
+                         storage ? "M" + std::to_string(*storage)
+                                 : "buffers that may overlap"),
+           locate(model.code[sink]), toSizes(pairs)});
+  }
+
+  void addPlaces(const poly::Violation &violation,
+                 InFlightDiagnostic &error) const {
+    error.attachNote(locate(model.code[violation.source]))
+        << "the source, " << poly::nameOf({violation.source})
+        << ", is this statement";
+    error.attachNote(locate(model.code[violation.sink]))
+        << "the sink, " << poly::nameOf({violation.sink})
+        << ", is this statement";
+    if (!violation.storage)
+      error.attachNote()
+          << "they have effects of unknown reach, or use buffers "
+             "that may overlap"
+          << (request.distinctArgs
+                  ? ""
+                  : "; distinct-args promises that arguments do not");
+    else if (mlir::Value value = model.storageValues[*violation.storage])
+      error.attachNote(value.getLoc())
+          << "both use M" << *violation.storage << ", which is this value";
+    for (auto [size, value] : llvm::zip(result.sizes, violation.parameters))
+      if (!value.empty())
+        error.attachNote(size.location.value_or(result.location))
+            << size.name + " is " +
+                   (size.location ? "this value" : size.definition);
+  }
+
+  const NestModel &model;
+  const NestRequest &request;
+  LegalityVerdict &result;
+  bool isDetailed;
+  std::vector<std::string> names;
+  poly::Renaming renaming;
+  poly::ScheduleVerdict verdict;
+};
+
+} // namespace
 
 ScheduleAnswer polyperfect::checkSchedule(Operation *root,
                                           const NestRequest &request,
-                                          const GivenSchedule &given,
-                                          bool tellsLegalSizes) {
+                                          GivenSchedule &given,
+                                          LegalityVerdict *details) {
+  LegalityVerdict unused{root->getLoc()};
+  LegalityVerdict &result = details ? *details : unused;
   std::variant<NestModel, Obstacle> read = readNest(root, request);
   if (auto *obstacle = std::get_if<Obstacle>(&read)) {
-    emitError(obstacle->location)
-        << "cannot use " << given.title
-        << ", since the nest is no scop: " << obstacle->reason;
+    result.answer = LegalityVerdict::Answer::Rejected;
+    result.message = "cannot use " + given.title +
+                     ", since the nest is no scop: " + obstacle->reason;
+    emitError(obstacle->location, result.message);
     return ScheduleAnswer::Rejected;
   }
-  const NestModel &model = std::get<NestModel>(read);
-  poly::ScheduleVerdict verdict;
-  if (std::optional<std::string> reason =
-          runWithBackstop(request.maxOperations, [&] {
-            verdict = poly::judgeSchedule(
-                model.scop, given.text, request.maxOperations, tellsLegalSizes);
-          })) {
-    verdict = {};
-    verdict.fault = std::move(reason);
-  }
-  if (!verdict.staleMember && given.operations &&
-      !hasOperations(model, *given.operations))
-    verdict.staleMember = "statements";
-
-  Location location = root->getLoc();
-  if (verdict.staleMember)
-    emitError(location)
-        << "cannot use " << given.title
-        << ": it was exported from other code, since its \""
-        << *verdict.staleMember
-        << "\" does not match this nest; export the scops again";
-  if (verdict.fault)
-    emitError(location) << "cannot use " << given.title << ": "
-                        << *verdict.fault;
-  if (verdict.violation) {
-    InFlightDiagnostic error =
-        emitError(location)
-        << given.title << " is illegal: " << verdict.violation->explain();
-    if (tellsLegalSizes)
-      error << "; " << tellLegalSizes(verdict.legalSizes);
-    addPlaces(*verdict.violation, model, request, error);
-  }
-  if (verdict.staleMember || verdict.fault || verdict.violation)
-    return ScheduleAnswer::Rejected;
-  return verdict.isOriginal ? ScheduleAnswer::Original : ScheduleAnswer::Legal;
+  return ScheduleCheck(std::get<NestModel>(read), request, result,
+                       /*isDetailed=*/details != nullptr)
+      .run(given);
 }

@@ -8,6 +8,8 @@
 
 namespace polyperfect {
 
+struct LegalityVerdict;
+
 /// The scop of the nest at `root`, or why it has none. Changes no IR.
 std::variant<ScopDescription, Obstacle>
 describeScop(mlir::Operation *root, const NestRequest &request);
@@ -36,9 +38,12 @@ void renumber(GivenSchedule &given, mlir::Operation *root,
 enum class ScheduleAnswer : uint8_t { Original, Legal, Rejected };
 
 /// Emits an error if `given` is not meant for the nest at `root`, is malformed,
-/// or is illegal. Changes no IR.
+/// or is illegal. Changes no IR. A schedule that names the sizes as messages do
+/// is rewritten in `p0`, `p1`... With `details`, it also looks for the legal
+/// sizes and all causes, and remarks on a legal schedule.
 ScheduleAnswer checkSchedule(mlir::Operation *root, const NestRequest &request,
-                             const GivenSchedule &given, bool tellsLegalSizes);
+                             GivenSchedule &given,
+                             LegalityVerdict *details = nullptr);
 
 } // namespace polyperfect
 

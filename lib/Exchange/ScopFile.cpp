@@ -3,7 +3,7 @@
 #include "Files/JsonFile.h"
 
 #include "mlir/IR/AsmState.h"
-#include "llvm/ADT/StringExtras.h"
+#include "polyhedral/FileName.h"
 
 using namespace polyperfect;
 namespace json = llvm::json;
@@ -25,6 +25,8 @@ static void writeVariables(json::OStream &json, llvm::StringRef key,
       json.object([&] {
         json.attribute("name", variable.name);
         json.attribute("value", toJsonText(printValue(variable, names)));
+        if (!variable.size.empty())
+          json.attribute("size", variable.size);
       });
   });
 }
@@ -69,15 +71,7 @@ std::string polyperfect::printScopEntry(llvm::StringRef name,
 
 void polyperfect::printScopFile(llvm::ArrayRef<const std::string *> entries,
                                 llvm::raw_ostream &out) {
-  json::OStream json(out, 2);
-  json.object([&] {
-    json.attribute("format_version", kScopFormatVersion);
-    json.attributeArray("scops", [&] {
-      for (const std::string *entry : entries)
-        json.rawValue(llvm::join(llvm::split(*entry, '\n'), "\n    "));
-    });
-  });
-  out << "\n";
+  printJsonFile(kScopFormatVersion, "scops", entries, out);
 }
 
 namespace {
@@ -123,8 +117,32 @@ bool fromJSON(const json::Value &value, ScopEntry &entry, json::Path path) {
 
 } // namespace
 
-llvm::Expected<ScopFile> polyperfect::readScopFile(llvm::StringRef path) {
-  llvm::Expected<json::Object> read = readJsonFile(path, kScopFormatVersion);
+static ScopFile holdOnly(std::string title, std::string schedule) {
+  GivenSchedule given{std::move(title), {}, std::nullopt};
+  given.text.schedule = std::move(schedule);
+  return {{kOnlyScop, std::move(given)}};
+}
+
+/// A tree in flow style looks like JSON, so only the keys tell them apart.
+static bool isBareSchedule(llvm::StringRef text) {
+  return !text.contains(R"("format_version")") &&
+         !text.contains(R"("scops")") &&
+         (text.contains("->") || text.contains("domain"));
+}
+
+llvm::Expected<ScopFile> polyperfect::readScopFile(llvm::StringRef source) {
+  // MLIR drops the braces around the value of an option.
+  if (poly::isScheduleText(source))
+    return holdOnly("the schedule", source.contains('{')
+                                        ? source.str()
+                                        : "{" + source.str() + "}");
+  std::string path = source.str();
+  llvm::Expected<std::string> text = readTextFile(path);
+  if (!text)
+    return text.takeError();
+  if (isBareSchedule(*text))
+    return holdOnly("the schedule in '" + path + "'", std::move(*text));
+  llvm::Expected<json::Object> read = parseJsonFile(*text, kScopFormatVersion);
   if (!read)
     return read.takeError();
   json::Value whole(std::move(*read));
@@ -135,8 +153,7 @@ llvm::Expected<ScopFile> polyperfect::readScopFile(llvm::StringRef path) {
 
   ScopFile file;
   for (ScopEntry &entry : entries) {
-    GivenSchedule given{"the schedule of " + entry.name + " in '" + path.str() +
-                            "'",
+    GivenSchedule given{"the schedule of " + entry.name + " in '" + path + "'",
                         std::move(entry.text), std::nullopt};
     std::vector<std::vector<std::string>> operations;
     for (ScopEntry::Statement &statement : entry.statements)
@@ -147,6 +164,9 @@ llvm::Expected<ScopFile> polyperfect::readScopFile(llvm::StringRef path) {
     for (const auto *list : {&entry.parameters, &entry.arrays})
       for (const ScopEntry::Variable &variable : *list)
         given.variables.emplace_back(variable.name, variable.value);
+    if (entry.name == kOnlyScop)
+      return llvm::createStringError(llvm::inconvertibleErrorCode(),
+                                     "a scop has no name");
     if (!file.emplace(entry.name, std::move(given)).second)
       return llvm::createStringError(llvm::inconvertibleErrorCode(),
                                      "two scops have the name " +

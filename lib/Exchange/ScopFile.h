@@ -24,8 +24,12 @@ void printScopFile(llvm::ArrayRef<const std::string *> entries,
 /// The schedules of a file, by the names of their scops.
 using ScopFile = std::map<std::string, GivenSchedule>;
 
-/// An error names the cause and the place, but not the file.
-llvm::Expected<ScopFile> readScopFile(llvm::StringRef path);
+/// The name of a schedule that comes alone, as a tree or a union map.
+inline constexpr const char *kOnlyScop = "";
+
+/// `source` is a path, or a schedule itself. An error names the cause and the
+/// place, but not the file.
+llvm::Expected<ScopFile> readScopFile(llvm::StringRef source);
 
 } // namespace polyperfect
 

@@ -40,15 +40,26 @@ FileClaim polyperfect::claimFile(NamedFile file, mlir::MLIRContext *context) {
   // process is a single run, what was read once stays claimed.
   static std::vector<FileClaim> inputs;
 
+  if (!file.isWritten && file.path == "-")
+    file.path = kStandardInput;
   std::vector<NamedFile> others = findFilesOfProgram();
   bool isSingleRun = !others.empty();
   std::unique_lock lock(mutex);
   llvm::erase_if(claims, [](const auto &claim) { return claim.expired(); });
   for (const auto &claim : claims)
     if (FileClaim other = claim.lock()) {
-      if (!file.isWritten && !other->isWritten && file.path == other->path)
+      if (!file.isWritten && !other->isWritten && file.path == other->path &&
+          file.role == other->role)
         return other;
       others.push_back(*other);
+    }
+  for (const NamedFile &other : others)
+    if (file.path == kStandardInput && other.path == kStandardInput) {
+      lock.unlock();
+      mlir::emitError(mlir::UnknownLoc::get(context))
+          << "standard input cannot hold both " << other.role << " and "
+          << file.role;
+      return nullptr;
     }
   for (const NamedFile &other : others)
     if (collide(file, other)) {

@@ -10,6 +10,7 @@ namespace polyperfect {
 
 /// A file that an option of a pass names.
 struct NamedFile {
+  /// "-" is standard input or output.
   std::string path;
   /// For messages, such as "the report".
   std::string role;

@@ -1,8 +1,8 @@
 #include "Files/JsonFile.h"
 
 #include "mlir/IR/BuiltinAttributes.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 using namespace llvm;
 
@@ -27,17 +27,56 @@ static bool isTooDeep(StringRef text) {
   return depth > kMaxJsonDepth;
 }
 
-Expected<json::Object> polyperfect::readJsonFile(StringRef path,
-                                                 int latestVersion) {
-  if (uint64_t size = 0;
-      !sys::fs::file_size(path, size) && size > kMaxJsonBytes)
+/// Stops soon after the limit, since a stream may have no end.
+static std::error_code readUpToLimit(sys::fs::file_t file, std::string &text) {
+  std::vector<char> chunk(1 << 16);
+  while (text.size() <= polyperfect::kMaxJsonBytes) {
+    Expected<size_t> size = sys::fs::readNativeFile(file, chunk);
+    if (!size)
+      return errorToErrorCode(size.takeError());
+    if (*size == 0)
+      break;
+    text.append(chunk.data(), *size);
+  }
+  return {};
+}
+
+Expected<std::string> polyperfect::readTextFile(StringRef path) {
+  std::string text;
+  std::error_code code;
+  if (path == "-") {
+    static std::string input;
+    static const std::error_code failure =
+        readUpToLimit(sys::fs::getStdinHandle(), input);
+    text = input;
+    code = failure;
+  } else {
+    Expected<sys::fs::file_t> file = sys::fs::openNativeFileForRead(path);
+    if (!file)
+      return file.takeError();
+    code = readUpToLimit(*file, text);
+    sys::fs::closeFile(*file);
+  }
+  if (code)
+    return errorCodeToError(code);
+  if (text.size() > kMaxJsonBytes)
     return badJson("it is larger than the limit of " +
                    Twine(kMaxJsonBytes >> 20) + " MiB");
-  auto file = MemoryBuffer::getFile(path);
-  if (!file)
-    return errorCodeToError(file.getError());
-  StringRef text = (*file)->getBuffer();
-  text.consume_front("\xEF\xBB\xBF");
+  if (StringRef mark = "\xEF\xBB\xBF"; StringRef(text).starts_with(mark))
+    text.erase(0, mark.size());
+  return text;
+}
+
+Expected<json::Object> polyperfect::readJsonFile(StringRef path,
+                                                 int latestVersion) {
+  Expected<std::string> text = readTextFile(path);
+  if (!text)
+    return text.takeError();
+  return parseJsonFile(*text, latestVersion);
+}
+
+Expected<json::Object> polyperfect::parseJsonFile(StringRef text,
+                                                  int latestVersion) {
   if (isTooDeep(text))
     return badJson("it is nested more than " + Twine(kMaxJsonDepth) +
                    " levels deep");
@@ -55,6 +94,20 @@ Expected<json::Object> polyperfect::readJsonFile(StringRef path,
                    ", and the latest version that this release reads is " +
                    Twine(latestVersion));
   return std::move(*object);
+}
+
+void polyperfect::printJsonFile(int version, StringRef key,
+                                ArrayRef<const std::string *> entries,
+                                raw_ostream &out) {
+  json::OStream json(out, 2);
+  json.object([&] {
+    json.attribute("format_version", version);
+    json.attributeArray(key, [&] {
+      for (const std::string *entry : entries)
+        json.rawValue(join(split(*entry, '\n'), "\n    "));
+    });
+  });
+  out << "\n";
 }
 
 json::Value polyperfect::toJsonText(StringRef text) {

@@ -1,7 +1,6 @@
 #include "Legality/SinkingModel.h"
 
 #include "Analysis/EnclosingContext.h"
-#include "Analysis/Facts.h"
 #include "Analysis/Threads.h"
 #include "Model/StatementBodies.h"
 #include "polyhedral/Isl/IslSets.h"
@@ -15,12 +14,18 @@ using poly::Expr;
 SinkingModel::SinkingModel(const LoopChain &band, const NestRequest &request,
                            const poly::IslContext &isl)
     : band(band), isl(isl), reader(band.front()),
+      facts(band.front(), request.facts),
       dependences(model.scop, parameters, /*maxOperations=*/0) {
   readEnclosingContext(band.front(), reader, model.scop);
   readLoops();
   readStatements(request);
-  model.scop.context.add(
-      Facts(band.front(), request.facts).describe(getSymbols()));
+  addFacts();
+}
+
+void SinkingModel::addFacts() {
+  Condition known = facts.describe(getSymbols());
+  isAssuming |= !known.isAlways();
+  model.scop.context.add(known);
 }
 
 void SinkingModel::readLoops() {
@@ -186,5 +191,6 @@ isl::set SinkingModel::getExactParameters() {
       cases.push_back(relate(Expr::parameter(position), side));
     attained.add(poly::Clause::anyOf(cases));
   }
+  addFacts();
   return toSet(attained, 0).params();
 }

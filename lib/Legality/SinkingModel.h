@@ -4,6 +4,7 @@
 #define POLYPERFECT_LIB_LEGALITY_SINKINGMODEL_H
 
 #include "Analysis/Effects.h"
+#include "Analysis/Facts.h"
 #include "Legality/SimpleSinking.h"
 #include "Model/NestModel.h"
 #include "polyhedral/Analysis/Dependences.h"
@@ -39,6 +40,8 @@ public:
   const poly::IslContext &getIsl() const { return isl; }
   unsigned getNumAround() const { return model.scop.enclosing.size(); }
   llvm::ArrayRef<Symbol> getSymbols() const { return reader.getSymbols(); }
+  /// Whether an assumption or an assertion rules out some sizes.
+  bool hasFacts() const { return isAssuming; }
   /// In the order of the text.
   llvm::ArrayRef<ModelledStatement> getStatements() const { return statements; }
   const poly::Loop &getLoop(unsigned level) const {
@@ -71,6 +74,8 @@ public:
   isl::set getExactParameters();
 
 private:
+  /// Of the symbols that are read so far.
+  void addFacts();
   void readLoops();
   void readStatements(const NestRequest &request);
   const poly::Access &getModelled(const Access &access) const {
@@ -83,6 +88,8 @@ private:
   LoopChain band;
   const poly::IslContext &isl;
   IndexReader reader;
+  Facts facts;
+  bool isAssuming = false;
   NestModel model;
   /// Those around the band, and its own.
   poly::Loops loops;

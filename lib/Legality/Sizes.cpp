@@ -2,6 +2,7 @@
 
 #include "Analysis/Effects.h"
 
+#include "Analysis/SizeNames.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "polyhedral/Isl/Coalesce.h"
@@ -13,31 +14,24 @@ using namespace mlir;
 using namespace polyperfect;
 using namespace polyperfect::legality;
 
-static std::optional<unsigned> findArgument(Value value) {
-  if (auto cast = value.getDefiningOp<arith::IndexCastOp>())
-    value = cast.getIn();
-  auto argument = dyn_cast<BlockArgument>(value);
-  if (!argument || !argument.getOwner()->isEntryBlock() ||
-      !isa<FunctionOpInterface>(argument.getOwner()->getParentOp()))
-    return std::nullopt;
-  return argument.getArgNumber();
-}
-
 Sizes::Sizes(SinkingModel &model)
     : isl(model.getIsl()), exact(model.getExactParameters()),
       isSize(model.getNumAround(), false) {
-  unsigned numOthers = 0;
-  for (const Symbol &symbol : model.getSymbols()) {
+  std::vector<std::string> names = nameSizes(model.getSymbols());
+  poly::Renaming renaming = toRenaming(names);
+  for (auto [symbol, name] : llvm::zip(model.getSymbols(), names)) {
     isSize.push_back(!symbol.value ||
                      !getComputedMap(symbol.value.getDefiningOp()));
-    if (!isSize.back())
-      continue;
-    std::optional<unsigned> argument =
-        symbol.value ? findArgument(symbol.value) : std::nullopt;
-    sizes.push_back({argument ? "arg" + std::to_string(*argument)
-                              : "s" + std::to_string(numOthers++),
-                     argument, symbol.value});
+    if (isSize.back())
+      sizes.push_back({name, findArgument(symbol), symbol.value,
+                       symbol.value
+                           ? ""
+                           : poly::renameWords(symbol.printTerm(), renaming)});
   }
+}
+
+isl::set Sizes::getPossible() const {
+  return poly::coalesced(attach(isl.manage(isl_set_from_params(exact.copy()))));
 }
 
 isl::set Sizes::attach(const isl::set &iterations) const {
@@ -57,9 +51,14 @@ isl::set Sizes::of(const isl::set &iterations) const {
 }
 
 std::string Sizes::describe(const isl::set &set) const {
-  unsigned numCounters = set.tuple_dim() - sizes.size();
-  if (numCounters == 0 && isl::set::universe(set.space()).is_subset(set))
+  if (set.tuple_dim() == sizes.size() &&
+      isl::set::universe(set.space()).is_subset(set))
     return "all sizes";
+  return print(set);
+}
+
+std::string Sizes::print(const isl::set &set) const {
+  unsigned numCounters = set.tuple_dim() - sizes.size();
   isl::set explicitDivisions =
       isl.manage(isl_set_compute_divs(set.detect_equalities().release()));
   isl_set *named =

@@ -20,8 +20,13 @@ public:
   /// `{ [sizes...] }`: those for which `iterations` is not empty.
   isl::set of(const isl::set &iterations) const;
 
+  /// `{ [sizes...] }`: all for which the band can be reached.
+  isl::set getPossible() const;
+
   /// Either kind of set in isl's syntax, with the sizes as parameters:
-  /// `[arg0] -> { : arg0 >= 2 }`. The set of all is "all sizes".
+  /// `[arg0] -> { : arg0 >= 2 }`.
+  std::string print(const isl::set &set) const;
+  /// The same, but the set of all is "all sizes".
   std::string describe(const isl::set &set) const;
   /// Such as "arg0 = 1, arg1 = 0".
   std::string describe(llvm::ArrayRef<int64_t> point) const;
@@ -35,6 +40,8 @@ public:
     std::optional<unsigned> argument;
     /// Null for a term that is not quasi-affine, such as a product.
     mlir::Value value;
+    /// Of such a term.
+    std::string definition;
   };
   llvm::ArrayRef<Size> getAll() const { return sizes; }
 

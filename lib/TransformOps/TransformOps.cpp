@@ -27,7 +27,7 @@ static std::optional<std::string> parseOptions(StringRef settings,
   if (options.validate || !options.report.empty())
     return "options 'validate' and 'report' need a whole function; run the "
            "pass with transform.apply_registered_pass";
-  if (poly::hasEnding(options.schedule, ".json"))
+  if (poly::givesSchedules(options.schedule))
     return "a file for option 'schedule' needs a whole function; run the pass "
            "with transform.apply_registered_pass";
   return findConflict(options);

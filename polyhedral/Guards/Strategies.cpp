@@ -97,9 +97,7 @@ std::string poly::listGuardStrategies() {
   return list + "FILE.json";
 }
 
-bool poly::isAnswerFile(std::string_view guards) {
-  return hasEnding(guards, ".json");
-}
+bool poly::isAnswerFile(std::string_view guards) { return isJsonFile(guards); }
 
 bool poly::isGuardStrategy(const std::string &guards) {
   return findBuiltinStrategy(guards) || isAnswerFile(guards) ||

@@ -153,6 +153,12 @@ bool poly::isTree(std::string_view text) {
   return false;
 }
 
+bool poly::isMap(std::string_view text) {
+  Tokens tokens(text.substr(text.rfind("\xEF\xBB\xBF", 0) == 0 ? 3 : 0));
+  return (tokens[0] == "[" || tokens[0] == "{") && !isTree(text) &&
+         text.find("->") != std::string_view::npos;
+}
+
 size_t poly::countNodes(std::string_view text, std::string_view key) {
   Tokens tokens(text);
   size_t count = 0;

@@ -37,6 +37,9 @@ std::string renameWords(std::string_view text, const Renaming &renaming);
 /// Whether `text` starts as a tree in YAML form does, and not as a map.
 bool isTree(std::string_view text);
 
+/// Whether it starts as a map does.
+bool isMap(std::string_view text);
+
 /// How many nodes of the tree in `text` have this key, such as `filter`.
 size_t countNodes(std::string_view text, std::string_view key);
 

@@ -102,11 +102,14 @@ private:
 
 } // namespace
 
+const char *poly::getName(Dependence::Kind kind) {
+  if (kind == Dependence::Kind::Flow)
+    return "flow";
+  return kind == Dependence::Kind::Anti ? "anti" : "output";
+}
+
 std::string Violation::explain() const {
-  const char *name = kind == Dependence::Kind::Flow   ? "flow"
-                     : kind == Dependence::Kind::Anti ? "anti"
-                                                      : "output";
-  return std::string("it breaks the ") + name + " dependence from " +
+  return std::string("it breaks the ") + getName(kind) + " dependence from " +
          nameOf({source}) + " to " + nameOf({sink}) + ": " + sourceInstance +
          " must run before " + sinkInstance + atSizes(parameters) +
          (fault == Fault::Reversed ? ", but runs after it"
@@ -138,14 +141,27 @@ std::optional<Violation> poly::findViolation(IslScop &scop,
   return std::nullopt;
 }
 
-isl::set poly::findLegalSizes(IslScop &scop, const isl::schedule &schedule) {
+std::vector<Dependence> poly::findBroken(IslScop &scop,
+                                         const isl::schedule &schedule) {
   Timestamps times(scop, schedule);
-  isl::set legal = scop.getContext();
+  std::vector<Dependence> broken;
   for (const Dependence &dependence : scop.getDependences()) {
     isl::map unkept = isl::map::empty(dependence.pairs.space());
     for (const auto &[fault, pairs] : times.check(dependence))
       unkept = unkept.unite(pairs);
-    legal = coalesced(legal.subtract(coalesced(unkept.wrap().params())));
+    if (unkept.is_empty())
+      continue;
+    broken.push_back(dependence);
+    broken.back().pairs = unkept;
   }
+  return broken;
+}
+
+isl::set poly::findLegalSizes(const IslScop &scop,
+                              const std::vector<Dependence> &broken) {
+  isl::set legal = scop.getContext();
+  for (const Dependence &dependence : broken)
+    legal =
+        coalesced(legal.subtract(coalesced(dependence.pairs.wrap().params())));
   return legal;
 }

@@ -34,8 +34,17 @@ struct Violation {
 std::optional<Violation> findViolation(IslScop &scop,
                                        const isl::schedule &schedule);
 
-/// `{ : the parameters, of those in the context, with no violation }`
-isl::set findLegalSizes(IslScop &scop, const isl::schedule &schedule);
+/// Each dependence that `schedule` breaks, with just the pairs that it does not
+/// keep in order.
+std::vector<Dependence> findBroken(IslScop &scop,
+                                   const isl::schedule &schedule);
+
+/// `{ : the parameters, of those in the context, at which none is broken }`
+isl::set findLegalSizes(const IslScop &scop,
+                        const std::vector<Dependence> &broken);
+
+/// "flow", "anti" or "output".
+const char *getName(Dependence::Kind kind);
 
 } // namespace polyperfect::poly
 

@@ -86,6 +86,19 @@ static isl::union_map padTimes(const IslContext &isl,
   return padded;
 }
 
+isl::schedule poly::readTimes(const IslContext &isl,
+                              const isl::union_map &times) {
+  if (times.map_list().size() > kMaxTreeStatements)
+    throw Refusal("the schedule has more than " +
+                  std::to_string(kMaxTreeStatements) + " statements");
+  isl::union_map padded = padTimes(isl, times);
+  for (const isl::map &time : sortedMaps(padded))
+    if (!time.is_single_valued())
+      throw BadTree("instances of " + nameOfDomain(time) +
+                    " have more than one time");
+  return treeOfTimes(isl, padded);
+}
+
 isl::schedule poly::readSchedule(IslContext &isl, const std::string &text,
                                  const IslScop &scop) {
   if (text.size() > kMaxTreeBytes)

@@ -14,6 +14,10 @@ namespace polyperfect::poly {
 isl::schedule readSchedule(IslContext &isl, const std::string &text,
                            const IslScop &scop);
 
+/// The tree of `times`, a union map whose domain is the instances. Throws
+/// likewise.
+isl::schedule readTimes(const IslContext &isl, const isl::union_map &times);
+
 } // namespace polyperfect::poly
 
 #endif // POLYPERFECT_POLYHEDRAL_SCHEDULE_READSCHEDULE_H

@@ -22,7 +22,8 @@ poly::findTreeConflict(const PerfectionOptions &options) {
   if (options.emptyLoops == EmptyLoops::Split)
     return "empty-loops=split" + needsAccesses;
   if (options.emptyLoops == EmptyLoops::AssumeNone)
-    return "in place of empty-loops=assume-none, give the tree a context node";
+    return "in place of empty-loops=assume-none, give the tree a context node, "
+           "or pass --assume";
   return std::nullopt;
 }
 

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <map>
 #include <set>
+#include <sstream>
 
 using namespace polyperfect;
 using namespace polyperfect::poly;
@@ -75,6 +76,11 @@ public:
       text += ", and parameters from -2^" + std::to_string(width - 1) +
               " to 2^" + std::to_string(width - 1) + " - 1";
     text += ". */\n";
+    if (isl_set_plain_is_universe(model.context.get()) == isl_bool_false) {
+      std::ostringstream context;
+      context << model.context;
+      text += "/* Assumes " + context.str() + " */\n";
+    }
     for (const std::string &name : usedMacros)
       text += "#ifndef " + name + "\n#define " + name + kMacros.at(name) +
               "\n#endif\n";

@@ -7,8 +7,7 @@
 using namespace polyperfect;
 using namespace polyperfect::poly;
 
-/// `{ : what the context nodes above all others say }`, with all parameters.
-static isl::set contextOf(const isl::schedule &tree) {
+isl::set poly::findContext(const isl::schedule &tree) {
   isl::set context = isl::set::universe(tree.domain().space())
                          .intersect(isl::set::universe(tree.map().space()));
   for (isl::schedule_node node = tree.root().child(0);; node = node.child(0))
@@ -23,7 +22,7 @@ TreeModel poly::modelTree(const IslContext &isl, const isl::schedule &tree,
                           uint64_t maxOperations) {
   checkTree(tree);
   TreeModel model;
-  model.context = contextOf(tree);
+  model.context = findContext(tree);
   model.parameters =
       Parameters(isl_set_dim(model.context.get(), isl_dim_param));
   Scop &scop = model.scop;

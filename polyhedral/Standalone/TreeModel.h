@@ -22,6 +22,9 @@ struct TreeModel {
   std::vector<TreeLeaf> leaves;
 };
 
+/// `{ : what the context nodes above all others say }`, with all parameters.
+isl::set findContext(const isl::schedule &tree);
+
 /// Throws `BadTree`, `Refusal`, `Overflow` or `isl::exception`.
 TreeModel modelTree(const IslContext &isl, const isl::schedule &tree,
                     uint64_t maxOperations);

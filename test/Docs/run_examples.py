@@ -8,7 +8,7 @@
                          it. `...` stands for any text, and a last line
                          `[exit status N]` for a failure. The commands of a page share
                          one copy of docs/examples, which is their folder.
-<!-- commands: needs MODULE -->  The same, if python3 can import MODULE.
+<!-- commands: needs NAME -->  The same, if NAME is a program or a module of python3.
 """
 
 import difflib
@@ -92,6 +92,9 @@ class PageRunner:
         status = f"[exit status {done.returncode}]" if done.returncode else ""
         return re.sub(r"\s*\n", "\n", done.stdout + status).strip()
 
+    def has(self, name: str) -> bool:
+        return not self.shell(f"type {name} &> /dev/null || python3 -c 'import {name}'")
+
     def run_commands(self, code: str) -> None:
         if not code.startswith("$ "):
             raise ToolError("the block starts with no command")
@@ -115,7 +118,7 @@ class PageRunner:
         elif kind == "file":
             text = (self.page.parent / argument).read_text(encoding="utf-8")
             require_equal(code, text, f"the copy of {argument}")
-        elif argument and self.shell(f"python3 -c 'import {argument.split()[-1]}'"):
+        elif argument and not self.has(argument.split()[-1]):
             return "skipped"
         else:
             self.run_commands(code)

@@ -91,8 +91,7 @@ readStrategies(MLIRContext &context) {
   if (std::optional<std::string> error = applySettings(settings, options))
     return complain(*error);
   if (options.guards != PerfectionOptions().guards || !options.report.empty() ||
-      !options.exportGuards.empty() ||
-      poly::hasEnding(options.schedule, ".json"))
+      !options.exportGuards.empty() || poly::givesSchedules(options.schedule))
     return complain("--options can name neither a file nor the guard "
                     "strategy; use --strategies for that");
   std::vector<std::string> wanted =

@@ -1,10 +1,12 @@
 // A schedule tree in, a perfect one out.
+#include "polyhedral/Assumption.h"
 #include "polyhedral/Isl/Deadline.h"
 #include "polyhedral/Schedule/IslScop.h"
 #include "polyhedral/Schedule/ParseTree.h"
 #include "polyhedral/Schedule/ScheduleTree.h"
 #include "polyhedral/Standalone/OrderCheck.h"
 #include "polyhedral/Standalone/PrintC.h"
+#include "polyhedral/Standalone/ReadInput.h"
 
 #include <isl/version.h>
 #include <unistd.h>
@@ -20,10 +22,13 @@ namespace fs = std::filesystem;
 
 static const char *const kHelp = R"(usage: polyperfect-isl [OPTION...] [FILE]
 
-Reads a schedule tree in isl's YAML form from FILE or standard input. Writes one
-with a single band over one sequence, and proves that the order is the same.
+Reads a schedule from FILE or standard input: a tree in isl's YAML form, a union
+map, or Polly's JSCoP. Writes a tree with a single band over one sequence, and
+proves that the order is the same.
 
   -o FILE               Write to FILE, not to standard output
+  --assume=TEXT         A condition on the parameters, such as "n >= m > 0";
+                        "all" stands for each of them
   --emit=tree|c         The tree, or its loop nest as C with guards
   --bounds=keep|rectangular|normalized
                         rectangular: no bound depends on a loop
@@ -51,6 +56,7 @@ struct UsageError : std::runtime_error {
 struct Command {
   std::string input = "-", output = "-";
   bool emitsC = false;
+  std::vector<std::string> assumptions;
   /// Printed in place of all else, if set.
   std::string information;
   PerfectionOptions options;
@@ -78,6 +84,11 @@ static Command parseCommand(const std::vector<std::string> &words) {
       if (++word == words.end())
         throw UsageError("-o needs a file name");
       command.output = *word;
+    } else if (key == "--assume") {
+      if (*word == key && ++word == words.end())
+        throw UsageError("--assume needs a condition");
+      command.assumptions.push_back(
+          word->substr(word->rfind(key + "=", 0) == 0 ? key.size() + 1 : 0));
     } else if (key == "--emit") {
       command.emitsC = *word == "--emit=c";
       if (!command.emitsC && *word != "--emit=tree")
@@ -169,8 +180,11 @@ static Output perfect(std::string text, const Command &command) {
   TreeModel model;
   runStep(isl, "reading the tree", [&] {
     blameTree(isl, [&] {
-      tree = parseTree(isl, std::move(text));
+      tree = readAnySchedule(isl, std::move(text));
       isl.renewQuota();
+      for (const std::string &assumption : command.assumptions)
+        if (!assumption.empty())
+          tree = addAssumption(isl, tree, assumption);
       model = modelTree(isl, tree, budget);
     });
   });
@@ -223,6 +237,8 @@ int main(int argc, char **argv) {
     return Success;
   } catch (const UsageError &error) {
     place = "polyperfect-isl";
+    return fail(error, BadInput);
+  } catch (const BadAssumption &error) {
     return fail(error, BadInput);
   } catch (const BadTree &error) {
     if (error.line != 0)
