@@ -17,6 +17,8 @@ enum class Statements : uint8_t { Sink, Distribute };
 enum class Bounds : uint8_t { Keep, Rectangular, Normalized };
 enum class GuardOp : uint8_t { Affine, Scf, Select };
 enum class LoopKinds : uint8_t { Affine, All };
+enum class Scope : uint8_t { Nest, Function };
+enum class Tensors : uint8_t { Buffers, Values };
 enum class MemoryHazards : uint8_t { Remove, Warn };
 
 inline constexpr uint64_t kDefaultMaxOperations = 2'000'000;

@@ -1,4 +1,5 @@
 #include "Analysis/EnclosingContext.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
 using namespace polyperfect;
@@ -45,4 +46,35 @@ SmallVector<Value> polyperfect::readEnclosingContext(Operation *root,
     }
   }
   return counters;
+}
+
+Interval polyperfect::findTripCounts(Operation *loop) try {
+  Interval span, any{0, Interval::kNone};
+  int64_t step = 1;
+  if (auto own = dyn_cast<affine::AffineForOp>(loop)) {
+    IndexReader reader(loop);
+    poly::Scop around;
+    if (!own.hasConstantBounds())
+      readEnclosingContext(loop, reader, around);
+    poly::Loop range = readRange(own, reader);
+    if (range.lower.empty() || range.upper.empty())
+      return any;
+    span = {Interval::kNone, Interval::kNone};
+    for (const poly::Expr &upper : range.upper)
+      for (const poly::Expr &lower : range.lower)
+        span = span.min(reader.getRanges().of(upper - lower));
+    step = range.step;
+  } else if (auto own = dyn_cast<scf::ForOp>(loop)) {
+    auto rangeOf = [&](Value value) {
+      return inferRange(value, loop->hasAttr("unsignedCmp"),
+                        getIndexWidth(loop));
+    };
+    span = rangeOf(own.getUpperBound()) + rangeOf(own.getLowerBound()) * -1;
+    step = getConstantIntValue(own.getStep()).value_or(0);
+  }
+  return step > 0 && span.isBounded()
+             ? ((span * -1).floorDiv(step) * -1).max({0, 0})
+             : any;
+} catch (const poly::Overflow &) {
+  return {0, Interval::kNone};
 }

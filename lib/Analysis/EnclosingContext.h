@@ -17,6 +17,9 @@ llvm::SmallVector<mlir::Value> readEnclosingContext(mlir::Operation *root,
                                                     IndexReader &reader,
                                                     poly::Scop &scop);
 
+/// Limits on the iterations of one run of `loop`, which is of any kind.
+Interval findTripCounts(mlir::Operation *loop);
+
 } // namespace polyperfect
 
 #endif // POLYPERFECT_LIB_ANALYSIS_ENCLOSINGCONTEXT_H

@@ -3,6 +3,7 @@
 #include "Compatibility.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -41,6 +42,21 @@ bool polyperfect::mustStaySymbol(Value value) {
       }
     }
   }
+  return false;
+}
+
+bool polyperfect::mayGoIntoSymbol(Value value) {
+  llvm::SmallSetVector<Value, 8> reached;
+  reached.insert(value);
+  for (size_t k = 0; k < reached.size(); ++k)
+    for (OpOperand &use : reached[k].getUses()) {
+      Operation *user = use.getOwner();
+      if (reached[k].getType().isIndex() && isMapOperand(use))
+        return true;
+      bool isAccess = isa<affine::AffineReadOpInterface, memref::LoadOp>(user);
+      if (user->getNumRegions() == 0 && !isAccess)
+        reached.insert(user->result_begin(), user->result_end());
+    }
   return false;
 }
 

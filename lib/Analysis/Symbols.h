@@ -10,6 +10,10 @@ namespace polyperfect {
 /// stand in for such a value.
 bool mustStaySymbol(mlir::Value value);
 
+/// Whether an affine map uses `value`, or what operations without regions
+/// compute from it, be that the size of a memref.
+bool mayGoIntoSymbol(mlir::Value value);
+
 /// An operation with one empty region, in which all that is defined outside
 /// counts as a symbol. The dialects that the pass loads have no such operation,
 /// so this is an `scf.execute_region` that `isDraftScope` tells apart.

@@ -6,6 +6,8 @@
 #include "mlir/IR/OwningOpRef.h"
 #include "mlir/IR/PatternMatch.h"
 
+#include "Driver/FunctionScope.h"
+#include "Model/HiddenLoops.h"
 #include "Validate/Callers.h"
 #include <thread>
 
@@ -36,6 +38,11 @@ public:
   FunctionRecord run(bool describes) {
     try {
       worklist = collectWorklist(function, resolver);
+      if (SmallVector<Obstacle, 0> hidden = explainHiddenLoops(function);
+          !hidden.empty())
+        record.nests.push_back({{{}, false, std::move(hidden)},
+                                function.getLoc(),
+                                NestRequest(resolver.options)});
       if (findChildLoops(function).empty())
         return std::move(record);
       bool validates = isAsked(&NestRequest::validate);
@@ -101,6 +108,13 @@ private:
   }
 
   void perfectNests(bool describes) {
+    std::optional<FunctionScope> scope;
+    if (resolver.options.scope == Scope::Function) {
+      scope.emplace(function, resolver);
+      worklist = collectWorklist(function, resolver);
+      for (WorkItem &item : worklist)
+        item.isWrapper = scope->isWrapper(item.loop);
+    }
     std::optional<report::Recorder> recorder;
     if (describes && !worklist.empty())
       recorder.emplace(function, worklist, resolver.options.report);
@@ -112,6 +126,8 @@ private:
       record.changed |= outcome.changed;
       record.nests.push_back({std::move(outcome), location, item.request});
     }
+    if (scope)
+      scope->finish(rewriter, record.changed);
     if (recorder)
       record.reports = recorder->takeNests();
   }

@@ -17,6 +17,7 @@
 #include "polyhedral/Budget.h"
 
 #include "Build/Branches.h"
+#include "Emit/UnitLoops.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -58,6 +59,10 @@ public:
       roots = write(*planned);
     else if (!wasPerfect || mustBeAffine)
       outcome.summary = "made 1 perfect nest (raise)";
+    if (unsigned count = removeUnitLoops(rewriter, roots, request);
+        count > 0 && !outcome.plan && outcome.summary.empty())
+      outcome.summary = "removed " + std::to_string(count) +
+                        (count == 1 ? " loop" : " loops") + " of one trip";
     outcome.changed |= !outcome.summary.empty();
     applyForms(nest, roots);
     if (!nest.draft) {
@@ -108,7 +113,7 @@ private:
 
   bool mustRaise() const {
     return needsPlan(input, request) || request.guardOp == GuardOp::Select ||
-           isForConsumer();
+           isForConsumer() || llvm::any_of(input.getLevels(), isUnitLoop);
   }
 
   /// MLIR takes a result of a pure operation for a symbol, if its operands are.
@@ -296,12 +301,57 @@ static void explainPartedForks(ArrayRef<Operation *> nests,
                            "siblings=keep had left; run the pass again"});
 }
 
+/// Adds `own`, the outcome of a nest inside the one of `outcome`.
+static void addPart(Outcome &outcome, const Outcome &own) {
+  outcome.changed |= own.changed;
+  outcome.obstacles.append(own.obstacles);
+  llvm::append_range(outcome.notes, own.notes);
+  llvm::append_range(outcome.warnings, own.warnings);
+}
+
+/// Perfects the tree of a wrapper, or else each of its nests by itself.
+static Outcome perfectJointly(RewriterBase &rewriter, const WorkItem &item,
+                              poly::PlanCache &plans, PlanObserver observe) {
+  auto wrapper = cast<AffineForOp>(item.loop);
+  LoopTree tree(wrapper, item.request);
+  std::vector<WorkItem> parts;
+  for (Operation *loop : findChildLoops(wrapper))
+    if (tree.isMember(loop))
+      parts.push_back({loop, item.request});
+  Outcome outcome;
+  if (std::optional<ProfitableParts> cheaper =
+          findProfitableParts(rewriter, tree, item.request, plans)) {
+    outcome.estimates = cheaper->estimates;
+    outcome.notes = {cheaper->explain()};
+    parts = std::move(cheaper->items);
+  } else if (!parts.empty()) {
+    DirectiveTracker directives(rewriter, tree.getLevels(), item.request);
+    Outcome joint = tryAll(rewriter, tree, item.request, plans, observe);
+    llvm::append_range(joint.notes,
+                       directives.settle(joint.loops, joint.changed));
+    if (joint.changed)
+      return joint;
+    // Under `profitable`, the tree was only one of the choices.
+    for (const Obstacle &obstacle : joint.obstacles)
+      if (!item.request.profitable)
+        outcome.obstacles.push_back(
+            {obstacle.location,
+             "it cannot form one tree with its neighbours: " + obstacle.reason});
+  }
+  inlineUnitLoop(rewriter, wrapper);
+  for (const WorkItem &part : parts)
+    addPart(outcome, perfectNest(rewriter, part, plans, observe));
+  return outcome;
+}
+
 Outcome polyperfect::perfectNest(RewriterBase &rewriter, const WorkItem &item,
                                  poly::PlanCache &plans, PlanObserver observe) {
   const NestRequest &request = item.request;
   Outcome outcome{{item.loop}};
   if (item.isSkipped)
     return outcome;
+  if (item.isWrapper)
+    return perfectJointly(rewriter, item, plans, observe);
   if (!isOfKind(item.loop, request)) {
     outcome.obstacles = explainOtherLoops(item.loop, request);
     return outcome;
@@ -316,13 +366,8 @@ Outcome polyperfect::perfectNest(RewriterBase &rewriter, const WorkItem &item,
           findProfitableParts(rewriter, tree, request, plans)) {
     outcome.notes = {parts->explain()};
     outcome.estimates = parts->estimates;
-    for (const WorkItem &part : parts->items) {
-      Outcome own = perfectNest(rewriter, part, plans, observe);
-      outcome.changed |= own.changed;
-      outcome.obstacles.append(own.obstacles);
-      llvm::append_range(outcome.notes, own.notes);
-      llvm::append_range(outcome.warnings, own.warnings);
-    }
+    for (const WorkItem &part : parts->items)
+      addPart(outcome, perfectNest(rewriter, part, plans, observe));
     return outcome;
   }
 

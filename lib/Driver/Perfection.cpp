@@ -36,6 +36,8 @@ perfectFrom(RewriterBase &rewriter, Operation *root, const Resolver &resolver) {
                      "options 'validate' and 'report' need a whole function"};
   if (!options.exportGuards.empty() || poly::isAnswerFile(options.guards))
     throw Obstacle{root->getLoc(), "a file of guards needs a whole function"};
+  if (options.scope == Scope::Function)
+    throw Obstacle{root->getLoc(), "scope=function needs a whole function"};
   if (hasScheduleFile(options))
     throw Obstacle{root->getLoc(),
                    "a file for option 'schedule' needs a whole function"};

@@ -52,6 +52,8 @@ void Resolver::applyAttributes(ArrayRef<Operation *> loops,
     PerfectionOptions alone = own;
     if (std::optional<std::string> error = applySettings(text.str(), alone))
       return error;
+    if (alone.scope != own.scope)
+      return "option 'scope' covers a whole function, not one loop";
     if (alone.assume != own.assume)
       return "option 'assume' covers no single loop; give the function the "
              "attribute polyperfect.assume";

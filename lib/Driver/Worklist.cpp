@@ -30,7 +30,7 @@ public:
     if (resolver.holdsSchedule(loop))
       options.loops = LoopKinds::Affine;
     NestRequest request(options);
-    bool isStatement = isUnrolled(loop, request);
+    bool isStatement = isDirected(loop, request);
     if (!isStatement && isOfKind(loop, request))
       return addNest(LoopTree(loop, /*isBand=*/true, request), options);
     if (isPipelined(loop, request))

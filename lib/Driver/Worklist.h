@@ -12,6 +12,8 @@ struct WorkItem {
   mlir::Operation *loop;
   NestRequest request;
   bool isSkipped = false;
+  /// The loop is that of a `FunctionScope`, and must not stay.
+  bool isWrapper = false;
 };
 
 /// The nests in `op`, or from `op` on if it is a loop. A nest comes after those

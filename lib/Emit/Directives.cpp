@@ -10,7 +10,6 @@ using namespace polyperfect;
 
 static constexpr StringLiteral kMergedNames = "polyperfect.merged_names";
 static constexpr StringLiteral kStageName = "op_name", kRewind = "rewind";
-static constexpr StringLiteral kLevelTag = "polyperfect.level.";
 
 DirectiveTracker::DirectiveTracker(RewriterBase &rewriter,
                                    ArrayRef<Operation *> loops,
@@ -21,7 +20,7 @@ DirectiveTracker::DirectiveTracker(RewriterBase &rewriter,
     for (NamedAttribute attribute : loop->getDiscardableAttrs())
       if (StringRef name = attribute.getName();
           !name.starts_with("polyperfect.") && name != request.nameAttribute &&
-          name != request.pipelineAttribute)
+          name != request.pipelineAttribute && name != kLoopDirective)
         others.insert(attribute);
   loops.front()->walk([&](Operation *op) {
     if (Attribute name = getName(op))
@@ -39,10 +38,11 @@ DirectiveTracker::DirectiveTracker(RewriterBase &rewriter,
       level.names.push_back(name);
     if (auto others = loop->getAttrOfType<ArrayAttr>(kMergedNames))
       llvm::append_range(level.names, others);
-    if (isPipelined(loop, request)) {
-      level.ii = loop->getDiscardableAttr(request.pipelineAttribute);
+    level.pipeline = getPipelineDirective(loop, request);
+    if (level.pipeline)
       level.rewind = loop->getDiscardableAttr(kRewind);
-    }
+    else if (asksToFlatten(loop))
+      flattening = loop->getDiscardableAttr(kLoopDirective);
     loop->setDiscardableAttr(level.tag, rewriter.getUnitAttr());
   }
 }
@@ -89,23 +89,27 @@ void DirectiveTracker::placeNames(ArrayRef<TaggedLoops> nests) {
 
 /// Merged loops can keep only the longest of their intervals.
 void DirectiveTracker::placeII(const TaggedLoops &nest) {
-  auto lengthOf = [](Attribute ii) {
-    auto number = dyn_cast<IntegerAttr>(ii);
-    return number ? number.getValue().getLimitedValue() : 0;
-  };
   const Level *longest = nullptr;
   for (Operation *loop : nest)
     for (const Level &level : levels)
-      if (level.ii && loop->getDiscardableAttr(level.tag)) {
-        loop->removeDiscardableAttr(request.pipelineAttribute);
+      if (level.pipeline && loop->getDiscardableAttr(level.tag)) {
+        loop->removeDiscardableAttr(level.pipeline->getName());
         loop->removeDiscardableAttr(kRewind);
-        if (!longest || lengthOf(level.ii) > lengthOf(longest->ii))
+        if (!longest || getTargetII(level.pipeline->getValue()) >
+                            getTargetII(longest->pipeline->getValue()))
           longest = &level;
       }
-  if (longest)
-    nest.back()->setDiscardableAttr(request.pipelineAttribute, longest->ii);
-  if (longest && longest->rewind)
-    nest.back()->setDiscardableAttr(kRewind, longest->rewind);
+  if (!longest)
+    return;
+  Operation *innermost = nest.back();
+  innermost->setDiscardableAttr(longest->pipeline->getName(),
+                                longest->pipeline->getValue());
+  if (longest->rewind)
+    innermost->setDiscardableAttr(kRewind, longest->rewind);
+  // The loops that were flattened may have changed places with that one.
+  for (Operation *loop : llvm::drop_end(nest))
+    if (flattening && !loop->getDiscardableAttr(kLoopDirective))
+      loop->setDiscardableAttr(kLoopDirective, flattening);
 }
 
 /// Adds one band for each innermost tagged loop from `loop` down.

@@ -9,6 +9,9 @@
 
 namespace polyperfect {
 
+/// Starts the name of each tag of a `DirectiveTracker`.
+inline constexpr llvm::StringLiteral kLevelTag = "polyperfect.level.";
+
 /// Follows the levels of a nest through a rewrite that merges, copies and
 /// reorders loops with their attributes. It gives each level a tag of its own,
 /// so `settle` must be called, whatever became of the nest.
@@ -31,7 +34,8 @@ private:
   struct Level {
     mlir::StringAttr tag;
     llvm::SmallVector<mlir::Attribute, 1> names;
-    mlir::Attribute ii, rewind;
+    std::optional<mlir::NamedAttribute> pipeline;
+    mlir::Attribute rewind;
   };
   /// The loops of one new band that have tags, outermost first.
   using TaggedLoops = llvm::SmallVector<mlir::Operation *>;
@@ -46,6 +50,8 @@ private:
   const NestRequest &request;
   /// Allo finds a nest by this attribute of its outermost loop.
   mlir::Attribute stageName;
+  /// A structured directive that flattens a level into the pipeline.
+  mlir::Attribute flattening;
   /// All other attributes of the levels.
   llvm::SetVector<mlir::NamedAttribute> others;
   /// Empty if no level has a directive.

@@ -58,10 +58,6 @@ private:
   llvm::DenseMap<mlir::Type, mlir::Value> placeholders;
 };
 
-/// What a carried value of `type` holds until it is written.
-mlir::Value buildPlaceholder(mlir::OpBuilder &builder, mlir::Location location,
-                             mlir::Type type);
-
 } // namespace polyperfect
 
 #endif // POLYPERFECT_LIB_EMIT_INVARIANTS_H

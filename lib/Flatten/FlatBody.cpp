@@ -1,6 +1,6 @@
 #include "Flatten/FlatBody.h"
 
-#include "Emit/Invariants.h"
+#include "Build/Placeholders.h"
 
 #include "llvm/ADT/SetVector.h"
 

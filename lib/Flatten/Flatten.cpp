@@ -36,10 +36,10 @@ struct Reach {
 class Flattener {
 public:
   Flattener(RewriterBase &rewriter, const LoopTree &tree, TripCount trips,
-            bool speculates)
+            const NestRequest &request)
       : rewriter(rewriter), tree(tree), trips(std::move(trips)),
         root(cast<scf::ForOp>(tree.getLevels().front())), body(rewriter, root),
-        segments(rewriter, tree, body, speculates) {}
+        segments(rewriter, tree, body, request) {}
 
   Operation *run(bool wantsAffineFor) {
     SmallVector<FlatRegister *> results;
@@ -293,7 +293,6 @@ static void inheritFromLevels(Operation *flat, ArrayRef<Operation *> levels) {
 void polyperfect::flattenLoops(RewriterBase &rewriter, Operation *scope,
                                const NestRequest &request) {
   OpBuilder::InsertionGuard guard(rewriter);
-  bool speculates = request.guardOp == GuardOp::Select;
   SmallVector<bool> wasAffine;
   // Of all trees that have several levels, in the order of the text.
   SmallVector<Operation *> members;
@@ -325,7 +324,7 @@ void polyperfect::flattenLoops(RewriterBase &rewriter, Operation *scope,
       continue;
     LoopTree tree = LoopTree::ofLevels(levels);
     Operation *flat =
-        Flattener(rewriter, tree, countTrips(tree, scope), speculates)
+        Flattener(rewriter, tree, countTrips(tree, scope), request)
             .run(isAffine && affine::getAffineScope(root));
     inheritFromLevels(flat, levels);
     rewriter.replaceOp(root,

@@ -13,8 +13,9 @@ using namespace mlir;
 using namespace polyperfect;
 
 SegmentWriter::SegmentWriter(RewriterBase &rewriter, const LoopTree &tree,
-                             FlatBody &body, bool speculates)
-    : builder(rewriter), tree(tree), body(body), speculates(speculates) {
+                             FlatBody &body, const NestRequest &request)
+    : builder(rewriter), tree(tree), body(body),
+      speculates(request.guardOp == GuardOp::Select), tensors(request.tensors) {
   Operation *root = tree.getLevels().front();
   numberSegments(root);
   // Inner blocks come first, since a view there may use one from further out.
@@ -94,7 +95,7 @@ bool SegmentWriter::outlivesTrip(Value value) const {
 }
 
 FlatRegister &SegmentWriter::addRegisterFor(Value input, Value initial) {
-  rejectCarriedTensor(input);
+  rejectCarriedTensor(input, tensors);
   return body.addRegister(initial ? initial
                                   : body.getPlaceholder(input.getType()));
 }

@@ -16,11 +16,11 @@ public:
   /// A value of the input that a register takes when the segment ends.
   using Assignment = std::pair<FlatRegister *, mlir::Value>;
 
-  /// With `speculates`, only what may trap or has an effect gets a guard. Each
-  /// view is first copied into the segments that use it, since a carried memref
-  /// hides its buffer from later passes.
+  /// With `guard-op=select`, only what may trap or has an effect gets a guard.
+  /// Each view is first copied into the segments that use it, since a carried
+  /// memref hides its buffer from later passes.
   SegmentWriter(mlir::RewriterBase &rewriter, const LoopTree &tree,
-                FlatBody &body, bool speculates);
+                FlatBody &body, const NestRequest &request);
 
   /// Runs `ops`, and then all of `assignments` at once, where `go` holds.
   void write(llvm::ArrayRef<mlir::Operation *> ops, mlir::Value go,
@@ -47,6 +47,7 @@ private:
   const LoopTree &tree;
   FlatBody &body;
   bool speculates;
+  Tensors tensors;
   double stackBytes = 0;
   /// For each operation that a member holds directly. A member has the number
   /// of the segment before it.

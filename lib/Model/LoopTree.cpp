@@ -15,22 +15,8 @@ bool polyperfect::isOfKind(Operation *op, LoopKinds kinds) {
                                   (isa<scf::ForOp>(op) || isParallelLoop(op)));
 }
 
-/// Null if `loop` lacks the attribute, or sets it to `false`.
-static Attribute getDirective(Operation *loop, StringRef name) {
-  Attribute directive = loop->getDiscardableAttr(name);
-  auto flag = dyn_cast_if_present<BoolAttr>(directive);
-  return flag && !flag.getValue() ? nullptr : directive;
-}
-
-bool polyperfect::isUnrolled(Operation *loop, const NestRequest &request) {
-  Attribute directive = getDirective(loop, request.unrollAttribute);
-  auto factor = dyn_cast_if_present<IntegerAttr>(directive);
-  return directive &&
-         (!factor || isa<BoolAttr>(factor) || !factor.getValue().isOne());
-}
-
-bool polyperfect::isPipelined(Operation *loop, const NestRequest &request) {
-  return getDirective(loop, request.pipelineAttribute) != nullptr;
+Block &polyperfect::getLoopBody(Operation *loop) {
+  return loop->getRegions().back().front();
 }
 
 SmallVector<AffineForOp> polyperfect::findRoots(Operation *op) {
@@ -65,7 +51,7 @@ static bool holdsLevel(Operation *op, const NestRequest &request) {
   auto visit = [&](Operation *inner) {
     if (!isOfKind(inner, request))
       return WalkResult::advance();
-    return isUnrolled(inner, request) ? WalkResult::skip()
+    return isDirected(inner, request) ? WalkResult::skip()
                                       : WalkResult::interrupt();
   };
   return op->getNumRegions() > 0 &&

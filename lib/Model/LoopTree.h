@@ -1,6 +1,7 @@
 #ifndef POLYPERFECT_LIB_MODEL_LOOPTREE_H
 #define POLYPERFECT_LIB_MODEL_LOOPTREE_H
 
+#include "Model/LoopDirectives.h"
 #include "NestRequest.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -40,15 +41,16 @@ inline bool isSkipped(mlir::Operation *loop) {
   return loop->getDiscardableAttr("polyperfect.skip") != nullptr;
 }
 
-/// Whether an HLS tool will unroll `loop`. A factor of 1 asks it not to.
-bool isUnrolled(mlir::Operation *loop, const NestRequest &request);
+/// Whether `loop` is a statement because of a directive. The nests inside it
+/// are still perfected.
+inline bool isDirected(mlir::Operation *loop, const NestRequest &request) {
+  return !loop->getRawDictionaryAttrs().empty() &&
+         (isUnrolled(loop, request) || isDataflow(loop));
+}
 
-/// Whether an HLS tool will pipeline `loop`, and so unroll all loops in it.
-bool isPipelined(mlir::Operation *loop, const NestRequest &request);
-
-/// Whether the user wants `loop` to be a statement: it is skipped or unrolled.
+/// Whether the user wants `loop` to be a statement.
 inline bool isExempt(mlir::Operation *loop, const NestRequest &request) {
-  return isSkipped(loop) || isUnrolled(loop, request);
+  return isSkipped(loop) || isDirected(loop, request);
 }
 
 /// The members of one nest: its levels, which are loops, and each `affine.if`
@@ -107,9 +109,7 @@ llvm::SmallVector<mlir::affine::AffineForOp> findRoots(mlir::Operation *op);
 llvm::SmallVector<mlir::Operation *> findChildLoops(mlir::Operation *op);
 
 /// The block that `loop` runs in each iteration.
-inline mlir::Block &getLoopBody(mlir::Operation *loop) {
-  return loop->getRegions().back().front();
-}
+mlir::Block &getLoopBody(mlir::Operation *loop);
 
 } // namespace polyperfect
 

@@ -56,9 +56,10 @@ class Modeler {
 public:
   Modeler(const LoopTree &tree, const NestRequest &request,
           Granularity granularity)
-      : tree(tree), reader(tree.getRoot()), bounds(tree.getRoot(), reader),
-        bodies(model, tree, reader, request), granularity(granularity),
-        facts(request.facts), factsAtAnchor(reader.getAnchor(), facts) {
+      : tree(tree), request(request), reader(tree.getRoot()),
+        bounds(tree.getRoot(), reader), bodies(model, tree, reader, request),
+        granularity(granularity), facts(request.facts),
+        factsAtAnchor(reader.getAnchor(), facts) {
     factsAtAnchor.inform(reader);
   }
 
@@ -160,7 +161,7 @@ private:
       if (!model.registers.count(argument) &&
           findRematerialization(first, model.rematerialized, tree) !=
               Rematerialization::Invariant)
-        rejectCarriedTensor(first);
+        rejectCarriedTensor(first, request.tensors);
     addRecurrences(loop);
     SmallVector<Transfer> starts;
     for (Transfer first :
@@ -201,7 +202,7 @@ private:
     limit(numBranches, poly::kMaxDepth, "levels of conditions",
           branch->getLoc());
     for (Value result : branch->getResults()) {
-      rejectCarriedTensor(result);
+      rejectCarriedTensor(result, request.tensors);
       bodies.addRegister(result, depth);
     }
     auto dynamic = dyn_cast<scf::IfOp>(branch);
@@ -351,6 +352,7 @@ private:
   }
 
   const LoopTree &tree;
+  const NestRequest &request;
   NestModel model;
   IndexReader reader;
   SpeculatedBounds bounds;

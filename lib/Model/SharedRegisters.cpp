@@ -60,9 +60,10 @@ SmallVector<Value> polyperfect::findValuesInRegister(LoopLikeOpInterface loop,
   return endsBefore(value, *next) ? shared : SmallVector<Value>();
 }
 
-void polyperfect::rejectCarriedTensor(Value value) {
-  if (isa<TensorType>(value.getType()))
+void polyperfect::rejectCarriedTensor(Value value, Tensors tensors) {
+  if (tensors == Tensors::Buffers && isa<TensorType>(value.getType()))
     throw Obstacle{value.getLoc(),
                    "this tensor cannot be computed again, and a nest that "
-                   "carried it would not bufferize; bufferize first"};
+                   "carried it would not bufferize; bufferize first, or pass "
+                   "tensors=values"};
 }

@@ -16,8 +16,9 @@ findValuesInRegister(mlir::LoopLikeOpInterface loop, unsigned position,
                      const LoopTree &tree);
 
 /// Throws an `Obstacle` if `value`, which needs a register of its own, is a
-/// tensor. No loop that takes another tensor in some iterations bufferizes.
-void rejectCarriedTensor(mlir::Value value);
+/// tensor that must bufferize. No loop that takes another tensor in some
+/// iterations does.
+void rejectCarriedTensor(mlir::Value value, Tensors tensors);
 
 } // namespace polyperfect
 

@@ -17,6 +17,7 @@ unsigned BodyBuilder::addRegister(Value value, unsigned scope) {
   model.scop.storages.push_back(
       {poly::Origin::Exclusive, true, scope, isPlainData(value.getType())});
   describeScalar(model.scop.storages.back(), value.getType(), tree.getRoot());
+  model.scop.storages.back().isTensor &= request.tensors == Tensors::Buffers;
   model.storageValues.push_back(value);
   return model.registers[value] = model.storageValues.size() - 1;
 }
@@ -79,7 +80,7 @@ void BodyBuilder::addRead(Value value, poly::StatementBody &body) {
       owner != owners.end() && !model.registers.count(value)) {
     auto [number, depth] = owner->second;
     if (model.scop.bodies[number].kind != Kind::Pure)
-      rejectCarriedTensor(value);
+      rejectCarriedTensor(value, request.tensors);
     // What makes a tensor is repeated, so it cannot read from an array.
     if (isa<TensorType>(value.getType()))
       for (const poly::Access &operand : model.scop.bodies[number].accesses)

@@ -193,8 +193,9 @@ void poly::planCarrying(PerfectNest &perfect, const Scop &scop,
   for (auto [storage, level] : perfect.carried)
     if (scop.storages[storage].isTensor && scop.isPrivate(storage) &&
         usedOnEntry.count(storage) == 0)
-      throw Refusal("a carried tensor would restart in the body of its loop, "
-                    "which does not bufferize");
+      throw Refusal(
+          "a carried tensor would restart in the body of its loop, "
+          "which does not bufferize; bufferize first, or pass tensors=values");
   if (request.carry == Carry::IterArgs)
     return;
   uint64_t bytesLeft = request.maxScratchBytes;

@@ -12,7 +12,7 @@
 // WHOLE-NOT:     affine.for
 
 // REMARK: (schedule, peel
-// CHECK:      affine.for %{{.*}} = -1 to 0
+// CHECK:      affine.for %{{.*}} = 0 to 1 {
 // CHECK:        arith.divf
 // CHECK:      affine.for %{{.*}} = 0 to 29
 // CHECK-NOT:    scf.yield
