@@ -100,19 +100,4 @@ def PerfectForTiling : Pass<"perfect-for-tiling"> {
   let dependentDialects = AffineLoopPerfection.dependentDialects;
 }
 
-def PrepareForEmitC : Pass<"prepare-for-emitc"> {
-  let summary = "Rewrite what upstream's EmitC would reject or miscompile";
-  let description = [{
-    Runs after `--lower-affine --arith-expand`. EmitC writes `index` as
-    `size_t`, so counters that may be negative, signed divisions and the values
-    that regions yield become `i64`. Poison becomes zero, and heap scratch of a
-    fixed size becomes a local array.
-  }];
-  let dependentDialects = ["::mlir::arith::ArithDialect"];
-  let options = [
-    Option<"maxArrayBytes", "max-array-bytes", "uint64_t", "1048576",
-           "The largest heap buffer that may become a local array">
-  ];
-}
-
 #endif // POLYPERFECT_PASSES_TD

@@ -95,6 +95,7 @@ def main() -> int:
             tally["declined"] += any("left imperfect" in d for d in case.diagnostics)
             tally["rejected"] += case.rejections
             tally["mappable"] += case.meets_contract
+            tally["C"] += case.ran_as_c
             tally["slow"] += case.is_slow_as_warned()
             tally["failed"] += bool(case.failures)
             if case.is_slow_as_warned():
@@ -113,7 +114,8 @@ def main() -> int:
     )
     print(
         f"{tally['rejected']} combinations were rejected by name;"
-        f" {tally['mappable']} outputs met the CGRA's contract"
+        f" {tally['mappable']} outputs met the CGRA's contract;"
+        f" {tally['C']} ran as C"
     )
     if tally["slow"]:
         print(f"{tally['slow']} outputs were too slow to compare, as a warning said")

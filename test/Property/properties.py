@@ -16,6 +16,7 @@ from typing import Callable
 import toolchain
 from loop_shape import FUNCTION, is_flat, is_perfect
 from native import execute
+from native_c import execute_c
 from random_nests import make_module
 from random_options import PASSES, Setting
 from same_result import find_difference
@@ -29,6 +30,8 @@ REASON = re.compile(r"left (imperfect|as it was|as they were)")
 VERDICT = re.compile(r"the output is (proved|not proved|refuted)")
 # What the validator says of a fault that no native run shows.
 BROKEN_RULE = re.compile(r"internal error|is marked parallel|the stack may overflow")
+# What the generator writes that has no form in C.
+NOT_IN_C = re.compile(r'tensor<|vector<|"stream"|llvm\.intr|memref<\*')
 SECONDS_TO_COMPILE = 300
 SECONDS_TO_RUN = 5
 # A wrong output gets the validator's whole budget, and the others this part.
@@ -52,6 +55,9 @@ class Case:
     # How many options were taken away, since the pass rejected them.
     rejections: int = 0
     meets_contract: bool = False
+    # Those of `before`, by their inputs.
+    outcomes: dict[str, str] = field(default_factory=dict)
+    ran_as_c: bool = False
     failures: list[str] = field(default_factory=list)
 
     @property
@@ -310,7 +316,7 @@ def compare_natively(cases: list[Case]) -> None:
         for text, backwards in zip(modules(cases), (False, True))
     )
     for case in cases:
-        runs = before[case.name]
+        runs = case.outcomes = before[case.name]
         if "tensor<" in case.before:
             # Bufferization frees nothing, so leaks mean nothing.
             runs = {k: v.replace("leaks=0", "leaks=1") for k, v in runs.items()}
@@ -320,6 +326,17 @@ def compare_natively(cases: list[Case]) -> None:
         case.difference = find_difference(runs, after[case.name]) or ""
         if case.difference and not case.is_slow_as_warned():
             case.failures.append(case.difference)
+
+
+def compare_as_c(cases: list[Case]) -> None:
+    module = toolchain.run("mlir-opt", ["--mlir-print-local-scope"], modules(cases)[1])
+    before = {case.name: case.outcomes for case in cases}
+    after = execute_c(module, before, cases[0].has_distinct_args(), SECONDS_TO_RUN)
+    for case in cases:
+        case.ran_as_c = True
+        difference = find_difference(case.outcomes, after[case.name])
+        if difference and not difference.startswith("trap: timeout"):
+            case.failures.append(f"in C: {difference}")
 
 
 def check_verdicts(cases: list[Case]) -> None:
@@ -377,6 +394,8 @@ def check(
         [compare_natively, check_verdicts], [runs_natively, validates]
     ):
         in_batches(step, changed, target)
+    agreed = [case for case in changed if case.outcomes and not case.difference]
+    in_batches(compare_as_c, [c for c in agreed if not NOT_IN_C.search(c.after)], target)
     if validates and toolchain.has_remark_filters():
         # The option has the whole budget, and would take seconds to spend it.
         quick = [case for case in changed if "budget" not in case.reason]

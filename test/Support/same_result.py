@@ -11,7 +11,9 @@ import sys
 from pathlib import Path
 from typing import Optional
 
+import toolchain
 from native import Outcomes, execute
+from native_c import execute_c
 from toolchain import ToolError
 
 
@@ -53,15 +55,18 @@ def main() -> int:
         action="store_true",
         help="run the parallel loops of AFTER, and those marked so, from their end",
     )
+    parser.add_argument(
+        "--c", action="store_true", help="run the C that AFTER is translated to"
+    )
     options = parser.parse_args()
     try:
-        before, after = (
-            execute(path.read_text("utf-8"), options.distinct_args, backwards=backwards)
-            for path, backwards in [
-                (options.before, False),
-                (options.after, options.backwards),
-            ]
-        )
+        before = execute(options.before.read_text("utf-8"), options.distinct_args)
+        text = options.after.read_text("utf-8")
+        if options.c:
+            text = toolchain.run("mlir-opt", ["--mlir-print-local-scope"], text)
+            after = execute_c(text, before, options.distinct_args)
+        else:
+            after = execute(text, options.distinct_args, backwards=options.backwards)
     except (OSError, ToolError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 2

@@ -1,28 +1,14 @@
-// REQUIRES: mlir-22
-// The recipe for C: each form compiles, and computes what the input does.
-// DEFINE: %{form} = --affine-loop-perfection
-// DEFINE: %{prepare} = --prepare-for-emitc
-// DEFINE: %{write-c} = polyperfect-opt %s %{form} --lower-affine --arith-expand %{prepare} \
-// DEFINE:   --convert-math-to-emitc --convert-to-emitc --reconcile-unrealized-casts \
-// DEFINE:   | mlir-translate --mlir-to-cpp -o %t.c
-// DEFINE: %{compare} = %python %S/same_as_c.py %{cxx} %s %t.c
+// The C of each form computes what the input does.
+// DEFINE: %{form} =
+// DEFINE: %{compare} = polyperfect-opt %s %{form} -o %t.mlir && %same-result %s %t.mlir --c --distinct-args
 
-// RUN: %{write-c} && %{compare}
-// REDEFINE: %{form} = --affine-loop-perfection="bounds=rectangular carry=cell siblings=concatenate distinct-args"
-// RUN: %{write-c} && %{compare}
+// RUN: %{compare}
+// REDEFINE: %{form} = --affine-loop-perfection
+// RUN: %{compare}
+// REDEFINE: %{form} = --affine-loop-perfection=flatten
+// RUN: %{compare}
 // REDEFINE: %{form} = --affine-loop-perfection="guard-op=select statements=distribute siblings=fuse distinct-args"
-// RUN: %{write-c} && %{compare}
-// REDEFINE: %{form} = --perfect-for-cgra
-// RUN: %{write-c} && %{compare}
-
-// Upstream alone gets negative numbers wrong, and the comparison sees it.
-// REDEFINE: %{form} = --symbol-privatize=exclude=below_zero,negative_mod --symbol-dce
-// REDEFINE: %{prepare} =
-// RUN: %{write-c}
-// RUN: polyperfect-opt %s %{form} -o %t.mlir
-// RUN: not %python %S/same_as_c.py %{cxx} %t.mlir %t.c | FileCheck %s
-// CHECK: @below_zero differs
-// CHECK: @negative_mod differs
+// RUN: %{compare}
 
 #i = affine_map<(i) -> (i)>
 

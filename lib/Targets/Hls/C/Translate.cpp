@@ -1,0 +1,193 @@
+#include "Targets/Hls/C/Translate.h"
+
+#include "Analysis/Effects.h"
+#include "Targets/Hls/C/FunctionWriter.h"
+#include "Targets/Hls/C/Library.h"
+#include "Targets/Hls/C/Sequential.h"
+
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+
+namespace polyperfect::hls {
+
+static constexpr int64_t kElementsPerLine = 8;
+
+/// The elements from `next` on that fill `shape`.
+template <typename Iterator>
+static void writeElements(ArrayRef<int64_t> shape, Iterator &next,
+                          unsigned indexWidth, std::string &text) {
+  if (shape.empty()) {
+    Attribute element = *next++;
+    Expression value = literal(cast<TypedAttr>(element), indexWidth);
+    // No call may stand here.
+    auto number = dyn_cast<FloatAttr>(element);
+    text += number && number.getValue().isNaN()
+                ? (number.getValue().isNegative() ? "-NAN" : "NAN")
+                : value.text;
+    return;
+  }
+  text += "{";
+  for (int64_t k = 0; k < shape.front(); ++k) {
+    text += k == 0                                          ? ""
+            : shape.size() > 1 || k % kElementsPerLine == 0 ? ",\n  "
+                                                            : ", ";
+    writeElements(shape.drop_front(), next, indexWidth, text);
+  }
+  text += "}";
+}
+
+static void writeGlobal(FileSymbol &symbol, unsigned indexWidth) {
+  auto global = cast<memref::GlobalOp>(symbol.op);
+  MemRefType type = global.getType();
+  if (!type.getLayout().isIdentity() || type.getNumElements() == 0)
+    throw Untranslatable{"a global must have elements, and the default layout"};
+  symbol.head = (global.getConstant() ? "const " : "") +
+                getTypeName(type.getElementType(), indexWidth).str() + " " +
+                symbol.name + writeExtents(type.getShape());
+  if (global.isExternal())
+    return;
+  auto values = dyn_cast<DenseElementsAttr>(*global.getInitialValue());
+  if (!values && !global.isUninitialized())
+    throw Untranslatable{"the value of a global must be written as dense<...>"};
+  bool isZero = !values || (values.isSplat() &&
+                            llvm::all_of(values.getRawData(),
+                                         [](char byte) { return byte == 0; }));
+  if (isZero) {
+    symbol.body = " = " + std::string(type.getRank(), '{') + "0" +
+                  std::string(type.getRank(), '}');
+    return;
+  }
+  auto next = values.value_begin<Attribute>();
+  symbol.body = " = ";
+  writeElements(type.getShape(), next, indexWidth, symbol.body);
+}
+
+/// What other files see comes first, so that it keeps its name where it can.
+static void nameSymbols(ArrayRef<Operation *> ops, FileScope &file) {
+  auto isLinked = [](Operation *op) {
+    auto symbol = cast<SymbolOpInterface>(op);
+    auto global = dyn_cast<memref::GlobalOp>(op);
+    return symbol.isPublic() ||
+           (global ? global.isExternal() : symbol.isDeclaration());
+  };
+  auto isPlain = [](StringRef name) {
+    return llvm::all_of(name, [](char letter) {
+      return llvm::isAlnum(letter) || letter == '_';
+    });
+  };
+  SmallVector<Operation *> ranks[4];
+  for (Operation *op : ops)
+    ranks[2 * !isLinked(op) + !isPlain(SymbolTable::getSymbolName(op))]
+        .push_back(op);
+  for (Operation *op :
+       llvm::concat<Operation *>(ranks[0], ranks[1], ranks[2], ranks[3])) {
+    StringAttr own = SymbolTable::getSymbolName(op);
+    auto function = dyn_cast<func::FuncOp>(op);
+    bool isMain = function && function.getNumArguments() == 0 &&
+                  function.getNumResults() == 1 &&
+                  function.getResultTypes()[0].isInteger(32) &&
+                  function.isPublic();
+    std::string name =
+        file.names.take(own == "main" && !isMain ? "main_" : own.strref(),
+                        function && function.isExternal());
+    if (name != own && isLinked(op))
+      emitWarning(op->getLoc())
+          << "C does not allow this name, so it becomes '" << name << "'";
+    file.symbols.try_emplace(own, FileSymbol{op, std::move(name)});
+  }
+}
+
+/// Callees come before their callers, except in a recursion.
+static SmallVector<FileSymbol *> orderByCalls(ArrayRef<Operation *> ops,
+                                              FileScope &file) {
+  SmallVector<FileSymbol *> order;
+  llvm::DenseSet<StringAttr> seen;
+  SmallVector<std::pair<StringAttr, bool>> stack;
+  for (Operation *op : llvm::reverse(ops))
+    stack.emplace_back(SymbolTable::getSymbolName(op), false);
+  while (!stack.empty()) {
+    auto [name, isReady] = stack.pop_back_val();
+    FileSymbol &symbol = file.symbols.find(name)->second;
+    if (isReady)
+      order.push_back(&symbol);
+    if (isReady || !seen.insert(name).second)
+      continue;
+    stack.emplace_back(name, true);
+    symbol.op->walk([&](func::CallOp call) {
+      if (StringAttr callee = call.getCalleeAttr().getAttr();
+          file.symbols.contains(callee))
+        stack.emplace_back(callee, false);
+    });
+  }
+  return order;
+}
+
+static std::string writeFile(ArrayRef<FileSymbol *> symbols) {
+  Mentions mentions;
+  llvm::DenseSet<const FileSymbol *> usedEarly;
+  for (const FileSymbol *symbol : symbols) {
+    if (mentions.contains(symbol->name))
+      usedEarly.insert(symbol);
+    countMentions(symbol->head, mentions);
+    countMentions(symbol->body, mentions);
+  }
+  std::string declarations, definitions;
+  for (const FileSymbol *symbol : symbols) {
+    // Compilers warn of what is static and unused.
+    bool isStatic = !cast<SymbolOpInterface>(symbol->op).isPublic() &&
+                    mentions[symbol->name] > 1;
+    std::string head = (isStatic ? "static " : "") + symbol->head;
+    auto function = dyn_cast<func::FuncOp>(symbol->op);
+    if (!function) {
+      declarations += (symbol->body.empty() ? "extern " + symbol->head
+                                            : head + symbol->body) +
+                      ";\n";
+    } else if (function.isExternal()) {
+      declarations += symbol->head + ";\n";
+    } else {
+      declarations += usedEarly.contains(symbol) ? head + ";\n" : "";
+      definitions += "\n" + head + " {\n" + symbol->body + "}\n";
+    }
+  }
+  return writePrelude(std::move(mentions)) +
+         (declarations.empty() ? "" : "\n") + declarations + definitions;
+}
+
+std::optional<std::string> translateToC(OwningOpRef<ModuleOp> owner,
+                                        const TranslationOptions &options) {
+  ModuleOp module = *owner;
+  while (llvm::hasSingleElement(*module.getBody()) &&
+         isa<ModuleOp>(module.getBody()->front()))
+    module = cast<ModuleOp>(module.getBody()->front());
+  makeSequential(module, options.nameAttribute);
+  bool hasFailed = false;
+  SmallVector<Operation *> ops;
+  for (Operation &op : *module.getBody()) {
+    if (isa<func::FuncOp, memref::GlobalOp>(op)) {
+      ops.push_back(&op);
+      continue;
+    }
+    emitError(op.getLoc()) << "'" << op.getName() << "' has no form in C";
+    hasFailed = true;
+  }
+  FileScope file{options, getIndexWidth(module)};
+  nameSymbols(ops, file);
+  SmallVector<FileSymbol *> order = orderByCalls(ops, file);
+  for (FileSymbol *symbol : order) {
+    try {
+      if (isa<func::FuncOp>(symbol->op))
+        FunctionWriter(file).write(*symbol);
+      else
+        writeGlobal(*symbol, file.indexWidth);
+    } catch (const Untranslatable &error) {
+      emitError(error.location ? Location(error.location)
+                               : symbol->op->getLoc(),
+                error.reason);
+      hasFailed = true;
+    }
+  }
+  return hasFailed ? std::nullopt : std::optional(writeFile(order));
+}
+
+} // namespace polyperfect::hls

@@ -1,0 +1,19 @@
+// The attributes in which --perfect-for-hls tells the translator what it knows.
+// docs/hls.md defines them.
+#ifndef POLYPERFECT_LIB_TARGETS_HLS_FACTS_H
+#define POLYPERFECT_LIB_TARGETS_HLS_FACTS_H
+
+#include "llvm/ADT/StringRef.h"
+
+namespace polyperfect::hls {
+
+/// On a loop.
+inline constexpr llvm::StringLiteral kII = "hls.ii", kFlatten = "hls.flatten",
+                                     kTripCount = "hls.trip_count",
+                                     kDistances = "hls.distances";
+/// On a load or a store: the number by which `kDistances` names its buffer.
+inline constexpr llvm::StringLiteral kArray = "hls.array";
+
+} // namespace polyperfect::hls
+
+#endif // POLYPERFECT_LIB_TARGETS_HLS_FACTS_H
