@@ -31,12 +31,11 @@ static Expression widen(const Expression &value) {
 
 /// `value` modulo the size of the unsigned `type`.
 static Expression toUnsigned(const Expression &value, CType type) {
-  if (value.type == type)
-    return value;
-  if (value.unwrapped && value.unwrapped->type == type)
-    return *value.unwrapped;
   Interval all = Interval::ofWidth(type == CType::Unsigned ? 32 : 64, true);
-  return within(castTo(type, value),
+  return within(value.type == type ? value
+                : value.unwrapped && value.unwrapped->type == type
+                    ? *value.unwrapped
+                    : castTo(type, value),
                 all.contains(value.range) ? value.range : all);
 }
 

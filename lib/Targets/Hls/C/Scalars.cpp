@@ -99,7 +99,7 @@ static MaybeExpression translateCast(StringRef name, const Expression &value,
   if (name == "trunci")
     return wrap(value, to);
   if (name == "index_castui" || name == "extui")
-    return wrap(withoutSign(value, from), to);
+    return wrap(to <= from ? value : withoutSign(value, from), to);
   if (name == "sitofp" || name == "uitofp")
     return castTo(type, name == "sitofp" ? withSign(value)
                                          : withoutSign(value, from));
@@ -220,7 +220,10 @@ translateAffine(Operation *op, ArrayRef<Expression> operands, unsigned width) {
 }
 
 bool isUndefined(Operation *op) {
-return op && llvm::is_contained({"ub.poison", "llvm.mlir.poison", "llvm.mlir.undef"}, op->getName().getStringRef()); }
+  return op && llvm::is_contained(
+                   {"ub.poison", "llvm.mlir.poison", "llvm.mlir.undef"},
+                   op->getName().getStringRef());
+}
 
 SmallVector<Expression, 1> translateScalar(Operation *op,
                                            ArrayRef<Expression> operands,
