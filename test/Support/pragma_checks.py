@@ -9,7 +9,7 @@ raises SIGFPE.
 import re
 
 DEPENDENCE = re.compile(
-    r"#pragma HLS dependence variable=(\w+) type=inter direction=(\w+)"
+    r"#pragma HLS dependence variable=(\w+) type=inter(?: direction=(\w+))?"
     r" (?:distance=(\d+) true|false)$"
 )
 TRIP_COUNT = re.compile(r"#pragma HLS loop_tripcount min=(\d+) max=(\d+)$")
@@ -72,12 +72,9 @@ def watch_accesses(text: str, claims: Claims) -> str:
     address = f"&{match[0]}{watch_accesses(text[match.end() : end], claims)}"
     update = re.match(r" ([-+*/%]?)= ", text[end:])
     for stores in ([0, 1] if update[1] else [1]) if update else [0]:
-        after, before = (
-            ", ".join(str(claims.get((match[2] or match[3], d), 0)) for d in kinds)
-            for kinds in ([["WAR", "WAW"], ["RAW", "WAW"]], [["", "RAW"], ["", "WAR"]])[
-                not stores
-            ]
-        )
+        own, name = "RW"[stores], match[2] or match[3]
+        after = ", ".join(str(claims.get((name, f"{own}A{k}"), 0)) for k in "RW")
+        before = ", ".join(str(claims.get((name, f"{k}A{own}"), 0)) for k in "RW")
         address = (
             f"checkAccess({address}, {stores},"
             f" (long[]){{{after}}}, (long[]){{{before}}})"
@@ -95,7 +92,7 @@ def add_pragma_checks(code: str) -> str:
             ends[opened.pop()] = number
         if line.endswith("{"):
             opened.append(number)
-    pragmas = {head: [] for head in ends if LOOP.match(lines[head])}  # type: ignore
+    pragmas: dict[int, list[str]] = {n: [] for n in ends if LOOP.match(lines[n])}
     for head, own in pragmas.items():
         while (line := lines[head + 1 + len(own)].strip()).startswith("#pragma"):
             own.append(line)
@@ -107,9 +104,10 @@ def add_pragma_checks(code: str) -> str:
     checked = list(lines)
     for head, own in reversed(pragmas.items()):
         claims = {
-            (match[1], match[2]): int(match[3] or FOREVER)
+            (match[1], direction): int(match[3] or FOREVER)
             for match in map(DEPENDENCE.match, own)
             if match
+            for direction in ([match[2]] if match[2] else ["RAW", "WAR", "WAW"])
         }
         for match in filter(None, map(TRIP_COUNT.match, own)):
             trips = f"checkTrips{head}"

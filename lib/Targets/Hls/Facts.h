@@ -11,6 +11,8 @@ namespace polyperfect::hls {
 inline constexpr llvm::StringLiteral kII = "hls.ii", kFlatten = "hls.flatten",
                                      kTripCount = "hls.trip_count",
                                      kDistances = "hls.distances";
+/// The keys of an entry of `kDistances`.
+inline constexpr llvm::StringLiteral kDirections[] = {"RAW", "WAR", "WAW"};
 /// On a load or a store: the number by which `kDistances` names its buffer.
 inline constexpr llvm::StringLiteral kArray = "hls.array";
 

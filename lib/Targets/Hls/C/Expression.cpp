@@ -178,7 +178,7 @@ Expression infix(const Expression &left, StringRef symbol,
   Expression whole =
       compose(first + " " + symbol.str() + " " + side(right, false), type, own,
               {&left, &right});
-  whole.leftSize = own <= P::Sum ? first.size() : 0;
+  whole.leftSize = own <= P::Sum || (own == P::Relation && left.isInteger()) ? first.size() : 0;
   return whole;
 }
 
@@ -200,7 +200,12 @@ Expression castTo(CType type, const Expression &operand) {
 }
 
 Expression negate(const Expression &test) {
-  return test.isLiteral() ? truth(test.is(0)) : prefix("!", test);
+  if (test.isLiteral()) return truth(test.is(0));
+if (test.precedence != Precedence::Relation || test.leftSize == 0) return prefix("!", test);
+StringRef symbol = StringRef(test.text).substr(test.leftSize + 1).split(' ').first;
+Expression opposite = test;
+opposite.text.replace(test.leftSize + 1, symbol.size(), llvm::StringSwitch<const char *>(symbol).Case("<", ">=").Case("<=", ">").Case(">", "<=").Case(">=", "<").Case("==", "!=").Default("=="));
+return opposite;
 }
 
 Expression both(const Expression &left, const Expression &right) {

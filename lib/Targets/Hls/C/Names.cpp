@@ -8,7 +8,7 @@ using namespace mlir;
 
 namespace polyperfect::hls {
 
-/// C99 tells identifiers apart by their first 63 characters.
+/// C99 need tell identifiers apart only by their first 63 characters.
 static constexpr size_t kMaxLocalLength = 48;
 
 StringRef getOwnName(Value value) {

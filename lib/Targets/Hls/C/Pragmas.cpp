@@ -60,12 +60,15 @@ Statements FunctionWriter::writePragmas(Operation *loop) {
   auto entries = dyn_cast<ArrayAttr>(attribute);
   if (!entries || !llvm::all_of(entries, llvm::IsaPred<DictionaryAttr>))
     throw misread(kDistances, "a list of dictionaries");
-  llvm::SmallDenseMap<int64_t, Value> buffers;
-  loop->walk([&](Operation *op) {
-    auto number = op->getAttrOfType<IntegerAttr>(kArray);
-    if (auto access = number ? asElementAccess(op) : std::nullopt)
-      buffers[number.getValue().getLimitedValue()] = access->memref;
-  });
+  llvm::SmallDenseMap<uint64_t, Value> buffers;
+// Two distinct objects may be parts of one variable.
+llvm::StringMap<llvm::SmallPtrSet<const void *, 1>> objects;
+loop->walk([&](Operation *op) {
+ std::optional<ElementAccess> access = asElementAccess(op);
+ if (!access) return;
+ objects[getArray(access->memref).name].insert(findBuffer(access->memref, false).identity);
+ if (auto number = op->getAttrOfType<IntegerAttr>(kArray))
+      buffers[number.getValue().getLimitedValue(INT32_MAX)] = access->memref; });
   for (auto [k, entry] :
        llvm::enumerate(entries.getAsRange<DictionaryAttr>())) {
     Value memref = buffers.lookup(k);
@@ -77,19 +80,18 @@ Statements FunctionWriter::writePragmas(Operation *loop) {
     }
     // A scalar is a register, whose dependences the tool sees.
     const Array &array = getArray(memref);
-    if (array.shape && array.shape->empty())
-      continue;
+    if ((array.shape && array.shape->empty()) || objects[array.name].size() > 1) continue;
+auto claim = [&](const Twine &rest) { add("dependence variable=" + array.name + " type=inter " + rest); pragmas.back().target = array.local; };
+if (llvm::all_of(kDirections, [&, &entry = entry](StringRef direction) { return entry.get(direction) == BoolAttr::get(loop->getContext(), false); })) {
+claim("false"); continue; }
     for (NamedAttribute own : entry) {
       StringRef direction = own.getName();
       std::optional<uint64_t> distance = readCount(own.getValue(), direction);
-      if (!llvm::is_contained({"RAW", "WAR", "WAW"}, direction) ||
+      if (!llvm::is_contained(kDirections, direction) ||
           distance == 0U)
         throw misread(kDistances,
                       "made of RAW, WAR and WAW, each positive or false");
-      add("dependence variable=" + array.name +
-          " type=inter direction=" + direction +
-          (distance ? option("distance", *distance) + " true" : " false"));
-      pragmas.back().target = array.local;
+      claim("direction=" + direction + (distance ? option("distance", *distance) + " true" : " false"));
     }
   }
   return pragmas;

@@ -98,6 +98,18 @@ std::optional<Expression> Sum::writeExactly(const Interval &whole) const {
   if (order.size() == terms.size() && (constant != 0 || order.empty()))
     order.push_back({literal(std::abs(constant)), constant < 0 ? -1 : 1});
 
+  // Two huge terms may cancel, as they do once maps are composed.
+  auto isHuge = [](const Term &term) {
+    return !Interval::ofWidth(63).contains(term.factor.range *
+                                           term.coefficient);
+  };
+  auto mayOverflow = [](const Term &term) {
+    return std::abs(term.coefficient) > 1 &&
+           !fitsLong(term.factor.range * term.coefficient);
+  };
+  if (llvm::any_of(terms, mayOverflow) && llvm::count_if(terms, isHuge) > 1)
+    return std::nullopt;
+
   SmallVector<Interval, 4> rests(order.size(), Interval{0, 0});
   for (size_t k = order.size(); --k > 0;)
     rests[k - 1] =

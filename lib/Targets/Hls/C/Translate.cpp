@@ -6,12 +6,13 @@
 #include "Targets/Hls/C/Sequential.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
 
 using namespace mlir;
 
 namespace polyperfect::hls {
 
-static constexpr int64_t kElementsPerLine = 8;
+static constexpr int64_t kElementsPerLine = 8, kMaxElementsWritten = 1 << 24;
 
 /// The elements from `next` on that fill `shape`.
 template <typename Iterator>
@@ -48,8 +49,12 @@ static void writeGlobal(FileSymbol &symbol, unsigned indexWidth) {
   if (global.isExternal())
     return;
   auto values = dyn_cast<DenseElementsAttr>(*global.getInitialValue());
-  if (!values && !global.isUninitialized())
-    throw Untranslatable{"the value of a global must be written as dense<...>"};
+  if (auto resource = dyn_cast<DenseResourceElementsAttr>(*global.getInitialValue()))
+  if (AsmResourceBlob *blob = resource.getRawHandle().getBlob())
+    if (bool isSplat = false; DenseElementsAttr::isValidRawBuffer(resource.getType(), blob->getData(), isSplat))
+      values = DenseElementsAttr::getFromRawBuffer(resource.getType(), blob->getData());
+if (!values && !global.isUninitialized())
+    throw Untranslatable{"the value of a global must be dense, and in this file"};
   bool isZero = !values || (values.isSplat() &&
                             llvm::all_of(values.getRawData(),
                                          [](char byte) { return byte == 0; }));
@@ -58,7 +63,8 @@ static void writeGlobal(FileSymbol &symbol, unsigned indexWidth) {
                   std::string(type.getRank(), '}');
     return;
   }
-  auto next = values.value_begin<Attribute>();
+  if (type.getNumElements() > kMaxElementsWritten) throw Untranslatable{"a global that is not zero may have at most 2^24 elements"};
+auto next = values.value_begin<Attribute>();
   symbol.body = " = ";
   writeElements(type.getShape(), next, indexWidth, symbol.body);
 }
@@ -140,9 +146,9 @@ static std::string writeFile(ArrayRef<FileSymbol *> symbols) {
     std::string head = (isStatic ? "static " : "") + symbol->head;
     auto function = dyn_cast<func::FuncOp>(symbol->op);
     if (!function) {
-      declarations += (symbol->body.empty() ? "extern " + symbol->head
-                                            : head + symbol->body) +
-                      ";\n";
+      // In C++, a constant is static unless it is declared otherwise.
+if (symbol->body.empty() || (!isStatic && cast<memref::GlobalOp>(symbol->op).getConstant())) declarations += "extern " + symbol->head + ";\n";
+if (!symbol->body.empty()) declarations += head + symbol->body + ";\n";
     } else if (function.isExternal()) {
       declarations += symbol->head + ";\n";
     } else {
