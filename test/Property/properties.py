@@ -395,7 +395,9 @@ def check(
     ):
         in_batches(step, changed, target)
     agreed = [case for case in changed if case.outcomes and not case.difference]
-    in_batches(compare_as_c, [c for c in agreed if not NOT_IN_C.search(c.after)], target)
+    in_batches(
+        compare_as_c, [c for c in agreed if not NOT_IN_C.search(c.after)], target
+    )
     if validates and toolchain.has_remark_filters():
         # The option has the whole budget, and would take seconds to spend it.
         quick = [case for case in changed if "budget" not in case.reason]

@@ -21,7 +21,10 @@ FOREVER = 1 << 62
 RUNTIME = """
 #include <signal.h>
 /* For each cell, and for loads and stores: the last two iterations with one. */
-static struct { void *cell; long launch, at[2][2], needs[2][2][2]; } checkCells[1 << 16];
+static struct {
+  void *cell;
+  long launch, at[2][2], needs[2][2][2];
+} checkCells[1 << 16];
 static long checkLaunch, checkNow;
 /* `after` has the distances that are claimed from a load and from a store to this
    access, and `before` those from this access to a load and to a store. */

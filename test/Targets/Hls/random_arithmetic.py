@@ -72,7 +72,9 @@ class Function:
             return self.define(f"arith.constant {self.random.choice(FLOATS)} : {type}")
         x = self.real(type, depth - 1)
         if kind == 1:
-            name = self.random.choice(["arith.negf", *map("math.".__add__, FLOAT_UNARY)])
+            name = self.random.choice(
+                ["arith.negf", *map("math.".__add__, FLOAT_UNARY)]
+            )
             return self.define(f"{name} {x} : {type}")
         name, y = self.random.choice(FLOAT_BINARY), self.real(type, depth - 1)
         return self.define(f"arith.{name} {x}, {y} : {type}")
@@ -86,7 +88,9 @@ class Function:
         elif kind == 1:
             test = f"{self.affine(2)} {self.random.choice(['>=', '>=', '=='])} 0"
             where = f"affine_set<()[a, b] : ({test})>{self.affine_operands(depth)}"
-            yes, no = (f"{{ affine.yield {self.constant('i1', n)} : i1 }}" for n in (1, 0))
+            yes, no = (
+                f"{{ affine.yield {self.constant('i1', n)} : i1 }}" for n in (1, 0)
+            )
             return self.define(f"affine.if {where} -> i1 {yes} else {no}")
         else:
             type, name = self.random.choice(list(WIDTHS)), "cmpi"
@@ -108,14 +112,18 @@ class Function:
         if kind == 3 and type == "index":
             name = self.random.choice(["min", "max"])
             results = f"affine_map<()[a, b] -> ({self.affine(3)}, {self.affine(1)})>"
-            return self.define(f"affine.{name} {results}{self.affine_operands(depth - 1)}")
+            return self.define(
+                f"affine.{name} {results}{self.affine_operands(depth - 1)}"
+            )
         a = self.integer(type, depth - 1)
         if kind == 3:
             name = self.random.choice(["absi", "ctlz", "cttz", "ctpop"])
             return self.define(f"math.{name} {a} : {type}")
         b, name = self.integer(type, depth - 1), self.random.choice(TOTAL)
         if kind == 4:
-            return self.define(f"arith.select {self.test(depth - 1)}, {a}, {b} : {type}")
+            return self.define(
+                f"arith.select {self.test(depth - 1)}, {a}, {b} : {type}"
+            )
         if kind == 5 and width > 1:
             name = self.random.choice(["shli", "shrsi", "shrui"])
             b = self.define(f"arith.remui {b}, {self.constant(type, width)} : {type}")
