@@ -13,6 +13,8 @@ namespace polyperfect {
 
 using AffineLoopPerfectionOptions = PerfectionOptions;
 
+enum class HostLoops : uint8_t { Auto, None };
+
 struct PerfectForCgraOptions : PerfectionOptions {
   PerfectForCgraOptions() {
     carry = Carry::Innermost;
@@ -21,6 +23,7 @@ struct PerfectForCgraOptions : PerfectionOptions {
     guardOp = GuardOp::Select;
   }
   MemoryHazards memoryHazards = MemoryHazards::Remove;
+  HostLoops hostLoops = HostLoops::Auto;
 };
 
 struct PerfectForTilingOptions : PerfectionOptions {

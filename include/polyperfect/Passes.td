@@ -70,7 +70,8 @@ def PerfectForCgra : Pass<"perfect-for-cgra"> {
   let summary = "Make perfect nests in the form that a CGRA compiler maps";
   let description = [{
     Perfects every nest, then rewrites it to meet the contract of the
-    Neura/Taskflow compiler. Each breach that remains is a warning, or with
+    Neura/Taskflow compiler. Where that is faster, outer loops stay on the host
+    and call outlined kernels. Each breach that remains is a warning, or with
     `strict` an error. Takes the options of `--affine-loop-perfection`.
   }];
   let dependentDialects = AffineLoopPerfection.dependentDialects;

@@ -10,7 +10,7 @@ using namespace polyperfect;
 using poly::Machine;
 
 /// What uses no dimension is computed before the nest.
-static unsigned countOperations(AffineExpr expr) {
+static unsigned countSteps(AffineExpr expr) {
   auto binary = dyn_cast<AffineBinaryOpExpr>(expr);
   if (!binary || expr.isSymbolicOrConstant())
     return 0;
@@ -19,32 +19,29 @@ static unsigned countOperations(AffineExpr expr) {
     own = 1;
   else if (expr.getKind() == AffineExprKind::Mul)
     own = binary.getRHS() != -1;
-  return own + countOperations(binary.getLHS()) +
-         countOperations(binary.getRHS());
+  return own + countSteps(binary.getLHS()) + countSteps(binary.getRHS());
 }
 
-static unsigned countOperations(ArrayRef<AffineExpr> exprs) {
+static unsigned countSteps(ArrayRef<AffineExpr> exprs) {
   unsigned operations = 0;
   for (AffineExpr expr : exprs)
-    operations += countOperations(expr);
+    operations += countSteps(expr);
   return operations;
 }
 
-/// Without those in its regions, and without the subscripts of an access, which
-/// change with the schedule.
-static unsigned countOperations(Operation *op) {
+unsigned polyperfect::countOperations(Operation *op) {
   if (op->hasTrait<OpTrait::ConstantLike>() ||
       op->hasTrait<OpTrait::IsTerminator>())
     return 0;
   if (AffineMap map = getComputedMap(op))
-    return countOperations(map.getResults()) + 2 * (map.getNumResults() - 1);
+    return countSteps(map.getResults()) + 2 * (map.getNumResults() - 1);
   auto branch = dyn_cast<affine::AffineIfOp>(op);
   if (!branch)
     return 1;
   // Each constraint is compared, and then joined to the others or branched on.
   unsigned operations = 0;
   for (AffineExpr constraint : branch.getIntegerSet().getConstraints())
-    operations += 1 + std::max(countOperations(constraint), 1U);
+    operations += 1 + std::max(countSteps(constraint), 1U);
   return operations;
 }
 

@@ -5,6 +5,10 @@
 
 namespace polyperfect {
 
+/// The operations that `op` becomes: without those in its regions, and without
+/// the subscripts of an access, which change with the schedule.
+unsigned countOperations(mlir::Operation *op);
+
 /// Sets the `datapath` of each statement of `model`, for the cost model.
 /// Constants fold into their users, and so take no room.
 void readDatapaths(NestModel &model);

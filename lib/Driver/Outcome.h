@@ -25,6 +25,8 @@ struct Outcome {
   /// Set if the request `estimates`, or if `profitable` left the outermost
   /// loop.
   poly::Estimates estimates = {};
+  /// Whether its outer loops are left to a host. The first note then says why.
+  bool isOutlined = false;
 };
 
 } // namespace polyperfect

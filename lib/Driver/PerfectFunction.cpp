@@ -1,14 +1,17 @@
 #include "Driver/PerfectFunction.h"
 
+#include "Build/Kernels.h"
 #include "Driver/Recorder.h"
 #include "Model/Imperfections.h"
 
 #include "mlir/IR/OwningOpRef.h"
 #include "mlir/IR/PatternMatch.h"
+#include "mlir/IR/Threading.h"
 
 #include "Driver/FunctionScope.h"
 #include "Model/HiddenLoops.h"
 #include "Validate/Callers.h"
+#include <deque>
 #include <thread>
 
 using namespace mlir;
@@ -34,9 +37,8 @@ public:
       : function(function), resolver(resolver), target(target), plans(plans),
         record{function} {}
 
-  /// An exception must not leave a thread of the pool, which would drop it.
-  FunctionRecord run(bool describes) {
-    try {
+  void rewrite(bool describes) {
+    attempt([&] {
       worklist = collectWorklist(function, resolver);
       if (SmallVector<Obstacle, 0> hidden = explainHiddenLoops(function);
           !hidden.empty())
@@ -44,27 +46,51 @@ public:
                                 function.getLoc(),
                                 NestRequest(resolver.options)});
       if (findChildLoops(function).empty())
-        return std::move(record);
-      bool validates = isAsked(&NestRequest::validate);
+        return;
+      validates = isAsked(&NestRequest::validate);
       if (target || validates || isAsked(&NestRequest::strict))
         original = cast<FunctionOpInterface>(function->clone());
       explainBrokenPromise();
       prepare();
       perfectNests(describes);
       finish();
-      if (validates && record.changed)
-        validate();
+    });
+    if (record.hasFailed())
+      rollBack();
+  }
+
+  void publish(SymbolTableCollection &tables) {
+    if (target && !(kernels = findPendingKernels(function)).empty())
+      publishKernels(function, tables.getSymbolTable(function->getParentOp()));
+  }
+
+  void validate() {
+    if (!validates || !record.changed)
+      return;
+    attempt([&] { record.verdict = compare(); });
+  }
+
+  FunctionRecord close(SymbolTableCollection &tables) {
+    if (record.hasFailed()) {
+      rollBack();
+      for (FunctionOpInterface kernel : kernels)
+        tables.getSymbolTable(function->getParentOp()).erase(kernel);
+    }
+    return std::move(record);
+  }
+
+private:
+  /// An exception must not leave a thread of the pool, which would drop it.
+  void attempt(function_ref<void()> step) {
+    try {
+      step();
     } catch (const Obstacle &obstacle) {
       record.error = obstacle;
     } catch (const std::exception &error) {
       record.error = {function.getLoc(), poly::describeInternalError(error)};
     }
-    if (record.hasFailed())
-      rollBack();
-    return std::move(record);
   }
 
-private:
   /// A function may have loops and no nest, so the pass's options count too.
   bool isAsked(bool NestRequest::*flag) const {
     return worklist.empty() ? NestRequest(resolver.options).*flag
@@ -119,10 +145,15 @@ private:
     if (describes && !worklist.empty())
       recorder.emplace(function, worklist, resolver.options.report);
     IRRewriter rewriter(function.getContext(), recorder ? &*recorder : nullptr);
+    auto divide = [&](const WorkItem &item) {
+      return target ? target->divide(rewriter, item, resolver, plans)
+                    : Division();
+    };
     for (const WorkItem &item : worklist) {
       Location location = item.loop->getLoc();
-      Outcome outcome = recorder ? recorder->perfect(rewriter, item, plans)
-                                 : perfectNest(rewriter, item, plans);
+      Outcome outcome =
+          recorder ? recorder->perfect(rewriter, item, plans, divide)
+                   : perfectNest(rewriter, item, plans, nullptr, divide);
       record.changed |= outcome.changed;
       record.nests.push_back({std::move(outcome), location, item.request});
     }
@@ -154,19 +185,21 @@ private:
     });
   }
 
-  void validate() {
-    if (record.hasFailed())
-      return;
+  Verdict compare() const {
     ValidationOptions how;
     how.distinctArgs = isAsked(&NestRequest::distinctArgs);
     if (resolver.callers)
       how.callers = resolver.callers->find(function);
-    record.verdict = validateFunction(*original, function, how);
+    return validateFunction(*original, function, how);
   }
 
   void rollBack() {
-    if (original)
+    if (original) {
       function.getFunctionBody().takeBody(original->getFunctionBody());
+      if (!kernels.empty())
+        function->setDiscardableAttrs(
+            (*original)->getDiscardableAttrDictionary());
+    }
     original = nullptr;
     record.changed = false;
     record.isUndone = true;
@@ -178,17 +211,33 @@ private:
   poly::PlanCache &plans;
   FunctionRecord record;
   std::vector<WorkItem> worklist;
+  bool validates = false;
   OwningOpRef<FunctionOpInterface> original;
+  /// Those that it has added to the module.
+  SmallVector<FunctionOpInterface> kernels;
 };
 
 } // namespace
 
-FunctionRecord polyperfect::perfectFunction(FunctionOpInterface function,
-                                            const Resolver &resolver,
-                                            const Target *target,
-                                            poly::PlanCache &plans,
-                                            bool describes) {
-  return Transaction(function, resolver, target, plans).run(describes);
+std::vector<FunctionRecord>
+polyperfect::perfectFunctions(ArrayRef<FunctionOpInterface> functions,
+                              const Resolver &resolver, const Target *target,
+                              poly::PlanCache &plans, bool describes) {
+  std::deque<Transaction> transactions;
+  for (FunctionOpInterface function : functions)
+    transactions.emplace_back(function, resolver, target, plans);
+  MLIRContext *context = functions.front()->getContext();
+  parallelForEach(context, transactions,
+                  [&](Transaction &one) { one.rewrite(describes); });
+  SymbolTableCollection tables;
+  for (Transaction &one : transactions)
+    one.publish(tables);
+  parallelForEach(context, transactions, std::mem_fn(&Transaction::validate));
+  std::vector<FunctionRecord> records;
+  records.reserve(functions.size());
+  for (Transaction &one : transactions)
+    records.push_back(one.close(tables));
+  return records;
 }
 
 FunctionRecord

@@ -36,13 +36,14 @@ struct FunctionRecord {
   bool hasFailed() const;
 };
 
-/// One transaction: prepares `function` for `target`, if there is one, perfects
-/// all its nests, finishes them and validates the result. It emits no
-/// diagnostic and touches nothing outside the function, so functions can be
-/// done in parallel.
-FunctionRecord perfectFunction(mlir::FunctionOpInterface function,
-                               const Resolver &resolver, const Target *target,
-                               poly::PlanCache &plans, bool describes);
+/// One transaction for each of `functions`, which are at least one and share no
+/// value: prepares it for `target`, if there is one, perfects all its nests,
+/// finishes them, adds its kernels to the module and validates the result. The
+/// rewriting and the validating each run in parallel. It emits no diagnostic.
+std::vector<FunctionRecord>
+perfectFunctions(llvm::ArrayRef<mlir::FunctionOpInterface> functions,
+                 const Resolver &resolver, const Target *target,
+                 poly::PlanCache &plans, bool describes);
 
 /// Gives an obstacle to each nest in `op` that is in no function and lacks the
 /// shape that the options ask for. Changes no IR.

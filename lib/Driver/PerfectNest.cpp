@@ -345,17 +345,33 @@ static Outcome perfectJointly(RewriterBase &rewriter, const WorkItem &item,
 }
 
 Outcome polyperfect::perfectNest(RewriterBase &rewriter, const WorkItem &item,
-                                 poly::PlanCache &plans, PlanObserver observe) {
+                                 poly::PlanCache &plans, PlanObserver observe,
+                                 Divider divide) {
   const NestRequest &request = item.request;
   Outcome outcome{{item.loop}};
   if (item.isSkipped)
     return outcome;
-  if (item.isWrapper)
-    return perfectJointly(rewriter, item, plans, observe);
   if (!isOfKind(item.loop, request)) {
     outcome.obstacles = explainOtherLoops(item.loop, request);
     return outcome;
   }
+  Division division = divide ? divide(item) : Division();
+  if (!division.kernels.empty()) {
+    outcome.loops.assign(division.loops);
+    outcome.changed = outcome.isOutlined = true;
+    outcome.notes = {division.reason};
+    outcome.estimates = division.estimates;
+    for (const WorkItem &part : division.kernels)
+      addPart(outcome, perfectNest(rewriter, part, plans, observe));
+    return outcome;
+  }
+  auto withFinalCost = [&](Outcome own) {
+    if (own.estimates.after && !own.estimates.ifPerfect && division.estimates.after)
+      own.estimates.after = division.estimates.after;
+    return own;
+  };
+  if (item.isWrapper)
+    return withFinalCost(perfectJointly(rewriter, item, plans, observe));
   LoopTree tree(item.loop, request);
   bool hasOtherLoops = !tree.getInnerLoops().empty();
   SmallVector<Obstacle, 0> others;
@@ -372,7 +388,7 @@ Outcome polyperfect::perfectNest(RewriterBase &rewriter, const WorkItem &item,
   }
 
   DirectiveTracker directives(rewriter, tree.getLevels(), request);
-  outcome = tryAll(rewriter, tree, request, plans, observe);
+  outcome = withFinalCost(tryAll(rewriter, tree, request, plans, observe));
   llvm::append_range(outcome.notes,
                      directives.settle(outcome.loops, outcome.changed));
 

@@ -3,8 +3,8 @@
 #ifndef POLYPERFECT_LIB_DRIVER_PERFECTNEST_H
 #define POLYPERFECT_LIB_DRIVER_PERFECTNEST_H
 
+#include "Driver/Division.h"
 #include "Driver/Outcome.h"
-#include "Driver/Worklist.h"
 #include "Model/NestModel.h"
 
 namespace polyperfect {
@@ -16,7 +16,8 @@ using PlanObserver =
 /// Takes one nest from IR to model, plan and IR again. It emits no diagnostic,
 /// and a nest that it declines stays as it was.
 Outcome perfectNest(mlir::RewriterBase &rewriter, const WorkItem &item,
-                    poly::PlanCache &plans, PlanObserver observe = nullptr);
+                    poly::PlanCache &plans, PlanObserver observe = nullptr,
+                    Divider divide = nullptr);
 
 } // namespace polyperfect
 

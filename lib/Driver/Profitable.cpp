@@ -71,10 +71,14 @@ public:
       if (!before || !after || after->cycles >= before->cycles)
         continue;
       llvm::append_range(parts.items, own.items);
+      // The child's figures know the affine tests around it, but no others.
+      double share = 1;
+      for (Operation *op = child; op != loop; op = op->getParentOp())
+        share /= isa<scf::IfOp>(op) ? 2 : 1;
       for (auto figure :
            {&poly::Cost::cycles, &poly::Cost::trips, &poly::Cost::launches})
-        cost.*figure =
-            std::max(cost.*figure + (*after).*figure - (*before).*figure, 0.0);
+        cost.*figure = std::max(
+            cost.*figure + share * ((*after).*figure - (*before).*figure), 0.0);
     }
     if (ii > 0)
       cost.ii = ii;

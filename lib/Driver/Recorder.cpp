@@ -33,6 +33,10 @@ static std::optional<Cost> toReport(const std::optional<poly::Cost> &cost) {
   return Cost{cost->cycles, cost->trips, cost->launches, cost->ii};
 }
 
+static bool leavesOuterLoops(const Outcome &outcome) {
+  return outcome.isOutlined || outcome.estimates.ifPerfect;
+}
+
 static void decide(const WorkItem &item, const Outcome &outcome, Nest &nest) {
   nest.changed = outcome.changed;
   nest.notes = outcome.notes;
@@ -45,8 +49,8 @@ static void decide(const WorkItem &item, const Outcome &outcome, Nest &nest) {
   if (item.isSkipped) {
     nest.decision = "skipped";
     nest.reason = "the loop has the attribute polyperfect.skip";
-  } else if (outcome.estimates.ifPerfect && !outcome.notes.empty()) {
-    nest.decision = "unprofitable";
+  } else if (leavesOuterLoops(outcome) && !outcome.notes.empty()) {
+    nest.decision = outcome.isOutlined ? "outlined" : "unprofitable";
     nest.reason = outcome.notes.front();
     nest.notes.erase(nest.notes.begin());
   } else if (!outcome.summary.empty()) {
@@ -93,7 +97,7 @@ void Recorder::addNests(Operation *op, std::optional<unsigned> inside) {
 }
 
 Outcome Recorder::perfect(RewriterBase &rewriter, const WorkItem &item,
-                          poly::PlanCache &plans) {
+                          poly::PlanCache &plans, Divider divide) {
   current = roots.at(item.loop);
   Nest nest;
   std::string fault;
@@ -122,15 +126,15 @@ Outcome Recorder::perfect(RewriterBase &rewriter, const WorkItem &item,
     nest.isRescheduled = false;
   }
   std::vector<PerfectNest> parts;
-  Outcome outcome =
-      perfectNest(rewriter, item, plans,
-                  [&](const NestModel &model, const poly::Plan &plan) {
-                    analyze([&] { nest = describe(model, plan, path, name); });
-                    if (request.profitable)
-                      llvm::append_range(parts, nest.perfectNests);
-                  });
+  Outcome outcome = perfectNest(
+      rewriter, item, plans,
+      [&](const NestModel &model, const poly::Plan &plan) {
+        analyze([&] { nest = describe(model, plan, path, name); });
+        llvm::append_range(parts, nest.perfectNests);
+      },
+      divide);
   // The models were those of the nests inside it.
-  if (outcome.estimates.ifPerfect) {
+  if (leavesOuterLoops(outcome)) {
     nest = {};
     nest.perfectNests = std::move(parts);
   }

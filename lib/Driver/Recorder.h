@@ -22,7 +22,7 @@ public:
 
   /// `perfectNest`, for one of the worklist.
   Outcome perfect(mlir::RewriterBase &rewriter, const WorkItem &item,
-                  poly::PlanCache &plans);
+                  poly::PlanCache &plans, Divider divide);
 
   /// Call it once, after the last item.
   std::vector<Nest> takeNests();

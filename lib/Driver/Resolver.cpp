@@ -1,5 +1,6 @@
 #include "Driver/Resolver.h"
 
+#include "Build/Kernels.h"
 #include "Compatibility.h"
 #include "Emit/LoopAttributes.h"
 #include "Model/LoopTree.h"
@@ -40,7 +41,8 @@ polyperfect::findConflict(const PerfectionOptions &options,
 Resolver::Resolver(Operation *op, PerfectionOptions options)
     : options(std::move(options)), calls(op),
       assumptions(op, this->options.assume, calls),
-      takesEstimates(takesAnalysisRemarks(op->getContext())) {}
+      takesEstimates(takesAnalysisRemarks(op->getContext())),
+      mayAddFunctions(!isa<FunctionOpInterface>(op)) {}
 
 void Resolver::applyAttributes(ArrayRef<Operation *> loops,
                                PerfectionOptions &own) const {
@@ -77,7 +79,7 @@ void Resolver::applyAttributes(ArrayRef<Operation *> loops,
 
 PerfectionOptions Resolver::getOptionsAround(Operation *op) const {
   Operation *parent = op->getParentOp();
-  if (!parent || isa<FunctionOpInterface>(op))
+  if (!parent || (isa<FunctionOpInterface>(op) && !isPendingKernel(op)))
     return options;
   PerfectionOptions own = getOptionsAround(parent);
   if (isLoop(parent))
@@ -112,6 +114,11 @@ NestRequest Resolver::resolve(Operation *root,
       isa<FunctionOpInterface>(root)
           ? root
           : root->getParentOfType<FunctionOpInterface>().getOperation();
+  // The arguments of a kernel state all that is known of them.
+  if (function && isPendingKernel(function)) {
+    request.distinctArgs = false;
+    return request;
+  }
   request.facts = assumptions.find(function);
   bool isDistinct = own.distinctArgs || calls.getsDistinctBuffers(function);
   if (isDistinct || consumer.kind != poly::Consumer::Kind::Unknown) {

@@ -44,6 +44,8 @@ struct Resolver {
   /// Legal schedules, by the roots of their nests.
   llvm::DenseMap<mlir::Operation *, std::string> schedules;
   bool takesEstimates;
+  /// False for a run on one function, whose module is not ours to change.
+  bool mayAddFunctions;
   /// The validator reads the calls by its own rules. Set if it may be needed.
   std::shared_ptr<const Callers> callers;
 };

@@ -7,7 +7,6 @@
 
 #include "Emit/LoopAttributes.h"
 #include "Validate/Callers.h"
-#include "mlir/IR/Threading.h"
 
 using namespace mlir;
 using namespace polyperfect;
@@ -95,12 +94,9 @@ LogicalResult Session::run(Operation *op, bool isWhole, bool &hasChanged) {
   diagnose(outside);
   std::vector<report::Function> reports;
   for (size_t first = 0; first < functions.size(); first += batchSize) {
-    std::vector<FunctionRecord> records(
-        std::min(batchSize, functions.size() - first));
-    parallelFor(op->getContext(), 0, records.size(), [&](size_t k) {
-      records[k] = perfectFunction(functions[first + k], resolver, target.get(),
-                                   plans, /*describes=*/report != nullptr);
-    });
+    std::vector<FunctionRecord> records = perfectFunctions(
+        ArrayRef(functions).drop_front(first).take_front(batchSize), resolver,
+        target.get(), plans, /*describes=*/report != nullptr);
     for (FunctionRecord &record : records) {
       hasFailed |= record.hasFailed();
       hasChanged |= record.changed;

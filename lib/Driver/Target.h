@@ -1,7 +1,7 @@
 #ifndef POLYPERFECT_LIB_DRIVER_TARGET_H
 #define POLYPERFECT_LIB_DRIVER_TARGET_H
 
-#include "Driver/Worklist.h"
+#include "Driver/Division.h"
 #include "polyhedral/Plan.h"
 
 namespace polyperfect {
@@ -19,6 +19,14 @@ public:
   virtual void prepare(mlir::FunctionOpInterface /*function*/,
                        const Resolver & /*resolver*/,
                        poly::PlanCache & /*plans*/) const {}
+
+  /// May leave the outer loops of a nest to a host, and outline the others.
+  virtual Division divide(mlir::RewriterBase & /*rewriter*/,
+                          const WorkItem & /*item*/,
+                          const Resolver & /*resolver*/,
+                          poly::PlanCache & /*plans*/) const {
+    return {};
+  }
 
   /// Gives the perfect nests their last form, and checks it. Their guards are
   /// still `affine.if`. Throws an `Obstacle` if a rewrite was cut short, or its

@@ -1,5 +1,6 @@
 #include "Driver/Worklist.h"
 
+#include "Build/Kernels.h"
 #include "Emit/LoopAttributes.h"
 #include "Model/LoopTree.h"
 
@@ -26,6 +27,12 @@ public:
       return;
     }
     resolver.applyAttributes(loop, options);
+    if (resolver.consumer.kind == poly::Consumer::Kind::Cgra &&
+        isHostLoop(loop)) {
+      for (Operation *child : findChildLoops(loop))
+        addLoop(child, options, /*isExplained=*/true);
+      return;
+    }
     // A scop has no other loops, so its schedule speaks of these alone.
     if (resolver.holdsSchedule(loop))
       options.loops = LoopKinds::Affine;

@@ -4,10 +4,14 @@ import re
 from dataclasses import dataclass, field
 
 # A public function, with the private one that holds its nest, if there is one.
+# Each comes after its kernels.
+KERNELS = r"(?:^  func\.func private @\w+_kernel\d+\([^\n]*\n(?:   [^\n]*\n)*  }\n)*"
 FUNCTION = re.compile(
-    r"^  func\.func @(\w+).*?^  }\n(?:  func\.func private @\1_callee\(.*?^  }\n)?",
+    rf"{KERNELS}^  func\.func @(\w+).*?^  }}\n"
+    rf"(?:{KERNELS}  func\.func private @\1_callee\(.*?^  }}\n)?",
     re.MULTILINE | re.DOTALL,
 )
+LAUNCH = re.compile(r"call @\w+_kernel\d+\(")
 LOOP = re.compile(r"\b(affine\.for|affine\.parallel|scf\.(for|parallel|forall)) ")
 TERMINATOR = re.compile(r" *(affine\.yield|scf\.yield|scf\.reduce|\^bb)")
 # These mark a loop that is one statement of the nest around it.
@@ -28,8 +32,15 @@ class Operation:
             return True
         return bool(STATEMENT.search(self.tail)) or "scf.while " in self.head
 
+    def launches(self) -> bool:
+        return bool(LAUNCH.search(self.head)) or any(
+            child.launches() for child in self.children
+        )
+
     def is_loop(self) -> bool:
-        return bool(LOOP.search(self.head)) and not self.is_opaque()
+        """A loop of the host is in no nest."""
+        is_level = bool(LOOP.search(self.head)) and not self.is_opaque()
+        return is_level and not (self.launches() and "scf.for " in self.head)
 
     def holds_loop(self) -> bool:
         """Counts the operation itself."""

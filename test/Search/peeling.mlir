@@ -1,13 +1,13 @@
 // The search shifts the division of a forward substitution, which gives it an iteration of
 // its own. That iteration is peeled, so the loads of the others need no branch.
 
-// RUN: polyperfect-opt %s --perfect-for-cgra="distinct-args strict validate" -o %t --remarks-filter-passed=polyperfect 2>&1 \
+// RUN: polyperfect-opt %s --perfect-for-cgra="host-loops=none distinct-args strict validate" -o %t --remarks-filter-passed=polyperfect 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=REMARK
 // RUN: FileCheck %s < %t
 // RUN: %same-result %s %t --distinct-args
 // REQUIRES: mlir-22
 
-// RUN: polyperfect-opt %s --perfect-for-cgra="distinct-args strict siblings=concatenate" | FileCheck %s --check-prefix=WHOLE
+// RUN: polyperfect-opt %s --perfect-for-cgra="host-loops=none distinct-args strict siblings=concatenate" | FileCheck %s --check-prefix=WHOLE
 // WHOLE-COUNT-2: affine.for
 // WHOLE-NOT:     affine.for
 

@@ -57,6 +57,8 @@ def draw_options(chooser: random.Random, name: str, fixed: str) -> str:
             for option, value in chosen.items()
             if chooser.random() < (0.8 if option == "distinct-args" else 0.2)
         }
+    if name == PASSES[1]:
+        chosen["host-loops"] = chooser.choice(["", "", "none"])
     given = [word.split("=")[0] for word in fixed.split()]
     words = [f"{k}={v}" for k, v in chosen.items() if v and k not in given]
     return " ".join([*words, fixed]).strip()

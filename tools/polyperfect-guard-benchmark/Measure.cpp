@@ -32,8 +32,10 @@ LogicalResult Benchmark::measure(ModuleOp module, const std::string &file) {
     resolver.answers = answers.get();
     for (FunctionOpInterface function : findFunctions(*copy)) {
       poly::PlanCache plans;
-      FunctionRecord record = perfectFunction(
-          function, resolver, /*target=*/nullptr, plans, /*describes=*/true);
+      FunctionRecord record =
+          std::move(perfectFunctions(function, resolver, /*target=*/nullptr,
+                                     plans, /*describes=*/true)
+                        .front());
       if (record.error)
         return emitError(record.error->location, record.error->reason);
       std::map<std::string, std::vector<report::Guard>> described;

@@ -1,22 +1,14 @@
-#include "Analysis/Speculation.h"
 #include "Build/Branches.h"
+#include "Build/Kernels.h"
 #include "Compatibility.h"
+#include "Driver/PassBase.h"
 #include "Model/LoopTree.h"
-#include "Targets/Cgra/Contract.h"
-#include "Targets/Cgra/HazardRemoval.h"
-#include "Targets/Cgra/JoinedValues.h"
+#include "Targets/Cgra/ContractPass.h"
+#include "Targets/Cgra/FinishNest.h"
+#include "Targets/Cgra/HostLoops.h"
 #include "Targets/Cgra/MemRefs.h"
-#include "Targets/Cgra/MemoryHazards.h"
-#include "Targets/Cgra/Predication.h"
-#include "Targets/Cgra/Routing.h"
-#include "Targets/Cgra/Sharing.h"
-#include "Targets/Cgra/Substitutes.h"
 #include "Targets/Finishing.h"
 
-#include "Driver/PassBase.h"
-#include "Driver/Profitable.h"
-#include "Targets/Cgra/ContractPass.h"
-#include "Targets/Cgra/Slowdown.h"
 #include "mlir/Dialect/Affine/LoopUtils.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 
@@ -57,17 +49,17 @@ static void wrapInLoop(RewriterBase &rewriter, Operation *branch) {
 
 /// Says so, for the first such nest, if it would take far fewer cycles with the
 /// promise.
-static void adviseOnPromise(RewriterBase &rewriter, ArrayRef<WorkItem> worklist,
-                            poly::PlanCache &plans) {
+static void adviseOnPromise(ArrayRef<WorkItem> worklist, HostLoops hostLoops,
+                            const Resolver &resolver, poly::PlanCache &plans) {
   for (const WorkItem &item : worklist) {
     if (item.isSkipped || !isOfKind(item.loop, item.request) ||
         !mayGainFromPromise(item.loop, item.request))
       continue;
-    NestRequest promised = item.request;
-    promised.distinctArgs = true;
-    LoopTree tree(item.loop, promised);
-    auto plain = estimateNest(rewriter, tree, item.request, plans).after;
-    auto best = estimateNest(rewriter, tree, promised, plans).after;
+    WorkItem promised = item;
+    promised.request.distinctArgs = true;
+    promised.request.aliasing = Aliasing::AsAsked;
+    auto plain = estimateOnCgra(item, hostLoops, resolver, plans);
+    auto best = estimateOnCgra(promised, hostLoops, resolver, plans);
     if (!plain || !best || plain->cycles <= kGainWorthAdvice * best->cycles)
       continue;
     emitRemark(item.loop->getLoc())
@@ -79,90 +71,17 @@ static void adviseOnPromise(RewriterBase &rewriter, ArrayRef<WorkItem> worklist,
   }
 }
 
-/// Makes the last changes to a form of a nest: points 3, 9 and 11.
-static void predicateBand(RewriterBase &rewriter, ArrayRef<AffineForOp> band,
-                          const NestRequest &request) {
-  if (request.guardOp != GuardOp::Affine)
-    convertToScfIfs(rewriter, band.back());
-  splitEqualSides(rewriter, band.back());
-  closeRecurrences(rewriter, band);
-  separateMerges(rewriter, band.back());
-  tieToCounter(rewriter, band);
-  hoistArithmetic(rewriter, band.front());
-  refreshConditions(rewriter, band.back());
-  anchorShortcuts(rewriter, band.back());
-  separateInits(rewriter, band);
-}
-
-/// Leaves each value of the body of `band` to be computed once.
-static void simplifyBody(RewriterBase &rewriter, ModelledBand &band) {
-  AffineForOp loop = band.loops.back();
-  hoistGuardedLoads(rewriter, loop);
-  shareOperations(rewriter, loop, band.request.distinctArgs);
-  if (simplifyJoinedValues(rewriter, band.loops, band.request))
-    shareOperations(rewriter, loop, band.request.distinctArgs);
-  foldBody(rewriter, loop);
-}
-
-/// Rewrites the nest of `band` to meet the contract, and checks it.
-static void finishNest(RewriterBase &rewriter, ModelledBand &band) {
-  const NestRequest &request = band.request;
-  AffineForOp root = band.loops.front();
-  for (Claim claim : {Claim::Independence, Claim::TripCount})
-    withdrawClaims(root, claim);
-  hoistMemRefs(rewriter, root);
-  raiseScalarScratch(rewriter, root);
-
-  // The guards.
-  bool isPipeline = isOnePipeline(band.loops);
-  SlowdownCheck slowdown(band);
-  if (isPipeline && request.guardOp == GuardOp::Select)
-    unifySubscripts(rewriter, band);
-  convertGuards(rewriter, band);
-
-  // The operations.
-  hoistArithmetic(rewriter, root);
-  substituteOperations(rewriter, root);
-  band.invalidate();
-  if (!isPipeline) {
-    // What was hoisted may have stood between two loops.
-    band.loops.clear();
-    getPerfectlyNestedLoops(band.loops, root);
-    checkCgraContract(band, {});
-    return;
-  }
-  simplifyBody(rewriter, band);
-
-  // The order of the accesses.
-  bool orders = !hasTooManyAccesses(band.loops.back());
-  bool removes = orders && request.removesHazards();
-  SmallVector<UnorderedPair> unordered;
-  if (orders) {
-    unordered =
-        removes ? orderAccesses(rewriter, band) : findUnorderedPairs(band);
-    sinkGuardedLoads(rewriter, band);
-  }
-
-  // The predicates.
-  if (removes) {
-    removeMemoryHazards(rewriter, band, [&](ArrayRef<AffineForOp> form) {
-      predicateBand(rewriter, form, request);
-    });
-    slowdown.verify(band);
-  } else {
-    predicateBand(rewriter, band.loops, request);
-    band.invalidate();
-  }
-  checkCgraContract(band, unordered);
-}
-
 static void removeWrappers(RewriterBase &rewriter,
                            FunctionOpInterface function) {
-  for (AffineForOp loop : findRoots(function)) {
-    if (!loop->removeAttr(kWrapper))
+  for (Operation *op : findChildLoops(function)) {
+    if (!op->removeAttr(kWrapper))
       continue;
+    auto loop = cast<LoopLikeOpInterface>(op);
     SmallVector<Value> inits = loop.getInits();
-    if (failed(promoteIfSingleIteration(loop)))
+    // It is an `scf.for` if it was left to the host.
+    if (failed(isa<AffineForOp>(op)
+                   ? promoteIfSingleIteration(cast<AffineForOp>(op))
+                   : loop.promoteIfSingleIteration(rewriter)))
       continue;
     for (Value init : llvm::SetVector<Value>(inits.begin(), inits.end()))
       if (auto dummy = init.getDefiningOp<ub::PoisonOp>())
@@ -175,7 +94,8 @@ namespace {
 
 class CgraTarget : public Target {
 public:
-  explicit CgraTarget(MemoryHazards hazards) : hazards(hazards) {}
+  CgraTarget(MemoryHazards hazards, HostLoops hostLoops)
+      : hazards(hazards), hostLoops(hostLoops) {}
 
   poly::Consumer getConsumer() const override {
     return {poly::Consumer::Kind::Cgra, hazards};
@@ -198,7 +118,14 @@ public:
       lowerCopiesAndViews(rewriter, root);
       hoistHeapScratch(rewriter, root);
     }
-    adviseOnPromise(rewriter, collectWorklist(function, resolver), plans);
+    adviseOnPromise(collectWorklist(function, resolver), hostLoops, resolver,
+                    plans);
+  }
+
+  Division divide(RewriterBase &rewriter, const WorkItem &item,
+                  const Resolver &resolver,
+                  poly::PlanCache &plans) const override {
+    return divideForCgra(rewriter, item, hostLoops, resolver, plans);
   }
 
   void finish(FunctionOpInterface function,
@@ -206,18 +133,13 @@ public:
     IRRewriter rewriter(function.getContext());
     removeWrappers(rewriter, function);
     forEachCgraNest(function, resolver, [&](ModelledBand &band) {
-      AffineForOp root = band.loops.front();
-      // It would give the back end a kernel without a counter.
-      if (isOpTriviallyDead(root) && !mayNotReturn(root) &&
-          llvm::none_of(collectEffects(root), std::mem_fn(&Effect::writes)))
-        removeNest(rewriter, root, band.request);
-      else
-        finishNest(rewriter, band);
+      finishCgraNest(rewriter, band);
     });
   }
 
 private:
   MemoryHazards hazards;
+  HostLoops hostLoops;
 };
 
 struct CgraPass
@@ -225,11 +147,12 @@ struct CgraPass
   explicit CgraPass(const PerfectForCgraOptions &values = {})
       : PerfectionPassBase(values) {
     hazards = values.memoryHazards;
+    hostLoops = values.hostLoops;
   }
   CgraPass(const CgraPass &other) : PerfectionPassBase(other) {}
 
   std::unique_ptr<const Target> makeTarget() const override {
-    return std::make_unique<CgraTarget>(hazards);
+    return std::make_unique<CgraTarget>(hazards, hostLoops);
   }
 
   Option<MemoryHazards> hazards{
@@ -240,6 +163,14 @@ struct CgraPass
                                   "Choose a form that has none"),
                        clEnumValN(MemoryHazards::Warn, "warn",
                                   "Keep the form, and name each one"))};
+  Option<HostLoops> hostLoops{
+      *this, "host-loops",
+      llvm::cl::desc(
+          "Which outer loops stay on the host, and launch outlined kernels"),
+      llvm::cl::values(
+          clEnumValN(HostLoops::Auto, "auto",
+                     "Those with which the nest takes the fewest cycles"),
+          clEnumValN(HostLoops::None, "none", "Keep each tree on the array"))};
 };
 
 } // namespace

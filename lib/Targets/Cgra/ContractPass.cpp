@@ -10,6 +10,7 @@
 
 namespace polyperfect {
 #define GEN_PASS_DEF_CHECKCGRACONTRACT
+#include "Build/Kernels.h"
 #include "polyperfect/Passes.h.inc"
 } // namespace polyperfect
 
@@ -17,16 +18,26 @@ using namespace mlir;
 using namespace mlir::affine;
 using namespace polyperfect;
 
+/// The outermost loops in `op` that are neither on the array nor launch a
+/// kernel. A loop around an `affine.for` is reported with that nest.
+static SmallVector<Operation *> findUnmappedLoops(Operation *op) {
+  SmallVector<Operation *> loops;
+  for (Operation *loop : findChildLoops(op))
+    if (isHostLoop(loop))
+      loops.append(findUnmappedLoops(loop));
+    else if (findRoots(loop).empty() && !holdsSkippedLoop(loop))
+      loops.push_back(loop);
+  return loops;
+}
+
 void polyperfect::forEachCgraNest(FunctionOpInterface function,
                                   const Resolver &resolver,
                                   function_ref<void(ModelledBand &)> visit) {
-  // A loop around an `affine.for` is reported with that nest.
-  for (Operation *loop : findChildLoops(function))
-    if (findRoots(loop).empty() && !holdsSkippedLoop(loop))
-      (resolveNest(loop, resolver).strict ? emitError(loop->getLoc())
-                                          : emitWarning(loop->getLoc()))
-          << "CGRA contract, point 1: this '" << loop->getName()
-          << "' is no affine.for, so the other points are not checked";
+  for (Operation *loop : findUnmappedLoops(function))
+    (resolveNest(loop, resolver).strict ? emitError(loop->getLoc())
+                                        : emitWarning(loop->getLoc()))
+        << "CGRA contract, point 1: this '" << loop->getName()
+        << "' is no affine.for, so the other points are not checked";
   for (AffineForOp root : findRoots(function)) {
     if (holdsSkippedLoop(root))
       continue;
@@ -68,9 +79,8 @@ struct ContractPass : polyperfect::impl::CheckCgraContractBase<ContractPass> {
   }
 
   void check(FunctionOpInterface function, const Resolver &resolver) {
-    for (Operation *loop : findChildLoops(function))
-      if (strict && findRoots(loop).empty() && !holdsSkippedLoop(loop))
-        signalPassFailure();
+    if (strict && !findUnmappedLoops(function).empty())
+      signalPassFailure();
     forEachCgraNest(function, resolver, [&](ModelledBand &band) {
       SmallVector<UnorderedPair> unordered;
       if (isOnePipeline(band.loops) && !hasTooManyAccesses(band.loops.back()))

@@ -2,7 +2,6 @@
 
 #include "Build/Branches.h"
 #include "Compatibility.h"
-#include "Forms/Comparisons.h"
 #include "polyhedral/Analysis/Footprint.h"
 #include "polyhedral/Cost/MemoryRecurrences.h"
 
@@ -20,26 +19,6 @@ using poly::Condition;
 using poly::Expr;
 
 namespace {
-
-struct Forwarding {
-  enum class Kind : uint8_t {
-    /// A chain of registers has what the last iterations stored.
-    Shifts,
-    /// The load names one cell in the whole row, and always runs. A register
-    /// has that cell, and takes what the store writes.
-    Holds,
-    /// The same, but the store may also write other cells.
-    Watches
-  };
-
-  Operation *store, *load;
-  Kind kind;
-  /// The iterations from the store to the load.
-  unsigned distance;
-  /// The iterations in which a register has the value of the cell, unless
-  /// those are all that run the load.
-  std::optional<AffineTest> hits;
-};
 
 class ForwardingFinder {
 public:
@@ -156,6 +135,11 @@ private:
 
 } // namespace
 
+std::optional<Forwarding> polyperfect::findForwarding(BandModel &band,
+                                                      const BandAccess &load) {
+  return ForwardingFinder(band).find(load);
+}
+
 /// Gives the branch around `side` one more result: `value` from that side, and
 /// `otherwise` from the other.
 static Value yieldFrom(RewriterBase &rewriter, Region &side, Value value,
@@ -256,10 +240,9 @@ polyperfect::forwardStores(RewriterBase &rewriter, BandModel &band,
     return {};
   // The loads that take their values from one chain of registers.
   llvm::MapVector<Operation *, SmallVector<Forwarding, 1>> chains;
-  ForwardingFinder finder(band);
   for (const BandAccess &load : band.getAccesses())
     if (loads.contains(load.op))
-      if (std::optional<Forwarding> found = finder.find(load))
+      if (std::optional<Forwarding> found = findForwarding(band, load))
         chains[found->kind == Forwarding::Kind::Shifts ? found->store
                                                        : found->load]
             .push_back(std::move(*found));

@@ -168,7 +168,7 @@ void polyperfect::lowerCopiesAndViews(RewriterBase &rewriter,
 }
 
 /// Whether the regions between `op` and `root` may use values from outside.
-static bool seesOutside(Operation *op, AffineForOp root) {
+static bool seesOutside(Operation *op, Operation *root) {
   while ((op = op->getParentOp()) != root)
     if (!isSequentialControl(op) && !isa<AffineParallelOp>(op))
       return false;
@@ -178,7 +178,8 @@ static bool seesOutside(Operation *op, AffineForOp root) {
 /// Moves `op` in front of `root`, after what it needs, if all of that is total
 /// and does not vary. Returns whether `op` is now outside.
 static bool hoistInvariant(RewriterBase &rewriter, Operation *op,
-                           AffineForOp root, DenseSet<Operation *> &varying) {
+                           LoopLikeOpInterface root,
+                           DenseSet<Operation *> &varying) {
   if (!root->isAncestor(op))
     return true;
   auto isOutside = [&](Value operand) {
@@ -204,7 +205,8 @@ static bool hoistInvariant(RewriterBase &rewriter, Operation *op,
   return true;
 }
 
-void polyperfect::hoistArithmetic(RewriterBase &rewriter, AffineForOp root) {
+void polyperfect::hoistArithmetic(RewriterBase &rewriter,
+                                  LoopLikeOpInterface root) {
   SmallVector<Operation *> candidates;
   root->walk([&](Operation *op) {
     if (op != root && llvm::all_of(op->getResultTypes(), isPlainData) &&
@@ -279,7 +281,7 @@ bool polyperfect::touchesMemRef(Operation *op) {
          llvm::any_of(op->getResultTypes(), llvm::IsaPred<BaseMemRefType>);
 }
 
-void polyperfect::raiseScalarScratch(RewriterBase &rewriter, AffineForOp root) {
+void polyperfect::raiseScalarScratch(RewriterBase &rewriter, Operation *root) {
   llvm::SetVector<Value> scalars;
   root->walk([&](Operation *op) {
     if (std::optional<ElementAccess> access = asElementAccess(op))

@@ -15,7 +15,7 @@ void lowerCopiesAndViews(mlir::RewriterBase &rewriter,
 /// Moves in front of `root` the total operations on numbers that do not vary in
 /// it.
 void hoistArithmetic(mlir::RewriterBase &rewriter,
-                     mlir::affine::AffineForOp root);
+                     mlir::LoopLikeOpInterface root);
 
 /// Moves in front of `root` each `memref.alloc` of a fixed size that does not
 /// outlive an iteration. Perfection would carry it, and so hide its uses.
@@ -30,8 +30,7 @@ void hoistMemRefs(mlir::RewriterBase &rewriter, mlir::affine::AffineForOp root);
 bool touchesMemRef(mlir::Operation *op);
 
 /// Gives rank 1 to the plain scratch of rank 0 that `root` uses.
-void raiseScalarScratch(mlir::RewriterBase &rewriter,
-                        mlir::affine::AffineForOp root);
+void raiseScalarScratch(mlir::RewriterBase &rewriter, mlir::Operation *root);
 
 } // namespace polyperfect
 

@@ -1,9 +1,9 @@
-// RUN: polyperfect-opt %s --perfect-for-cgra="distinct-args guard-op=affine carry=iter-args bounds=keep" -o %t 2>&1 \
+// RUN: polyperfect-opt %s --perfect-for-cgra="host-loops=none distinct-args guard-op=affine carry=iter-args bounds=keep" -o %t 2>&1 \
 // RUN:   | FileCheck %s --implicit-check-not=warning:
 // RUN: %same-result %s %t --distinct-args
 
 // With `strict`, a breach is an error and the IR stays as it was.
-// RUN: not polyperfect-opt %s --perfect-for-cgra="distinct-args strict" --mlir-print-ir-after-failure 2>&1 \
+// RUN: not polyperfect-opt %s --perfect-for-cgra="host-loops=none distinct-args strict" --mlir-print-ir-after-failure 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=STRICT
 // STRICT: error: CGRA contract, point 1
 // STRICT: IR Dump After

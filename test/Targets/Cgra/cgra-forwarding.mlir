@@ -1,6 +1,6 @@
 // Point 8 of the CGRA contract: a value that goes through `iter_args` is in
 // time under any schedule, so none of these nests is padded.
-// RUN: polyperfect-opt %s --perfect-for-cgra="distinct-args schedule=original strict" -o %t
+// RUN: polyperfect-opt %s --perfect-for-cgra="host-loops=none distinct-args schedule=original strict" -o %t
 // RUN: FileCheck %s < %t
 // RUN: %same-result %s %t --distinct-args
 

@@ -1,16 +1,16 @@
 // Point 8 of the CGRA contract. The order of the loops is fixed, so that no
 // interchange hides the rewrites.
-// RUN: polyperfect-opt %s --perfect-for-cgra="distinct-args schedule=original strict" -o %t
+// RUN: polyperfect-opt %s --perfect-for-cgra="host-loops=none distinct-args schedule=original strict" -o %t
 // RUN: FileCheck %s < %t
 // RUN: %same-result %s %t --distinct-args
 
 // No hazard is left for a second run to name.
-// RUN: polyperfect-opt %t --perfect-for-cgra="distinct-args schedule=original guard-op=scf memory-hazards=warn" \
+// RUN: polyperfect-opt %t --perfect-for-cgra="host-loops=none distinct-args schedule=original guard-op=scf memory-hazards=warn" \
 // RUN:   2>&1 | FileCheck %s --check-prefix=CLEAN
 // CLEAN-NOT: at a distance of
 
 // `warn` keeps the form, and is no error even with `strict`.
-// RUN: polyperfect-opt %s --perfect-for-cgra="distinct-args schedule=original memory-hazards=warn strict" -o %t.warn \
+// RUN: polyperfect-opt %s --perfect-for-cgra="host-loops=none distinct-args schedule=original memory-hazards=warn strict" -o %t.warn \
 // RUN:   2>&1 | FileCheck %s --check-prefix=WARN --implicit-check-not=warning:
 // RUN: FileCheck %s --check-prefix=KEPT < %t.warn
 // KEPT-NOT: {{iter_args.*poison|floordiv|arith.select}}

@@ -1,8 +1,8 @@
 // What the CGRA pipeline cannot mend, or cannot tell, it says.
-// RUN: polyperfect-opt %s --perfect-for-cgra="distinct-args schedule=original" -o /dev/null 2>&1 \
+// RUN: polyperfect-opt %s --perfect-for-cgra="host-loops=none distinct-args schedule=original" -o /dev/null 2>&1 \
 // RUN:   | FileCheck %s
 
-// RUN: polyperfect-opt %S/cgra-hazards.mlir --perfect-for-cgra="distinct-args schedule=original max-operations=1" -o %t 2>&1 \
+// RUN: polyperfect-opt %S/cgra-hazards.mlir --perfect-for-cgra="host-loops=none distinct-args schedule=original max-operations=1" -o %t 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=BUDGET
 // RUN: %same-result %S/cgra-hazards.mlir %t --distinct-args
 // BUDGET: point 8: the dependences through memory cannot be measured: isl spent its budget

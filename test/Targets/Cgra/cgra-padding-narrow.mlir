@@ -1,6 +1,6 @@
 // A run can reach the end of a 32-bit index, so a row of unknown length cannot
 // grow. An inner loop keeps the iterations apart instead.
-// RUN: polyperfect-opt %s --perfect-for-cgra="distinct-args schedule=original strict" | FileCheck %s
+// RUN: polyperfect-opt %s --perfect-for-cgra="host-loops=none distinct-args schedule=original strict" | FileCheck %s
 
 module attributes {dlti.dl_spec = #dlti.dl_spec<#dlti.dl_entry<index, 32 : i32>>} {
   // CHECK:      affine.for %{{.*}} = 0 to %arg1 {

@@ -1,5 +1,5 @@
 // A padded bound fits in an index, whatever the values of the symbols.
-// RUN: polyperfect-opt %s --perfect-for-cgra="distinct-args schedule=original strict" -o %t
+// RUN: polyperfect-opt %s --perfect-for-cgra="host-loops=none distinct-args schedule=original strict" -o %t
 // RUN: FileCheck %s < %t
 // RUN: %same-result %s %t --distinct-args
 

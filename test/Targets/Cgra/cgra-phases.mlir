@@ -1,6 +1,6 @@
 // Points 7 and 8 of the CGRA contract, where no select can order two accesses
 // of one iteration. The arguments may overlap.
-// RUN: polyperfect-opt %s --perfect-for-cgra="distinct-args=false schedule=original strict" -o %t 2>&1 \
+// RUN: polyperfect-opt %s --perfect-for-cgra="host-loops=none distinct-args=false schedule=original strict" -o %t 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=WARN
 // RUN: FileCheck %s < %t
 // RUN: %same-result %s %t

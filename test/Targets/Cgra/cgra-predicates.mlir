@@ -1,5 +1,5 @@
 // Points 9 and 11 of the CGRA contract.
-// RUN: polyperfect-opt %s --perfect-for-cgra="distinct-args schedule=original strict" -o %t
+// RUN: polyperfect-opt %s --perfect-for-cgra="host-loops=none distinct-args schedule=original strict" -o %t
 // RUN: FileCheck %s < %t
 // RUN: %same-result %s %t --distinct-args
 

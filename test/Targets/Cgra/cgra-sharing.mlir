@@ -1,5 +1,5 @@
 // What the branches of a body have in common takes room only once.
-// RUN: polyperfect-opt %s --perfect-for-cgra="distinct-args schedule=original memory-hazards=warn" -o %t 2> /dev/null
+// RUN: polyperfect-opt %s --perfect-for-cgra="host-loops=none distinct-args schedule=original memory-hazards=warn" -o %t 2> /dev/null
 // RUN: FileCheck %s < %t
 // RUN: %same-result %s %t --distinct-args
 

@@ -1,11 +1,11 @@
 // With `strict`, the pipeline's own check of the contract must pass.
-// RUN: polyperfect-opt %s --perfect-for-cgra="distinct-args schedule=original strict" -o %t
+// RUN: polyperfect-opt %s --perfect-for-cgra="host-loops=none distinct-args schedule=original strict" -o %t
 // RUN: FileCheck %s < %t --implicit-check-not=affine.if --implicit-check-not=xori \
 // RUN:   --implicit-check-not=subview --implicit-check-not=memref.copy --implicit-check-not=wrapper
 // RUN: %same-result %s %t --distinct-args
-// RUN: polyperfect-opt %s --perfect-for-cgra="distinct-args strict" -o %t.searched
+// RUN: polyperfect-opt %s --perfect-for-cgra="host-loops=none distinct-args strict" -o %t.searched
 // RUN: %same-result %s %t.searched --distinct-args
-// RUN: polyperfect-opt %t --perfect-for-cgra="distinct-args strict" -o %t.again
+// RUN: polyperfect-opt %t --perfect-for-cgra="host-loops=none distinct-args strict" -o %t.again
 // RUN: %same-result %s %t.again --distinct-args
 
 #i = affine_map<(i) -> (i)>

@@ -1,12 +1,12 @@
 // If the arguments may overlap, each load must wait for the store before it. That form would
 // not map, and would be hundreds of times slower, so the function stays.
-// RUN: polyperfect-opt %s --perfect-for-cgra -o %t 2>&1 | FileCheck %s --implicit-check-not=warning
+// RUN: polyperfect-opt %s --perfect-for-cgra=host-loops=none -o %t 2>&1 | FileCheck %s --implicit-check-not=warning
 // RUN: polyperfect-opt %s | diff - %t
 // CHECK: warning: function left as it was: {{.*}} times as many iterations{{.*}}give distinct-args
 
-// RUN: polyperfect-opt %s --perfect-for-cgra=report=%t.json -o /dev/null && grep '"failed": true' %t.json
-// RUN: not polyperfect-opt %s --perfect-for-cgra=strict -o /dev/null
-// RUN: polyperfect-opt %s --perfect-for-cgra=memory-hazards=warn -o /dev/null 2>&1 | not grep 'left as it was'
+// RUN: polyperfect-opt %s --perfect-for-cgra="host-loops=none report=%t.json" -o /dev/null && grep '"failed": true' %t.json
+// RUN: not polyperfect-opt %s --perfect-for-cgra="host-loops=none strict" -o /dev/null
+// RUN: polyperfect-opt %s --perfect-for-cgra="host-loops=none memory-hazards=warn" -o /dev/null 2>&1 | not grep 'left as it was'
 
 func.func @ping_pong(%x: memref<?xi32>, %y: memref<?xi32>) {
   affine.for %i = 0 to 256 {
