@@ -36,6 +36,8 @@ config.substitutions += [
     # Not in the environment, where lit's own diff and cat overwrite it.
     ("%python", f"env PYTHONPATH={modules} {sys.executable}"),
     ("%plugin", os.path.join(config.build_dir, "lib", "PolyPerfectPlugin.so")),
+    # Before MLIR 22, a nest that needs a fence is an error.
+    ("%{fence}", "fence=true" if config.mlir_version >= 22 else "fence=false"),
     ("%{source}", config.source_dir),
     ("%{build}", config.build_dir),
     ("%{cmake}", config.cmake),

@@ -3,7 +3,7 @@
 // RUN: %same-result %s %t
 // RUN: polyperfect-opt %s --affine-loop-perfection=flatten -o %t
 // RUN: %same-result %s %t
-// RUN: polyperfect-opt %s --perfect-for-tiling -o %t
+// RUN: polyperfect-opt %s --perfect-for-tiling=%{fence} -o %t
 // RUN: %same-result %s %t
 
 // The loop around the nest is no level of it, and only its last trip has work.

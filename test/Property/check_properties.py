@@ -13,6 +13,7 @@ import sys
 from collections import Counter
 
 import random_nests
+import toolchain
 from loop_shape import FUNCTION, is_perfect
 from nests.mixed import FEATURES
 from properties import Case, check
@@ -36,6 +37,9 @@ def choose_setting(seed: int, arguments: argparse.Namespace) -> Setting:
             bits = bits or chooser.choice([64] * 6 + [32, 16])
         if "scf" in arguments.features and "loops=affine" not in options:
             is_lowered |= chooser.random() < 0.2
+    # MLIR 19, which has no such filters, has no fence that holds either.
+    if name == "perfect-for-tiling" and not toolchain.has_remark_filters():
+        options += " fence=false"
     return Setting(name or PASSES[0], options, bits or 64, is_lowered)
 
 

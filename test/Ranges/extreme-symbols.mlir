@@ -12,7 +12,7 @@
 // RUN: %{check}
 // REDEFINE: %{pass} = --affine-loop-perfection="strict flatten"
 // RUN: %{check}
-// REDEFINE: %{pass} = --perfect-for-tiling
+// REDEFINE: %{pass} = --perfect-for-tiling=%{fence}
 // RUN: %{check}
 // REDEFINE: %{pass} = --perfect-for-cgra
 // RUN: %{check}

@@ -7,7 +7,7 @@
 // RUN: %{check}
 // REDEFINE: %{pass} = --affine-loop-perfection="strict bounds=normalized guard-op=select"
 // RUN: %{check}
-// REDEFINE: %{pass} = --perfect-for-tiling=strict
+// REDEFINE: %{pass} = --perfect-for-tiling="strict %{fence}"
 // RUN: %{check}
 
 func.func private @note(%log: memref<i64>, %k: index) {

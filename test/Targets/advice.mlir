@@ -1,3 +1,4 @@
+// REQUIRES: mlir-22
 // A pipeline assumes nothing of the arguments. It says once what the promise would gain.
 // RUN: polyperfect-opt %s --perfect-for-tiling -o %t 2>&1 | grep distinct-args | count 1
 // RUN: polyperfect-opt %t --affine-loop-tile=tile-size=2 -o %t.tiled

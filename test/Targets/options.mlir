@@ -1,5 +1,5 @@
 // An option overrides a pipeline's default, and a loop's attribute overrides both.
-// RUN: polyperfect-opt %s --perfect-for-tiling="statements=sink guard-op=scf" | FileCheck %s
+// RUN: polyperfect-opt %s --perfect-for-tiling="%{fence} statements=sink guard-op=scf" | FileCheck %s
 
 // One report covers all functions, wherever the pipeline is anchored.
 // RUN: polyperfect-opt %s -o /dev/null \
@@ -9,7 +9,7 @@
 // REPORT: "second"
 
 // The final output is validated.
-// RUN: polyperfect-opt %s --perfect-for-tiling="distinct-args validate" 2>&1 \
+// RUN: polyperfect-opt %s --perfect-for-tiling="%{fence} distinct-args validate" 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=PROVED --implicit-check-not=remark
 // PROVED: func.func @first
 

@@ -156,12 +156,17 @@ static void finishBand(RewriterBase &rewriter, ArrayRef<AffineForOp> band,
         << hazard << ", which affine-loop-tile does not always notice";
     return;
   }
+  if (!kHasNoInline) {
+    emitError(root.getLoc())
+        << hazard
+        << ", and in this version of MLIR canonicalize would dissolve a fence "
+           "around it; pass fence=false to take that risk";
+    return;
+  }
   emitRemark(root.getLoc()) << hazard
                             << ", so it is put in an scf.execute_region, where "
                                "affine-loop-tile leaves it alone";
-  if (!kHasNoInline)
-    emitWarning(root.getLoc()) << "in this version of MLIR, canonicalize "
-                                  "dissolves that region: tile first";
+
   fenceOff(rewriter, root);
 }
 

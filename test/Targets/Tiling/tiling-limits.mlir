@@ -1,3 +1,4 @@
+// REQUIRES: mlir-22
 // RUN: polyperfect-opt %s --perfect-for-tiling="distinct-args max-scratch-bytes=4096 statements=sink" -o %t 2> %t.messages
 // RUN: FileCheck %s < %t
 // RUN: FileCheck %s --check-prefix=SAYS --implicit-check-not=remark: --implicit-check-not=warning: < %t.messages

@@ -1,3 +1,4 @@
+// REQUIRES: mlir-22
 // RUN: polyperfect-opt %s --perfect-for-tiling="distinct-args strict statements=sink" -o %t 2> %t.remarks
 // RUN: FileCheck %s --implicit-check-not=iter_args --implicit-check-not=execute_region < %t
 // RUN: FileCheck %s --check-prefix=REMARK --implicit-check-not=remark: < %t.remarks
