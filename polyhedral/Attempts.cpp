@@ -10,6 +10,11 @@ bool Attempts::advance(const Refusal &failure) {
     request.guards.isForLackOfBudget = true;
     return true;
   }
+  // A cheaper test may have larger values than the one that it replaces.
+  if (failure.cause == Refusal::Cause::Overflow && request.pricesGuards()) {
+    request.guardCost = GuardCost::Constraints;
+    return true;
+  }
   // The search may have padded a loop that can be no longer.
   if (failure.cause == Refusal::Cause::Overflow &&
       request.guards.name == "minimal") {
@@ -28,11 +33,15 @@ bool Attempts::advance(const Refusal &failure) {
     request.tileSizes.clear();
   request.order = OriginalOrder();
   request.guards = guards;
+  request.guardCost = guardCost;
   return true;
 }
 
 std::vector<std::string> Attempts::explain() const {
   std::vector<std::string> all = notes;
+  if (request.guardCost != guardCost)
+    all.emplace_back("the guards are those of guard-cost=constraints, as "
+                     "cheaper ones might overflow");
   if (request.guards.name == guards.name || guards.name == GuardMethod().name)
     return all;
   all.push_back(request.guards.isForLackOfBudget

@@ -15,14 +15,15 @@ namespace polyperfect::poly {
 /// 3. That without tiles.
 ///
 /// Each of the three is tried again with other guards, if its own were the
-/// cause: with plain ones if the budget was spent, and with relaxed ones if the
-/// search for the least made something overflow.
+/// cause: with plain ones if the budget was spent; and if something overflowed,
+/// with those of the fewest constraints, and then without the search for the
+/// least.
 class Attempts {
 public:
   /// A user's own schedule is given up only if `isOrderOptional`.
   explicit Attempts(Request asked, bool isOrderOptional = false)
-      : guards(asked.guards), request(std::move(asked)),
-        isOrderOptional(isOrderOptional) {}
+      : guards(asked.guards), guardCost(asked.guardCost),
+        request(std::move(asked)), isOrderOptional(isOrderOptional) {}
 
   const Request &getRequest() const { return request; }
 
@@ -35,6 +36,7 @@ public:
 
 private:
   GuardMethod guards;
+  GuardCost guardCost;
   Request request;
   bool isOrderOptional;
   std::vector<std::string> notes;

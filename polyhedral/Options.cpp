@@ -144,9 +144,14 @@ static Error findContradictionOfFlatten(const PerfectionOptions &options) {
     if (isSet)
       return setting;
   // Only a new order is made perfect before it is flattened.
-  if (options.guards != PerfectionOptions().guards &&
-      options.schedule == "original" && options.tileSizes.empty())
+  if (options.schedule != "original" || !options.tileSizes.empty())
+    return std::nullopt;
+  if (options.guards != PerfectionOptions().guards)
     return "guards=" + options.guards;
+  if (options.guardCost == GuardCost::Area)
+    return "guard-cost=area";
+  if (options.guardCost == GuardCost::Executions)
+    return "guard-cost=executions";
   return std::nullopt;
 }
 

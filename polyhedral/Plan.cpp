@@ -1,5 +1,6 @@
 #include "polyhedral/Plan.h"
 
+#include "polyhedral/Guards/Answers.h"
 #include "polyhedral/Planner.h"
 #include "polyhedral/Stages/Preview.h"
 
@@ -38,7 +39,7 @@ PerfectNest poly::previewNest(Node tree, const std::vector<bool> &isExpanded,
   return std::move(stages.result);
 }
 
-Plan poly::makePlan(const Scop &scop, const Request &request) {
+static Plan planOrRefuse(const Scop &scop, const Request &request) {
   Plan plan;
   try {
     Planner stages(scop, request);
@@ -55,4 +56,17 @@ Plan poly::makePlan(const Scop &scop, const Request &request) {
                            Refusal::Cause::Overflow);
   }
   return plan;
+}
+
+Plan poly::makePlan(const Scop &scop, const Request &request) {
+  Plan plan = planOrRefuse(scop, request);
+  if (!request.guards.searches() || countMissingAnswers(plan) == 0)
+    return plan;
+  // A file of answers gets the layout whose problems it answers.
+  Request coarse = request;
+  coarse.guards.hasCoarseLayout = true;
+  Plan other = planOrRefuse(scop, coarse);
+  bool isBetter =
+      !other.refusal && countMissingAnswers(other) < countMissingAnswers(plan);
+  return std::move(isBetter ? other : plan);
 }

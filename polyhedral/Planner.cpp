@@ -24,6 +24,7 @@
 #include "polyhedral/Budget.h"
 #include "polyhedral/Cost/ScratchSize.h"
 #include "polyhedral/Guards/CheckGuards.h"
+#include "polyhedral/Stages/Merge.h"
 #include "polyhedral/Stages/Rectangularize.h"
 #include <algorithm>
 #include <utility>
@@ -209,13 +210,16 @@ Band Planner::makeHull(Band band) {
       chooseLayout(band, request, hasInputLoops, *dependences, prover);
   record("move", layout.hasMoved);
   record("pad", layout.hasPadded);
+  mergesBlocks = layout.merges;
   Band hull = band;
-  Loops widened = poly::makeHull(hull, request, hasInputLoops, prover);
+  Loops widened =
+      poly::makeHull(hull, request, hasInputLoops, prover, layout.isTight);
   bool isBoxed = mustBeRectangular(hull, input, plan.parameters);
   if (isBoxed) {
     rectangularize(hull = std::move(band), /*normalize=*/false, prover);
     hull.entry = {};
-    widened = poly::makeHull(hull, request, hasInputLoops, prover);
+    widened =
+        poly::makeHull(hull, request, hasInputLoops, prover, layout.isTight);
   }
   record("rectangularize", isBoxed || request.bounds != Bounds::Keep);
   for (const Loop &loop : widened)
@@ -230,6 +234,8 @@ Embedding Planner::embed(Band band) {
   Embedding embedding{std::make_unique<IslContext>(request.maxOperations),
                       {},
                       poly::embed(std::move(band), getScop(), mayRunAgain)};
+  record("merge",
+         mergesBlocks && mergeEqualBlocks(embedding.nest, getScop(), prover));
   if (!embedding.isl->withinBudget([&] {
         embedding.tree = std::make_unique<isl::schedule>(
             buildSchedule(*embedding.isl, embedding.nest, prover));
@@ -240,7 +246,7 @@ Embedding Planner::embed(Band band) {
 }
 
 void Planner::deriveGuards(Embedding &embedding) {
-  poly::deriveGuards(embedding.nest, request, prover);
+  poly::deriveGuards(embedding.nest, input, request, prover);
   if (embedding.tree && !embedding.isl->withinBudget([&] {
         checkGuards(*embedding.isl, *embedding.tree, embedding.nest, prover);
       }) &&

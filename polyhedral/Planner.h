@@ -62,6 +62,8 @@ private:
   /// Whether each loop so far is one of the input's, and is reached in the same
   /// iterations: in all trees, and in the current one.
   bool keepsLoops = true, treeKeepsLoops = true;
+  /// Whether the layout of the current band merges equal blocks.
+  bool mergesBlocks = false;
 };
 
 } // namespace polyperfect::poly

@@ -13,6 +13,8 @@ Request::Request(const PerfectionOptions &options, const GuardAnswers *answers)
     order = IslOrder();
   else if (options.schedule == "pipeline")
     order = SearchedOrder();
+  if (guardCost == GuardCost::Auto)
+    guardCost = GuardCost::Constraints;
   // A new order is made perfect before it is flattened. Other forms than these
   // would only add idle iterations and memory there.
   if (flatten) {

@@ -44,6 +44,10 @@ struct Request {
   bool reorders() const {
     return !hasOrder<OriginalOrder>() || !tileSizes.empty();
   }
+  /// Whether guards cost something else than their constraints.
+  bool pricesGuards() const {
+    return guardCost == GuardCost::Area || guardCost == GuardCost::Executions;
+  }
   bool isForCgra() const { return consumer.kind == Consumer::Kind::Cgra; }
   bool removesHazards() const {
     return consumer.memoryHazards == MemoryHazards::Remove;

@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace polyperfect {
 
@@ -39,11 +40,28 @@ public:
   virtual bool usesMaySet() const { return false; }
 };
 
+/// A strategy that sees all guards of a perfect nest together, and so can
+/// choose what they share. The rules of `GuardStrategy` hold for it too.
+class NestGuardStrategy {
+public:
+  virtual ~NestGuardStrategy() = default;
+
+  /// One answer for each of `problems`, which are in the order of the text and
+  /// have the same hull. Each answer is accepted or rejected by itself.
+  virtual std::vector<isl::set>
+  choose(const std::vector<GuardProblem> &problems) const = 0;
+
+  virtual bool usesMaySet() const { return false; }
+};
+
 /// Makes `guards=name` use `strategy`. A name consists of letters, digits, `-`
 /// and `_`. If it is bad or taken, returns why. Thread-safe.
 std::optional<std::string>
 registerGuardStrategy(const std::string &name,
                       std::unique_ptr<const GuardStrategy> strategy);
+std::optional<std::string>
+registerNestGuardStrategy(const std::string &name,
+                          std::unique_ptr<const NestGuardStrategy> strategy);
 
 } // namespace polyperfect
 

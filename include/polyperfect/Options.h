@@ -15,6 +15,7 @@ enum class Carry : uint8_t { IterArgs, Innermost, Cell, Array };
 enum class Siblings : uint8_t { Auto, Concatenate, Distribute, Fuse, Keep };
 enum class Statements : uint8_t { Sink, Distribute };
 enum class Bounds : uint8_t { Keep, Rectangular, Normalized };
+enum class GuardCost : uint8_t { Auto, Constraints, Area, Executions };
 enum class GuardOp : uint8_t { Affine, Scf, Select };
 enum class LoopKinds : uint8_t { Affine, All };
 enum class Scope : uint8_t { Nest, Function };

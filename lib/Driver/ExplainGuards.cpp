@@ -14,11 +14,11 @@ void polyperfect::explainGuards(const poly::Plan &plan,
                                 std::vector<std::string> &notes,
                                 std::vector<std::string> &warnings) {
   unsigned numAnswers = 0, numSearched = 0, numUnproved = 0;
-  bool areTestsLeast = true;
+  bool isCutShort = false;
   std::vector<std::string> rejections;
   for (const poly::PerfectNest &perfect : plan.nests) {
     const poly::GuardLog &log = perfect.guardLog;
-    areTestsLeast &= log.areTestsLeast.value_or(true);
+    isCutShort |= log.isCutShort;
     for (auto [block, outcome] : llvm::zip(perfect.blocks, log.outcomes)) {
       numSearched += outcome.search != GuardOutcome::Search::NotRun;
       numUnproved += outcome.search == GuardOutcome::Search::GaveUp;
@@ -50,7 +50,7 @@ void polyperfect::explainGuards(const poly::Plan &plan,
         "guards not proved least: {0} of {1}. The search was too large, or "
         "spent max-operations, so they are the shortest that it knew",
         numUnproved, numSearched));
-  else if (!areTestsLeast)
-    notes.emplace_back("shared tests not proved least: the search was too "
+  else if (isCutShort)
+    notes.emplace_back("the guards may not be the cheapest: the search was too "
                        "large, or spent max-operations");
 }

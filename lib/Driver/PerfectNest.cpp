@@ -18,6 +18,7 @@
 
 #include "Build/Branches.h"
 #include "Emit/UnitLoops.h"
+#include "polyhedral/Guards/Answers.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -29,6 +30,16 @@ static unsigned countConstraints(const poly::Plan &plan) {
   for (const poly::PerfectNest &perfect : plan.nests)
     count += perfect.entry.countConstraints() + countConstraints(perfect.body);
   return count;
+}
+
+/// The plan of lower rank has the better guards. A file of answers gets the one
+/// whose problems it answers.
+static std::tuple<unsigned, double, unsigned>
+rankGuards(const poly::Plan &plan) {
+  double cost = 0;
+  for (const poly::PerfectNest &perfect : plan.nests)
+    cost += perfect.guardLog.cost;
+  return {countMissingAnswers(plan), cost, countConstraints(plan)};
 }
 
 namespace {
@@ -156,7 +167,7 @@ private:
   }
 
   /// For `guards=minimal`: replaces `tree`, and `planned` with it, by a nest
-  /// that carries its accumulators, if that needs fewer constraints.
+  /// that carries its accumulators, if that makes the guards cheaper.
   bool tryAccumulators(const AffineNest &nest, const LoopTree &tree,
                        PlannedNest &planned) try {
     if (!request.guards.searches() || request.reorders() ||
@@ -169,7 +180,7 @@ private:
     carryAccumulators(rewriter, nest.readTree(copy), request.distinctArgs);
     PlannedNest other = planNest(nest, nest.readTree(copy), request, plans);
     if (other.plan->refusal ||
-        countConstraints(*other.plan) >= countConstraints(*planned.plan))
+        rankGuards(*other.plan) >= rankGuards(*planned.plan))
       return false;
     planned = std::move(other);
     draft.commit();
@@ -336,7 +347,8 @@ static Outcome perfectJointly(RewriterBase &rewriter, const WorkItem &item,
       if (!item.request.profitable)
         outcome.obstacles.push_back(
             {obstacle.location,
-             "it cannot form one tree with its neighbours: " + obstacle.reason});
+             "it cannot form one tree with its neighbours: " +
+                 obstacle.reason});
   }
   inlineUnitLoop(rewriter, wrapper);
   for (const WorkItem &part : parts)
@@ -366,7 +378,8 @@ Outcome polyperfect::perfectNest(RewriterBase &rewriter, const WorkItem &item,
     return outcome;
   }
   auto withFinalCost = [&](Outcome own) {
-    if (own.estimates.after && !own.estimates.ifPerfect && division.estimates.after)
+    if (own.estimates.after && !own.estimates.ifPerfect &&
+        division.estimates.after)
       own.estimates.after = division.estimates.after;
     return own;
   };

@@ -4,6 +4,7 @@
 #include "Cost/Datapaths.h"
 #include "Cost/NestCost.h"
 #include "Forms/Forms.h"
+#include "Model/EqualCode.h"
 
 using namespace mlir;
 using namespace polyperfect;
@@ -62,6 +63,8 @@ PlannedNest polyperfect::planNest(const AffineNest &nest, const LoopTree &tree,
     throw Obstacle(std::move(*obstacle));
   PlannedNest planned{std::get<NestModel>(std::move(read))};
   nest.describe(planned.model);
+  if (request.guards.searches())
+    numberEqualCode(planned.model);
   if (weighsChoices(tree, request))
     readDatapaths(planned.model);
   if (std::optional<std::string> reason =

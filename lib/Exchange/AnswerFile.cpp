@@ -68,41 +68,106 @@ public:
     for (auto [k, entry] : enumerate(*entries))
       if (Error error = readEntry(entry, "guards[" + utostr(k) + "]"))
         return error;
+    if (Error error = readNests(root->get("nests")))
+      return error;
     return std::move(answers);
   }
 
 private:
+  static Expected<std::string> readId(const json::Value *value,
+                                      const std::string &place) {
+    StringRef id = value ? value->getAsString().value_or("") : "";
+    if (id.size() != kIdDigits || !all_of(id, isHexDigit))
+      return badAnswers(place,
+                        "expected the 16 digits that export-guards wrote");
+    return id.lower();
+  }
+
+  Error readAnswer(const json::Value *given, const std::string &place,
+                   std::optional<poly::GuardAnswer> &answer) {
+    if (!given || !(given->getAsString() || given->getAsNull()))
+      return badAnswers(place, "expected a string or null");
+    std::optional<StringRef> text = given->getAsString();
+    if (!text)
+      return Error::success();
+    if (!parsed.contains(*text)) {
+      auto fresh = parseAnswer(*text, place, maxOperations);
+      if (!fresh)
+        return fresh.takeError();
+      parsed[*text] = std::move(*fresh);
+    }
+    answer = parsed.at(*text);
+    return Error::success();
+  }
+
+  Error readNests(const json::Value *value) {
+    if (!value)
+      return Error::success();
+    if (!value->getAsArray())
+      return badAnswers("nests", "expected an array");
+    for (auto [k, nest] : enumerate(*value->getAsArray()))
+      if (Error error = readNest(nest, "nests[" + utostr(k) + "]"))
+        return error;
+    return Error::success();
+  }
+
+  Error readNest(const json::Value &value, const std::string &place) {
+    const json::Object *nest = value.getAsObject();
+    if (!nest)
+      return badAnswers(place, "expected an object");
+    if (const json::Value *any = nest->get("answers"); !any || any->getAsNull())
+      return Error::success();
+    const json::Array *guards = nest->getArray("guards"),
+                      *given = nest->getArray("answers");
+    if (!guards)
+      return badAnswers(place + ".guards", "expected an array");
+    if (!given || given->size() != guards->size())
+      return badAnswers(place + ".answers",
+                        "expected an array with one entry for each guard");
+    if ((numAnswersOfNests += given->size()) > kMaxAnswers)
+      return badAnswers("nests", "they have more than the limit of " +
+                                     Twine(kMaxAnswers) + " answers");
+    std::vector<std::string> ids;
+    std::vector<std::optional<poly::GuardAnswer>> own(given->size());
+    for (size_t k = 0; k < own.size(); ++k) {
+      std::string index = "[" + utostr(k) + "]";
+      Expected<std::string> id =
+          readId(&(*guards)[k], place + ".guards" + index);
+      if (!id)
+        return id.takeError();
+      ids.push_back(std::move(*id));
+      if (Error error =
+              readAnswer(&(*given)[k], place + ".answers" + index, own[k]))
+        return error;
+    }
+    auto [known, isNew] = answers.byNest.try_emplace(std::move(ids), own);
+    if (!isNew && !(known->second == own))
+      return badAnswers(place,
+                        "an earlier entry gives the same nest other answers");
+    return Error::success();
+  }
+
   Error readEntry(const json::Value &value, const std::string &place) {
     const json::Object *entry = value.getAsObject();
     if (!entry)
       return badAnswers(place, "expected an object");
-    StringRef id = entry->getString("id").value_or("");
-    if (id.size() != kIdDigits || !all_of(id, isHexDigit))
-      return badAnswers(place + ".id",
-                        "expected the 16 digits that export-guards wrote");
-    const json::Value *given = entry->get("answer");
-    if (!given || !(given->getAsString() || given->getAsNull()))
-      return badAnswers(place + ".answer", "expected a string or null");
-
+    Expected<std::string> id = readId(entry->get("id"), place + ".id");
+    if (!id)
+      return id.takeError();
     std::optional<poly::GuardAnswer> answer;
-    if (std::optional<StringRef> text = given->getAsString()) {
-      if (!parsed.contains(*text)) {
-        auto fresh = parseAnswer(*text, place + ".answer", maxOperations);
-        if (!fresh)
-          return fresh.takeError();
-        parsed[*text] = std::move(*fresh);
-      }
-      answer = parsed.at(*text);
-    }
-    auto [known, isNew] = answers.byId.try_emplace(id.lower(), answer);
+    if (Error error =
+            readAnswer(entry->get("answer"), place + ".answer", answer))
+      return error;
+    auto [known, isNew] = answers.byId.try_emplace(*id, answer);
     if (!isNew && !(known->second == answer))
-      return badAnswers(place, "an earlier entry gives the problem " + id +
+      return badAnswers(place, "an earlier entry gives the problem " + *id +
                                    " another answer");
     return Error::success();
   }
 
   uint64_t maxOperations;
   poly::GuardAnswers answers;
+  size_t numAnswersOfNests = 0;
   StringMap<poly::GuardAnswer> parsed;
 };
 

@@ -5,12 +5,11 @@
 #include "polyhedral/Guards/Simplify.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "polyhedral/Analysis/ConvexUnion.h"
 
 using namespace mlir;
 using namespace mlir::affine;
 using namespace polyperfect;
-
-static constexpr int kMaxQuestionsOfUnion = 256;
 
 std::optional<AffineTest>
 polyperfect::toAffineTest(const poly::Condition &condition,
@@ -58,22 +57,6 @@ polyperfect::toAffineTest(const poly::Condition &condition,
   return test;
 }
 
-/// Whether each iteration in `region` runs one of `accesses`. It asks at most
-/// `questions`, since the cases multiply.
-static bool runsAny(const poly::Condition &region,
-                    ArrayRef<const BandAccess *> accesses, poly::Prover &prover,
-                    int &questions) {
-  if (--questions < 0)
-    return false;
-  auto runsOther = [&](const poly::Clause &failed) {
-    return runsAny(region & !failed, accesses.drop_front(), prover, questions);
-  };
-  return prover.isEmpty(region) ||
-         (!accesses.empty() &&
-          llvm::all_of(accesses.front()->modelled->condition.clauses(),
-                       runsOther));
-}
-
 std::optional<poly::Condition>
 polyperfect::findConvexUnion(ArrayRef<const BandAccess *> accesses,
                              BandModel &model) {
@@ -81,27 +64,14 @@ polyperfect::findConvexUnion(ArrayRef<const BandAccess *> accesses,
     return std::nullopt;
   poly::Prover &prover = model.getProver();
   const poly::Condition &known = accesses.front()->instances->domain;
-  poly::Condition hull;
-  auto addIfCommon = [&](const poly::Constraint &side) {
-    if (!hull.contains(side) &&
-        llvm::all_of(accesses, [&](const BandAccess *access) {
-          return prover.implies(known & access->modelled->condition, side);
-        }))
-      hull.add(side);
-  };
+  std::vector<poly::Condition> parts;
   for (const BandAccess *access : accesses)
-    for (const poly::Clause &clause : access->modelled->condition.clauses())
-      for (const auto &[expr, isEquality] : clause.constraints) {
-        addIfCommon(clause.isNegated ? poly::below(expr, 0)
-                                     : poly::atLeast(expr, 0));
-        if (isEquality)
-          addIfCommon(clause.isNegated ? poly::below(0, expr)
-                                       : poly::atMost(expr, 0));
-      }
-  int questions = kMaxQuestionsOfUnion;
-  if (!runsAny(known & hull, accesses, prover, questions))
+    parts.push_back(access->modelled->condition);
+  std::optional<poly::Condition> hull =
+      poly::findConvexUnion(parts, known, prover);
+  if (!hull)
     return std::nullopt;
-  return poly::simplify(hull, known, model.getLoops(), prover);
+  return poly::simplify(*hull, known, model.getLoops(), prover);
 }
 
 Value polyperfect::buildSubscriptsEqual(OpBuilder &builder, Location location,

@@ -229,16 +229,19 @@ private:
             name + "[" + llvm::join(print(statement.counters), ", ") + "]"};
   }
 
-  static void placeStatements(const poly::PerfectNest &perfect,
-                              const Nest &whole, PerfectNest &nest) {
+  void placeStatements(const poly::PerfectNest &perfect, const Nest &whole,
+                       PerfectNest &nest) const {
     for (const poly::BandStatement &start : perfect.starts)
       nest.statements.push_back(
           place(perfect, start, "on-entry", start.level, {}));
-    nest.areTestsLeast = perfect.guardLog.areTestsLeast;
+    nest.leastConstraints = perfect.guardLog.leastConstraints;
+    poly::GuardPricer pricer(perfect, model.scop, plan.parameters);
+    nest.guardArea = pricer.price(perfect.body, GuardCost::Area);
+    nest.guardExecutions = pricer.price(perfect.body, GuardCost::Executions);
     for (auto [k, block] : llvm::enumerate(perfect.blocks)) {
       bool isGuarded = !block.required.isAlways();
       if (isGuarded) {
-        nest.guards.push_back(describeGuard(perfect, k, whole));
+        nest.guards.push_back(describeGuard(perfect, k, whole, pricer));
         nest.rejectedAnswers += !nest.guards.back().rejection.empty();
       }
       for (const poly::BandStatement &statement : block.statements) {

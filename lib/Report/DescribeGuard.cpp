@@ -22,7 +22,7 @@ static std::string describeClass(const poly::GuardOutcome &outcome) {
 }
 
 Guard report::describeGuard(const poly::PerfectNest &perfect, unsigned block,
-                            const Nest &nest) {
+                            const Nest &nest, poly::GuardPricer &pricer) {
   // In the order of the enumerations of `GuardOutcome`.
   static constexpr std::array kSearches = {"", kProvedLeast,
                                            "longer-for-sharing", "gave-up"};
@@ -45,6 +45,10 @@ Guard report::describeGuard(const poly::PerfectNest &perfect, unsigned block,
   guard.may = spec.printSet(spec.hull & spec.allowed);
   guard.answer = spec.printSet(own.guard);
   guard.constraints = poly::countEmitted(own.guard);
+  std::vector<poly::GuardNode> alone =
+      poly::underGuard(own.guard, {poly::GuardNode{block}});
+  guard.area = pricer.price(alone, GuardCost::Area);
+  guard.executions = pricer.price(alone, GuardCost::Executions);
   guard.search = kSearches[size_t(outcome.search)];
   guard.searchedClass = describeClass(outcome);
   guard.given = kAnswers[size_t(outcome.answer)];

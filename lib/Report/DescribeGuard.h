@@ -2,6 +2,7 @@
 #define POLYPERFECT_LIB_REPORT_DESCRIBEGUARD_H
 
 #include "Report/Report.h"
+#include "polyhedral/Guards/Pricer.h"
 #include "polyhedral/Model/PerfectNest.h"
 
 namespace polyperfect::report {
@@ -9,7 +10,7 @@ namespace polyperfect::report {
 /// The guard of block number `block`. `nest` has the parameters and the
 /// statements of the input.
 Guard describeGuard(const poly::PerfectNest &perfect, unsigned block,
-                    const Nest &nest);
+                    const Nest &nest, poly::GuardPricer &pricer);
 
 } // namespace polyperfect::report
 

@@ -13,6 +13,8 @@ struct GuardExport {
   std::string baseline;
   /// Each with the name of its function.
   std::vector<std::pair<std::string, Guard>> guards;
+  /// For each perfect nest that has any, the ids of its problems.
+  std::vector<std::vector<std::string>> nests = {};
 };
 
 GuardExport collectGuards(llvm::ArrayRef<Function> functions,

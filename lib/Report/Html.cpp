@@ -278,17 +278,24 @@ private:
     writeTable({"Loop", "From", "Below", "Step"}, nest.loops);
     writeTable({"Instance of the input", "Placement", "Guard"},
                nest.statements);
-    element("p", "Constraints in the guards: " +
-                     std::to_string(nest.guardConstraints));
+    element("p",
+            "Constraints in the guards: " +
+                std::to_string(nest.guardConstraints) + ". Estimated area: " +
+                polyperfect::poly::formatCount(nest.guardArea) +
+                " look-up tables. Executions at nominal sizes: " +
+                polyperfect::poly::formatCount(nest.guardExecutions) + ".");
     if (llvm::any_of(nest.guards, [](const Guard &guard) {
           return !guard.search.empty() || !guard.given.empty();
         }))
       writeTable({"Guard of", "Constraints", "Proved least", "Given answer"},
                  nest.guards);
-    if (nest.areTestsLeast)
-      element("p", *nest.areTestsLeast
-                       ? "No one test of the body can be made shorter."
-                       : "The search of the body's tests gave up.");
+    if (nest.leastConstraints)
+      element("p",
+              (*nest.leastConstraints == nest.guardConstraints
+                   ? "No body has fewer constraints"
+                   : "Not proved least. No body has fewer constraints than " +
+                         std::to_string(*nest.leastConstraints)) +
+                  ", among " + kSearchedBodies + ".");
     if (nest.rejectedAnswers > 0)
       writeProblem("Rejected answers: " + std::to_string(nest.rejectedAnswers));
     writeTable({"Carried value", "Type", "From loop"}, nest.carried);

@@ -6,6 +6,7 @@
 #include "llvm/ADT/MapVector.h"
 
 #include <cmath>
+#include <set>
 
 using namespace polyperfect::report;
 
@@ -40,6 +41,13 @@ public:
         for (const auto &entry : byId)
           writeProblem(entry.second);
       });
+      std::set<std::vector<std::string>> listed;
+      json.attributeArray("nests", [&] {
+        for (const GuardExport *part : parts)
+          for (const std::vector<std::string> &ids : part->nests)
+            if (listed.insert(ids).second)
+              json.object([&] { member("guards", ids); });
+      });
     });
   }
 
@@ -72,6 +80,14 @@ private:
     member("may", guard.may);
     member("answer", guard.answer);
     member("constraints", guard.constraints);
+    writeCount("area", guard.area);
+    writeCount("executions", guard.executions);
+  }
+
+  void writeCount(llvm::StringRef key, double count) {
+    json.attribute(key, std::isfinite(count)
+                            ? llvm::json::Value(std::round(count))
+                            : nullptr);
   }
 
   template <typename T>
@@ -165,12 +181,9 @@ private:
 
   void write(const Cost &cost) {
     json.object([&] {
-      for (auto [key, count] :
-           {std::pair("cycles", cost.cycles), std::pair("trips", cost.trips),
-            std::pair("launches", cost.launches)})
-        json.attribute(key, std::isfinite(count)
-                                ? llvm::json::Value(std::round(count))
-                                : nullptr);
+      writeCount("cycles", cost.cycles);
+      writeCount("trips", cost.trips);
+      writeCount("launches", cost.launches);
       member("interval", cost.ii);
     });
   }
@@ -224,8 +237,15 @@ private:
       member("statements", nest.statements);
       member("carried", nest.carried);
       member("guard_constraints", nest.guardConstraints);
+      writeCount("guard_area", nest.guardArea);
+      writeCount("guard_executions", nest.guardExecutions);
       member("guards", nest.guards);
-      member("tests_proved_least", nest.areTestsLeast);
+      const std::optional<unsigned> &least = nest.leastConstraints;
+      member("least_constraints", least);
+      member("tests_proved_least",
+             least ? std::optional(*least == nest.guardConstraints)
+                   : std::nullopt);
+      member("searched_bodies", std::string(least ? kSearchedBodies : ""));
       member("rejected_answers", nest.rejectedAnswers);
       member("samples", nest.samples);
     });

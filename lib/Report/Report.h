@@ -92,6 +92,10 @@ struct PlacedStatement {
 };
 
 inline constexpr const char *kProvedLeast = "least";
+/// What `PerfectNest::leastConstraints` ranges over.
+inline constexpr const char *kSearchedBodies =
+    "all nestings of ifs, with any tests, that have each group of statements "
+    "once, in this order and in this hull";
 
 /// The choice of the guard for some statements.
 struct Guard {
@@ -102,6 +106,8 @@ struct Guard {
   /// Sets in isl's syntax.
   std::string hull, must, may, answer;
   unsigned constraints = 0;
+  /// Of the guard by itself.
+  double area = 0, executions = 0;
   /// What the search showed, and among which guards.
   std::string search, searchedClass;
   /// What became of the answer from outside, and why.
@@ -135,7 +141,8 @@ struct PerfectNest {
   std::vector<CarriedValue> carried;
   unsigned guardConstraints = 0;
   std::vector<Guard> guards;
-  std::optional<bool> areTestsLeast;
+  double guardArea = 0, guardExecutions = 0;
+  std::optional<unsigned> leastConstraints;
   unsigned rejectedAnswers = 0;
   std::vector<Sample> samples;
   /// For HTML only: a picture, or why there is none.

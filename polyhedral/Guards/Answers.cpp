@@ -93,15 +93,37 @@ public:
   Examiner(PerfectNest &perfect, const GuardMethod &method,
            Parameters &parameters, uint64_t maxOperations)
       : perfect(perfect), method(method), isl(maxOperations),
-        prover({}, parameters, maxOperations) {}
+        prover({}, parameters, maxOperations) {
+    for (size_t k = 0; k < perfect.blocks.size(); ++k)
+      if (!perfect.blocks[k].required.isAlways())
+        guarded.push_back(k);
+  }
 
-  /// Returns whether the answer was right.
-  bool examine(Block &block, GuardOutcome &outcome) {
-    GuardSpec spec(perfect, block);
+  /// Returns whether an answer was right.
+  bool run() {
+    if (method.answers)
+      findAnswersOfNest();
+    if (method.registeredForNests && !guarded.empty())
+      askForNest();
+    bool isAnyRight = false;
+    for (size_t position = 0; position < guarded.size(); ++position)
+      isAnyRight |= examine(position);
+    return isAnyRight;
+  }
+
+private:
+  GuardSpec getSpec(size_t position) const {
+    return {perfect, perfect.blocks[guarded[position]]};
+  }
+
+  bool examine(size_t position) {
+    Block &block = perfect.blocks[guarded[position]];
+    GuardOutcome &outcome = perfect.guardLog.outcomes[guarded[position]];
+    GuardSpec spec = getSpec(position);
     outcome.answer = GuardOutcome::Answer::Rejected;
     try {
       std::optional<GuardAnswer> answer =
-          method.answers ? lookUp(spec, outcome) : ask(spec, outcome);
+          method.answers ? lookUp(position, outcome) : ask(position, outcome);
       if (!answer)
         return false;
       check(*answer, spec);
@@ -117,43 +139,83 @@ public:
     return false;
   }
 
-private:
-  std::optional<GuardAnswer> lookUp(const GuardSpec &spec,
+  void findAnswersOfNest() {
+    for (size_t position = 0; position < guarded.size(); ++position)
+      ids.push_back(getSpec(position).computeId());
+    auto entry = method.answers->byNest.find(ids);
+    if (entry != method.answers->byNest.end())
+      answersOfNest = &entry->second;
+  }
+
+  std::optional<GuardAnswer> lookUp(size_t position,
                                     GuardOutcome &outcome) const {
     outcome.seconds = 0;
     Stopwatch watch(outcome.seconds);
-    auto entry = method.answers->byId.find(spec.computeId());
+    if (answersOfNest && (*answersOfNest)[position])
+      return (*answersOfNest)[position];
+    auto entry = method.answers->byId.find(ids[position]);
     bool isListed = entry != method.answers->byId.end();
     if (isListed && entry->second)
       return entry->second;
-    outcome.answer = isListed ? GuardOutcome::Answer::NotAsked
-                              : GuardOutcome::Answer::Missing;
+    outcome.answer = isListed || answersOfNest ? GuardOutcome::Answer::NotAsked
+                                               : GuardOutcome::Answer::Missing;
     return std::nullopt;
   }
 
-  std::optional<GuardAnswer> ask(const GuardSpec &spec, GuardOutcome &outcome) {
-    std::optional<GuardAnswer> answer;
-    if (!isl.withinBudget([&] {
-          isl::space space =
-              makeSpace(isl, prover.getParameters().size(), spec.numLoops);
-          GuardProblem problem{toSet(isl, space, spec.hull),
-                               toSet(isl, space, spec.hull & spec.required),
-                               toSet(isl, space, spec.hull & spec.allowed)};
-          answer = toAnswer(isl, choose(problem, outcome));
-        }))
+  GuardProblem pose(size_t position) const {
+    GuardSpec spec = getSpec(position);
+    isl::space space =
+        makeSpace(isl, prover.getParameters().size(), spec.numLoops);
+    return {toSet(isl, space, spec.hull),
+            toSet(isl, space, spec.hull & spec.required),
+            toSet(isl, space, spec.hull & spec.allowed)};
+  }
+
+  void spend(const std::function<void()> &work) const {
+    if (!isl.withinBudget(work))
       throw BadAnswer("the strategy spent its budget; raise max-operations");
-    return answer;
   }
 
   /// An error in the strategy is none of ours.
-  isl::set choose(const GuardProblem &problem, GuardOutcome &outcome) try {
-    outcome.seconds = 0;
-    Stopwatch watch(outcome.seconds);
-    return method.registered->choose(problem);
+  template <typename Strategy, typename Problem>
+  auto choose(const Strategy &strategy, const Problem &problem,
+              double &seconds) const try {
+    Stopwatch watch(seconds);
+    return strategy.choose(problem);
   } catch (const std::exception &error) {
     if (isl.isQuotaSpent())
       throw QuotaSpent();
     throw BadAnswer(std::string("the strategy threw: ") + error.what());
+  }
+
+  void askForNest() try {
+    spend([&] {
+      std::vector<GuardProblem> problems;
+      problems.reserve(guarded.size());
+      for (size_t position = 0; position < guarded.size(); ++position)
+        problems.push_back(pose(position));
+      setsOfNest = choose(*method.registeredForNests, problems, secondsOfNest);
+    });
+    if (setsOfNest.size() != guarded.size())
+      faultOfNest = "the strategy gave " + std::to_string(setsOfNest.size()) +
+                    " answers for " + std::to_string(guarded.size()) +
+                    " problems";
+  } catch (const BadAnswer &error) {
+    faultOfNest = error.what();
+  }
+
+  std::optional<GuardAnswer> ask(size_t position, GuardOutcome &outcome) {
+    outcome.seconds = secondsOfNest / double(guarded.size());
+    if (faultOfNest)
+      throw BadAnswer(*faultOfNest);
+    std::optional<GuardAnswer> answer;
+    spend([&] {
+      answer = method.registered
+                   ? toAnswer(isl, choose(*method.registered, pose(position),
+                                          outcome.seconds))
+                   : toAnswer(isl, setsOfNest[position]);
+    });
+    return answer;
   }
 
   void check(const GuardAnswer &answer, const GuardSpec &spec) {
@@ -174,17 +236,28 @@ private:
   const GuardMethod &method;
   IslContext isl;
   Prover prover;
+  /// The blocks that pose a problem. Positions count these.
+  std::vector<size_t> guarded;
+  /// For a file.
+  std::vector<std::string> ids;
+  const std::vector<std::optional<GuardAnswer>> *answersOfNest = nullptr;
+  /// For a strategy that sees the whole nest.
+  std::vector<isl::set> setsOfNest;
+  std::optional<std::string> faultOfNest;
+  double secondsOfNest = 0;
 };
 
 } // namespace
 
 bool poly::takeAnswers(PerfectNest &perfect, const GuardMethod &method,
                        Parameters &parameters, uint64_t maxOperations) {
-  Examiner examiner(perfect, method, parameters, maxOperations);
-  bool isAnyRight = false;
-  for (size_t k = 0; k < perfect.blocks.size(); ++k)
-    if (!perfect.blocks[k].required.isAlways())
-      isAnyRight |=
-          examiner.examine(perfect.blocks[k], perfect.guardLog.outcomes[k]);
-  return isAnyRight;
+  return Examiner(perfect, method, parameters, maxOperations).run();
+}
+
+unsigned poly::countMissingAnswers(const Nests &nests) {
+  unsigned count = 0;
+  for (const PerfectNest &perfect : nests.nests)
+    for (const GuardOutcome &outcome : perfect.guardLog.outcomes)
+      count += outcome.answer == GuardOutcome::Answer::Missing;
+  return count;
 }

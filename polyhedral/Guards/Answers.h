@@ -6,6 +6,7 @@
 #include "polyhedral/Isl/Prover.h"
 #include "polyhedral/Model/PerfectNest.h"
 
+#include <map>
 #include <unordered_map>
 
 namespace polyperfect::poly {
@@ -26,6 +27,10 @@ struct GuardAnswers {
   BuiltinStrategy baseline = BuiltinStrategy::Irredundant;
   /// By `GuardSpec::computeId`. Nothing leaves the problem to the baseline.
   std::unordered_map<std::string, std::optional<GuardAnswer>> byId;
+  /// By the ids of all problems of a nest, an answer for each that holds in
+  /// that nest alone. Nothing leaves the problem to `byId`.
+  std::map<std::vector<std::string>, std::vector<std::optional<GuardAnswer>>>
+      byNest;
 };
 
 /// Thrown for a set that cannot be the answer to any problem.
@@ -43,6 +48,9 @@ GuardAnswer toAnswer(const IslContext &isl, const isl::set &set);
 /// `maxOperations`.
 bool takeAnswers(PerfectNest &perfect, const GuardMethod &method,
                  Parameters &parameters, uint64_t maxOperations);
+
+/// The problems of `nests` for which the file of answers had no entry.
+unsigned countMissingAnswers(const Nests &nests);
 
 } // namespace polyperfect::poly
 

@@ -11,9 +11,7 @@ using namespace polyperfect::poly;
 
 void poly::checkGuards(const IslContext &isl, const isl::schedule &tree,
                        const PerfectNest &perfect, const Prover &prover) {
-  std::vector<Condition> paths(perfect.blocks.size(), Condition::never());
-  forEachBlock(perfect.body, {},
-               [&](unsigned k, const Condition &path) { paths[k] = path; });
+  std::vector<Condition> paths = findPaths(perfect.body, perfect.blocks.size());
   Condition hull = findHull(perfect, prover);
   std::vector<isl::set> domains = readDomains(isl, tree, perfect);
   for (size_t k = 0; k < domains.size(); ++k) {

@@ -56,6 +56,25 @@ static std::string printPoint(Witness point, const GuardSpec &spec) {
   return text;
 }
 
+Counterexample poly::findCounterexample(const Condition &guard,
+                                        const GuardSpec &spec, Prover &prover,
+                                        const Condition &within) {
+  Counterexample found;
+  for (bool isMissing : {true, false}) {
+    Condition given = spec.hull & within & (isMissing ? spec.required : guard);
+    for (const Clause &clause : (isMissing ? guard : spec.allowed).clauses()) {
+      if (given.contains(clause))
+        continue;
+      Witness point = prover.findPoint(given & !clause);
+      if (point.feasibility == Feasibility::Feasible)
+        return {std::move(point), isMissing};
+      if (point.feasibility == Feasibility::Unknown)
+        found.point = std::move(point);
+    }
+  }
+  return found;
+}
+
 std::optional<std::string>
 poly::findFault(const Condition &guard, const GuardSpec &spec, Prover &prover) {
   std::vector<unsigned> parameters = spec.listParameters();
@@ -73,18 +92,13 @@ poly::findFault(const Condition &guard, const GuardSpec &spec, Prover &prover) {
   if (fault)
     return fault;
 
-  for (bool isMissing : {true, false}) {
-    Condition given = spec.hull & (isMissing ? spec.required : guard);
-    for (const Clause &clause : (isMissing ? guard : spec.allowed).clauses()) {
-      Witness point = prover.findPoint(given & !clause);
-      if (point.feasibility == Feasibility::Unknown)
-        fault = "it is too hard to check";
-      if (point.feasibility == Feasibility::Feasible)
-        return isMissing ? "it is false at " + printPoint(point, spec) +
-                               ", where the statement must run"
-                         : "it is true at " + printPoint(point, spec) +
-                               ", where the statement must not run";
-    }
-  }
-  return fault;
+  auto [point, isMissing] = findCounterexample(guard, spec, prover);
+  if (point.feasibility == Feasibility::Empty)
+    return std::nullopt;
+  if (point.feasibility == Feasibility::Unknown)
+    return "it is too hard to check";
+  return isMissing ? "it is false at " + printPoint(point, spec) +
+                         ", where the statement must run"
+                   : "it is true at " + printPoint(point, spec) +
+                         ", where the statement must not run";
 }

@@ -25,6 +25,18 @@ struct GuardSpec {
   unsigned numLoops;
 };
 
+/// A point of the hull at which a guard is wrong.
+struct Counterexample {
+  /// Empty if there is none, and unknown if that is too hard to tell.
+  Witness point = {Feasibility::Empty};
+  /// Whether the guard is false there, and not true.
+  bool isMissing = false;
+};
+
+/// Looks for one where `within` holds.
+Counterexample findCounterexample(const Condition &guard, const GuardSpec &spec,
+                                  Prover &prover, const Condition &within = {});
+
 /// Why `guard` is no answer to `spec`, with a point at which it is wrong;
 /// nothing if it is one.
 std::optional<std::string> findFault(const Condition &guard,

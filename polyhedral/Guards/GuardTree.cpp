@@ -30,13 +30,17 @@ static void conjoin(std::vector<Constraint> &test,
     test.push_back(constraint);
 }
 
-static GuardNode branch(const Clause &clause, Body then, Body otherwise) {
+GuardNode poly::makeIf(const Clause &clause, Body then, Body otherwise) {
   if (clause.isNegated)
     std::swap(then, otherwise);
   GuardNode node{std::nullopt, {}, std::move(then), std::move(otherwise)};
   for (const Constraint &constraint : clause.constraints)
     conjoin(node.test, constraint);
-  // An `if` that holds nothing but an `if` is one `if`.
+  return node;
+}
+
+GuardNode poly::makeJoinedIf(const Clause &clause, Body then, Body otherwise) {
+  GuardNode node = makeIf(clause, std::move(then), std::move(otherwise));
   if (node.otherwise.empty() && node.then.size() == 1 && !node.then[0].block &&
       node.then[0].otherwise.empty()) {
     GuardNode inner = std::move(node.then[0]);
@@ -54,7 +58,7 @@ Body poly::underGuard(const Condition &guard, Body body) {
     for (auto clause = guard.clauses().rbegin();
          clause != guard.clauses().rend(); ++clause)
       if (clause->isNegated == negated)
-        body = {branch(*clause, std::move(body), {})};
+        body = {makeJoinedIf(*clause, std::move(body), {})};
   return body;
 }
 
@@ -77,6 +81,29 @@ void poly::forEachBlock(
   }
 }
 
+static void appendBlocks(const Body &body, std::vector<unsigned> &blocks) {
+  for (const GuardNode &node : body) {
+    if (node.block)
+      blocks.push_back(*node.block);
+    appendBlocks(node.then, blocks);
+    appendBlocks(node.otherwise, blocks);
+  }
+}
+
+std::vector<unsigned> poly::listBlocks(const Body &body) {
+  std::vector<unsigned> blocks;
+  appendBlocks(body, blocks);
+  std::sort(blocks.begin(), blocks.end());
+  return blocks;
+}
+
+std::vector<Condition> poly::findPaths(const Body &body, size_t numBlocks) {
+  std::vector<Condition> paths(numBlocks, Condition::never());
+  forEachBlock(body, {},
+               [&](unsigned k, const Condition &path) { paths[k] = path; });
+  return paths;
+}
+
 void poly::replaceTest(Body &body, size_t position, const Condition &test) {
   auto place = body.begin() + std::ptrdiff_t(position);
   if (test.isAlways() || test.isNever()) {
@@ -88,7 +115,8 @@ void poly::replaceTest(Body &body, size_t position, const Condition &test) {
   Clause whole = test.clauses().front();
   for (size_t k = 1; k < test.clauses().size(); ++k)
     whole.constraints.push_back(test.clauses()[k].constraints.front());
-  *place = branch(whole, std::move(place->then), std::move(place->otherwise));
+  *place =
+      makeJoinedIf(whole, std::move(place->then), std::move(place->otherwise));
 }
 
 /// Whether no block of `body` runs where `known` holds.
@@ -173,7 +201,8 @@ struct Sharing {
 
 class Arranger {
 public:
-  Arranger(const Loops &loops, Prover &prover) : loops(loops), prover(prover) {}
+  Arranger(const Loops &loops, Prover &prover, bool folds)
+      : loops(loops), prover(prover), folds(folds) {}
 
   Body arrange(const std::vector<Pending> &blocks, const Condition &known) {
     Body body;
@@ -190,9 +219,9 @@ public:
         ++first;
         continue;
       }
-      body.push_back(
-          branch(best->test, inside(best->test, first, best->thenEnd, known),
-                 inside(!best->test, best->thenEnd, best->elseEnd, known)));
+      body.push_back(makeJoinedIf(
+          best->test, inside(best->test, first, best->thenEnd, known),
+          inside(!best->test, best->thenEnd, best->elseEnd, known)));
       first = best->elseEnd;
     }
     return body;
@@ -253,23 +282,26 @@ private:
       for (const Clause &clause : begin->guard.clauses())
         if (!given.contains(clause))
           rest.add(clause);
-      blocks.push_back({begin->block, simplify(rest, known, loops, prover)});
+      blocks.push_back(
+          {begin->block, folds ? simplify(rest, known, loops, prover)
+                               : dropRedundant(rest, known, prover)});
     }
     return arrange(blocks, known);
   }
 
   const Loops &loops;
   Prover &prover;
+  bool folds;
 };
 
 } // namespace
 
 Body poly::arrangeShared(const std::vector<Block> &blocks,
                          const Condition &known, const Loops &loops,
-                         Prover &prover) {
+                         Prover &prover, bool folds) {
   std::vector<Pending> pending;
   for (unsigned k = 0; k < blocks.size(); ++k)
     if (!blocks[k].guard.isNever())
       pending.push_back({k, blocks[k].guard});
-  return Arranger(loops, prover).arrange(pending, known);
+  return Arranger(loops, prover, folds).arrange(pending, known);
 }

@@ -13,10 +13,26 @@ std::vector<GuardNode> arrangeApart(const std::vector<Block> &blocks);
 
 /// Neighbours share the tests that they have in common, and one whose test is
 /// the complement of the one before goes into its `else`. `known` holds in the
-/// hull, whose loops are `loops`.
+/// hull, whose loops are `loops`. Unless it `folds`, it writes no constraint
+/// that the guards lack.
 std::vector<GuardNode> arrangeShared(const std::vector<Block> &blocks,
                                      const Condition &known, const Loops &loops,
-                                     Prover &prover);
+                                     Prover &prover, bool folds = true);
+
+/// An `if` that runs `then` where `clause` holds, and `otherwise` elsewhere.
+GuardNode makeIf(const Clause &clause, std::vector<GuardNode> then,
+                 std::vector<GuardNode> otherwise);
+
+/// The same, but an `if` that holds nothing but an `if` is one `if`.
+GuardNode makeJoinedIf(const Clause &clause, std::vector<GuardNode> then,
+                       std::vector<GuardNode> otherwise);
+
+/// The blocks in `body`, in ascending order.
+std::vector<unsigned> listBlocks(const std::vector<GuardNode> &body);
+
+/// For each of `numBlocks` blocks, the tests that lead to it in `body`.
+std::vector<Condition> findPaths(const std::vector<GuardNode> &body,
+                                 size_t numBlocks);
 
 /// `body` under the tests of `guard`.
 std::vector<GuardNode> underGuard(const Condition &guard,

@@ -11,10 +11,20 @@ namespace polyperfect::poly {
 /// Proposes a guard for each block of `perfect`, and sets the body and the log.
 /// `checkGuards` has the last word. A search or a strategy from outside has a
 /// quota of its own.
-void deriveGuards(PerfectNest &perfect, const Request &request, Prover &prover);
+void deriveGuards(PerfectNest &perfect, const Scop &scop,
+                  const Request &request, Prover &prover);
 
-/// The constraints in the body of `perfect` before any search.
-unsigned countConstraintsUnsearched(PerfectNest perfect, Prover &prover);
+/// What the guards of a layout will cost, for a search among layouts.
+struct GuardQuote {
+  /// By `guard-cost`. Area includes the bounds, so that moving an adder there
+  /// gains nothing.
+  double cost;
+  unsigned constraints;
+};
+
+/// Leaves out the exhaustive searches, and has no quota but that of `prover`.
+GuardQuote quoteGuards(PerfectNest perfect, const Scop &scop,
+                       const Request &request, Prover &prover);
 
 } // namespace polyperfect::poly
 

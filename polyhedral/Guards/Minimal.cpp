@@ -1,6 +1,8 @@
 #include "polyhedral/Guards/Minimal.h"
 
 #include "polyhedral/Guards/GuardTree.h"
+#include "polyhedral/Guards/Nesting.h"
+#include "polyhedral/Guards/Samples.h"
 #include "polyhedral/Guards/ShortestTest.h"
 #include "polyhedral/Guards/Simplify.h"
 #include "polyhedral/Guards/Stopwatch.h"
@@ -27,15 +29,25 @@ public:
   void run() {
     runStep([&] { findShortestGuards(); });
     runStep([&] { chooseForSharing(); });
-    perfect.guardLog.areTestsLeast = false;
-    runStep([&] {
-      bool hasChanged = true, areSettled = true;
-      while (std::exchange(hasChanged, false)) {
+    unsigned least = 0;
+    runStep([&] { least = boundTests(perfect, *prover); });
+    perfect.guardLog.leastConstraints = least;
+    bool isSettled = true;
+    if (countConstraints(perfect.body) > least)
+      isSettled = runStep([&] {
+        hasNewTests = true;
+        renest(perfect, shortest, /*pricer=*/nullptr, *prover);
+      });
+    bool areSettled = true;
+    isSettled &= runStep([&] {
+      for (bool hasChanged = true; std::exchange(hasChanged, false) &&
+                                   countConstraints(perfect.body) > least;) {
         areSettled = true;
         shortenTests(perfect.body, hull, hasChanged, areSettled);
       }
-      perfect.guardLog.areTestsLeast = areSettled;
     });
+    perfect.guardLog.isCutShort =
+        !(isSettled && areSettled) && countConstraints(perfect.body) > least;
     runStep([&] { settleGuards(); });
     for (size_t k = 0; k < blocks.size(); ++k)
       if (outcomes[k].search == GuardOutcome::Search::Least &&
@@ -46,11 +58,9 @@ public:
 private:
   using Nodes = std::vector<GuardNode>;
 
-  void runStep(const std::function<void()> &step) try {
+  bool runStep(const std::function<void()> &step) {
     prover.emplace(Condition(), parameters, maxOperations);
-    prover->getIsl().withinBudget(step);
-  } catch (const Overflow &) {
-    return;
+    return trySearch(*prover, step);
   }
 
   void findShortestGuards() {
@@ -153,9 +163,7 @@ private:
 
   /// Gives each block a guard that holds exactly where the body runs it.
   void settleGuards() {
-    std::vector<Condition> paths(blocks.size(), Condition::never());
-    forEachBlock(perfect.body, {},
-                 [&](unsigned k, const Condition &path) { paths[k] = path; });
+    std::vector<Condition> paths = findPaths(perfect.body, blocks.size());
     std::vector<size_t> open;
     for (size_t k = 0; k < blocks.size(); ++k)
       if (blocks[k].allowed == blocks[k].required) {

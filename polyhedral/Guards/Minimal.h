@@ -12,8 +12,11 @@ namespace polyperfect::poly {
 /// 1. Each block gets the shortest guard that it can have alone.
 /// 2. A block takes a longer guard where its neighbours share so much of it
 ///    that the body is shorter.
-/// 3. Each test of the body is replaced by the shortest that leads every
+/// 3. The blocks are nested in the best way that those guards allow.
+/// 4. Each test of the body is replaced by the shortest that leads every
 ///    iteration into a branch that is right for it.
+///
+/// The last two are skipped once the body meets the bound of `boundTests`.
 ///
 /// Each step has a budget of `maxOperations`, and keeps what it has if that is
 /// spent. `loops` are those that `guardLog.hull` describes.

@@ -1,4 +1,5 @@
 #include "polyhedral/Guards/ShortestTest.h"
+#include "polyhedral/Guards/Samples.h"
 
 #include <algorithm>
 #include <cmath>
@@ -63,8 +64,6 @@ static std::vector<Expr> findAtoms(const Separation &problem) {
 }
 
 namespace {
-
-struct SearchTooLarge {};
 
 /// A direction is a choice of one coefficient for each atom. Those are the
 /// digits of its number, shifted by the largest coefficient.
@@ -397,13 +396,8 @@ ShortestTest poly::findShortestTest(const Separation &problem, unsigned limit,
   ShortestTest result;
   if (limit == 0)
     return result;
-  try {
-    result.isSettled = prover.getIsl().withinBudget(
-        [&] { searchTests(problem, limit, maxCoefficient, prover, result); });
-  } catch (const SearchTooLarge &) {
-    result.isSettled = false;
-  } catch (const Overflow &) {
-    result.isSettled = false;
-  }
+  result.isSettled = trySearch(prover, [&] {
+    searchTests(problem, limit, maxCoefficient, prover, result);
+  });
   return result;
 }

@@ -122,8 +122,8 @@ private:
 
 } // namespace
 
-Condition poly::simplify(const Condition &guard, const Condition &known,
-                         const Loops &loops, Prover &prover) {
+Condition poly::dropRedundant(const Condition &guard, const Condition &known,
+                              Prover &prover) {
   if (guard.isAlways())
     return guard;
   if (prover.isEmpty(known & guard))
@@ -131,7 +131,13 @@ Condition poly::simplify(const Condition &guard, const Condition &known,
   Condition lean = dropImplied(guard, known, prover);
   if (Condition shorter = shortenNegations(lean, known, prover);
       !(shorter == lean))
-    lean = dropImplied(shorter, known, prover);
+    return dropImplied(shorter, known, prover);
+  return lean;
+}
+
+Condition poly::simplify(const Condition &guard, const Condition &known,
+                         const Loops &loops, Prover &prover) {
+  Condition lean = dropRedundant(guard, known, prover);
   if (lean.clauses().size() < 2)
     return lean;
   try {

@@ -7,9 +7,12 @@
 namespace polyperfect::poly {
 
 /// A condition that agrees with `guard` wherever `known` holds, in which no
-/// constraint is implied by `known` and the others, and in which tests that can
-/// only just hold are folded into one. `known` must imply the bounds of
-/// `loops`.
+/// constraint is implied by `known` and the others.
+Condition dropRedundant(const Condition &guard, const Condition &known,
+                        Prover &prover);
+
+/// The same, but tests that can only just hold are also folded into one.
+/// `known` must imply the bounds of `loops`.
 Condition simplify(const Condition &guard, const Condition &known,
                    const Loops &loops, Prover &prover);
 

@@ -18,9 +18,15 @@ static constexpr std::array kBuiltinNames = {"irredundant", "plain", "relaxed",
                                              "minimal"};
 
 namespace {
+/// It has one of the two.
+struct Registered {
+  std::unique_ptr<const GuardStrategy> forGuards;
+  std::unique_ptr<const NestGuardStrategy> forNests;
+};
+
 struct Registry {
   std::mutex mutex;
-  std::map<std::string, std::unique_ptr<const GuardStrategy>> strategies;
+  std::map<std::string, Registered> strategies;
 };
 } // namespace
 
@@ -30,15 +36,15 @@ static Registry &getRegistry() {
   return *registry;
 }
 
-static const GuardStrategy *findRegistered(const std::string &name) {
+static const Registered *findRegistered(const std::string &name) {
   Registry &registry = getRegistry();
   std::scoped_lock lock(registry.mutex);
   auto entry = registry.strategies.find(name);
-  return entry == registry.strategies.end() ? nullptr : entry->second.get();
+  return entry == registry.strategies.end() ? nullptr : &entry->second;
 }
 
-std::optional<std::string> polyperfect::registerGuardStrategy(
-    const std::string &name, std::unique_ptr<const GuardStrategy> strategy) {
+static std::optional<std::string> addStrategy(const std::string &name,
+                                              Registered strategy) {
   auto isAllowed = [](unsigned char letter) {
     return std::isalnum(letter) || letter == '-' || letter == '_';
   };
@@ -46,7 +52,7 @@ std::optional<std::string> polyperfect::registerGuardStrategy(
     return "the name of a guard strategy consists of letters, digits, '-' and "
            "'_', unlike '" +
            name + "'";
-  if (!strategy)
+  if (!strategy.forGuards && !strategy.forNests)
     return "the guard strategy '" + name + "' is null";
   Registry &registry = getRegistry();
   std::scoped_lock lock(registry.mutex);
@@ -54,6 +60,17 @@ std::optional<std::string> polyperfect::registerGuardStrategy(
       !registry.strategies.try_emplace(name, std::move(strategy)).second)
     return "there is a guard strategy named '" + name + "' already";
   return std::nullopt;
+}
+
+std::optional<std::string> polyperfect::registerGuardStrategy(
+    const std::string &name, std::unique_ptr<const GuardStrategy> strategy) {
+  return addStrategy(name, {std::move(strategy), nullptr});
+}
+
+std::optional<std::string> polyperfect::registerNestGuardStrategy(
+    const std::string &name,
+    std::unique_ptr<const NestGuardStrategy> strategy) {
+  return addStrategy(name, {nullptr, std::move(strategy)});
 }
 
 const char *poly::getName(BuiltinStrategy strategy) {
@@ -72,11 +89,15 @@ GuardMethod poly::findGuardMethod(const std::string &guards,
                                   const GuardAnswers *answers) {
   if (auto builtin = findBuiltinStrategy(guards))
     return {guards, *builtin};
-  if (const GuardStrategy *registered = findRegistered(guards))
+  if (const Registered *registered = findRegistered(guards)) {
+    const auto &[forGuards, forNests] = *registered;
+    bool usesMaySet =
+        forGuards ? forGuards->usesMaySet() : forNests->usesMaySet();
     return {guards,
-            registered->usesMaySet() ? BuiltinStrategy::Relaxed
-                                     : BuiltinStrategy::Irredundant,
-            registered};
+            usesMaySet ? BuiltinStrategy::Relaxed
+                       : BuiltinStrategy::Irredundant,
+            forGuards.get(), nullptr, forNests.get()};
+  }
   return {guards, answers ? answers->baseline : BuiltinStrategy::Irredundant,
           nullptr, answers};
 }

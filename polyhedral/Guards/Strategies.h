@@ -10,6 +10,7 @@
 
 namespace polyperfect {
 class GuardStrategy;
+class NestGuardStrategy;
 } // namespace polyperfect
 
 namespace polyperfect::poly {
@@ -31,12 +32,20 @@ struct GuardMethod {
   /// At most one of these is set.
   const GuardStrategy *registered = nullptr;
   const GuardAnswers *answers = nullptr;
+  const NestGuardStrategy *registeredForNests = nullptr;
   /// Whether it stands in for a method that spent the budget.
   bool isForLackOfBudget = false;
+  /// Whether the search for a layout only moves and pads, and counts the
+  /// constraints before complements are aligned. A file of answers does not say
+  /// which search posed its problems.
+  bool hasCoarseLayout = false;
 
   /// Whether it wants to know where else a block may run.
   bool usesMaySet() const {
     return baseline == BuiltinStrategy::Relaxed || searches();
+  }
+  bool isFromOutside() const {
+    return registered || answers || registeredForNests;
   }
   /// Whether it searches for the least guards.
   bool searches() const { return baseline == BuiltinStrategy::Minimal; }

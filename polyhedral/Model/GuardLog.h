@@ -38,9 +38,13 @@ struct GuardLog {
   Condition hull;
   /// One for each block.
   std::vector<GuardOutcome> outcomes;
-  /// If the search ran: whether it proved that no one test of the body can be
-  /// replaced by a shorter one.
-  std::optional<bool> areTestsLeast;
+  /// If the search for the fewest constraints ran: no body that runs these
+  /// blocks in this order and in this hull has fewer, whatever its tests are.
+  std::optional<unsigned> leastConstraints;
+  /// Whether a search of the body was too large, or spent its budget.
+  bool isCutShort = false;
+  /// Of the body, by `guard-cost`; 0 unless that is area or executions.
+  double cost = 0;
   /// The built-in strategy that posed the problems.
   std::string baseline;
 };

@@ -112,6 +112,9 @@ struct StatementBody {
   /// All threads must reach it together, so it keeps its loops and gets no
   /// guard.
   bool isConvergent = false;
+  /// The same number for bodies that do the same wherever their counters agree.
+  /// It is set only for a search that can merge them.
+  std::optional<unsigned> codeNumber = std::nullopt;
 };
 
 enum class Placement : uint8_t {

@@ -20,7 +20,7 @@ Fingerprint &poly::operator<<(Fingerprint &key, const Access &access) {
 
 Fingerprint &poly::operator<<(Fingerprint &key, const StatementBody &body) {
   return key << int64_t(body.kind) << body.accesses << body.size
-             << body.datapath << body.isConvergent;
+             << body.datapath << body.isConvergent << body.codeNumber;
 }
 
 Fingerprint &poly::operator<<(Fingerprint &key, const Node &node) {

@@ -9,7 +9,7 @@ using namespace polyperfect;
 using namespace polyperfect::poly;
 
 Loops poly::makeHull(Band &band, const Request &request, bool hasInputLoops,
-                     Prover &prover) {
+                     Prover &prover, bool isTight) {
   if (request.bounds != Bounds::Keep) {
     rectangularize(band, request.bounds == Bounds::Normalized, prover);
     band.entry = {};
@@ -22,5 +22,5 @@ Loops poly::makeHull(Band &band, const Request &request, bool hasInputLoops,
   if (request.emptyLoops == EmptyLoops::AssumeNone && hasInputLoops &&
       std::none_of(band.loops.begin(), band.loops.end(), neverRuns))
     return {};
-  return widen(band, prover);
+  return widen(band, prover, isTight);
 }

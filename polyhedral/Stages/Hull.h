@@ -10,9 +10,9 @@ namespace polyperfect::poly {
 /// Gives the loops of `band` the bounds that `request` asks for, with room for
 /// every statement. `hasInputLoops` tells whether each loop is one of the
 /// input's, so that a promise about those holds for it. Returns the loops that
-/// were widened, as they were.
+/// were widened, as they were. `isTight` is as for `widen`.
 Loops makeHull(Band &band, const Request &request, bool hasInputLoops,
-               Prover &prover);
+               Prover &prover, bool isTight = false);
 
 } // namespace polyperfect::poly
 

@@ -1,11 +1,15 @@
 #include "polyhedral/Stages/Layout.h"
 
+#include "polyhedral/Cost/Estimate.h"
 #include "polyhedral/Guards/Guards.h"
 #include "polyhedral/Stages/Embed.h"
 #include "polyhedral/Stages/Hull.h"
+#include "polyhedral/Stages/Merge.h"
 #include "polyhedral/Stages/Relax.h"
 
 #include <algorithm>
+#include <tuple>
+#include <utility>
 
 using namespace polyperfect;
 using namespace polyperfect::poly;
@@ -100,9 +104,10 @@ public:
 
   LayoutChanges run() {
     prover.getIsl().withinBudget([&] {
-      least = countConstraintsOf(best);
-      for (std::optional<unsigned> before; least != before;) {
+      least = price(best, changes);
+      for (std::optional<Price> before; least != before;) {
         before = least;
+        improveWhole();
         for (unsigned level = best.depth(); --level > best.numEnclosing;)
           improveAt(level);
       }
@@ -111,15 +116,29 @@ public:
   }
 
 private:
+  /// The cost of the guards; then their constraints, the statements and the
+  /// iterations.
+  using Price = std::tuple<double, unsigned, size_t, double>;
+
   /// Nothing if it cannot be made perfect as the options ask.
-  std::optional<unsigned> countConstraintsOf(Band band) try {
+  std::optional<Price> price(Band band, LayoutChanges made) try {
     prover.getIsl().charge(band.statements.size() * band.depth());
+    const Scop &scop = dependences.getScop();
     std::vector<bool> mayRunAgain = findIdempotent(band, dependences);
-    if (!makeHull(band, request, hasInputLoops, prover).empty() &&
+    if (!makeHull(band, request, hasInputLoops, prover, made.isTight).empty() &&
         request.emptyLoops == EmptyLoops::Keep)
       return std::nullopt;
-    return countConstraintsUnsearched(
-        embed(std::move(band), dependences.getScop(), mayRunAgain), prover);
+    PerfectNest perfect = embed(std::move(band), scop, mayRunAgain);
+    if (made.merges && !mergeEqualBlocks(perfect, scop, prover))
+      return std::nullopt;
+    size_t size = 0;
+    perfect.forEachStatement([&](const Statement &) { ++size; });
+    double iterations = request.guards.hasCoarseLayout
+                            ? 0
+                            : estimateIterations(perfect.loops, parameters);
+    auto [cost, constraints] =
+        quoteGuards(std::move(perfect), scop, request, prover);
+    return Price(cost, constraints, size, iterations);
   } catch (const Refusal &) {
     return std::nullopt;
   } catch (const Overflow &) {
@@ -127,19 +146,34 @@ private:
   }
 
   void consider(const Band &band, LayoutChanges made) {
-    std::optional<unsigned> count = countConstraintsOf(band);
-    if (!count || *count >= *least)
+    std::optional<Price> own = price(band, made);
+    if (!own || *own >= *least)
       return;
-    least = count;
+    least = own;
     best = band;
     changes = made;
   }
 
+  bool mayImprove() const { return least && std::get<1>(*least) > 0; }
+
+  void improveWhole() {
+    if (request.guards.hasCoarseLayout)
+      return;
+    for (bool LayoutChanges::*choice :
+         {&LayoutChanges::isTight, &LayoutChanges::merges})
+      if (LayoutChanges made = changes;
+          mayImprove() && !std::exchange(made.*choice, true))
+        consider(Band(best), made);
+  }
+
   void improveAt(unsigned level) {
-    if (least.value_or(0) == 0)
+    if (!mayImprove())
       return;
     bool mayPad = request.emptyLoops == EmptyLoops::Widen ||
                   request.emptyLoops == EmptyLoops::Split;
+    // Area does not see that the pad of an outer loop is a whole row.
+    if (request.guardCost == GuardCost::Area && !request.guards.hasCoarseLayout)
+      mayPad &= level + 1 == best.depth();
     const Band start = best;
     const LayoutChanges before = changes;
     // A pad costs iterations, so it comes last and loses a tie.
@@ -150,7 +184,8 @@ private:
         if ((moves || pads) &&
             (!moves || moveStatements(band, level, side, dependences)) &&
             (!pads || (mayPad && addIteration(band, level, pad))))
-          consider(band, {before.hasMoved || moves, before.hasPadded || pads});
+          consider(band, {before.hasMoved || moves, before.hasPadded || pads,
+                          before.isTight, before.merges});
       }
   }
 
@@ -161,7 +196,7 @@ private:
   /// A copy, so that the plan keeps no parameter of a layout that lost.
   Parameters parameters;
   Prover prover;
-  std::optional<unsigned> least;
+  std::optional<Price> least;
   LayoutChanges changes;
 };
 

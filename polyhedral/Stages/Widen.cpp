@@ -73,7 +73,9 @@ void poly::findFirstUses(Band &band, const Scop &scop,
   }
 }
 
-bool poly::hasOrphans(const Band &band, unsigned level, Prover &prover) {
+/// Where the statements outside loop `level` need it to have an iteration.
+static std::vector<const Condition *> findOuterDomains(const Band &band,
+                                                       unsigned level) {
   const Loop &loop = band.loops[level];
   unsigned decided = Condition(runs(loop)).depth();
   auto isUnusedIfEmpty = [&](const BandStatement &statement) {
@@ -85,6 +87,12 @@ bool poly::hasOrphans(const Band &band, unsigned level, Prover &prover) {
         !isUnusedIfEmpty(statement) &&
         (domains.empty() || !(*domains.back() == statement.domain)))
       domains.push_back(&statement.domain);
+  return domains;
+}
+
+bool poly::hasOrphans(const Band &band, unsigned level, Prover &prover) {
+  const Loop &loop = band.loops[level];
+  std::vector<const Condition *> domains = findOuterDomains(band, level);
   if (domains.empty() ||
       std::all_of(loop.upper.begin(), loop.upper.end(), [&](const Expr &upper) {
         return alwaysExceeds(upper, band.loops, level, prover);
@@ -96,7 +104,8 @@ bool poly::hasOrphans(const Band &band, unsigned level, Prover &prover) {
   });
 }
 
-static Loop widened(const Band &band, unsigned level, Prover &prover) {
+static Loop widened(const Band &band, unsigned level, bool isTight,
+                    Prover &prover) {
   const Loop &loop = band.loops[level];
   Condition known = iterationsOf(band.loops, level);
   auto padded = [&](const Expr &shape, const std::vector<Expr> &uppers) {
@@ -106,10 +115,17 @@ static Loop widened(const Band &band, unsigned level, Prover &prover) {
     return parametricUpperBound(shape, needs, known, prover);
   };
 
+  auto suffices = [&](const Expr &upper) {
+    std::vector<const Condition *> domains = findOuterDomains(band, level);
+    return std::all_of(domains.begin(), domains.end(), [&](const auto *domain) {
+      return prover.implies(known & *domain, runs({loop.lower, {upper}}));
+    });
+  };
   Loop wide = loop;
   bool isWasteful = false;
   for (Expr &upper : wide.upper) {
-    if (alwaysExceeds(upper, band.loops, level, prover))
+    if (alwaysExceeds(upper, band.loops, level, prover) ||
+        (isTight && suffices(upper)))
       continue;
     Expr raised = padded(upper, {upper});
     Expr pad = raised - upper;
@@ -126,13 +142,13 @@ static Loop widened(const Band &band, unsigned level, Prover &prover) {
 
 /// Outermost first, since the iterations added to one loop can leave a loop
 /// inside it empty.
-Loops poly::widen(Band &band, Prover &prover) {
+Loops poly::widen(Band &band, Prover &prover, bool isTight) {
   Loops narrow;
   for (unsigned level = band.numEnclosing + 1; level < band.depth(); ++level) {
     if (!hasOrphans(band, level, prover))
       continue;
     narrow.push_back(band.loops[level]);
-    band.enlarge(level, widened(band, level, prover));
+    band.enlarge(level, widened(band, level, isTight, prover));
   }
   return narrow;
 }

@@ -12,7 +12,11 @@ bool hasOrphans(const Band &band, unsigned level, Prover &prover);
 /// Raises upper bounds until no loop has orphans. The statements keep their
 /// instances and their order; the new iterations are idle. Returns the loops
 /// that were widened, as they were.
-Loops widen(Band &band, Prover &prover);
+///
+/// Each upper bound of such a loop is raised until it always leaves an
+/// iteration. If the result `isTight`, one stays that does so wherever a
+/// statement outside the loop runs.
+Loops widen(Band &band, Prover &prover, bool isTight = false);
 
 /// "First" and "last" of a loop with several bounds are disjunctions, and the
 /// pieces of a domain multiply from level to level. This moves bounds into the

@@ -4,6 +4,7 @@
 // RUN:   2>&1 | FileCheck %s
 // CHECK: remark: guards not proved least: 1 of 2
 // RUN: grep -q '"search": "gave-up"' %t.json
+// RUN: grep -q '"tests_proved_least": false' %t.json
 
 // RUN: polyperfect-opt %s --affine-loop-perfection='siblings=concatenate guards=minimal max-operations=100' \
 // RUN:   2>&1 | FileCheck %s --check-prefix=SPENT
@@ -25,6 +26,21 @@ func.func @many_terms(%s0: index, %s1: index, %s2: index, %s3: index, %s4: index
       %b = arith.addi %a, %x : i32
       affine.store %b, %A[%k] : memref<8xi32>
     }
+  }
+  return
+}
+
+// The bound counts one `if` for the corner, which no one constraint picks out.
+func.func @bound_not_met(%n: index, %A: memref<?xi32>, %x: i32) {
+  affine.for %i = 0 to %n {
+    affine.for %j = 0 to %n {
+      affine.if affine_set<(i, j) : (i - 3 >= 0, j - 3 >= 0)>(%i, %j) {
+        affine.for %k = 0 to 4 {
+          affine.store %x, %A[%k] : memref<?xi32>
+        }
+      }
+    }
+    affine.store %x, %A[%i] : memref<?xi32>
   }
   return
 }

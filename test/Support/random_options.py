@@ -20,6 +20,7 @@ CHOICES = {
     "tile-sizes": [""] * 9 + ["2", "4", "3,2"],
     "profitable": [""] * 5 + ["true"],
     "flatten": [""] * 3 + ["true"],
+    "guard-cost": [""] * 3 + ["area", "area", "executions"],
 }
 
 

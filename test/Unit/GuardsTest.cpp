@@ -4,6 +4,7 @@
 
 #include "polyhedral/Guards/GuardSpec.h"
 #include "polyhedral/Guards/GuardTree.h"
+#include "polyhedral/Guards/Pricer.h"
 #include "polyhedral/Guards/ShortestTest.h"
 #include "polyperfect/GuardStrategy.h"
 
@@ -105,6 +106,60 @@ TEST(GuardStrategy, ARightAnswerIsUsed) {
     }
   });
   EXPECT_GT(numAccepted, 10U);
+}
+
+using NestChooser =
+    std::function<std::vector<isl::set>(const std::vector<GuardProblem> &)>;
+
+Plan planWithNestStrategy(NestChooser chooser) {
+  struct Lambda : NestGuardStrategy {
+    NestChooser chooser;
+    std::vector<isl::set>
+    choose(const std::vector<GuardProblem> &problems) const override {
+      return chooser(problems);
+    }
+  };
+  static unsigned count = 0;
+  std::string name = "nest-" + std::to_string(count++);
+  auto strategy = std::make_unique<Lambda>();
+  strategy->chooser = std::move(chooser);
+  EXPECT_EQ(registerNestGuardStrategy(name, std::move(strategy)), std::nullopt);
+  NestBuilder b;
+  Scop scop = b.finish(
+      loop(0, n, {b.statement(), loop(0, i, {b.statement()}), b.statement()}));
+  Plan plan = planGuards(scop, "guards=" + name);
+  EXPECT_TRUE(keepsOrder(scop, plan));
+  return plan;
+}
+
+TEST(NestGuardStrategy, SeesAllGuardsAndChoosesWhatTheyShare) {
+  Plan plan = planWithNestStrategy([](const std::vector<GuardProblem> &all) {
+    EXPECT_EQ(all.size(), 3U);
+    isl::set last(all[0].hull.ctx(), "{ [i, j] : j = i }");
+    return std::vector{all[0].hull, last.complement(), last};
+  });
+  const PerfectNest &perfect = plan.nests.at(0);
+  EXPECT_EQ(perfect.guardLog.outcomes[0].answer,
+            GuardOutcome::Answer::Rejected);
+  EXPECT_EQ(perfect.guardLog.outcomes[1].answer,
+            GuardOutcome::Answer::Accepted);
+  ASSERT_EQ(perfect.body.size(), 2U);
+  EXPECT_EQ(perfect.body[1].test, std::vector{equal(i, j)});
+}
+
+TEST(NestGuardStrategy, AFailureRejectsEveryAnswer) {
+  using Sets = std::vector<isl::set>;
+  for (const auto &[chooser, reason] :
+       std::vector<std::pair<NestChooser, std::string>>{
+           {[](const auto &all) { return Sets{all[0].must}; },
+            "1 answers for 3"},
+           {[](const auto &all) { return Sets(all.size()); }, "no set"},
+           {[](const auto &all) { return Sets{all.at(7).must}; }, "threw"}}) {
+    Plan plan = planWithNestStrategy(chooser);
+    for (const GuardOutcome &outcome : plan.nests.at(0).guardLog.outcomes)
+      EXPECT_NE(outcome.rejection.find(reason), std::string::npos)
+          << outcome.rejection;
+  }
 }
 
 TEST(GuardStrategy, ANameMustBeFreeAndPlain) {
@@ -234,6 +289,212 @@ TEST(Minimal, KeepsTheResultAndIsNeverLongerThanRelaxed) {
     saved += countAllConstraints(relaxed) - countAllConstraints(minimal);
   });
   EXPECT_GT(saved, 0U);
+}
+
+using Body = std::vector<GuardNode>;
+
+/// All bodies with `numIfs` tests that have `blocks` once each, in order. The
+/// tests are left open, so swapping two branches would give nothing new.
+std::vector<Body> listBodies(const std::vector<unsigned> &blocks, size_t begin,
+                             size_t end, unsigned numIfs) {
+  if (begin == end)
+    return std::vector<Body>(numIfs == 0);
+  std::vector<Body> all;
+  auto addBefore = [&](const GuardNode &first, size_t next, unsigned left) {
+    for (Body &rest : listBodies(blocks, next, end, left)) {
+      rest.insert(rest.begin(), first);
+      all.push_back(std::move(rest));
+    }
+  };
+  addBefore({blocks[begin]}, begin + 1, numIfs);
+  for (size_t middle = begin + 1; middle <= end; ++middle)
+    for (size_t next = middle; next <= end; ++next)
+      for (unsigned inThen = 0; inThen < numIfs; ++inThen)
+        for (unsigned inElse = 0; inThen + inElse < numIfs; ++inElse)
+          for (const Body &then : listBodies(blocks, begin, middle, inThen))
+            for (const Body &otherwise :
+                 listBodies(blocks, middle, next, inElse))
+              addBefore({std::nullopt, {}, then, otherwise}, next,
+                        numIfs - 1 - inThen - inElse);
+  return all;
+}
+
+/// The blocks, as bits, that one iteration must run and may run.
+using Demand = std::pair<unsigned, unsigned>;
+
+/// The sets of blocks that `body` runs, for all outcomes of its tests.
+std::set<unsigned> listRuns(const Body &body) {
+  std::set<unsigned> runs = {0};
+  for (const GuardNode &node : body) {
+    std::set<unsigned> own = listRuns(node.then);
+    own.merge(listRuns(node.otherwise));
+    if (node.block)
+      own = {1U << *node.block};
+    for (unsigned before : std::exchange(runs, {}))
+      for (unsigned more : own)
+        runs.insert(before | more);
+  }
+  return runs;
+}
+
+/// The fewest `if`s of any body that meets `demands`, by trying them all.
+unsigned findFewestIfs(const std::set<Demand> &demands, size_t numBlocks) {
+  std::vector<unsigned> needed;
+  for (unsigned block = 0; block < numBlocks; ++block)
+    if (std::any_of(demands.begin(), demands.end(), [&](Demand demand) {
+          return (demand.first >> block & 1) != 0;
+        }))
+      needed.push_back(block);
+  for (unsigned numIfs = 0;; ++numIfs)
+    for (const Body &body : listBodies(needed, 0, needed.size(), numIfs)) {
+      std::set<unsigned> runs = listRuns(body);
+      if (std::all_of(demands.begin(), demands.end(), [&](Demand demand) {
+            return std::any_of(runs.begin(), runs.end(), [&](unsigned run) {
+              return (demand.first & ~run) == 0 && (run & ~demand.second) == 0;
+            });
+          }))
+        return numIfs;
+    }
+}
+
+/// A loop with one or two siblings and statements around them, of which some
+/// may run again. All bounds are small constants, or follow a counter.
+Node makeSmallTree(NestBuilder &b, Random &random, unsigned depth) {
+  std::vector<Node> children;
+  auto addStatement = [&] {
+    children.push_back(random.oneIn(3)
+                           ? b.statement({writes(b.buffer(), {i})},
+                                         StatementBody::Kind::Simple)
+                           : b.statement());
+  };
+  int numLoops =
+      depth == 0 ? random.between(1, 2) : depth == 1 && random.oneIn(3);
+  for (int count = 0; count < numLoops; ++count) {
+    if (random.oneIn(2))
+      addStatement();
+    children.push_back(makeSmallTree(b, random, depth + 1));
+  }
+  if (numLoops == 0 || random.oneIn(2))
+    addStatement();
+  Expr outer = depth == 0 ? Expr(3) : Expr::loop(depth - 1);
+  return loop(
+      0, random.oneIn(2) ? outer + random.between(0, 1) : random.between(1, 3),
+      std::move(children));
+}
+
+TEST(Minimal, ItsBoundIsTheFewestIfsOfAllBodies) {
+  Random random(7);
+  unsigned numProved = 0;
+  for (int round = 0; round < 60; ++round) {
+    NestBuilder b;
+    Scop scop = b.finish(makeSmallTree(b, random, 0));
+    Plan plan = planGuards(scop, "guards=minimal siblings=concatenate");
+    ASSERT_TRUE(keepsResult(scop, plan));
+    const PerfectNest &perfect = plan.nests.at(0);
+    if (perfect.blocks.size() > 5)
+      continue;
+    std::set<Demand> demands;
+    forEachIteration(perfect.loops, {}, [&](const Point &point) {
+      Demand demand;
+      for (size_t at = 0; at < perfect.blocks.size(); ++at) {
+        demand.first |= unsigned(perfect.blocks[at].required.holdsAt(point, {}))
+                        << at;
+        demand.second |= unsigned(perfect.blocks[at].allowed.holdsAt(point, {}))
+                         << at;
+      }
+      demands.insert(demand);
+    });
+    unsigned fewest = findFewestIfs(demands, perfect.blocks.size());
+    ASSERT_EQ(perfect.guardLog.leastConstraints, fewest) << describe(scop);
+    numProved += countConstraints(perfect.body) == fewest;
+  }
+  EXPECT_GT(numProved, 25U);
+}
+
+TEST(Irredundant, FindsTheElseOfSiblingsOfAnyLength) {
+  NestBuilder b;
+  Scop scop =
+      b.finish(loop(0, m,
+                    {loop(0, n, {b.statement()}), loop(0, m, {b.statement()}),
+                     loop(0, n, {b.statement()})}));
+  Plan plan = planGuards(scop, "siblings=concatenate");
+  EXPECT_TRUE(keepsOrder(scop, plan));
+  EXPECT_EQ(countAllConstraints(plan), 2U);
+}
+
+/// Prices tests under three loops of `length` iterations.
+unsigned findArea(int64_t length, const std::vector<Constraint> &tests) {
+  PerfectNest perfect;
+  perfect.loops.assign(3, Loop{{0}, {length}});
+  Scop scop;
+  Parameters parameters;
+  return GuardPricer(perfect, scop, parameters)
+      .findArea({{std::nullopt, tests, {GuardNode{0}}}});
+}
+
+TEST(GuardCost, AreaGoesByKindAndWidthAndCountsSharedPartsOnce) {
+  constexpr int64_t kLong = INT32_MAX;
+  EXPECT_LT(3 * findArea(kLong, {equal(i, 0), equal(j, 0), equal(k, 0)}),
+            findArea(kLong, {atMost(i + j + k, 0)}));
+  EXPECT_LT(findArea(kLong, {equal(i, j)}), findArea(kLong, {below(i, j)}));
+  EXPECT_LT(4 * findArea(16, {below(i, j)}), findArea(kLong, {below(i, j)}));
+  EXPECT_EQ(findArea(kLong, {below(i, j), atLeast(i, j)}),
+            findArea(kLong, {below(i, j)}));
+  EXPECT_LT(findArea(kLong, {equal(i + 1, j), equal(i + 1, k)}),
+            2 * findArea(kLong, {equal(i + 1, j)}));
+  EXPECT_EQ(findArea(kLong, {equal(i.mod(4), 0)}), 1U);
+  EXPECT_GT(findArea(kLong, {equal(i.mod(3), 0)}), 1000U);
+}
+
+/// The constraints that `body` evaluates at `point`.
+double evaluate(const Body &body, const Point &point, const Point &sizes) {
+  double count = 0;
+  for (const GuardNode &node : body)
+    count += double(node.test.size()) +
+             evaluate(Clause(node.test, false).holdsAt(point, sizes)
+                          ? node.then
+                          : node.otherwise,
+                      point, sizes);
+  return count;
+}
+
+TEST(GuardCost, ExecutionsAreThoseOfARun) {
+  Random random(11);
+  for (int round = 0; round < 20; ++round) {
+    NestBuilder b;
+    Scop scop = b.finish(makeSmallTree(b, random, 0));
+    Plan plan = planGuards(scop, "siblings=concatenate guard-cost=executions");
+    const PerfectNest &perfect = plan.nests.at(0);
+    double count = 0;
+    forEachIteration(perfect.loops, {}, [&](const Point &point) {
+      count += evaluate(perfect.body, point, {});
+    });
+    EXPECT_EQ(perfect.guardLog.cost, count) << describe(scop);
+  }
+}
+
+TEST(GuardCost, EachKeepsTheResultAndNeverRaisesItsOwn) {
+  for (const auto &entry : {std::pair(GuardCost::Area, "area"),
+                            std::pair(GuardCost::Executions, "executions")}) {
+    unsigned numCheaper = 0;
+    forRandomNests(
+        10, {true, true, true}, [&](const Scop &scop, Random &random) {
+          std::string settings =
+              std::string("siblings=concatenate max-operations=400000 ") +
+              (random.oneIn(2) ? "guards=relaxed" : "");
+          Plan plan =
+              planGuards(scop, settings + " guard-cost=" + entry.second);
+          Plan shortest = planGuards(scop, settings);
+          EXPECT_TRUE(keepsResult(scop, plan));
+          const PerfectNest &perfect = plan.nests.at(0);
+          GuardPricer pricer(perfect, scop, plan.parameters);
+          double own = pricer.price(perfect.body, entry.first);
+          double other = pricer.price(shortest.nests.at(0).body, entry.first);
+          EXPECT_LE(own, other);
+          numCheaper += own < other;
+        });
+    EXPECT_GT(numCheaper, 2U) << entry.second;
+  }
 }
 
 } // namespace

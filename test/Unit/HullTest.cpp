@@ -34,7 +34,7 @@ struct Staged : Analyses {
     PerfectNest perfect = embedded();
     PerfectionOptions options;
     options.guards = strategy;
-    deriveGuards(perfect, Request(options), prover);
+    deriveGuards(perfect, scop, Request(options), prover);
     return perfect;
   }
 

@@ -40,9 +40,12 @@ LogicalResult Benchmark::measure(ModuleOp module, const std::string &file) {
         return emitError(record.error->location, record.error->reason);
       std::map<std::string, std::vector<report::Guard>> described;
       for (const report::Nest &nest : llvm::reverse(record.reports))
-        for (const auto &perfect : llvm::reverse(nest.perfectNests))
+        for (const auto &perfect : llvm::reverse(nest.perfectNests)) {
+          totals.area += perfect.guardArea;
+          totals.executions += perfect.guardExecutions;
           for (const report::Guard &guard : llvm::reverse(perfect.guards))
             described[guard.id].push_back(guard);
+        }
       for (const NestRecord &nest : record.nests) {
         totals.declined += !nest.obstacles.empty();
         if (!nest.plan)

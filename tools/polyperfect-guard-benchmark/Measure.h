@@ -17,11 +17,17 @@ struct Row {
   report::Guard guard;
   unsigned divisions;
   double seconds;
+
+  /// Whether the strategy gave no right answer, so that `guard` is not its own.
+  bool hasFailed() const {
+    return guard.given == "missing" || guard.given == "rejected";
+  }
 };
 
 /// What a strategy does to the nests as a whole.
 struct Totals {
   unsigned emitted = 0, declined = 0;
+  double area = 0, executions = 0;
 };
 
 /// The shortest guard that is known for one problem.

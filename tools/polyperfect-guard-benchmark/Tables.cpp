@@ -2,6 +2,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
+#include <cmath>
 
 using namespace llvm;
 using namespace polyperfect;
@@ -20,15 +21,22 @@ static std::string toCell(StringRef text) {
   return cell + "\"";
 }
 
+/// A failure costs more than any answer, however the table is summed or sorted.
+static std::string toCost(double cost, bool hasFailed) {
+  return hasFailed || !std::isfinite(cost) ? "inf"
+                                           : formatv("{0:F0}", cost).str();
+}
+
 void benchmark::writeCsv(const Results &results, raw_ostream &out) {
   out << "file,function,line,statements,id,strategy,constraints,divisions,"
          "least,distance,least_proved,rejected,seconds,guard,least_guard,"
-         "rejection\n";
+         "rejection,area,executions\n";
   for (const Row &row : results.rows) {
     const report::Guard &guard = row.guard;
     const Least &least = results.least.at(guard.id);
     std::string rejection =
         guard.given == "missing" ? "the file has no entry" : guard.rejection;
+    auto cost = [&](double own) { return toCost(own, row.hasFailed()); };
     std::vector<std::string> cells = {
         toCell(row.file),
         toCell(row.function),
@@ -36,24 +44,27 @@ void benchmark::writeCsv(const Results &results, raw_ostream &out) {
         toCell(join(guard.statements, " ")),
         toCell(guard.id),
         toCell(row.strategy),
-        utostr(guard.constraints),
-        utostr(row.divisions),
+        cost(guard.constraints),
+        cost(row.divisions),
         utostr(least.constraints),
-        utostr(guard.constraints - least.constraints),
+        cost(guard.constraints - least.constraints),
         utostr(least.isProved),
-        utostr(!rejection.empty()),
+        utostr(row.hasFailed()),
         formatv("{0:F6}", row.seconds),
-        toCell(guard.answer),
+        toCell(row.hasFailed() ? "" : guard.answer),
         toCell(least.guard),
-        toCell(rejection)};
+        toCell(rejection),
+        cost(guard.area),
+        cost(guard.executions)};
     out << join(cells, ",") << "\n";
   }
 }
 
 void benchmark::writeSummary(const Results &results, raw_ostream &out) {
   out << "| Strategy | Guards | Constraints | Divisions | As emitted | "
-         "Distance | Proved least | Rejected | Nests declined |\n"
-         "|---|---|---|---|---|---|---|---|---|\n";
+         "Distance | Proved least | Rejected | Nests declined | Area | "
+         "Executions |\n"
+         "|---|---|---|---|---|---|---|---|---|---|---|\n";
   for (const std::string &strategy : results.strategies) {
     unsigned guards = 0, constraints = 0, divisions = 0, distance = 0,
              proved = 0, rejected = 0;
@@ -65,12 +76,17 @@ void benchmark::writeSummary(const Results &results, raw_ostream &out) {
       constraints += row.guard.constraints;
       divisions += row.divisions;
       distance += row.guard.constraints - least.constraints;
-      proved += least.isProved && row.guard.constraints == least.constraints;
-      rejected += row.guard.given == "missing" || row.guard.given == "rejected";
+      proved += !row.hasFailed() && least.isProved &&
+                row.guard.constraints == least.constraints;
+      rejected += row.hasFailed();
     }
     const Totals &totals = results.totals.at(strategy);
-    out << formatv("| {0} | {1} | {2} | {3} | {4} | {5} | {6} | {7} | {8} |\n",
-                   strategy, guards, constraints, divisions, totals.emitted,
-                   distance, proved, rejected, totals.declined);
+    auto cost = [&](double own) { return toCost(own, rejected > 0); };
+    std::vector<std::string> cells = {
+        strategy,          utostr(guards),         cost(constraints),
+        cost(divisions),   cost(totals.emitted),   cost(distance),
+        utostr(proved),    utostr(rejected),       utostr(totals.declined),
+        cost(totals.area), cost(totals.executions)};
+    out << "| " << join(cells, " | ") << " |\n";
   }
 }
