@@ -10,6 +10,7 @@
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
 #include "mlir/Transforms/RegionUtils.h"
+#include "llvm/ADT/StringSet.h"
 
 using namespace mlir;
 using namespace polyperfect;
@@ -75,6 +76,16 @@ bool polyperfect::canOutline(Operation *loop) {
                : WalkResult::advance();
   };
   return !loop->walk(visit).wasInterrupted() && !findConvergent(loop);
+}
+
+std::string polyperfect::nameKernel(FunctionOpInterface host) {
+  llvm::StringSet<> pending;
+  for (FunctionOpInterface kernel : findPendingKernels(host))
+    pending.insert(kernel.getName());
+  for (size_t number = pending.size();; ++number)
+    if (std::string name = (host.getName() + "_kernel" + Twine(number)).str();
+        !pending.contains(name) && !SymbolTable::lookupSymbolIn(host->getParentOp(), name))
+      return name;
 }
 
 namespace {

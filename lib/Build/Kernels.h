@@ -33,6 +33,9 @@ bool isHostLoop(mlir::Operation *loop);
 /// own.
 bool canOutline(mlir::Operation *loop);
 
+/// A name for the next kernel of `host` that nothing in its module has.
+std::string nameKernel(mlir::FunctionOpInterface host);
+
 /// Replaces `loop` by a kernel and its call, and returns the loop in the
 /// kernel. The values from outside become arguments, unless `isCopied` holds
 /// for their operation. What the host knows of aliasing becomes `llvm.noalias`.
@@ -41,8 +44,8 @@ outlineKernel(mlir::RewriterBase &rewriter, mlir::Operation *loop,
               llvm::StringRef name, bool distinctArgs,
               llvm::function_ref<bool(mlir::Operation *)> isCopied);
 
-/// Moves the pending kernels of `host` into `symbols`, its module, under unused
-/// names, and marks `host`. They stand before it, as C needs them to. No other thread may be reading the module.
+/// Moves the pending kernels of `host` into `symbols`, its module, and marks
+/// `host`. They stand before it, as C needs them to. No other thread may be reading the module.
 void publishKernels(mlir::FunctionOpInterface host, mlir::SymbolTable &symbols);
 
 } // namespace polyperfect

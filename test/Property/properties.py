@@ -26,7 +26,7 @@ DIAGNOSTIC = re.compile(
     r"^(?:\S+?:(\d+):\d+|\S+): ((?:error|warning|remark): .*)", re.M
 )
 REJECTION = re.compile(r"option '(flatten)' contradicts ([\w=-]+)")
-REASON = re.compile(r"left (imperfect|as it was|as they were)")
+REASON = re.compile(r"left (imperfect|as it was|as they were)|contract, point 1:")
 VERDICT = re.compile(r"the output is (proved|not proved|refuted)")
 # What the validator says of a fault that no native run shows.
 BROKEN_RULE = re.compile(r"internal error|is marked parallel|the stack may overflow")

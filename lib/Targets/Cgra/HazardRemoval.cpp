@@ -123,6 +123,7 @@ private:
   Form pad(const Levels &band, BandModel &model) {
     Form form{band, &model};
     std::vector<poly::MemoryRecurrence> &hazards = form.analysis.hazards;
+    bool isRechecked = false;
     while (true) {
       Levels padded = copy(band.front());
       if (failed(polyperfect::pad(rewriter, padded, form.padding))) {
@@ -143,12 +144,35 @@ private:
       if (llvm::all_of(hazards, [&](const poly::MemoryRecurrence &hazard) {
             return form.padding.covers(hazard);
           })) {
+        if (!std::exchange(isRechecked, true))
+          if (unsigned more = findShortfall(form, body)) {
+            form.padding.perRow += more;
+            continue;
+          }
         if (!form.analysis.doubt && findNestedMerges(padded.back()).empty())
           price(form, body);
         return form;
       }
       form.padding = poly::choosePadding(hazards, form.analysis.rowLength);
     }
+  }
+
+  /// A longer row may have a clamped bound, which no longer shows how short the
+  /// row can be. Returns the iterations that each row must then gain, for the
+  /// check of the contract to accept it.
+  unsigned findShortfall(const Form &form, const LoweredBody &body) const {
+    unsigned more = 0;
+    if (form.padding.perRow == 0 ||
+        AffineForOp(form.unpadded.back()).hasConstantBounds())
+      return more;
+    BandModel padded(form.finished, request);
+    HazardAnalysis left = findHazards(padded, body, request);
+    for (const poly::MemoryRecurrence &hazard : left.hazards)
+      if (!left.doubt && !hazard.isWithinRow)
+        more = std::max<unsigned>(
+            more, llvm::divideCeil(hazard.cycles - hazard.distance,
+                                   form.padding.factor));
+    return more;
   }
 
   void price(Form &form, const LoweredBody &body) const {

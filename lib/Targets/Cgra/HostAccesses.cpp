@@ -23,6 +23,7 @@ public:
     for (const BandAccess &access : model.getAccesses())
       if (!access.writes && isPlain(access))
         addLoad(access);
+    linkChains();
     for (Register &held : registers)
       held.storesLast = canStoreLast(held);
   }
@@ -46,6 +47,9 @@ private:
     Forwarding forwarding;
     /// All of them have one address.
     SmallVector<Operation *, 1> loads;
+    /// The register that has its value one iteration sooner, unless the store
+    /// does.
+    std::optional<size_t> source = std::nullopt;
     bool storesLast = false;
   };
 
@@ -80,13 +84,32 @@ private:
         }))
       return invariants.push_back(load.op);
     std::optional<Forwarding> found = findForwarding(model, load);
-    if (!found || found->distance != 1 || found->store->getParentOp() != loop)
+    if (!found || found->store->getParentOp() != loop)
       return;
     for (Register &held : registers)
       if (held.forwarding.store == found->store &&
           haveSameAddress(held.loads.front(), load.op))
         return held.loads.push_back(load.op);
     registers.push_back({std::move(*found), {load.op}});
+  }
+
+  /// Each first value must be one that the first iteration loads. So a chain
+  /// ends at the first distance that has no load.
+  void linkChains() {
+    SmallVector<Register, 1> found = std::exchange(registers, {});
+    for (unsigned distance = 1; distance <= poly::kMaxForwardedDistance;
+         ++distance)
+      for (Register &held : found) {
+        if (held.forwarding.distance != distance)
+          continue;
+        for (auto [position, other] : llvm::enumerate(registers))
+          if (other.forwarding.kind == Forwarding::Kind::Shifts &&
+              other.forwarding.store == held.forwarding.store &&
+              other.forwarding.distance + 1 == distance)
+            held.source = position;
+        if (held.source || distance == 1)
+          registers.push_back(held);
+      }
   }
 
   bool canStoreLast(const Register &held) {
@@ -156,7 +179,8 @@ private:
         [&](OpBuilder &builder, Location, ArrayRef<BlockArgument> current) {
           SmallVector<Value> next;
           for (auto [held, value] : llvm::zip_equal(registers, current))
-            next.push_back(buildNext(builder, held, value));
+            next.push_back(held.source ? Value(current[*held.source])
+                                       : buildNext(builder, held, value));
           return next;
         }));
     loop->setDiscardableAttrs(attributes);

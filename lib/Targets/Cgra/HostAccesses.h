@@ -12,7 +12,7 @@ namespace polyperfect {
 /// each launch:
 ///
 /// - the load of one cell that the loop does not write;
-/// - the first load of a cell that each iteration leaves to the next, which
+/// - the first load of a cell that an iteration leaves to a later one, which
 ///   `iter_args` then carry with no branch on their cycle;
 /// - the last store of such a cell, if no other access touches it.
 ///

@@ -15,6 +15,7 @@
 
 #include "mlir/Dialect/Affine/LoopUtils.h"
 #include "mlir/IR/Dominance.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
 #include "mlir/Transforms/CSE.h"
 
@@ -29,19 +30,22 @@ using namespace polyperfect;
 static constexpr double kLeastGainOfHost = 0.05;
 
 /// A kernel computes its own indices and views, so that its model shows how
-/// they relate.
-static bool formsAddress(Operation *op) {
-  return isa<memref::SubViewOp>(op) ||
-         (op->getNumResults() == 1 && isSafeToSpeculate(op) &&
-          (op->hasTrait<OpTrait::ConstantLike>() ||
-           op->getResult(0).getType().isIndex()));
+/// they relate. It must also see what may be poison, which no argument is taken
+/// to be.
+static bool belongsInKernel(Operation *op) {
+  if (op->getNumResults() != 1 || !isSafeToSpeculate(op))
+    return isa<memref::SubViewOp>(op);
+  Value result = op->getResult(0);
+  return isa<memref::SubViewOp>(op) || op->hasTrait<OpTrait::ConstantLike>() ||
+         result.getType().isIndex() || mayBePoison(result);
 }
 
 /// With these, a kernel is planned as its nest would be in the function. It
 /// must not run, since its buffers are copies.
 static bool informsPlan(Operation *op) {
-  return formsAddress(op) || isa<memref::AllocOp, memref::AllocaOp,
-                                 memref::GetGlobalOp, ViewLikeOpInterface>(op);
+  return belongsInKernel(op) ||
+         isa<memref::AllocOp, memref::AllocaOp, memref::GetGlobalOp,
+             ViewLikeOpInterface>(op);
 }
 
 /// Makes each bound of the outermost loop of a kernel a symbol, where it is one
@@ -65,6 +69,44 @@ static void simplifyBounds(RewriterBase &rewriter, Operation *nest) {
             compute(loop.getUpperBoundMap(), loop.getUpperBoundOperands()))
       loop.setUpperBound(end, rewriter.getSymbolIdentityMap());
   });
+}
+
+/// Whether an index or a test is computed from `value`. What crosses a call is
+/// taken to be no poison, so these might then be used at new points.
+static bool maySteer(Value value) {
+  llvm::SmallSetVector<Value, 8> reached;
+  reached.insert(value);
+  for (size_t k = 0; k < reached.size(); ++k) {
+    if (reached[k].getType().isIndex() ||
+        getElementTypeOrSelf(reached[k]).isInteger(1))
+      return true;
+    for (Operation *user : reached[k].getUsers()) {
+      if (user->hasTrait<OpTrait::IsTerminator>())
+        user = user->getParentOp();
+      reached.insert(user->result_begin(), user->result_end());
+      if (auto loop = dyn_cast<LoopLikeOpInterface>(user))
+        for (Value carried : loop.getRegionIterArgs())
+          reached.insert(carried);
+    }
+  }
+  return false;
+}
+
+/// Outlines `loop`, and returns it in its kernel. Null if the kernel is of no
+/// use: it has no effect, or its call would hide poison.
+static Operation *makeKernel(RewriterBase &rewriter, Operation *loop,
+                             StringRef name, bool distinctArgs) {
+  Operation *nest =
+      outlineKernel(rewriter, loop, name, distinctArgs, belongsInKernel);
+  auto kernel = cast<FunctionOpInterface>(nest->getParentOp());
+  for (auto [outside, inside] : llvm::zip_equal(
+           kernel->getNextNode()->getOperands(), kernel.getArguments()))
+    if (mayBePoison(outside) && maySteer(inside))
+      return nullptr;
+  simplifyBounds(rewriter, nest);
+  DominanceInfo dominance(kernel);
+  eliminateCommonSubExpressions(rewriter, dominance, kernel);
+  return findChildLoops(kernel).empty() ? nullptr : nest;
 }
 
 /// The outermost loops in `op` that are in no kernel, and then those in them.
@@ -159,9 +201,10 @@ public:
         !isa<FunctionOpInterface>(item.loop->getParentOp()))
       return;
     HostSamples once(tree);
-    whole = tryKernel(item.loop, Launch::InPlace, once);
     if (mayDivide)
-      divided = tryHost(item.loop, once);
+      divided = tryInside(item.loop, once);
+    if (divided || pricesAnyway)
+      whole = tryKernel(item.loop, Launch::InPlace, once);
     if (divided && whole && !gains(divided->price, whole->price))
       divided.reset();
   }
@@ -184,7 +227,6 @@ public:
     division.reason = explain();
 
     auto host = cast<FunctionOpInterface>(item.loop->getParentOp());
-    size_t number = findPendingKernels(host).size();
     Draft draft(rewriter, item.loop);
     LoopTree copy(draft.getLoops().front(), request);
     SmallVector<Operation *> nests;
@@ -194,14 +236,15 @@ public:
         if (Operation *moved = moveAccesses(rewriter, loop))
           loop = moved;
       raiseScalarScratch(rewriter, loop);
-      nests.push_back(outlineKernel(
-          rewriter, loop, (host.getName() + "_kernel" + Twine(number++)).str(),
-          request.distinctArgs, formsAddress));
-      simplifyBounds(rewriter, nests.back());
+      nests.push_back(
+          makeKernel(rewriter, loop, nameKernel(host), request.distinctArgs));
+      if (!nests.back())
+        throw Obstacle{item.loop->getLoc(), "a kernel differs from its trial"};
     }
     lowerHostLoops(rewriter, draft.getScope());
     if (item.isWrapper)
-      (void)cast<scf::ForOp>(draft.getLoops().front()).promoteIfSingleIteration(rewriter);
+      (void)cast<scf::ForOp>(draft.getLoops().front())
+          .promoteIfSingleIteration(rewriter);
     division.loops = draft.commit();
     for (Operation *nest : nests)
       division.kernels.push_back(makeItem(nest, resolveNest(nest, resolver)));
@@ -213,7 +256,7 @@ private:
   bool canDivide() const {
     auto function = dyn_cast<FunctionOpInterface>(item.loop->getParentOp());
     return resolver.mayAddFunctions && function && canBeHost(function) &&
-           tree.getLevels().size() > 1 && tree.getInnerLoops().empty() &&
+           tree.getInnerLoops().empty() &&
            llvm::none_of(tree.getLevels(), isParallelLoop) &&
            request.tileSizes.empty() && canOutline(item.loop);
   }
@@ -261,18 +304,24 @@ private:
   /// `loop` and all that is in it on the array.
   std::optional<Placement> tryKernel(Operation *loop, Launch launch,
                                      const HostSamples &runs) const try {
+    bool isInPlace = launch == Launch::InPlace;
+    for (Value result : loop->getResults())
+      if (!isInPlace && !result.use_empty() && mayBePoison(result) &&
+          maySteer(result))
+        return std::nullopt;
     Trial trial(loop);
     Operation *nest = launch == Launch::WithHostAccesses
                           ? moveAccesses(trial.rewriter, trial.loop)
                           : trial.loop;
     if (!nest)
       return std::nullopt;
-    bool isInPlace = launch == Launch::InPlace;
-    nest = outlineKernel(trial.rewriter, nest, "trial", request.distinctArgs,
-                         isInPlace ? informsPlan : formsAddress);
+    nest = isInPlace ? outlineKernel(trial.rewriter, nest, "trial",
+                                     request.distinctArgs, informsPlan)
+                     : makeKernel(trial.rewriter, nest, "trial",
+                                  request.distinctArgs);
+    if (!nest)
+      return std::nullopt;
     Operation *kernel = nest->getParentOp();
-    if (!isInPlace)
-      simplifyBounds(trial.rewriter, nest);
     if (!complete(trial.rewriter,
                   makeItem(nest, isInPlace ? request
                                            : resolveNest(nest, resolver))) ||
@@ -309,22 +358,29 @@ private:
     return all;
   }
 
+  /// With the host doing as much of `loop` as it can.
+  std::optional<Placement> tryInside(Operation *loop,
+                                     const HostSamples &runs) const {
+    if (!tree.isLeaf(loop))
+      return tryHost(loop, runs);
+    if (!isa<AffineForOp>(loop))
+      return std::nullopt;
+    return tryKernel(loop, Launch::WithHostAccesses, runs);
+  }
+
   /// The cheapest placement of a loop inside those of the host.
   std::optional<Placement> place(Operation *loop,
                                  const HostSamples &runs) const {
     std::optional<Placement> plain = tryKernel(loop, Launch::AsKernel, runs),
-                             other;
-    if (!tree.isLeaf(loop))
-      other = tryHost(loop, runs);
-    else if (isa<AffineForOp>(loop))
-      other = tryKernel(loop, Launch::WithHostAccesses, runs);
+                             other = tryInside(loop, runs);
     return other && (!plain || gains(other->price, plain->price)) ? other
                                                                   : plain;
   }
 
   std::string explain() const {
     size_t count = divided->kernels.size();
-    return "outer loops left on the host: with " +
+    return (tree.isLeaf(item.loop) ? "accesses" : "outer loops") +
+           std::string(" left on the host: with ") +
            (count == 1 ? "1 kernel" : std::to_string(count) + " kernels") +
            " the nest takes " + poly::formatCount(divided->price.cost.cycles) +
            " cycles, and with host-loops=none " +

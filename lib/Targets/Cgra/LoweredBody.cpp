@@ -100,6 +100,7 @@ private:
   Vertex add(unsigned delay, std::vector<Vertex> inputs,
              const std::vector<Vertex> &possibleInputs = {}) {
     lowered.operations += delay;
+    lowered.routes += inputs.size() + possibleInputs.size() + delay - 1;
     return graph.add(delay, std::move(inputs), possibleInputs);
   }
 

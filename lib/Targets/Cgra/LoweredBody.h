@@ -17,6 +17,8 @@ llvm::SmallVector<mlir::Operation *> listAccesses(mlir::Operation *op);
 struct LoweredBody {
   /// With the counters, the gates and the merges.
   unsigned operations = 0;
+  /// The operands of those, each of which takes a route.
+  unsigned routes = 0;
   /// The operations on the longest cycle through one register, or 0.
   unsigned recurrence = 0;
   /// By the positions of a later access and an earlier one, the iterations that

@@ -2,7 +2,7 @@
 // RUN: polyperfect-opt %s --perfect-for-cgra="distinct-args strict report=%t.json" -o %t 2> %t.said
 // RUN: FileCheck %s < %t
 // RUN: FileCheck %s --check-prefix=REMARK --implicit-check-not=point < %t.said
-// RUN: grep '"decision": "outlined"' %t.json | count 5
+// RUN: grep '"decision": "outlined"' %t.json | count 6
 // RUN: %same-result %s %t --distinct-args
 
 // The kernels state what they need of their arguments, and a second run leaves the host alone.
@@ -21,14 +21,14 @@
 // RUN: polyperfect-opt %s --pass-pipeline='builtin.module(func.func(perfect-for-cgra{distinct-args}))' 2> /dev/null | not grep call
 
 // The host loads the sum before a row that is not empty, and stores it after.
-// CHECK:      func.func private @[[SUM:solve_kernel0_[0-9]+]](%[[END:.*]]: index, %[[FIRST:.*]]: i32, {{.*}} {llvm.noalias}{{.*}}) -> i32
+// CHECK:      func.func private @solve_kernel1(%[[END:.*]]: index, %[[FIRST:.*]]: i32, {{.*}} {llvm.noalias}{{.*}}) -> i32
 // CHECK-NEXT:   affine.for %{{.*}} = 0 to %[[END]] iter_args(%{{.*}} = %[[FIRST]])
 // CHECK-NOT:      {{store|scf.if}}
 // CHECK:      func.func @solve({{.*}} attributes {accelerator = "host"}
 // CHECK:        scf.for
 // CHECK:          scf.if
 // CHECK-NEXT:       memref.load
-// CHECK-NEXT:       %[[LAST:.*]] = func.call @[[SUM]]
+// CHECK-NEXT:       %[[LAST:.*]] = func.call @solve_kernel1
 // CHECK-NEXT:       memref.store %[[LAST]]
 func.func @solve(%T: memref<40x40xi32>, %x: memref<40xi32>, %n: index) {
   // REMARK: :[[@LINE+1]]:3: remark: outer loops left on the host: with 1 kernel the nest takes {{[0-9]+}} cycles, and with host-loops=none
@@ -137,6 +137,25 @@ func.func @whole(%A: memref<8x8xi32>, %v: i32) {
     affine.for %j = 0 to 8 {
       affine.store %v, %A[%i, %j] : memref<8x8xi32>
     }
+  }
+  return
+}
+
+// The host loads the two cells before the first, so the loop has no branch.
+// CHECK-LABEL: func.func private @feedback_kernel0
+// CHECK:         iter_args(%[[ONE:[a-z0-9]+]] = %{{.*}}, %[[TWO:[a-z0-9]+]] =
+// CHECK-NOT:       scf.if
+// CHECK:       func.func @feedback
+// CHECK-COUNT-2: load
+// CHECK-NEXT:    call @feedback_kernel0
+func.func @feedback(%y: memref<64xi32>, %n: index) {
+  // REMARK: :[[@LINE+1]]:3: remark: accesses left on the host
+  affine.for %i = 2 to %n {
+    %two = affine.load %y[%i - 2] : memref<64xi32>
+    %one = affine.load %y[%i - 1] : memref<64xi32>
+    %product = arith.muli %one, %two : i32
+    %next = arith.subi %product, %two : i32
+    affine.store %next, %y[%i] : memref<64xi32>
   }
   return
 }
