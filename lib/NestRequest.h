@@ -23,8 +23,10 @@ enum class Aliasing : uint8_t {
 struct NestRequest : poly::Request {
   NestRequest() = default;
   explicit NestRequest(const PerfectionOptions &options,
-                       const poly::GuardAnswers *answers = nullptr)
-      : Request(options, answers), estimates(!options.report.empty()) {
+                       const poly::GuardAnswers *answers = nullptr,
+                       const poly::Machine *described = nullptr)
+      : Request(options, answers, described),
+        estimates(!options.report.empty()) {
 #define POLYPERFECT_NEST_OPTION(Type, member, name, init, help)                \
   member = options.member;
 #include "polyperfect/Options.def"

@@ -1,5 +1,6 @@
 #include "polyperfect/Options.h"
 
+#include "polyhedral/Cost/Machine.h"
 #include "polyhedral/FileName.h"
 #include "polyhedral/Guards/Strategies.h"
 
@@ -166,6 +167,10 @@ Error polyperfect::findConflict(const PerfectionOptions &options) {
   if (Error setting =
           options.flatten ? findContradictionOfFlatten(options) : std::nullopt)
     return "option 'flatten' contradicts " + *setting;
+  if (options.flatten && options.parallel)
+    return "option 'flatten' contradicts option 'parallel'";
+  if (!poly::findMachine(options.target) && !poly::isJsonFile(options.target))
+    return unknownValue("target", options.target, "cgra, hls, cpu, FILE.json");
   if (options.operationsPerCycle == 0)
     return "option 'operations-per-cycle' must be positive";
   if (options.schedule != "original" && options.schedule != "isl" &&

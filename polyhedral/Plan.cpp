@@ -7,27 +7,36 @@
 using namespace polyperfect;
 using namespace polyperfect::poly;
 
-/// The stages from one tree to its perfect nests: first a band with prologues
-/// and epilogues, then isl's tree of one band over one sequence, against which
-/// isl checks the guards. The cost model previews a tree through the same list.
+/// From a band whose loops have room for all its statements to isl's tree of
+/// one band over one sequence, against which isl checks the guards.
+template <typename Stages>
+static void guardBand(Stages &stages, Band hull) {
+  auto embedding = stages.embed(std::move(hull));
+  stages.deriveGuards(embedding);
+  stages.add(std::move(embedding));
+}
+
+/// From one tree to its perfect nests. The cost model previews a tree through
+/// the same stages.
 template <typename Stages>
 static void perfectTree(Stages &stages, Node tree) {
   Band whole = stages.concatenate(stages.place(std::move(tree)));
-  for (Band &band : stages.splitOrphans(std::move(whole))) {
-    auto embedding = stages.embed(stages.makeHull(std::move(band)));
-    stages.deriveGuards(embedding);
-    stages.add(std::move(embedding));
-  }
+  for (Band &band : stages.splitOrphans(std::move(whole)))
+    guardBand(stages, stages.makeHull(std::move(band)));
 }
 
 /// The method. Each stage takes a schedule and gives one.
 static Plan perfect(Planner &stages) {
   Schedule schedule = stages.absorbIfs();
   schedule = stages.reschedule(std::move(schedule));
-  schedule = stages.resolveForks(std::move(schedule));
-  schedule = stages.peel(std::move(schedule));
-  for (Node &tree : schedule.trees)
-    perfectTree(stages, std::move(tree));
+  if (stages.keepsForks()) {
+    for (Band &band : stages.keepForks(stages.splitRanges(std::move(schedule))))
+      guardBand(stages, std::move(band));
+  } else {
+    schedule = stages.peel(stages.resolveForks(std::move(schedule)));
+    for (Node &tree : schedule.trees)
+      perfectTree(stages, std::move(tree));
+  }
   return stages.finish();
 }
 

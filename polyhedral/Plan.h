@@ -32,7 +32,9 @@ struct Plan : Nests {
   bool hasStage(std::string_view stage) const {
     return std::find(stages.begin(), stages.end(), stage) != stages.end();
   }
-  bool hasNewOrder() const { return hasStage("schedule") || hasStage("tile"); }
+  bool hasNewOrder() const {
+    return hasStage("schedule") || hasStage("tile") || hasStage("split-range");
+  }
 };
 
 /// Plans perfect nests that run the statements of `scop` to the same effect.

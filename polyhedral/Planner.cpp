@@ -6,7 +6,6 @@
 #include "polyhedral/Guards/Guards.h"
 #include "polyhedral/Ranges/Fit.h"
 #include "polyhedral/Schedule/ScheduleTree.h"
-#include "polyhedral/Search/Search.h"
 #include "polyhedral/Stages/AbsorbIfs.h"
 #include "polyhedral/Stages/Carry.h"
 #include "polyhedral/Stages/Concatenate.h"
@@ -24,8 +23,10 @@
 #include "polyhedral/Budget.h"
 #include "polyhedral/Cost/ScratchSize.h"
 #include "polyhedral/Guards/CheckGuards.h"
+#include "polyhedral/Stages/KeepForks.h"
 #include "polyhedral/Stages/Merge.h"
 #include "polyhedral/Stages/Rectangularize.h"
+#include "polyhedral/Stages/SplitRanges.h"
 #include <algorithm>
 #include <utility>
 
@@ -113,15 +114,8 @@ Schedule Planner::absorbIfs() {
 Schedule Planner::reschedule(Schedule schedule) {
   if (!request.reorders())
     return schedule;
-  auto search = [&](IslContext &isl, IslScop &scop, const Node &root) {
-    SearchResult result = searchSchedule(isl, scop, root, request);
-    if (result.isCutShort)
-      plan.notes.emplace_back("the search for a schedule spent its budget, and "
-                              "took the best so far; raise max-operations");
-    return result.schedule;
-  };
   rescheduling = poly::reschedule(input, schedule.trees.front(), request,
-                                  plan.parameters, search);
+                                  plan.parameters, plan.notes);
   if (!request.tileSizes.empty() && !(rescheduling && rescheduling->isTiled))
     plan.notes.emplace_back("nest not tiled: in this order, no two of its "
                             "loops form a permutable band");
@@ -129,10 +123,27 @@ Schedule Planner::reschedule(Schedule schedule) {
     return schedule;
   record("schedule", rescheduling->isNew);
   record("tile", rescheduling->isTiled);
+  record("wavefront", rescheduling->isWavefront);
   recordExpansions(rescheduling->schedule);
   keepsLoops = false;
   dependences.emplace(getScop(), plan.parameters, shareOf(request));
   return std::move(rescheduling->schedule);
+}
+
+Schedule Planner::splitRanges(Schedule schedule) {
+  CostModel model(input, request, *dependences);
+  if (request.hasOrder<SearchedOrder>())
+    record("split-range",
+           poly::splitRanges(schedule, request, model, *dependences));
+  return schedule;
+}
+
+std::vector<Band> Planner::keepForks(const Schedule &schedule) {
+  std::vector<Band> bands;
+  for (size_t k = 0; k < schedule.trees.size() && plan.hasNewOrder(); ++k)
+    for (Band &band : poly::keepForks(schedule.trees[k], getScop()))
+      bands.push_back(std::move(band));
+  return bands;
 }
 
 Schedule Planner::resolveForks(Schedule schedule) {
@@ -288,8 +299,9 @@ Plan Planner::finish() {
   plan.shifted = fitRanges(plan, input, rescheduling.has_value(),
                            request.bounds != Bounds::Keep);
   // Most nests are only sunk, which adds no iterations or arrays.
-  if (!plan.stages.empty() || request.carry == Carry::Array ||
-      hasDataTest(input.root))
+  if (!request.keepsForks &&
+      (!plan.stages.empty() || request.carry == Carry::Array ||
+       hasDataTest(input.root)))
     plan.warnings =
         findWaste(input, plan.nests, plan.expansions, plan.parameters, request);
   record("plain-guards", request.guards.isForLackOfBudget);

@@ -3,7 +3,7 @@
 
 #include "polyhedral/Analysis/Dependences.h"
 #include "polyhedral/Plan.h"
-#include "polyhedral/Stages/Reschedule.h"
+#include "polyhedral/Search/Reschedule.h"
 
 namespace polyperfect::poly {
 
@@ -28,6 +28,10 @@ public:
 
   Schedule absorbIfs();
   Schedule reschedule(Schedule schedule);
+  bool keepsForks() const { return request.keepsForks; }
+  Schedule splitRanges(Schedule schedule);
+  /// There are none if the input has that very order.
+  std::vector<Band> keepForks(const Schedule &schedule);
   Schedule resolveForks(Schedule schedule);
   Schedule peel(Schedule schedule);
   Node place(Node tree);

@@ -3,7 +3,18 @@
 using namespace polyperfect;
 using namespace polyperfect::poly;
 
-Request::Request(const PerfectionOptions &options, const GuardAnswers *answers)
+const char *poly::findFormOfNests(const PerfectionOptions &options) {
+  if (options.flatten)
+    return "flatten";
+  if (options.bounds != Bounds::Keep)
+    return "bounds";
+  if (options.carry != Carry::IterArgs)
+    return "carry";
+  return options.guardOp != GuardOp::Affine ? "guard-op" : nullptr;
+}
+
+Request::Request(const PerfectionOptions &options, const GuardAnswers *answers,
+                 const Machine *described)
     : guards(findGuardMethod(options.guards, answers)),
       printsTrees(options.dumpSchedule || !options.report.empty()) {
 #define POLYPERFECT_PLAN_OPTION(Type, member, name, init, help)                \
@@ -13,8 +24,19 @@ Request::Request(const PerfectionOptions &options, const GuardAnswers *answers)
     order = IslOrder();
   else if (options.schedule == "pipeline")
     order = SearchedOrder();
+  machine =
+      findMachine(options.target).value_or(described ? *described : Machine());
+  if (options.launchCycles != kAsTarget)
+    machine.launchCycles = options.launchCycles;
+  if (options.operationsPerCycle != kAsTarget)
+    machine.operationsPerCycle = options.operationsPerCycle;
   if (guardCost == GuardCost::Auto)
-    guardCost = GuardCost::Constraints;
+    guardCost = machine.kind == Machine::Kind::Hls ? GuardCost::Area
+                                                   : GuardCost::Constraints;
+  // These targets run any tree. A form that was asked for needs perfect nests.
+  keepsForks = options.profitable && !machine.isCgra() &&
+               hasOrder<SearchedOrder>() && !findFormOfNests(options) &&
+               siblings != Siblings::Concatenate && siblings != Siblings::Fuse;
   // A new order is made perfect before it is flattened. Other forms than these
   // would only add idle iterations and memory there.
   if (flatten) {
@@ -33,5 +55,6 @@ Fingerprint &poly::operator<<(Fingerprint &key, const Request &request) {
              << std::string_view(given ? given->text : "")
              << std::string_view(request.guards.name)
              << request.guards.isForLackOfBudget << request.consumer.kind
-             << request.consumer.memoryHazards << request.printsTrees;
+             << request.consumer.memoryHazards << request.printsTrees
+             << request.machine << request.keepsForks;
 }

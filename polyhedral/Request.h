@@ -3,6 +3,7 @@
 #define POLYPERFECT_POLYHEDRAL_REQUEST_H
 
 #include "polyhedral/Affine/Fingerprint.h"
+#include "polyhedral/Cost/Machine.h"
 #include "polyhedral/Guards/Strategies.h"
 #include "polyperfect/Options.h"
 
@@ -27,15 +28,19 @@ struct Consumer {
   Kind kind = Kind::Unknown;
   /// For a CGRA. The others order memory themselves.
   MemoryHazards memoryHazards = MemoryHazards::Warn;
+  /// The kind of target that a pipeline is for, if it is for one.
+  std::optional<Machine::Kind> machine = std::nullopt;
 };
 
 struct Request {
   Request() = default;
   /// `options` must have no conflict. A file of schedules gives the original
   /// order, until the nest's own takes its place. `answers` are those in the
-  /// file that `guards` names, if it names one.
+  /// file that `guards` names, if it names one; `described` is the target in
+  /// the file that `target` names.
   explicit Request(const PerfectionOptions &options,
-                   const GuardAnswers *answers = nullptr);
+                   const GuardAnswers *answers = nullptr,
+                   const Machine *described = nullptr);
 
   template <typename Kind>
   bool hasOrder() const {
@@ -59,9 +64,17 @@ struct Request {
   Order order;
   GuardMethod guards;
   Consumer consumer;
+  Machine machine;
+  /// Whether a new order is written as it stands. A loop that holds several
+  /// others then stays outside them, and nothing is sunk.
+  bool keepsForks = false;
   /// Whether the plan is to hold its schedule trees as text.
   bool printsTrees = false;
 };
+
+/// The first of `options` that asks for a form which only perfect nests have;
+/// null if none does.
+const char *findFormOfNests(const PerfectionOptions &options);
 
 Fingerprint &operator<<(Fingerprint &key, const Request &request);
 

@@ -44,7 +44,9 @@ def read_defaults(name: str, program: Path) -> dict[str, str]:
     done = subprocess.run(command, input="module {}", capture_output=True, text=True)
     if not (settings := re.search(rf"{name}{{(.*)}}", done.stderr)):
         raise SystemExit(f"{' '.join(command)} printed no pipeline:\n{done.stderr}")
-    return dict(re.findall(r"([\w-]+)=([\w-]*)", settings[1]))
+    # That number stands for the target's own value.
+    text = settings[1].replace(str(2**64 - 1), "")
+    return dict(re.findall(r"([\w-]+)=([\w-]*)", text))
 
 
 def describe(option: Option, default: str) -> str:

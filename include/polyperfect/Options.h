@@ -23,8 +23,8 @@ enum class Tensors : uint8_t { Buffers, Values };
 enum class MemoryHazards : uint8_t { Remove, Warn };
 
 inline constexpr uint64_t kDefaultMaxOperations = 2'000'000;
-inline constexpr uint64_t kDefaultLaunchCycles = 16;
-inline constexpr uint64_t kDefaultOperationsPerCycle = 5;
+/// For an option that overrides a member of the target: no override.
+inline constexpr uint64_t kAsTarget = UINT64_MAX;
 inline constexpr uint64_t kDefaultMaxScratchBytes = 268'435'456;
 
 /// The options of `--affine-loop-perfection`; `Options.def` explains each.

@@ -26,6 +26,23 @@ struct PerfectForCgraOptions : PerfectionOptions {
   HostLoops hostLoops = HostLoops::Auto;
 };
 
+struct PerfectForHlsOptions : PerfectionOptions {
+  PerfectForHlsOptions() {
+    target = "hls";
+    schedule = "pipeline";
+    profitable = true;
+    maxScratchBytes = 1 << 20;
+  }
+};
+
+struct PerfectForCpuOptions : PerfectionOptions {
+  PerfectForCpuOptions() {
+    target = "cpu";
+    schedule = "pipeline";
+    profitable = true;
+  }
+};
+
 struct PerfectForTilingOptions : PerfectionOptions {
   PerfectForTilingOptions() {
     carry = Carry::Array;
@@ -39,6 +56,10 @@ std::unique_ptr<mlir::Pass>
 createAffineLoopPerfection(const AffineLoopPerfectionOptions &options);
 std::unique_ptr<mlir::Pass>
 createPerfectForCgra(const PerfectForCgraOptions &options);
+std::unique_ptr<mlir::Pass>
+createPerfectForHls(const PerfectForHlsOptions &options);
+std::unique_ptr<mlir::Pass>
+createPerfectForCpu(const PerfectForCpuOptions &options);
 std::unique_ptr<mlir::Pass>
 createPerfectForTiling(const PerfectForTilingOptions &options);
 

@@ -86,9 +86,29 @@ def CheckCgraContract : Pass<"check-cgra-contract"> {
   let options = AnalysisOptions # [
     Option<"strict", "strict", "bool", "false", "Make a breach an error">,
     Option<"operationsPerCycle", "operations-per-cycle", "uint64_t",
-           "::polyperfect::kDefaultOperationsPerCycle",
-           "For the cost model: the operations that can start in one cycle">
+           "::polyperfect::kAsTarget",
+           "The operations that can start in one cycle, in place of the target's">
   ];
+}
+
+def PerfectForHls : Pass<"perfect-for-hls"> {
+  let summary = "Give each nest the form that an HLS tool runs fastest";
+  let description = [{
+    Searches for the order of the fewest cycles under `target=hls`. It perfects
+    what gains from being one pipeline, keeps other loops outside, and leaves a
+    nest alone if it cannot improve it. Takes the options of
+    `--affine-loop-perfection`.
+  }];
+  let dependentDialects = AffineLoopPerfection.dependentDialects;
+}
+
+def PerfectForCpu : Pass<"perfect-for-cpu"> {
+  let summary = "Give each nest the form that a processor runs fastest";
+  let description = [{
+    The same search under `target=cpu`, where it also tiles. Takes the options
+    of `--affine-loop-perfection`.
+  }];
+  let dependentDialects = AffineLoopPerfection.dependentDialects;
 }
 
 def PerfectForTiling : Pass<"perfect-for-tiling"> {

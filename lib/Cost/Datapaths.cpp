@@ -3,7 +3,11 @@
 #include "Analysis/Effects.h"
 #include "polyhedral/Cost/Machine.h"
 
+#include "Compatibility.h"
 #include "mlir/IR/IntegerSet.h"
+
+#include "mlir/IR/Matchers.h"
+#include "mlir/Interfaces/CallInterfaces.h"
 
 using namespace mlir;
 using namespace polyperfect;
@@ -43,6 +47,49 @@ unsigned polyperfect::countOperations(Operation *op) {
   for (AffineExpr constraint : branch.getIntegerSet().getConstraints())
     operations += 1 + std::max(countSteps(constraint), 1U);
   return operations;
+}
+
+/// By its name, since each dialect of numbers has the same ones.
+static poly::Unit findUnit(Operation *op) {
+  using poly::Unit;
+  StringRef name = op->getName().stripDialect();
+  if (name == "muli")
+    return llvm::any_of(
+               op->getOperands(),
+               [](Value one) { return matchPattern(one, m_Constant()); })
+               ? Unit::Integer
+               : Unit::IntegerMultiply;
+  if (op->getName().getDialectNamespace() == "math" &&
+      !name.starts_with("abs") && !name.ends_with("sqrt") && name != "fma")
+    return Unit::Function;
+  if (name.ends_with("sqrt"))
+    return Unit::SquareRoot;
+  if (name.contains("div") || name.starts_with("rem"))
+    return name.ends_with("f") ? Unit::FloatDivide : Unit::IntegerDivide;
+  if (name == "addf" || name == "subf" || name == "fma")
+    return Unit::FloatAdd;
+  if (name == "mulf")
+    return Unit::FloatMultiply;
+  if (name == "cmpf" || ((name.starts_with("max") || name.starts_with("min")) &&
+                         name.ends_with("f")))
+    return Unit::FloatCompare;
+  return isa<CallOpInterface>(op) ? Unit::Function : Unit::Integer;
+}
+
+/// Tells the cost model how the cells of `buffer` lie in memory.
+static void readLayout(Value buffer, poly::Storage &storage) {
+  auto type = buffer ? dyn_cast<MemRefType>(buffer.getType()) : nullptr;
+  if (!type || storage.isRegister || storage.scope)
+    return;
+  if (type.getElementType().isIntOrFloat())
+    storage.bytes =
+        llvm::divideCeil(std::max(type.getElementTypeBitWidth(), 1U), 8);
+  SmallVector<int64_t> strides;
+  int64_t offset = 0;
+  if (!type.getLayout().isIdentity() &&
+      succeeded(getStrides(type, strides, offset)) &&
+      llvm::is_contained(strides, 1) && strides.back() != 1)
+    storage.rowSubscript = llvm::find(strides, 1) - strides.begin();
 }
 
 namespace {
@@ -99,7 +146,8 @@ private:
   }
 
   void read(Operation *op) {
-    Step step{countOperations(op), std::nullopt, stepsOf(op->getOperands())};
+    Step step{countOperations(op), std::nullopt, stepsOf(op->getOperands()), 0,
+              findUnit(op)};
     if (auto own = positions.find(op); own != positions.end()) {
       for (unsigned position : llvm::drop_end(own->second))
         step.inputs.push_back(add({1, position, stepsOf(op->getOperands())}));
@@ -149,4 +197,7 @@ private:
 void polyperfect::readDatapaths(NestModel &model) {
   for (auto [code, body] : llvm::zip_equal(model.code, model.scop.bodies))
     body.datapath = DatapathReader(model, code, body).run();
+  for (auto [buffer, storage] :
+       llvm::zip_equal(model.storageValues, model.scop.storages))
+    readLayout(buffer, storage);
 }

@@ -5,6 +5,9 @@
 #include "polyhedral/Budget.h"
 #include "polyhedral/Cost/CostModel.h"
 
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
 using namespace mlir;
 using namespace polyperfect;
 
@@ -15,6 +18,29 @@ bool polyperfect::weighsChoices(const LoopTree &tree,
          (request.siblings == Siblings::Auto &&
           (!request.tileSizes.empty() ||
            llvm::count_if(tree.getLevels(), isLeaf) > 1));
+}
+
+/// As "argument 2", "@table" or "the buffer of line 7".
+static std::string nameBuffer(Value buffer) {
+  if (auto argument = dyn_cast_if_present<BlockArgument>(buffer);
+      argument && isa<FunctionOpInterface>(argument.getOwner()->getParentOp()))
+    return "argument " + std::to_string(argument.getArgNumber());
+  if (auto global =
+          buffer ? buffer.getDefiningOp<memref::GetGlobalOp>() : nullptr)
+    return "@" + global.getName().str();
+  auto place =
+      buffer ? buffer.getLoc()->findInstanceOf<FileLineColLoc>() : nullptr;
+  return place ? "the value of line " + std::to_string(place.getLine())
+               : "a local buffer";
+}
+
+static poly::Estimates withNames(poly::Estimates estimates,
+                                 const NestModel &model) {
+  for (std::optional<poly::Cost> *cost : {&estimates.before, &estimates.after})
+    if (*cost)
+      if (poly::Bottleneck &own = (*cost)->bottleneck; own.storage)
+        own.name = nameBuffer(model.storageValues[*own.storage]);
+  return estimates;
 }
 
 poly::Estimates polyperfect::estimatePlan(NestModel &model,
@@ -31,7 +57,7 @@ poly::Estimates polyperfect::estimatePlan(NestModel &model,
                                   plan.parameters, request);
       }))
     return {};
-  return estimates;
+  return withNames(std::move(estimates), model);
 }
 
 static poly::Estimates estimateTree(const LoopTree &tree,
@@ -50,7 +76,7 @@ static poly::Estimates estimateTree(const LoopTree &tree,
                               : estimates.before;
       }))
     return {};
-  return estimates;
+  return withNames(std::move(estimates), *model);
 }
 
 poly::Estimates polyperfect::estimateUnchanged(const LoopTree &tree,

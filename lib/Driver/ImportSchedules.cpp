@@ -128,7 +128,7 @@ private:
         checkSchedule(nest.loop, nest.request, given, details);
     if (answer == ScheduleAnswer::Rejected)
       return failure();
-    if (answer == ScheduleAnswer::Legal)
+    if (answer == ScheduleAnswer::Legal || options.siblings == Siblings::Keep)
       resolver.schedules[nest.loop] = given.text.schedule;
     return success();
   }

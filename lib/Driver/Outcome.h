@@ -27,6 +27,8 @@ struct Outcome {
   poly::Estimates estimates = {};
   /// Whether its outer loops are left to a host. The first note then says why.
   bool isOutlined = false;
+  /// Whether the order that was asked for was given up.
+  bool hasFallenBack = false;
 };
 
 } // namespace polyperfect

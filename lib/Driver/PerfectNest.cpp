@@ -11,6 +11,7 @@
 #include "Forms/Accumulators.h"
 #include "Forms/Forms.h"
 #include "Forms/ImpliedTests.h"
+#include "Forms/Parallel.h"
 #include "Model/Imperfections.h"
 #include "Raise/LowerAffine.h"
 #include "polyhedral/Attempts.h"
@@ -68,7 +69,7 @@ public:
     SmallVector<AffineForOp> roots = {tree.getRoot()};
     if (std::optional<PlannedNest> planned = plan(nest, tree))
       roots = write(*planned);
-    else if (!wasPerfect || mustBeAffine)
+    else if (!request.keepsForks && (!wasPerfect || mustBeAffine))
       outcome.summary = "made 1 perfect nest (raise)";
     if (unsigned count = removeUnitLoops(rewriter, roots, request);
         count > 0 && !outcome.plan && outcome.summary.empty())
@@ -145,6 +146,13 @@ private:
     std::optional<PlannedNest> planned;
     if (needsPlan(tree, request))
       planned = planNest(nest, tree, request, plans);
+    if (planned && request.keepsForks && !planned->plan->refusal &&
+        !planned->plan->hasNewOrder()) {
+      outcome.notes = std::exchange(planned->plan, nullptr)->notes;
+      if (request.hasOrder<poly::SearchedOrder>() && !tree.isPerfect())
+        outcome.notes.emplace_back(
+            "nest left as it was: the search found no faster form of it");
+    }
     if (!planned || !planned->plan) {
       if (estimates)
         outcome.estimates = estimateUnchanged(tree, request);
@@ -259,7 +267,10 @@ static Outcome tryAll(RewriterBase &rewriter, const LoopTree &tree,
   if (request.flatten && request.estimates && tree.getLevels().size() > 1)
     flat = estimateNest(rewriter, tree, request, plans);
   // If the nest has its form, a failure is only a missed optimization.
-  bool isOptional = !request.flatten && hasForm(tree, request);
+  bool isOptional =
+      !request.flatten && hasForm(tree, request) &&
+      !(request.keepsForks && request.hasOrder<poly::GivenOrder>());
+  size_t askedOrder = request.order.index();
   poly::Budget budget(request.maxOperations);
   poly::Attempts attempts(request, isOptional);
   while (true) {
@@ -283,6 +294,7 @@ static Outcome tryAll(RewriterBase &rewriter, const LoopTree &tree,
       }
       outcome = std::move(declined);
     }
+    outcome.hasFallenBack = request.order.index() != askedOrder;
     std::vector<std::string> missed = attempts.explain();
     outcome.notes.insert(outcome.notes.begin(), missed.begin(), missed.end());
     return outcome;
@@ -311,6 +323,8 @@ static void explainPartedForks(ArrayRef<Operation *> nests,
                            "a loop in it was parted from the siblings that "
                            "siblings=keep had left; run the pass again"});
 }
+
+static Outcome perfectLoops(RewriterBase &rewriter, const WorkItem &item, poly::PlanCache &plans, PlanObserver observe = nullptr, Divider divide = nullptr);
 
 /// Adds `own`, the outcome of a nest inside the one of `outcome`.
 static void addPart(Outcome &outcome, const Outcome &own) {
@@ -352,13 +366,11 @@ static Outcome perfectJointly(RewriterBase &rewriter, const WorkItem &item,
   }
   inlineUnitLoop(rewriter, wrapper);
   for (const WorkItem &part : parts)
-    addPart(outcome, perfectNest(rewriter, part, plans, observe));
+    addPart(outcome, perfectLoops(rewriter, part, plans, observe));
   return outcome;
 }
 
-Outcome polyperfect::perfectNest(RewriterBase &rewriter, const WorkItem &item,
-                                 poly::PlanCache &plans, PlanObserver observe,
-                                 Divider divide) {
+static Outcome perfectLoops(RewriterBase &rewriter, const WorkItem &item, poly::PlanCache &plans, PlanObserver observe, Divider divide) {
   const NestRequest &request = item.request;
   Outcome outcome{{item.loop}};
   if (item.isSkipped)
@@ -374,7 +386,7 @@ Outcome polyperfect::perfectNest(RewriterBase &rewriter, const WorkItem &item,
     outcome.notes = {division.reason};
     outcome.estimates = division.estimates;
     for (const WorkItem &part : division.kernels)
-      addPart(outcome, perfectNest(rewriter, part, plans, observe));
+      addPart(outcome, perfectLoops(rewriter, part, plans, observe));
     return outcome;
   }
   auto withFinalCost = [&](Outcome own) {
@@ -391,12 +403,13 @@ Outcome polyperfect::perfectNest(RewriterBase &rewriter, const WorkItem &item,
   if (hasOtherLoops)
     others = explainOtherLoops(item.loop, request);
 
-  if (std::optional<ProfitableParts> parts =
+  // A search that keeps forks has the input among its candidates.
+  if (std::optional<ProfitableParts> parts = request.keepsForks ? std::nullopt :
           findProfitableParts(rewriter, tree, request, plans)) {
     outcome.notes = {parts->explain()};
     outcome.estimates = parts->estimates;
     for (const WorkItem &part : parts->items)
-      addPart(outcome, perfectNest(rewriter, part, plans, observe));
+      addPart(outcome, perfectLoops(rewriter, part, plans, observe));
     return outcome;
   }
 
@@ -405,6 +418,16 @@ Outcome polyperfect::perfectNest(RewriterBase &rewriter, const WorkItem &item,
   llvm::append_range(outcome.notes,
                      directives.settle(outcome.loops, outcome.changed));
 
+  if (request.keepsForks && request.hasOrder<poly::SearchedOrder>()) {
+    // What was too much for the search as a whole may not be in parts. No loop
+    // has to become perfect here.
+    if (outcome.hasFallenBack && !outcome.changed)
+      for (Operation *loop : llvm::make_filter_range(
+               findChildLoops(item.loop),
+               [&](Operation *child) { return tree.isMember(child); }))
+        addPart(outcome, perfectLoops(rewriter, {loop, request}, plans));
+    return outcome;
+  }
   if (!request.flatten && outcome.changed && hasOtherLoops) {
     // Distribution may have left such a loop alone in a nest.
     others.clear();
@@ -419,7 +442,7 @@ Outcome polyperfect::perfectNest(RewriterBase &rewriter, const WorkItem &item,
     part.request.loops = LoopKinds::Affine;
     for (Operation *loop : findAffineParts(tree)) {
       part.loop = loop;
-      Outcome own = perfectNest(rewriter, part, plans);
+      Outcome own = perfectLoops(rewriter, part, plans);
       outcome.changed |= own.changed;
       llvm::append_range(outcome.warnings, own.warnings);
       if (loop == item.loop)
@@ -428,5 +451,22 @@ Outcome polyperfect::perfectNest(RewriterBase &rewriter, const WorkItem &item,
   }
   others.append(outcome.obstacles);
   outcome.obstacles = std::move(others);
+  return outcome;
+}
+
+Outcome polyperfect::perfectNest(RewriterBase &rewriter, const WorkItem &item,
+                                 poly::PlanCache &plans, PlanObserver observe, Divider divide) {
+  Block *block = item.loop->getBlock();
+  Operation *before = item.loop->getPrevNode(), *after = item.loop->getNextNode();
+  Outcome outcome = perfectLoops(rewriter, item, plans, observe, divide);
+  if (!item.request.parallel || item.isSkipped)
+    return outcome;
+  if (item.isWrapper) {
+    outcome.loops.clear();
+    for (Operation *op = before ? before->getNextNode() : &block->front(); op != after; op = op->getNextNode())
+      llvm::append_range(outcome.loops, isLoop(op) ? SmallVector{op} : findChildLoops(op));
+  }
+  for (Operation *&loop : outcome.loops)
+    outcome.changed |= parallelize(rewriter, loop, item.request, outcome.notes);
   return outcome;
 }

@@ -21,6 +21,8 @@ withResolver(Operation *root, const PerfectionOptions &options,
   if (failed(resolver.assumptions.check()))
     return failure();
   resolver.assumptions.explain(function);
+  if (failed(readTarget(options, {}, root->getLoc(), resolver.described)))
+    return failure();
   return use(resolver);
 } catch (const Obstacle &obstacle) {
   return emitError(obstacle.location, obstacle.reason);
@@ -106,7 +108,7 @@ polyperfect::applySchedule(RewriterBase &rewriter, affine::AffineForOp root,
             checkSchedule(root, resolveScop(root, resolver), given);
         if (answer == ScheduleAnswer::Rejected)
           return failure();
-        if (answer == ScheduleAnswer::Legal)
+        if (answer == ScheduleAnswer::Legal || options.siblings == Siblings::Keep)
           resolver.schedules[root] = given.text.schedule;
         return perfectFrom(rewriter, root, resolver);
       });

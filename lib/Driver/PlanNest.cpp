@@ -18,6 +18,8 @@ static bool isPlainBound(AffineMap map, ValueRange operands,
 }
 
 bool polyperfect::hasForm(const LoopTree &tree, const NestRequest &request) {
+  if (request.keepsForks)
+    return true;
   if (!tree.isPerfect())
     return false;
   // Other loops show their form only once they are raised.
@@ -73,8 +75,8 @@ PlannedNest polyperfect::planNest(const AffineNest &nest, const LoopTree &tree,
           }))
     throw Obstacle{tree.getRoot().getLoc(), std::move(*reason)};
   const poly::Plan &plan = *planned.plan;
-  if (isSearched && !plan.refusal && plan.notes.empty() &&
-      !plan.hasNewOrder() && request.tileSizes.empty() &&
+  if (isSearched && !request.keepsForks && !plan.refusal &&
+      plan.notes.empty() && !plan.hasNewOrder() && request.tileSizes.empty() &&
       hasForm(tree, request))
     planned.plan = nullptr;
   return planned;

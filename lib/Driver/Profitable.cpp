@@ -62,7 +62,8 @@ public:
     poly::Cost &cost = *parts.estimates.after;
     unsigned ii = 0;
     for (Operation *child : children) {
-      if (!tree.isMember(child))
+      // The search has weighed leaving the loops of each nest outside.
+      if (!tree.isMember(child) || (request.keepsForks && loop != getRoot()))
         continue;
       ProfitableParts own = choose(cast<AffineForOp>(child), inner);
       const std::optional<poly::Cost> &before = own.estimates.before;
@@ -100,7 +101,8 @@ private:
     if (needsPlan(part, request))
       if (auto [model, plan] = planNest(nest, part, request, plans); plan) {
         failure = plan->refusal;
-        return estimatePlan(model, *plan, request);
+        if (failure || !request.keepsForks || plan->hasNewOrder())
+          return estimatePlan(model, *plan, request);
       }
     return estimateUnchanged(part, request);
   }

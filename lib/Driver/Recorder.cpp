@@ -30,7 +30,12 @@ static void append(std::string &code, Operation *op, AsmState &names) {
 static std::optional<Cost> toReport(const std::optional<poly::Cost> &cost) {
   if (!cost)
     return std::nullopt;
-  return Cost{cost->cycles, cost->trips, cost->launches, cost->ii};
+  return Cost{cost->cycles,
+              cost->trips,
+              cost->launches,
+              cost->ii,
+              describe(cost->bottleneck),
+              cost->scratchBytes};
 }
 
 static bool leavesOuterLoops(const Outcome &outcome) {

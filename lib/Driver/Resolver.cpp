@@ -3,6 +3,7 @@
 #include "Build/Kernels.h"
 #include "Compatibility.h"
 #include "Emit/LoopAttributes.h"
+#include "Exchange/TargetFile.h"
 #include "Model/LoopTree.h"
 #include "polyhedral/FileName.h"
 
@@ -23,18 +24,54 @@ static StringRef findModuleOption(const PerfectionOptions &before,
     return "a file for option 'schedule'";
   if (after.guards != before.guards && poly::isJsonFile(after.guards))
     return "a file for option 'guards'";
+  if (after.target != before.target && poly::isJsonFile(after.target))
+    return "a file for option 'target'";
   return "";
+}
+
+static bool isFor(const poly::Machine &machine,
+                  const poly::Consumer &consumer) {
+  return consumer.kind == poly::Consumer::Kind::Cgra
+             ? machine.isCgra()
+             : consumer.machine.value_or(machine.kind) == machine.kind;
+}
+
+LogicalResult polyperfect::readTarget(const PerfectionOptions &options,
+                                      const poly::Consumer &consumer,
+                                      Location location,
+                                      std::optional<poly::Machine> &described) {
+  if (poly::findMachine(options.target))
+    return success();
+  llvm::Expected<poly::Machine> read = readTargetFile(options.target);
+  if (!read || !isFor(*read, consumer))
+    return emitError(location)
+           << "cannot use the target in '" << options.target << "': "
+           << (read ? "member \"base\" names another target than the pipeline"
+                    : toString(read.takeError()));
+  described = std::move(*read);
+  return success();
 }
 
 std::optional<std::string>
 polyperfect::findConflict(const PerfectionOptions &options,
                           const poly::Consumer &consumer) {
   using Kind = poly::Consumer::Kind;
-  if (options.flatten && consumer.kind != Kind::Unknown)
-    return std::string("option 'flatten' contradicts ") +
+  if ((options.flatten || options.parallel) && consumer.kind != Kind::Unknown)
+    return std::string("option '") +
+           (options.flatten ? "flatten" : "parallel") + "' contradicts " +
            (consumer.kind == Kind::Cgra ? "--perfect-for-cgra"
                                         : "--perfect-for-tiling") +
            ", which makes nests of affine.for";
+  if (auto machine = poly::findMachine(options.target);
+      machine && !isFor(*machine, consumer))
+    return "'target=" + options.target +
+           "' contradicts this pipeline, which is for another target";
+  if (const char *form = poly::findFormOfNests(options);
+      form && options.siblings == Siblings::Keep &&
+      poly::givesSchedules(options.schedule))
+    return std::string("'siblings=keep' leaves a file's schedule as it stands, "
+                       "which contradicts option '") +
+           form + "'";
   return findConflict(options);
 }
 
@@ -104,12 +141,18 @@ static bool isPromiseDenied(Operation *root) {
 
 NestRequest Resolver::resolve(Operation *root,
                               const PerfectionOptions &own) const {
-  NestRequest request(own, answers);
+  NestRequest request(own, answers, described ? &*described : nullptr);
   request.consumer = consumer;
   request.calls = &calls;
   request.estimates |= takesEstimates;
-  if (auto given = schedules.find(root); given != schedules.end())
+  if (auto given = schedules.find(root); given != schedules.end()) {
     request.order = poly::GivenOrder{given->second};
+    // The schedule speaks of the whole tree, and its own forks are kept.
+    request.keepsForks =
+        own.siblings == Siblings::Keep && !poly::findFormOfNests(own);
+    if (request.keepsForks)
+      request.siblings = Siblings::Concatenate;
+  }
   Operation *function =
       isa<FunctionOpInterface>(root)
           ? root

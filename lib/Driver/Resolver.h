@@ -15,6 +15,13 @@ class Callers;
 std::optional<std::string> findConflict(const PerfectionOptions &options,
                                         const poly::Consumer &consumer);
 
+/// Reads the file that `options.target` names, if it names one, for `consumer`.
+/// Emits an error at `location` if it cannot be used.
+mlir::LogicalResult readTarget(const PerfectionOptions &options,
+                               const poly::Consumer &consumer,
+                               mlir::Location location,
+                               std::optional<poly::Machine> &described);
+
 /// Resolves the requests for the nests in one operation.
 struct Resolver {
   Resolver(mlir::Operation *op, PerfectionOptions options);
@@ -41,6 +48,8 @@ struct Resolver {
   Assumptions assumptions;
   poly::Consumer consumer;
   const poly::GuardAnswers *answers = nullptr;
+  /// The target in the file that the options name, if they name one.
+  std::optional<poly::Machine> described;
   /// Legal schedules, by the roots of their nests.
   llvm::DenseMap<mlir::Operation *, std::string> schedules;
   bool takesEstimates;

@@ -23,6 +23,15 @@ LogicalResult Session::open(MLIRContext *context) {
   // `run` reports a conflict, since it has a place for the error.
   if (findConflict(options, consumer))
     return success();
+  if (failed(
+          readTarget(options, consumer, UnknownLoc::get(context), described)))
+    return failure();
+  if (described) {
+    targetFile =
+        claimFile({options.target, "the target", /*isWritten=*/false}, context);
+    if (!targetFile)
+      return failure();
+  }
   if (hasScheduleFile(options)) {
     scheduleFile = claimSchedules(options.schedule, context);
     if (!scheduleFile)
@@ -78,6 +87,7 @@ LogicalResult Session::run(Operation *op, bool isWhole, bool &hasChanged) {
     return failure();
   resolver.consumer = consumer;
   resolver.answers = answers.get();
+  resolver.described = described;
   if (!isa<FunctionOpInterface>(op) && (options.validate || mayAskForProof(op)))
     resolver.callers = std::make_shared<Callers>(op);
   if (hasScheduleFile(options) && failed(schedules.import(op, resolver)))

@@ -30,7 +30,8 @@ private:
   ScheduleImporter schedules;
   std::shared_ptr<const poly::GuardAnswers> answers;
   std::unique_ptr<report::ReportFile> report;
-  FileClaim scheduleFile, answerFile;
+  std::optional<poly::Machine> described;
+  FileClaim scheduleFile, answerFile, targetFile;
 };
 
 } // namespace polyperfect

@@ -31,8 +31,8 @@ public:
   /// Gives the perfect nests their last form, and checks it. Their guards are
   /// still `affine.if`. Throws an `Obstacle` if a rewrite was cut short, or its
   /// result is of no use.
-  virtual void finish(mlir::FunctionOpInterface function,
-                      const Resolver &resolver) const = 0;
+  virtual void finish(mlir::FunctionOpInterface /*function*/,
+                      const Resolver & /*resolver*/) const {}
 };
 
 } // namespace polyperfect

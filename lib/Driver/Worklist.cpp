@@ -61,7 +61,8 @@ private:
     if (resolver.holdsSchedule(root))
       options.loops = kinds;
     PerfectionOptions own = options;
-    if (options.siblings != Siblings::Keep) {
+    if (options.siblings != Siblings::Keep ||
+        resolver.schedules.contains(root)) {
       LoopTree whole(root, /*isBand=*/false, NestRequest(options));
       // A loop below a fork that asks for `siblings=keep` keeps that fork too.
       if (!options.flatten && llvm::any_of(whole.getLevels(), asksToKeepFork)) {

@@ -24,8 +24,9 @@ BodyWriter::BodyWriter(OpBuilder &builder, const NestModel &model,
     }
     blockStarts.push_back(order.size());
   }
-  for (const poly::Carried &carried : perfect.carried)
-    liveUntil[carried.storage] = SIZE_MAX;
+  for (const auto *lasting : {&perfect.carried, &perfect.escaping})
+    for (const poly::Carried &one : *lasting)
+      liveUntil[one.storage] = SIZE_MAX;
 }
 
 BodyWriter::Range BodyWriter::rangeOf(const poly::GuardNode &node) const {
@@ -57,7 +58,7 @@ void BodyWriter::writeIf(Range range, bool isEntry, Filler then,
     if (isEntry ? registers.isInScratch(storage)
                 : registers.isWrittenThrough(storage))
       stored.push_back(storage);
-    else if (isEntry ? !model.scop.isPrivate(storage)
+    else if (isEntry ? perfect.escapes(storage)
                      : liveUntil.lookup(storage) > range.second)
       results.push_back(storage);
   }

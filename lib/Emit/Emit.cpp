@@ -8,6 +8,7 @@
 
 #include "Model/Claims.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
 using namespace mlir::affine;
@@ -15,39 +16,18 @@ using namespace polyperfect;
 
 namespace {
 
-/// Writes the loops of one perfect nest, which carry its registers.
-class NestWriter {
+/// Creates the loops of a plan, each with an empty body.
+class LoopWriter {
 public:
-  NestWriter(RewriterBase &rewriter, const NestModel &model,
-             const poly::PerfectNest &perfect, Invariants &invariants,
-             Registers &registers, bool hasPlainBounds)
-      : rewriter(rewriter), model(model), perfect(perfect),
-        invariants(invariants), registers(registers),
-        statements(rewriter, model, invariants, registers),
-        body(rewriter, model, perfect, invariants, registers, statements),
+  LoopWriter(RewriterBase &rewriter, const NestModel &model,
+             Invariants &invariants, bool hasPlainBounds)
+      : rewriter(rewriter), model(model), invariants(invariants),
         hasPlainBounds(hasPlainBounds) {}
 
-  /// Null if the nest never runs.
-  AffineForOp write() {
-    registers.enterNest(perfect);
-    body.writeEntry([&] { writeLoops(perfect.numEnclosing); });
-    registers.leaveNest();
-    statements.foldSubscripts();
-    if (band.empty())
-      return nullptr;
-    restoreOptions(rewriter, model.loops, band);
-    return band.front();
-  }
-
-private:
-  BoundMap writeBound(const std::vector<poly::Expr> &bounds) {
-    if (hasPlainBounds && !bounds.front().isConstant())
-      return {rewriter.getSymbolIdentityMap(),
-              {invariants.compute(bounds.front())}};
-    return invariants.bind(bounds, statements.getCounters());
-  }
-
-  AffineForOp createLoop(const poly::Loop &range, ValueRange inits) {
+  /// The loop of `perfect` that comes after those with these `counters`.
+  AffineForOp write(const poly::PerfectNest &perfect, ValueRange counters,
+                    ValueRange inits) {
+    const poly::Loop &range = perfect.loops[counters.size()];
     SmallVector<Operation *> sources;
     SmallVector<Location> locations;
     for (unsigned source : range.sources) {
@@ -55,7 +35,8 @@ private:
       locations.push_back(sources.back()->getLoc());
     }
     AffineForOp first = model.loops[sources.empty() ? 0 : range.sources[0]];
-    BoundMap lower = writeBound(range.lower), upper = writeBound(range.upper);
+    BoundMap lower = writeBound(range.lower, counters),
+             upper = writeBound(range.upper, counters);
     auto loop = create<AffineForOp>(
         rewriter,
         locations.size() > 1 ? rewriter.getFusedLoc(locations) : first.getLoc(),
@@ -63,7 +44,17 @@ private:
         [](OpBuilder &, Location, Value, ValueRange) {});
     loop->setDiscardableAttrs(mergeAttributes(sources));
     loop.getInductionVar().setLoc(first.getInductionVar().getLoc());
+    keepTrueClaims(loop, perfect, counters.size());
     return loop;
+  }
+
+private:
+  BoundMap writeBound(const std::vector<poly::Expr> &bounds,
+                      ValueRange counters) {
+    if (hasPlainBounds && !bounds.front().isConstant())
+      return {rewriter.getSymbolIdentityMap(),
+              {invariants.compute(bounds.front())}};
+    return invariants.bind(bounds, counters);
   }
 
   static bool hasInputRange(const poly::Loop &loop, const poly::Node &input) {
@@ -74,7 +65,8 @@ private:
     });
   }
 
-  void keepTrueClaims(AffineForOp loop, unsigned level) const {
+  void keepTrueClaims(AffineForOp loop, const poly::PerfectNest &perfect,
+                      unsigned level) const {
     if (loop->getDiscardableAttrDictionary().empty())
       return;
     // The iterations now share each buffer that they used to allocate.
@@ -85,6 +77,34 @@ private:
       dropClaims(loop, Claim::TripCount);
   }
 
+  RewriterBase &rewriter;
+  const NestModel &model;
+  Invariants &invariants;
+  bool hasPlainBounds;
+};
+
+/// Writes the loops of one perfect nest, which carry its registers.
+class NestWriter {
+public:
+  NestWriter(RewriterBase &rewriter, const NestModel &model,
+             const poly::PerfectNest &perfect, Invariants &invariants,
+             Registers &registers, LoopWriter &loops, ValueRange counters)
+      : rewriter(rewriter), model(model), perfect(perfect),
+        registers(registers),
+        statements(rewriter, model, invariants, registers, counters),
+        body(rewriter, model, perfect, invariants, registers, statements),
+        loops(loops) {}
+
+  /// There are no loops if the nest never runs, or has none of its own.
+  SmallVector<AffineForOp> write() {
+    registers.enterNest(perfect);
+    body.writeEntry([&] { writeLoops(perfect.getFirstOwnLoop()); });
+    registers.leaveNest(perfect);
+    statements.foldSubscripts();
+    return band;
+  }
+
+private:
   /// Where the body restarts the innermost loop's registers, poison shows that
   /// their first values do not matter.
   SmallVector<Value> getInits(ArrayRef<unsigned> carried, unsigned level) {
@@ -114,9 +134,8 @@ private:
     for (const poly::Carried &one : perfect.carried)
       if (one.level <= level && !registers.isInScratch(one.storage))
         carried.push_back(one.storage);
-    AffineForOp loop =
-        createLoop(perfect.loops[level], getInits(carried, level));
-    keepTrueClaims(loop, level);
+    AffineForOp loop = loops.write(perfect, statements.getCounters(),
+                                   getInits(carried, level));
     band.push_back(loop);
     registers.set(carried, loop.getRegionIterArgs());
     statements.enter(loop);
@@ -129,12 +148,75 @@ private:
   RewriterBase &rewriter;
   const NestModel &model;
   const poly::PerfectNest &perfect;
-  Invariants &invariants;
   Registers &registers;
   StatementWriter statements;
   BodyWriter body;
-  bool hasPlainBounds;
+  LoopWriter &loops;
   SmallVector<AffineForOp> band;
+};
+
+/// Writes the nests of a plan, inside the loops that they share.
+class TreeWriter {
+public:
+  TreeWriter(RewriterBase &rewriter, const NestModel &model,
+             Invariants &invariants, Registers &registers, bool hasPlainBounds)
+      : rewriter(rewriter), model(model), invariants(invariants),
+        registers(registers),
+        loops(rewriter, model, invariants, hasPlainBounds),
+        counters(model.enclosingCounters) {}
+
+  /// Returns the outermost loops.
+  SmallVector<AffineForOp> write(ArrayRef<poly::PerfectNest> nests) {
+    SmallVector<AffineForOp> roots;
+    while (!nests.empty()) {
+      size_t count = 1;
+      while (count < nests.size() && nests[count].numShared > counters.size())
+        ++count;
+      SmallVector<AffineForOp> band;
+      if (nests.front().numOutside > counters.size())
+        band = {writeOutside(nests.take_front(count))};
+      else
+        band = NestWriter(rewriter, model, nests.front(), invariants, registers,
+                          loops, counters)
+                   .write();
+      nests = nests.drop_front(count);
+      if (band.empty())
+        continue;
+      roots.push_back(band.front());
+      if (counters.size() == model.enclosingCounters.size())
+        restoreOptions(rewriter, model.loops, band);
+    }
+    return roots;
+  }
+
+private:
+  AffineForOp writeOutside(ArrayRef<poly::PerfectNest> nests) {
+    llvm::SetVector<unsigned> carried, local;
+    for (const poly::PerfectNest &perfect : nests)
+      for (auto [storage, level] : perfect.escaping)
+        (level <= counters.size() ? carried : local).insert(storage);
+    AffineForOp loop = loops.write(nests.front(), counters,
+                                   registers.get(carried.getArrayRef()));
+    registers.set(carried.getArrayRef(), loop.getRegionIterArgs());
+    rewriter.setInsertionPointToStart(loop.getBody());
+    counters.push_back(loop.getInductionVar());
+    write(nests);
+    counters.pop_back();
+    create<AffineYieldOp>(rewriter, loop.getLoc(),
+                          registers.get(carried.getArrayRef()));
+    registers.set(carried.getArrayRef(), loop.getResults());
+    for (unsigned storage : local)
+      registers[storage] = nullptr;
+    rewriter.setInsertionPointAfter(loop);
+    return loop;
+  }
+
+  RewriterBase &rewriter;
+  const NestModel &model;
+  Invariants &invariants;
+  Registers &registers;
+  LoopWriter loops;
+  SmallVector<Value> counters;
 };
 
 } // namespace
@@ -155,12 +237,9 @@ SmallVector<AffineForOp> polyperfect::emit(RewriterBase &rewriter,
   });
   registers.set(results, root.getInits());
 
-  SmallVector<AffineForOp> nests;
-  for (const poly::PerfectNest &perfect : written.nests)
-    if (AffineForOp nest = NestWriter(rewriter, model, perfect, invariants,
-                                      registers, hasPlainBounds)
-                               .write())
-      nests.push_back(nest);
+  SmallVector<AffineForOp> nests =
+      TreeWriter(rewriter, model, invariants, registers, hasPlainBounds)
+          .write(written.nests);
   registers.freeArrays();
   invariants.freeBuffers();
   separateCells(rewriter, model, nests);

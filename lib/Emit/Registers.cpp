@@ -76,16 +76,20 @@ void Registers::leaveBody() {
   }
 }
 
-void Registers::leaveNest() {
+void Registers::leaveNest(const poly::PerfectNest &perfect) {
   for (auto &[storage, held] : scratch) {
     if (!model.scop.isPrivate(storage))
       loadEagerly(storage);
     held.buffer.free(builder);
   }
   scratch.clear();
-  for (unsigned storage = 0; storage < values.size(); ++storage)
-    if (model.scop.isPrivate(storage))
-      values[storage] = nullptr;
+  perfect.forEachStatement([&](const poly::Statement &statement) {
+    for (const poly::Access &access : model.scop.bodies[statement.id].accesses)
+      if (access.writes && access.storage &&
+          model.scop.isPrivate(*access.storage) &&
+          !perfect.escapes(*access.storage))
+        values[*access.storage] = nullptr;
+  });
 }
 
 void Registers::freeArrays() {

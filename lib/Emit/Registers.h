@@ -47,7 +47,7 @@ public:
   void enterNest(const poly::PerfectNest &perfect);
   void enterBody(mlir::ValueRange counters);
   void leaveBody();
-  void leaveNest();
+  void leaveNest(const poly::PerfectNest &perfect);
   /// @}
 
   void freeArrays();

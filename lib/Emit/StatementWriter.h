@@ -11,10 +11,13 @@ namespace polyperfect {
 /// rewriter, along with the pure code that they need.
 class StatementWriter {
 public:
+  /// `counters` are those of the loops around the insertion point.
   StatementWriter(mlir::RewriterBase &rewriter, const NestModel &model,
-                  Invariants &invariants, Registers &registers)
+                  Invariants &invariants, Registers &registers,
+                  mlir::ValueRange counters)
       : rewriter(rewriter), model(model), invariants(invariants),
-        registers(registers), counters(model.enclosingCounters) {}
+        registers(registers), counters(counters),
+        body(rewriter.getInsertionBlock()) {}
 
   /// Goes into the body of `loop`, the next one of the nest.
   void enter(mlir::affine::AffineForOp loop);
@@ -44,7 +47,7 @@ private:
   Invariants &invariants;
   Registers &registers;
   llvm::SmallVector<mlir::Value> counters;
-  mlir::Block *body = nullptr;
+  mlir::Block *body;
   /// What stands directly in `body`, and so serves all later statements.
   mlir::IRMapping unguarded;
   /// The expression that `unguarded` was computed with, for each counter of the

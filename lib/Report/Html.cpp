@@ -89,8 +89,13 @@ static Row toRow(const Guard &guard) {
 static Row toRow(const std::pair<const char *, Cost> &estimate) {
   const auto &[form, cost] = estimate;
   auto whole = polyperfect::poly::formatCount;
-  return {form, whole(cost.cycles), std::to_string(cost.ii), whole(cost.trips),
-          whole(cost.launches)};
+  return {form,
+          whole(cost.cycles),
+          std::to_string(cost.ii),
+          whole(cost.trips),
+          whole(cost.launches),
+          cost.boundBy,
+          whole(cost.scratchBytes)};
 }
 
 static Row toRow(const Loop &loop) {
@@ -210,9 +215,9 @@ private:
                               std::pair("if perfect", estimates.ifPerfect)})
       if (cost)
         rows.emplace_back(form, *cost);
-    writeTable(
-        {"Estimate", "Cycles", "Initiation interval", "Trips", "Launches"},
-        rows);
+    writeTable({"Estimate", "Cycles", "Initiation interval", "Trips",
+                "Launches", "Bound by", "Scratch bytes"},
+               rows);
   }
 
   /// `first` is the number of the function's first nest.

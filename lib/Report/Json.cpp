@@ -184,7 +184,9 @@ private:
       writeCount("cycles", cost.cycles);
       writeCount("trips", cost.trips);
       writeCount("launches", cost.launches);
+      writeCount("scratch_bytes", cost.scratchBytes);
       member("interval", cost.ii);
+      member("bound_by", cost.boundBy);
     });
   }
 

@@ -117,6 +117,8 @@ struct Guard {
 struct Cost {
   double cycles, trips, launches;
   unsigned ii;
+  std::string boundBy;
+  double scratchBytes;
 };
 
 struct Estimates {

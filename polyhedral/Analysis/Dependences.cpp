@@ -162,3 +162,32 @@ bool Dependences::mayPrecede(const StatementInstances &a,
       return true;
   return isFirstInText && mayConflict(a, b, numCommon, ConflictKind::Shared);
 }
+
+std::vector<Dependences::Conflict>
+Dependences::listConflictsOfNest(const StatementInstances &a,
+                                 const StatementInstances &b) const {
+  unsigned base = scop.enclosing.size();
+  std::vector<Conflict> conflicts = listConflicts(a, b, base);
+  for (auto &[first, other, pairs] : conflicts)
+    for (unsigned level = base; first->storage == other->storage &&
+                                level < scop.countOwnLoops(first->storage);
+         ++level)
+      pairs.add(equal(Expr::loop(level), second(level)));
+  return conflicts;
+}
+
+bool Dependences::isCarriedBy(const Node &loop, const Loops &outer) {
+  unsigned level = outer.size();
+  Condition later = below(Expr::loop(level), second(level));
+  std::vector<StatementInstances> all = collectInstances(loop, outer);
+  for (const StatementInstances &a : all)
+    for (const StatementInstances &b : all)
+      for (const Access &first : scop.bodies[a.statement->id].accesses)
+        for (const Access &other : scop.bodies[b.statement->id].accesses)
+          if (++numPairsSeen > kMaxPairsSeen ||
+              (!(first.storage && scop.storages[*first.storage].isRegister) &&
+               mayOverlap(first, other, ConflictKind::Any) &&
+               mayMeet(a, first, b, other, level, later)))
+            return true;
+  return false;
+}

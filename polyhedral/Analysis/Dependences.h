@@ -76,6 +76,15 @@ public:
                                       const StatementInstances &b,
                                       unsigned numShared) const;
 
+  /// Those that a schedule of the nest must respect, for which a scalar that
+  /// can be expanded has a cell for each iteration of its scope.
+  std::vector<Conflict> listConflictsOfNest(const StatementInstances &a,
+                                            const StatementInstances &b) const;
+
+  /// Whether two iterations of `loop`, which `outer` enclose, may touch one
+  /// cell of memory, and one of them write it.
+  bool isCarriedBy(const Node &loop, const Loops &outer);
+
   const Scop &getScop() const { return scop; }
   /// For the other questions of a stage that is allowed to give up.
   Prover &getProver() { return prover; }

@@ -104,7 +104,9 @@ private:
     if (vouching.empty())
       return;
     const char *cause = nullptr;
-    if (carriesValue(nest, level))
+    if (level < nest.numOutside)
+      cause = "it would hold several nests";
+    else if (carriesValue(nest, level))
       cause = "a value would have to pass between its iterations";
     else if (mayRace(nest, level, vouching))
       cause = "the code that must move into it may touch what its other "

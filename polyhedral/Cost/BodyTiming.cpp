@@ -1,7 +1,6 @@
 #include "polyhedral/Cost/BodyTiming.h"
 
 #include "polyhedral/Analysis/ParametricBounds.h"
-#include "polyhedral/Cost/Machine.h"
 
 #include <algorithm>
 #include <map>
@@ -30,69 +29,6 @@ unsigned poly::countArithmetic(const Expr &expr) {
           Machine::kDivisionOperations + countArithmetic(*term.dividend);
   }
   return operands == 0 ? 0 : operations + operands + hasInvariant - 1;
-}
-
-Pipeline poly::pipelineOf(const PerfectNest &perfect, const Scop &scop,
-                          const std::vector<bool> &isExpanded) {
-  using Home = Pipeline::Home;
-  Pipeline pipeline{perfect.loops, perfect.numEnclosing, perfect.entry, {}, {}};
-  for (const Block &block : perfect.blocks) {
-    if (block.required.isNever())
-      continue;
-    for (Statement statement : block.statements) {
-      statement.domain = block.required;
-      pipeline.body.push_back({std::move(statement), block.required});
-    }
-  }
-  pipeline.homes.resize(scop.storages.size());
-  for (const Carried &carried : perfect.carried)
-    pipeline.homes[carried.storage] = Home::IterArgs;
-  for (const Scratch &scratch : perfect.scratch)
-    pipeline.homes[scratch.storage] = Home::Cell;
-  for (size_t storage = 0; storage < isExpanded.size(); ++storage)
-    if (isExpanded[storage])
-      pipeline.homes[storage] = Home::Array;
-  return pipeline;
-}
-
-/// `outer` is the pipeline as far as it is known outside `node`.
-static void collectPipelines(const Node &node, Pipeline outer, const Scop &scop,
-                             std::vector<Pipeline> &pipelines) {
-  if (node.isLoop())
-    outer.loops.push_back(node.loop);
-  else
-    outer.entry.add(node.condition);
-  if (node.dataTest)
-    outer.share /= 2;
-  auto isStatement = [](const Node &child) {
-    return child.kind == Node::Kind::Statement;
-  };
-  if (node.isLoop() &&
-      std::all_of(node.children.begin(), node.children.end(), isStatement)) {
-    outer.homes.assign(scop.storages.size(), Pipeline::Home::IterArgs);
-    for (const Node &child : node.children)
-      outer.body.push_back({child.statement});
-    pipelines.push_back(std::move(outer));
-    return;
-  }
-  // The first value of `iter_args` is an operand of its loop.
-  auto isCode = [&](const Node &child) {
-    return !isStatement(child) || scop.bodies[child.statement.id].size > 0;
-  };
-  if (!node.isLoop() ||
-      std::count_if(node.children.begin(), node.children.end(), isCode) > 1)
-    outer.numOuter = outer.loops.size();
-  for (const Node &child : node.children)
-    if (!isStatement(child))
-      collectPipelines(child, outer, scop, pipelines);
-}
-
-std::vector<Pipeline> poly::findPipelines(const Scop &scop) {
-  std::vector<Pipeline> pipelines;
-  collectPipelines(
-      scop.root, {scop.enclosing, unsigned(scop.enclosing.size()), {}, {}, {}},
-      scop, pipelines);
-  return pipelines;
 }
 
 /// Whether a single clause of each shows that the two never hold together.
@@ -165,8 +101,10 @@ namespace {
 /// Joins the datapaths of a body's statements into one graph.
 class BodyGraph {
 public:
-  BodyGraph(const Pipeline &pipeline, const Scop &scop, bool usesSelects)
-      : pipeline(pipeline), scop(scop), usesSelects(usesSelects) {}
+  BodyGraph(const Pipeline &pipeline, const Scop &scop, const Machine &machine,
+            bool usesSelects)
+      : pipeline(pipeline), scop(scop), machine(machine),
+        usesSelects(usesSelects) {}
 
   BodyTiming run() {
     for (part = 0; part < pipeline.body.size(); ++part)
@@ -176,8 +114,10 @@ public:
       if (pipeline.homes[storage] == Pipeline::Home::IterArgs &&
           held.value != held.onEntry && numFollowed++ < kMaxRecurrences)
         if (std::optional<unsigned> length =
-                timing.graph.findLongestPath(held.onEntry, settle(held)))
+                timing.graph.findLongestPath(held.onEntry, settle(held))) {
           timing.recurrence = std::max(timing.recurrence, *length + 1);
+          timing.registers.push_back({held.value, held.onEntry, 0, 1});
+        }
     timing.branches = usesSelects ? countBranches() : 0;
     return std::move(timing);
   }
@@ -204,9 +144,12 @@ private:
     Vertex value;
   };
 
-  Vertex add(unsigned operations, unsigned delay, std::vector<Vertex> inputs) {
+  /// `length` of the `operations` follow each other.
+  Vertex add(unsigned operations, unsigned length, std::vector<Vertex> inputs,
+             Unit unit = Unit::Integer) {
     timing.operations += operations;
-    return timing.graph.add(delay, std::move(inputs));
+    return timing.graph.add(length * machine.latencyOf(unit),
+                            std::move(inputs));
   }
 
   unsigned countBranches() const {
@@ -248,6 +191,9 @@ private:
   Vertex addIndex(const Expr &expr) {
     if (auto known = indices.find(expr); known != indices.end())
       return known->second;
+    // A compiler for a processor steps a pointer instead.
+    if (machine.kind == Machine::Kind::Cpu && !expr.hasDivision())
+      return add(0, 0, {});
     Expr varying = shapeOf(expr);
     unsigned own = countArithmetic(expr);
     if (own == 0 || varying == expr)
@@ -274,8 +220,9 @@ private:
   /// The value of `held` in all iterations.
   Vertex settle(Register &held) {
     if (held.guard)
-      held.value = add(1, usesSelects ? 1 : Machine::kBranchDelay,
-                       {held.value, held.otherwise, held.guard->vertex});
+      held.value =
+          add(1, usesSelects || !machine.isCgra() ? 1 : Machine::kBranchDelay,
+              {held.value, held.otherwise, held.guard->vertex});
     held.guard.reset();
     return held.value;
   }
@@ -330,13 +277,16 @@ private:
 
   /// With selects, like work on the same operands in two parts is done once.
   Vertex addArithmetic(const Datapath::Step &step, std::vector<Vertex> inputs) {
+    unsigned length = step.operations + (machine.isCgra() ? step.wait : 0);
+    for (Unit slow : {Unit::IntegerDivide, Unit::FloatDivide, Unit::SquareRoot,
+                      Unit::Function})
+      timing.longOperations += step.unit == slow ? machine.latencyOf(slow) : 0;
     if (!usesSelects || inputs.size() < 2)
-      return add(step.operations, step.operations + step.wait,
-                 std::move(inputs));
+      return add(step.operations, length, std::move(inputs), step.unit);
     auto [known, isNew] = results.try_emplace(inputs);
     if (isNew || known->second.first == part)
-      known->second = {part, add(step.operations, step.operations + step.wait,
-                                 std::move(inputs))};
+      known->second = {
+          part, add(step.operations, length, std::move(inputs), step.unit)};
     return known->second.second;
   }
 
@@ -346,7 +296,7 @@ private:
     if (guard && (access.writes || !usesSelects))
       inputs.push_back(guard->vertex);
     if (!access.storage)
-      return add(operations, operations, std::move(inputs));
+      return add(operations, operations, std::move(inputs), Unit::Function);
     if (scop.storages[*access.storage].origin == Origin::Progress)
       return add(0, 0, std::move(inputs));
 
@@ -377,11 +327,18 @@ private:
     inputs = {operands};
     for (const Expr &subscript : touch.subscripts)
       inputs.push_back(addIndex(subscript));
-    Vertex vertex = add(operations, operations, std::move(inputs));
+    bool isForwarded = earlier && earlier->writes && !access.writes &&
+                       own.guard.containsAll(*earlier->guard);
+    // Other compilers than a CGRA's keep such a value in a register.
+    bool isInRegister =
+        !machine.isCgra() && (isForwarded || isLocalScalar(access, scop));
+    Vertex vertex =
+        add(operations, isInRegister ? 0 : operations, std::move(inputs),
+            access.writes ? Unit::Store : Unit::Load);
     touch.value = access.writes ? operands : vertex;
     if (isKnown)
       touches.push_back(std::move(touch));
-    timing.accesses.push_back({part, std::move(access)});
+    timing.accesses.push_back({part, std::move(access), isForwarded});
     timing.vertices.push_back(vertex);
     return vertex;
   }
@@ -423,6 +380,7 @@ private:
 
   const Pipeline &pipeline;
   const Scop &scop;
+  const Machine &machine;
   bool usesSelects;
   BodyTiming timing;
   std::map<Expr, Vertex> comparisons, indices;
@@ -438,6 +396,26 @@ private:
 } // namespace
 
 BodyTiming poly::timeBody(const Pipeline &pipeline, const Scop &scop,
-                          bool usesSelects) {
-  return BodyGraph(pipeline, scop, usesSelects).run();
+                          const Machine &machine, bool usesSelects) {
+  return BodyGraph(pipeline, scop, machine, usesSelects).run();
+}
+
+bool poly::isLocalScalar(const Access &access, const Scop &scop) {
+  return access.storage && scop.storages[*access.storage].scope &&
+         std::all_of(access.subscripts.begin(), access.subscripts.end(),
+                     [](const std::optional<Expr> &subscript) {
+                       return subscript && subscript->isConstant();
+                     });
+}
+
+std::optional<std::vector<Expr>> poly::getSubscripts(const BodyAccess &own,
+                                                     const Pipeline &pipeline) {
+  std::vector<Expr> subscripts;
+  for (const std::optional<Expr> &subscript : own.access.subscripts) {
+    if (!subscript)
+      return std::nullopt;
+    subscripts.push_back(
+        subscript->substitute(pipeline.body[own.part].statement.counters));
+  }
+  return subscripts;
 }

@@ -8,8 +8,18 @@
 
 namespace polyperfect::poly {
 
+/// What sets an initiation interval.
+struct Bottleneck {
+  enum class Kind : uint8_t { Size, Ports, Recurrence, Misses };
+  Kind kind = Kind::Size;
+  /// The array whose ports, or the one through which the recurrence goes.
+  std::optional<unsigned> storage = std::nullopt;
+  /// What the user calls that, once it is known.
+  std::string name = {};
+};
+
 /// What some nests take on a pipeline, over all iterations of the loops around
-/// them, with every symbol at `kNominalSize`.
+/// them, with every symbol at the target's nominal size.
 struct Cost {
   /// Trips times the initiation interval, plus the cycles of the launches.
   double cycles = 0;
@@ -19,12 +29,22 @@ struct Cost {
   double launches = 0;
   /// The longest initiation interval of any innermost loop.
   unsigned ii = 0;
+  /// Of the loop that takes the most cycles, which are `dominant`.
+  Bottleneck bottleneck = {};
+  double dominant = 0;
+  /// Of the arrays that scalars become.
+  double scratchBytes = 0;
 
   Cost &operator+=(const Cost &other) {
     cycles += other.cycles;
     trips += other.trips;
     launches += other.launches;
     ii = std::max(ii, other.ii);
+    scratchBytes += other.scratchBytes;
+    if (other.dominant > dominant) {
+      dominant = other.dominant;
+      bottleneck = other.bottleneck;
+    }
     return *this;
   }
 };
@@ -32,7 +52,10 @@ struct Cost {
 /// Rounds to a whole number; a huge one gets an exponent.
 std::string formatCount(double count);
 
-/// Such as "4112 cycles (1024 trips, interval 4, 1 launch)".
+/// Such as "the ports of argument 2".
+std::string describe(const Bottleneck &bottleneck);
+
+/// Such as "4112 cycles (1024 trips, interval 4, 1 launch), bound by ...".
 std::string describe(const Cost &cost);
 
 /// What the cost model has to say about one nest of the input.

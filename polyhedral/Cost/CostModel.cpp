@@ -1,6 +1,10 @@
 #include "polyhedral/Cost/CostModel.h"
 
+#include "polyhedral/Cost/CacheMisses.h"
 #include "polyhedral/Cost/Estimate.h"
+#include "polyhedral/Cost/Pace.h"
+#include <climits>
+#include <utility>
 
 using namespace polyperfect;
 using namespace polyperfect::poly;
@@ -49,7 +53,8 @@ static auto countIterationsNeeded(const BodyTiming &timing) {
 CostModel::CostModel(const Scop &input, const Request &request,
                      Dependences &dependences)
     : request(request), scop(dependences.getScop()), dependences(dependences),
-      machine(request), inputs(nominalInputs(input)) {}
+      machine(request.machine),
+      inputs(nominalInputs(input, int64_t(machine.nominalSize))) {}
 
 const std::vector<int64_t> &CostModel::getValues() {
   const Parameters &parameters = dependences.getProver().getParameters();
@@ -63,28 +68,79 @@ double CostModel::count(const Loops &loops, const Condition &where) {
                          kSamplesPerCount);
 }
 
-Cost CostModel::price(const Pipeline &pipeline, bool usesSelects, bool pads,
-                      double cutoff) {
-  auto countEntries = [&](unsigned level) {
-    return count({pipeline.loops.begin(), pipeline.loops.begin() + level},
-                 pipeline.entry & runs(pipeline.loops[level]));
-  };
+double CostModel::countEntries(const Pipeline &pipeline, unsigned level) {
+  return count({pipeline.loops.begin(), pipeline.loops.begin() + level},
+               pipeline.entry & runs(pipeline.loops[level]));
+}
+
+Cost CostModel::countTrips(const Pipeline &pipeline) {
   Cost cost;
   cost.trips = count(pipeline.loops, pipeline.entry) * pipeline.share;
-  cost.launches = countEntries(pipeline.numOuter) * pipeline.share;
-  BodyTiming timing = timeBody(pipeline, scop, usesSelects);
+  cost.launches = countEntries(pipeline, pipeline.numOuter) * pipeline.share;
+  return cost;
+}
+
+Cost CostModel::priceOnOthers(const Pipeline &pipeline,
+                              const BodyTiming &timing, double missCycles) {
+  bool isHls = machine.kind == Machine::Kind::Hls;
+  double depth = timing.graph.findDepth();
+  Cost cost;
+  if (pipeline.isStraight()) {
+    double runs = 0;
+    for (const Pipeline::Part &part : pipeline.body)
+      runs = std::max(runs, count(pipeline.loops, pipeline.entry & part.guard));
+    cost.cycles = runs * pipeline.share *
+                  (missCycles + (isHls ? depth
+                                       : findPace(pipeline, timing, machine, 1,
+                                                  getValues(), dependences)
+                                             .cycles));
+    return cost;
+  }
+  cost = countTrips(pipeline);
+  if (cost.trips == 0)
+    return cost;
+  Pace pace = findPace(pipeline, timing, machine,
+                       cost.trips / std::max(cost.launches, 1.0), getValues(),
+                       dependences);
+  // A processor fetches ahead while it waits for a recurrence.
+  if (pace.bottleneck.kind != Bottleneck::Kind::Recurrence)
+    pace = {pace.cycles + missCycles, 2 * missCycles > pace.cycles
+                                          ? Bottleneck{Bottleneck::Kind::Misses}
+                                          : pace.bottleneck};
+  else
+    pace.cycles += missCycles / 2;
+  cost.ii = unsigned(std::min(std::ceil(pace.cycles), double(UINT_MAX)));
+  cost.bottleneck = pace.bottleneck;
+  cost.dominant = cost.cycles =
+      cost.trips * pace.cycles +
+      cost.launches * (double(machine.launchCycles) +
+                       (isHls ? std::max(depth - pace.cycles, -1.0) : 0));
+  return cost;
+}
+
+Cost CostModel::priceOnCgra(const Pipeline &pipeline, bool usesSelects,
+                            bool pads, double cutoff) {
+  Cost cost = countTrips(pipeline);
+  BodyTiming timing = timeBody(pipeline, scop, machine, usesSelects);
+  Pace ports = findPaceOfPorts(pipeline, timing, scop, machine);
   // Each further branch routes all live values through it.
   unsigned routing = pads && timing.branches > 1 ? timing.branches - 1 : 0;
-  auto finish = [&](unsigned leastII) {
-    cost.ii = std::max(
-        leastII, machine.ii(timing.operations, timing.recurrence) + routing);
-    cost.cycles = machine.cycles(cost.trips, cost.ii, cost.launches);
+  auto finish = [&](const Pace &memory) {
+    Pace pace{double(machine.ii(timing.operations) + routing)};
+    pace.raise({double(machine.ii(0, timing.recurrence) + routing),
+                {Bottleneck::Kind::Recurrence}});
+    pace.raise(ports);
+    pace.raise(memory);
+    cost.ii = unsigned(pace.cycles);
+    cost.bottleneck = pace.bottleneck;
+    cost.dominant = cost.cycles =
+        machine.cycles(cost.trips, cost.ii, cost.launches);
     if (pads && (cost.ii > Machine::kMaxMappedII ||
                  timing.branches > Machine::kMaxMappedBranches))
       cost.cycles *= kPenaltyOfUnmappable;
     return cost;
   };
-  if (finish(1).cycles >= cutoff || cost.trips == 0)
+  if (finish({}).cycles >= cutoff || cost.trips == 0)
     return cost;
 
   RecurrenceQuery query{countIterationsNeeded(timing), 1, &getValues(),
@@ -94,7 +150,7 @@ Cost CostModel::price(const Pipeline &pipeline, bool usesSelects, bool pads,
     query.ii = cost.ii;
   }
   std::vector<MemoryRecurrence> recurrences;
-  unsigned leastII = 1;
+  Pace memory;
   for (const MemoryRecurrence &recurrence :
        findMemoryRecurrences(pipeline, timing.accesses, query, dependences)) {
     // A select and the register take the places of the load and the store, and
@@ -111,26 +167,116 @@ Cost CostModel::price(const Pipeline &pipeline, bool usesSelects, bool pads,
       timing.recurrence = std::max(timing.recurrence, cycle);
     } else {
       recurrences.push_back(recurrence);
-      leastII = std::max(leastII, recurrence.leastII());
+      memory.raise({double(recurrence.leastII()),
+                    {Bottleneck::Kind::Recurrence,
+                     timing.accesses[recurrence.sink].access.storage}});
     }
   }
   if (!pads || recurrences.empty())
-    return finish(leastII);
+    return finish(memory);
 
-  double rows = std::max(countEntries(pipeline.loops.size() - 1), 1.0);
+  double rows =
+      std::max(countEntries(pipeline, pipeline.loops.size() - 1), 1.0);
   Padding padding = choosePadding(recurrences, cost.trips / rows);
   cost.trips = padding.countIterations(cost.trips, rows);
   timing.operations +=
       kPaddingOperations + (timing.recurrence > 0 ? kBypassOperations : 0);
-  return finish(1);
+  return finish({});
+}
+
+/// The fewest outer loops after which the rest of `pipeline` can be one.
+static unsigned findLaunchDepth(const Pipeline &pipeline,
+                                Machine::Pipelines rule) {
+  unsigned depth = pipeline.loops.size(), outer = pipeline.numOuter;
+  if (rule == Machine::Pipelines::Innermost)
+    return std::max(outer, depth - 1);
+  for (unsigned level = outer;
+       rule == Machine::Pipelines::Rectangular && level < depth; ++level)
+    for (const auto *bounds :
+         {&pipeline.loops[level].lower, &pipeline.loops[level].upper})
+      for (const Expr &bound : *bounds)
+        outer = std::max(outer, bound.depth());
+  return outer;
+}
+
+/// Takes out the statements between loops that become no code, so that the
+/// loops around them count as perfect.
+static void dropEmptySegments(std::vector<Pipeline> &pipelines,
+                              const Scop &scop,
+                              const std::vector<bool> &isExpanded) {
+  unsigned numShared = kMaxDepth;
+  for (Pipeline &pipeline : std::exchange(pipelines, {})) {
+    numShared = std::min(numShared, pipeline.numShared);
+    if (pipeline.isStraight() &&
+        std::none_of(pipeline.body.begin(), pipeline.body.end(),
+                     [&](const Pipeline::Part &part) {
+                       return isCode(part.statement, scop, isExpanded);
+                     }))
+      continue;
+    pipeline.numShared = std::exchange(numShared, kMaxDepth);
+    pipelines.push_back(std::move(pipeline));
+  }
+}
+
+Cost CostModel::price(std::vector<Pipeline> pipelines,
+                      const std::vector<bool> &isExpanded, bool isOutput,
+                      double cutoff, unsigned numOutside) {
+  dropEmptySegments(pipelines, scop, isExpanded);
+  // The CGRA pipeline turns guards into selects after the plan is emitted.
+  bool usesSelects =
+      isOutput && (request.guardOp == GuardOp::Select || request.isForCgra());
+  Cost total;
+  std::vector<BodyTiming> timings;
+  for (Pipeline &pipeline : pipelines) {
+    if (!pipeline.isStraight()) {
+      pipeline.numOuter = std::clamp<unsigned>(numOutside, pipeline.numOuter,
+                                               pipeline.loops.size() - 1);
+      pipeline.numOuter = findLaunchDepth(pipeline, machine.pipelines);
+    }
+    if (!machine.isCgra())
+      timings.push_back(timeBody(pipeline, scop, machine, usesSelects));
+    else if (!pipeline.isStraight())
+      total += priceOnCgra(pipeline, usesSelects,
+                           isOutput && request.removesHazards(),
+                           cutoff - total.cycles);
+  }
+  if (machine.isCgra())
+    return total;
+  std::vector<double> misses =
+      findMissCycles(pipelines, timings, scop, machine, getValues());
+  for (size_t k = 0; k < pipelines.size() && total.cycles < cutoff; ++k)
+    total += priceOnOthers(pipelines[k], timings[k], misses[k]);
+  return total;
 }
 
 Cost CostModel::ofInput() {
-  Cost total;
-  for (const Pipeline &pipeline : findPipelines(scop))
-    total +=
-        price(pipeline, /*usesSelects=*/false, /*pads=*/false, kUnaffordable);
-  return total;
+  return price(findSegments(scop.root, scop, {}), {}, /*isOutput=*/false);
+}
+
+Cost CostModel::ofTrees(const std::vector<Node> &trees,
+                        const std::vector<bool> &isExpanded,
+                        unsigned numOutside) {
+  std::vector<Pipeline> pipelines;
+  for (const Node &tree : trees)
+    for (Pipeline &pipeline : findSegments(tree, scop, isExpanded))
+      pipelines.push_back(std::move(pipeline));
+  return price(std::move(pipelines), isExpanded, /*isOutput=*/true,
+               kUnaffordable, numOutside);
+}
+
+Cost CostModel::ofNests(const std::vector<PerfectNest> &nests,
+                        const std::vector<bool> &isExpanded) {
+  std::vector<Pipeline> pipelines;
+  pipelines.reserve(nests.size());
+  for (const PerfectNest &perfect : nests)
+    pipelines.push_back(pipelineOf(perfect, scop, isExpanded));
+  dropEmptySegments(pipelines, scop, isExpanded);
+  for (size_t k = 0; k < pipelines.size(); ++k)
+    if (Pipeline &own = pipelines[k]; !own.isStraight())
+      own.numOuter =
+          std::max({own.numShared, own.entry.depth(),
+                    k + 1 < pipelines.size() ? pipelines[k + 1].numShared : 0});
+  return price(std::move(pipelines), isExpanded, /*isOutput=*/true);
 }
 
 /// Appends the statements under `node` to `flat`, each under a guard of its own
@@ -158,12 +304,18 @@ Cost CostModel::ofFlattened() {
   Pipeline flat;
   flat.homes.assign(scop.storages.size(), Pipeline::Home::IterArgs);
   unsigned numLoops = appendFlattened(scop.root, leaves.size() == 1, flat);
-  BodyTiming timing = timeBody(flat, scop, /*usesSelects=*/false);
+  BodyTiming timing = timeBody(flat, scop, machine, /*usesSelects=*/false);
+  unsigned operations = timing.operations + kOperationsPerCounter * numLoops;
   // The next iteration is found by an increment, a comparison and a select.
-  unsigned stepping = 4;
+  unsigned stepping = 3 * machine.latencyOf(Unit::Integer) + 1;
+  unsigned recurrence = std::max(timing.recurrence, stepping);
   cost.ii = std::max(
-      cost.ii, machine.ii(timing.operations + kOperationsPerCounter * numLoops,
-                          std::max(timing.recurrence, stepping)));
+      cost.ii,
+      machine.isCgra()
+          ? machine.ii(operations, recurrence)
+          : std::max({recurrence - 1,
+                      unsigned(std::ceil(machine.cyclesToStart(operations))),
+                      1U}));
   cost.launches = count(scop.enclosing);
   cost.cycles = machine.cycles(cost.trips, cost.ii, cost.launches);
   return cost;
@@ -171,17 +323,23 @@ Cost CostModel::ofFlattened() {
 
 Cost CostModel::of(const PerfectNest &perfect,
                    const std::vector<bool> &isExpanded, double cutoff) {
-  // The CGRA pipeline turns guards into selects after the plan is emitted.
-  return price(pipelineOf(perfect, scop, isExpanded),
-               request.guardOp == GuardOp::Select || request.isForCgra(),
-               request.removesHazards(), cutoff);
+  return price({pipelineOf(perfect, scop, isExpanded)}, isExpanded,
+               /*isOutput=*/true, cutoff);
 }
 
-double CostModel::cyclesOf(const Expansion &expansion) {
+double CostModel::countElements(const Expansion &expansion) {
   double elements = 1;
   for (const Expansion::Dimension &dimension : expansion.dimensions)
     elements *= double(dimension.size.evaluate({}, getValues()));
-  return count(scop.enclosing) * machine.cycles(elements, 1, 1);
+  return elements;
+}
+
+double CostModel::cyclesOf(const Expansion &expansion) {
+  // Block RAM is there from the start.
+  return machine.kind == Machine::Kind::Hls
+             ? 0
+             : count(scop.enclosing) *
+                   machine.cycles(countElements(expansion), 1, 1);
 }
 
 std::vector<bool> poly::markExpanded(const Scop &scop,
@@ -221,11 +379,12 @@ std::optional<Cost> poly::estimateNests(const Scop &scop,
                                         const Request &request) {
   return estimateApart(
       scop, std::move(parameters), request, [&](CostModel &model) {
-        Cost total;
-        for (const PerfectNest &perfect : nests)
-          total += model.of(perfect, markExpanded(scop, arrays));
-        for (const Expansion &array : arrays)
+        Cost total = model.ofNests(nests, markExpanded(scop, arrays));
+        for (const Expansion &array : arrays) {
           total.cycles += model.cyclesOf(array);
+          total.scratchBytes +=
+              model.countElements(array) * scop.storages[array.storage].bytes;
+        }
         return total;
       });
 }

@@ -4,15 +4,16 @@
 //
 // cycles. The interval is the largest of three bounds: the room that all
 // operations of the body take, the longest cycle through a register, and the
-// tightest dependence through memory. The code between the loops of an
-// imperfect nest is part of the launches.
+// tightest dependence through memory. On a CGRA, the code between the loops of
+// an imperfect nest is part of the launches. For HLS, each launch also fills
+// and drains the pipeline, and on a processor each trip pays for its misses.
 #ifndef POLYPERFECT_POLYHEDRAL_COST_COSTMODEL_H
 #define POLYPERFECT_POLYHEDRAL_COST_COSTMODEL_H
 
 #include "polyhedral/Cost/Cost.h"
-#include "polyhedral/Cost/Machine.h"
 #include "polyhedral/Cost/MemoryRecurrences.h"
 #include "polyhedral/Model/Schedule.h"
+#include "polyhedral/Request.h"
 
 #include <limits>
 
@@ -42,6 +43,16 @@ public:
   Cost of(const PerfectNest &perfect, const std::vector<bool> &isExpanded,
           double cutoff = kUnaffordable);
 
+  /// `trees` as they stand. The first `numOutside` loops hold other code too.
+  Cost ofTrees(const std::vector<Node> &trees,
+               const std::vector<bool> &isExpanded, unsigned numOutside = 0);
+
+  /// Those of a plan, which may share loops.
+  Cost ofNests(const std::vector<PerfectNest> &nests,
+               const std::vector<bool> &isExpanded);
+
+  double countElements(const Expansion &expansion);
+
   /// Allocating the array, and bringing each of its elements in once.
   double cyclesOf(const Expansion &expansion);
 
@@ -49,13 +60,22 @@ private:
   double count(const Loops &loops, const Condition &where = {});
   /// Of all parameters, at the nominal size.
   const std::vector<int64_t> &getValues();
-  Cost price(const Pipeline &pipeline, bool usesSelects, bool pads,
-             double cutoff);
+  double countEntries(const Pipeline &pipeline, unsigned level);
+  Cost countTrips(const Pipeline &pipeline);
+  Cost priceOnCgra(const Pipeline &pipeline, bool usesSelects, bool pads,
+                   double cutoff);
+  Cost priceOnOthers(const Pipeline &pipeline, const BodyTiming &timing,
+                     double missCycles);
+  /// `pipelines` are in the order of the text. With `isOutput`, they will get
+  /// the form that the options ask for.
+  Cost price(std::vector<Pipeline> pipelines,
+             const std::vector<bool> &isExpanded, bool isOutput,
+             double cutoff = kUnaffordable, unsigned numOutside = 0);
 
   const Request &request;
   const Scop &scop;
   Dependences &dependences;
-  Machine machine;
+  const Machine &machine;
   std::vector<int64_t> inputs, values;
 };
 

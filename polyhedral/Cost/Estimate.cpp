@@ -164,6 +164,11 @@ std::vector<int64_t> poly::nominalInputs(const Scop &scop, int64_t size) {
   for (size_t k = 0; k < inputs.size(); ++k)
     if (shortens[k] && !lengthens[k])
       inputs[k] = 0;
+  for (size_t k = 0; k < inputs.size(); ++k)
+    if (Interval known = scop.intervalOf(k); known.least <= known.greatest)
+      inputs[k] = int64_t(std::clamp<Interval::End>(
+          inputs[k], std::min<Interval::End>(known.least, INT32_MAX),
+          std::max<Interval::End>(known.greatest, INT32_MIN)));
   return inputs;
 }
 

@@ -15,7 +15,7 @@ inline constexpr int64_t kNominalSize = 32;
 double estimateIterations(const Loops &loops, const Parameters &parameters);
 
 /// A value for each input parameter of `scop`: `size`, or 0 for one that only
-/// says where a loop starts.
+/// says where a loop starts; or the nearest that it can have.
 std::vector<int64_t> nominalInputs(const Scop &scop,
                                    int64_t size = kNominalSize);
 

@@ -51,21 +51,10 @@ private:
     return query.cyclesNeeded(source, sink);
   }
 
-  /// In the counters of the pipeline, if all are known.
-  std::optional<std::vector<Expr>> getSubscripts(const BodyAccess &own) const {
-    std::vector<Expr> subscripts;
-    for (const std::optional<Expr> &subscript : own.access.subscripts) {
-      if (!subscript)
-        return std::nullopt;
-      subscripts.push_back(
-          subscript->substitute(pipeline.body[own.part].statement.counters));
-    }
-    return subscripts;
-  }
-
   bool isForwardable(const BodyAccess &from, const BodyAccess &to,
                      unsigned distance) const {
-    auto stored = getSubscripts(from), loaded = getSubscripts(to);
+    auto stored = getSubscripts(from, pipeline),
+         loaded = getSubscripts(to, pipeline);
     if (!from.access.writes || to.access.writes || !loaded ||
         from.access.storage != to.access.storage)
       return false;

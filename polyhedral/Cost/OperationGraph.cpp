@@ -77,3 +77,34 @@ std::vector<unsigned> OperationGraph::findSafeDistances(Vertex later) const {
   }
   return distances;
 }
+
+unsigned OperationGraph::findDepth() const {
+  unsigned depth = 0;
+  for (const Operation &operation : operations)
+    depth = std::max(depth, operation.depth);
+  return depth;
+}
+
+// Bellman and Ford's algorithm. One sweep settles all forward edges, so a round
+// for each back edge is enough.
+bool OperationGraph::admits(unsigned ii,
+                            const std::vector<BackEdge> &edges) const {
+  std::vector<int64_t> ends(operations.size());
+  for (size_t round = 0; round <= edges.size(); ++round) {
+    for (Vertex vertex = 0; vertex < operations.size(); ++vertex)
+      for (Vertex input : operations[vertex].inputs)
+        ends[vertex] =
+            std::max(ends[vertex], ends[input] + operations[vertex].delay);
+    bool hasMoved = false;
+    for (const BackEdge &edge : edges)
+      if (int64_t end =
+              ends[edge.from] + edge.delay - int64_t(ii) * edge.distance;
+          end > ends[edge.to]) {
+        ends[edge.to] = end;
+        hasMoved = true;
+      }
+    if (!hasMoved)
+      return true;
+  }
+  return false;
+}

@@ -41,6 +41,19 @@ public:
   /// run after it in every schedule. That is 0 for those that `later` needs.
   std::vector<unsigned> findSafeDistances(Vertex later) const;
 
+  /// `to` ends at least `delay` after `from` did, `distance` iterations before.
+  struct BackEdge {
+    Vertex from, to;
+    int delay;
+    unsigned distance;
+  };
+
+  /// The longest path.
+  unsigned findDepth() const;
+  unsigned getDelay(Vertex vertex) const { return operations[vertex].delay; }
+  /// Whether each cycle through `edges` fits if iterations start `ii` apart.
+  bool admits(unsigned ii, const std::vector<BackEdge> &edges) const;
+
 private:
   struct Operation {
     unsigned delay, depth;

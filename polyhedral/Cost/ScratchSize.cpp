@@ -131,7 +131,14 @@ bool poly::isAffordable(const std::vector<Expansion> &arrays, const Scop &scop,
                         const Parameters &parameters, const Request &request) {
   return countScratchBytes(arrays, scop) <= double(request.maxScratchBytes) &&
          std::none_of(arrays.begin(), arrays.end(), [&](const auto &array) {
-           return outgrowsData(array, scop, parameters);
+           // HLS tools take only arrays of a fixed size.
+           return request.machine.kind == Machine::Kind::Hls
+                      ? !std::all_of(array.dimensions.begin(),
+                                     array.dimensions.end(),
+                                     [](const auto &one) {
+                                       return one.size.isConstant();
+                                     })
+                      : outgrowsData(array, scop, parameters);
          });
 }
 

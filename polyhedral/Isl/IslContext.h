@@ -47,6 +47,7 @@ public:
   void renewQuota(uint64_t operations);
   /// Renews the quota, and takes nothing more from the `Budget`.
   void leaveBudget();
+  uint64_t getCharged() const { return charged; }
   uint64_t getMaxOperations() const { return maxOperations; }
 
   /// Runs `work`, and returns false if that spent the quota, or that of another

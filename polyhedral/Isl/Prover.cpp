@@ -209,10 +209,10 @@ bool Prover::isGroupEmpty(const Clauses &clauses) {
   Fingerprint key;
   for (const Clause *clause : clauses)
     key << *clause;
-  if (auto known = answers.find(key.bytes); known != answers.end())
+  if (auto known = answers->find(key.bytes); known != answers->end())
     return known->second;
   bool empty = solveGroup(clauses, nullptr) == Feasibility::Empty;
-  answers.emplace(std::move(key.bytes), empty);
+  answers->emplace(std::move(key.bytes), empty);
   return empty;
 }
 

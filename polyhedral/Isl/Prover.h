@@ -39,6 +39,9 @@ public:
   /// `condition`, with all that is known of the parameters in it.
   Condition withFacts(const Condition &condition) const;
 
+  /// From now on, neither solves what the other has.
+  void shareAnswersOf(const Prover &other) { answers = other.answers; }
+
   const IslContext &getIsl() const { return isl; }
   Parameters &getParameters() const { return parameters; }
 
@@ -62,7 +65,9 @@ private:
   unsigned numHardQuestions = 0;
   Condition context;
   Parameters &parameters;
-  std::unordered_map<std::string, bool> answers;
+  using Answers = std::unordered_map<std::string, bool>;
+  /// Whether some clauses, with all that is known of them, are empty.
+  std::shared_ptr<Answers> answers = std::make_shared<Answers>();
 };
 
 /// Whether one clause of `known` alone plainly implies `goal`.

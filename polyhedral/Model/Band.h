@@ -30,6 +30,8 @@ struct Band {
   std::vector<BandStatement> statements;
   /// Tested once, around the whole band.
   Condition entry;
+  /// As those of a `PerfectNest`.
+  unsigned numOutside = 0, numShared = 0;
 
   unsigned depth() const { return loops.size(); }
 

@@ -5,6 +5,23 @@
 
 namespace polyperfect::poly {
 
+/// The kinds of operation whose latencies a target gives.
+enum class Unit : uint8_t {
+  Integer,
+  IntegerMultiply,
+  IntegerDivide,
+  FloatAdd,
+  FloatMultiply,
+  FloatDivide,
+  FloatCompare,
+  SquareRoot,
+  /// Such as `exp`, or a call.
+  Function,
+  Load,
+  Store,
+};
+inline constexpr size_t kNumUnits = size_t(Unit::Store) + 1;
+
 /// The data-flow graph of a statement, which is all that the cost model knows
 /// of its operations. It steers cost, never legality.
 struct Datapath {
@@ -19,6 +36,8 @@ struct Datapath {
     std::vector<unsigned> inputs = {};
     /// Delay that takes no room, as on the way out of an `if`.
     unsigned wait = 0;
+    /// Of one that is no access.
+    Unit unit = Unit::Integer;
   };
   /// Empty if the operations were not read; `StatementBody::size` then stands
   /// in.
@@ -28,7 +47,8 @@ struct Datapath {
 inline Fingerprint &operator<<(Fingerprint &key, const Datapath &datapath) {
   key << int64_t(datapath.steps.size());
   for (const Datapath::Step &step : datapath.steps)
-    key << step.operations << step.access << step.inputs << step.wait;
+    key << step.operations << step.access << step.inputs << step.wait
+        << step.unit;
   return key;
 }
 

@@ -5,6 +5,7 @@
 #include "polyhedral/Model/Band.h"
 #include "polyhedral/Model/GuardLog.h"
 #include "polyhedral/Model/Schedule.h"
+#include <algorithm>
 
 namespace polyperfect::poly {
 
@@ -67,6 +68,24 @@ struct PerfectNest {
   /// The loops for which the input claims independent iterations, and that
   /// still have them.
   std::vector<unsigned> independentLevels = {};
+  /// In a tree that keeps its forks, this many loops hold other code too, or
+  /// stand outside `entry`. That is all of them for statements between loops.
+  unsigned numOutside = 0;
+  /// How many of those it has in common with the nest before it.
+  unsigned numShared = 0;
+  /// The registers that it writes and whose lives go on after it, each with the
+  /// first of the loops that it lives through.
+  std::vector<Carried> escaping = {};
+
+  bool escapes(unsigned storage) const {
+    return std::any_of(
+        escaping.begin(), escaping.end(),
+        [&](const Carried &one) { return one.storage == storage; });
+  }
+  /// The position of the outermost loop that holds this nest alone.
+  unsigned getFirstOwnLoop() const {
+    return std::max(numEnclosing, numOutside);
+  }
 
   /// The starts, and then the statements of the blocks.
   template <typename Visit>

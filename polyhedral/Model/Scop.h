@@ -65,7 +65,7 @@ struct Storage {
   std::optional<unsigned> scope = std::nullopt;
   /// Whether it may be replaced by an array over the loops of its scope.
   bool isExpandable = false;
-  /// Of one element of that array.
+  /// Of one element of that array, or of the buffer.
   unsigned bytes = 8;
   /// Whether a memref can hold a value of this register.
   bool fitsInMemory = false;
@@ -73,6 +73,9 @@ struct Storage {
   bool isTensor = false;
   /// Buffers of the same group, other than 0, do not overlap each other.
   unsigned distinctGroup = 0;
+  /// The subscript along which cells are neighbours, if that is not the last.
+  /// It steers cost only.
+  std::optional<unsigned> rowSubscript = std::nullopt;
 };
 
 struct Access {
@@ -244,6 +247,13 @@ struct Scop {
   /// nest, so that its accesses cannot be parted without expanding it.
   bool isPrivate(unsigned storage) const {
     return scopeOf(storage) > enclosing.size();
+  }
+  /// The loops whose iterations each have their own cell of `storage`, as far
+  /// as a schedule is concerned.
+  unsigned countOwnLoops(std::optional<unsigned> storage) const {
+    return storage && isPrivate(*storage) && storages[*storage].isExpandable
+               ? scopeOf(*storage)
+               : 0;
   }
 };
 

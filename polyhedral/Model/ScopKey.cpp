@@ -10,7 +10,8 @@ Fingerprint &poly::operator<<(Fingerprint &key, const Loop &loop) {
 Fingerprint &poly::operator<<(Fingerprint &key, const Storage &storage) {
   return key << int64_t(storage.origin) << storage.isRegister << storage.scope
              << storage.isExpandable << storage.bytes << storage.fitsInMemory
-             << storage.isTensor << storage.distinctGroup;
+             << storage.isTensor << storage.distinctGroup
+             << storage.rowSubscript;
 }
 
 Fingerprint &poly::operator<<(Fingerprint &key, const Access &access) {

@@ -147,13 +147,14 @@ private:
   }
 
   bool fits(const PerfectNest &nest) {
-    for (const Clause &clause : nest.entry.clauses())
-      if (!fits(clause.constraints))
-        return false;
     std::vector<const Node *> originals = {&input.root};
-    for (size_t level = nest.numEnclosing; level < nest.loops.size(); ++level)
+    for (size_t level = nest.numEnclosing; level < nest.loops.size(); ++level) {
+      for (const Clause &clause : nest.entry.clauses())
+        if (level == nest.getFirstOwnLoop() && !fits(clause.constraints))
+          return false;
       if (!enter(nest.loops[level], originals))
         return false;
+    }
     bool fitsAll = fits(nest.body);
     for (const Scratch &array : nest.scratch)
       fitsAll &= fits(array);

@@ -40,9 +40,11 @@ public:
   }
 
   void shift(PerfectNest &nest, bool hoistsBounds) {
-    nest.entry = nest.entry.rewrite(
-        [&](const Expr &test) { return shiftTest(test, /*isEquality=*/true); });
     for (size_t level = nest.numEnclosing; level < nest.loops.size(); ++level) {
+      if (level == nest.getFirstOwnLoop())
+        nest.entry = nest.entry.rewrite([&](const Expr &test) {
+          return shiftTest(test, /*isEquality=*/true);
+        });
       Loop &loop = nest.loops[level];
       if (taken == Starts::Varying && nest.scratch.empty() &&
           loop.lower.size() == 1 && loop.lower[0].depth() > 0)

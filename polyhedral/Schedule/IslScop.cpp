@@ -108,13 +108,6 @@ isl::map IslScop::getOrder(unsigned source, unsigned sink,
   return order;
 }
 
-unsigned IslScop::numOwnLoops(std::optional<unsigned> storage) const {
-  return storage && scop.isPrivate(*storage) &&
-                 scop.storages[*storage].isExpandable
-             ? scop.scopeOf(*storage)
-             : 0;
-}
-
 isl::union_map IslScop::getAccesses(bool Access::*kind) const {
   std::vector<size_t> ranks(scop.storages.size());
   for (const StatementBody &body : scop.bodies)
@@ -122,7 +115,7 @@ isl::union_map IslScop::getAccesses(bool Access::*kind) const {
       if (access.storage)
         ranks[*access.storage] =
             std::max({ranks[*access.storage], access.subscripts.size(),
-                      size_t(numOwnLoops(access.storage))});
+                      size_t(scop.countOwnLoops(access.storage))});
   isl::union_map all = isl::union_map::empty(isl.get());
   for (const StatementInstances &instances :
        collectInstances(root, scop.enclosing))
@@ -131,7 +124,8 @@ isl::union_map IslScop::getAccesses(bool Access::*kind) const {
         continue;
       Condition cells = instances.domain & access.condition;
       std::vector<std::optional<Expr>> subscripts = access.subscripts;
-      for (unsigned level = 0; level < numOwnLoops(access.storage); ++level)
+      for (unsigned level = 0; level < scop.countOwnLoops(access.storage);
+           ++level)
         subscripts.emplace_back(Expr::loop(level));
       for (unsigned k = 0; k < subscripts.size(); ++k)
         if (subscripts[k])
@@ -151,7 +145,6 @@ const std::vector<Dependence> &IslScop::getDependences() {
   Dependences test(scop, parameters, isl.getMaxOperations());
   std::vector<StatementInstances> instanceSets =
       collectInstances(root, scop.enclosing);
-  unsigned base = scop.enclosing.size();
   std::vector<Dependence> found;
   for (const StatementInstances &a : instanceSets)
     for (const StatementInstances &b : instanceSets) {
@@ -159,15 +152,13 @@ const std::vector<Dependence> &IslScop::getDependences() {
       using Kind = Dependence::Kind;
       std::map<std::pair<Kind, std::optional<unsigned>>, std::vector<Condition>>
           groups;
-      for (auto &[first, second, pairs] : test.listConflicts(a, b, base)) {
+      for (auto &[first, second, pairs] : test.listConflictsOfNest(a, b)) {
         Kind kind = !first->writes  ? Kind::Anti
                     : second->reads ? Kind::Flow
                                     : Kind::Output;
         std::optional<unsigned> storage;
         if (first->storage == second->storage)
           storage = first->storage;
-        for (unsigned level = base; level < numOwnLoops(storage); ++level)
-          pairs.add(equal(Expr::loop(level), Dependences::second(level)));
         std::vector<Condition> &group = groups[{kind, storage}];
         if (std::find(group.begin(), group.end(), pairs) == group.end())
           group.push_back(std::move(pairs));

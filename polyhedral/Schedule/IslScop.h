@@ -65,8 +65,6 @@ private:
   isl::map toPairs(unsigned source, unsigned sink,
                    const Condition &relation) const;
   isl::map getOrder(unsigned source, unsigned sink, bool isFirstInText) const;
-  /// The loops whose iterations each have their own cell of `storage`.
-  unsigned numOwnLoops(std::optional<unsigned> storage) const;
 
   const IslContext &isl;
   const Scop &scop;

@@ -66,7 +66,7 @@ static bool isTiled(const IslContext &isl, const isl::union_set &domain) {
   return found;
 }
 
-isl::schedule poly::computeSchedule(IslScop &scop) {
+isl::schedule poly::computeSchedule(IslScop &scop, bool distributes) {
   const IslContext &isl = scop.getIsl();
   if (isTiled(isl, scop.getDomain()))
     throw Refusal("its bounds are those of tiles, on which isl's scheduler "
@@ -74,6 +74,7 @@ isl::schedule poly::computeSchedule(IslScop &scop) {
   isl_ctx *context = isl.get().get();
   isl_options_set_schedule_max_coefficient(context, kMaxCoefficient);
   isl_options_set_schedule_max_constant_term(context, kMaxConstantTerm);
+  isl_options_set_schedule_serialize_sccs(context, distributes);
   isl_options_set_schedule_maximize_band_depth(context, 1);
 
   isl::union_map direct = scop.getDependenceMap();

@@ -6,8 +6,9 @@
 namespace polyperfect::poly {
 
 /// The order that isl's scheduler finds for `scop`, with bands as deep as it
-/// can make them. Throws `Refusal` if it finds none.
-isl::schedule computeSchedule(IslScop &scop);
+/// can make them. With `distributes`, only statements on a cycle of dependences
+/// share a band. Throws `Refusal` if it finds none.
+isl::schedule computeSchedule(IslScop &scop, bool distributes);
 
 } // namespace polyperfect::poly
 

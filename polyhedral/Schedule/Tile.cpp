@@ -3,6 +3,7 @@
 #include <isl/schedule_node.h>
 
 #include <algorithm>
+#include <utility>
 
 using namespace polyperfect;
 using namespace polyperfect::poly;
@@ -13,14 +14,14 @@ namespace {
 /// the nodes above leave unordered.
 class Tiler {
 public:
-  Tiler(const IslContext &isl, const std::vector<int64_t> &sizes)
-      : isl(isl), sizes(sizes) {
+  Tiler(const IslContext &isl, const TilingOptions &options)
+      : isl(isl), options(options), wantsParallelism(options.wantsParallelism) {
     // Point loops keep the member's own values, between a `max` and a `min`.
     isl_options_set_tile_scale_tile_loops(isl.get().get(), 0);
     isl_options_set_tile_shift_point_loops(isl.get().get(), 0);
   }
 
-  bool hasTiled = false;
+  bool hasTiled = false, hasWavefront = false;
 
   /// Returns the node at the same place of the new tree.
   isl::schedule_node visit(isl::schedule_node node, isl::union_map open) {
@@ -86,7 +87,9 @@ private:
     isl::union_map inside = open.eq_at(band.partial_schedule());
     if (numPermutable < 2 ||
         isl.check(isl_schedule_node_is_subtree_anchored(band.get())))
-      return visit(band.child(0), inside).parent();
+      return visitInside(band, inside,
+                         wantsParallelism && !hasIndependentMember(band, open));
+    const std::vector<int64_t> &sizes = options.sizes;
 
     isl::multi_val extents =
         isl::multi_val::zero(band.partial_schedule().space());
@@ -98,21 +101,74 @@ private:
       extents = extents.set_at(k, size.div(stride).ceil().mul(stride));
     }
     hasTiled = true;
-    isl::schedule_node points = band.set_permutable(1).tile(extents).child(0);
-    return visit(points.child(0), inside).parent().parent();
+    Band tiles = band.set_permutable(1).tile(extents);
+    // All members run forwards, so tiles with the same sum of the first two
+    // depend on each other only if they agree in both.
+    if (wantsParallelism && !hasIndependentMember(tiles, open)) {
+      members = tiles.partial_schedule();
+      tiles =
+          replace(tiles, members.set_at(0, members.at(0).add(members.at(1))));
+      hasWavefront = true;
+    }
+    return visitInside(orderPoints(tiles.child(0).as<Band>()), inside, false)
+        .parent();
+  }
+
+  isl::schedule_node visitInside(const Band &band, const isl::union_map &open,
+                                 bool stillWants) {
+    bool wanted = std::exchange(wantsParallelism, stillWants);
+    isl::schedule_node visited = visit(band.child(0), open).parent();
+    wantsParallelism = wanted;
+    return visited;
+  }
+
+  /// The band must run all of `open` forwards.
+  static bool hasIndependentMember(const Band &band, isl::union_map open) {
+    isl::multi_union_pw_aff members = band.partial_schedule();
+    for (int k = 0; k < int(members.size()); ++k) {
+      isl::union_map left = open.eq_at(isl::multi_union_pw_aff(members.at(k)));
+      if (open.is_subset(left))
+        return true;
+      open = left;
+    }
+    return false;
+  }
+
+  Band replace(const Band &band, const isl::multi_union_pw_aff &members) const {
+    return remove(band)
+        .insert_partial_schedule(members)
+        .as<Band>()
+        .set_permutable(1);
+  }
+
+  /// Point loops are permutable, so any order of them is legal.
+  Band orderPoints(const Band &points) const {
+    if (!options.chooseInnermost ||
+        !points.child(0).every_descendant(
+            [](const isl::schedule_node &node) { return !node.isa<Band>(); }))
+      return points;
+    isl::multi_union_pw_aff members = points.partial_schedule();
+    for (int k = options.chooseInnermost(points); k + 1 < int(members.size());
+         ++k)
+      members =
+          members.set_at(k, members.at(k + 1)).set_at(k + 1, members.at(k));
+    return replace(points, members);
   }
 
   const IslContext &isl;
-  const std::vector<int64_t> &sizes;
+  const TilingOptions &options;
+  /// Whether no loop around the current node is independent, and one should be.
+  bool wantsParallelism;
 };
 
 } // namespace
 
-std::optional<isl::schedule>
-poly::tileBands(IslScop &scop, const isl::schedule &schedule,
-                const std::vector<int64_t> &sizes) {
-  Tiler tiler(scop.getIsl(), sizes);
+std::optional<Tiling> poly::tileBands(IslScop &scop,
+                                      const isl::schedule &schedule,
+                                      const TilingOptions &options) {
+  Tiler tiler(scop.getIsl(), options);
   isl::schedule tiled =
       tiler.visit(schedule.root(), scop.getDependenceMap()).schedule();
-  return tiler.hasTiled ? std::optional(tiled) : std::nullopt;
+  return tiler.hasTiled ? std::optional(Tiling{tiled, tiler.hasWavefront})
+                        : std::nullopt;
 }

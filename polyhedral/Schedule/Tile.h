@@ -5,16 +5,29 @@
 
 namespace polyperfect::poly {
 
+struct TilingOptions {
+  /// For the members of each band, outermost first. The last one serves for any
+  /// further member.
+  std::vector<int64_t> sizes;
+  /// Whether a band with no independent loop of tiles, in it or around it, runs
+  /// its tiles in wavefronts.
+  bool wantsParallelism = false;
+  /// Gives the member of an innermost band of point loops that is to be last.
+  std::function<int(const isl::schedule_node_band &)> chooseInnermost = {};
+};
+
+struct Tiling {
+  isl::schedule schedule;
+  bool isWavefront;
+};
+
 /// Tiles each permutable band of two or more members in `schedule`, a legal
 /// one for `scop`. Returns nothing if there is none.
 ///
 /// Bands that are directly nested count as one, which is cut wherever a member
 /// would run a dependence backwards. What the tree claims is not trusted.
-/// `sizes` go to the members of each band, outermost first, and the last one
-/// serves for any further member.
-std::optional<isl::schedule> tileBands(IslScop &scop,
-                                       const isl::schedule &schedule,
-                                       const std::vector<int64_t> &sizes);
+std::optional<Tiling> tileBands(IslScop &scop, const isl::schedule &schedule,
+                                const TilingOptions &options);
 
 } // namespace polyperfect::poly
 

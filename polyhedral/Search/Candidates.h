@@ -2,19 +2,12 @@
 #define POLYPERFECT_POLYHEDRAL_SEARCH_CANDIDATES_H
 
 #include "polyhedral/Analysis/Dependences.h"
+#include "polyhedral/Cost/CostModel.h"
 #include "polyhedral/Request.h"
-#include "polyhedral/Search/Rows.h"
+#include "polyhedral/Schedule/IslScop.h"
+#include "polyhedral/Search/Scan.h"
 
 namespace polyperfect::poly {
-
-/// A candidate for part of a schedule: a loop over `row` around `body`, or else
-/// one statement.
-struct Candidate {
-  Row row = {};
-  std::vector<Candidate> body = {};
-  unsigned statement = 0;
-};
-using Candidates = std::vector<Candidate>;
 
 /// Takes orders through the stages that follow, to learn their cycles. A form
 /// that a stage refuses costs `kUnaffordable`. The calls throw `isl::exception`
@@ -22,17 +15,29 @@ using Candidates = std::vector<Candidate>;
 class CandidatePricer {
 public:
   /// `root` is the tree of `scop`, without conditions, and must outlive this.
-  CandidatePricer(const IslScop &scop, const Node &root,
-                  const Request &request);
+  /// So must `shared`, whose answers serve all candidates.
+  CandidatePricer(const IslScop &scop, const Node &root, const Request &request,
+                  const Prover &shared);
 
   /// `{ Statement[i] -> time }`, for the statements in `orders`.
   isl::schedule toSchedule(const Candidates &orders) const;
 
-  /// The cycles of the loop `order`, which runs `members`, with their share of
+  /// The loops of `orders`, as `reorder` takes them.
+  std::vector<Node> toTrees(const Candidates &orders, Prover &prover) const;
+
+  /// The cost of the loop `order`, which runs `members`, with their share of
   /// the arrays that scalars become. Statements outside `nest` are taken to be
-  /// in other nests. The result may be too low if it is at least `cutoff`.
-  double price(const Candidate &order, const StatementSet &members,
-               const StatementSet &nest, double cutoff) const;
+  /// in other nests, and its first `numForked` loops to hold other code too.
+  /// The result may be too low if it is at least `cutoff`.
+  Cost price(const Candidate &order, const StatementSet &members,
+             const StatementSet &nest, unsigned numForked = 0,
+             double cutoff = kUnaffordable);
+
+  /// What `price` has charged to its provers so far.
+  uint64_t getWork() const { return work; }
+
+  /// The position in the text of the statement with this id.
+  unsigned findPosition(unsigned id) const;
 
   /// The cycles of the input's own order, as `request.siblings` resolves it.
   double priceOriginal() const;
@@ -45,8 +50,8 @@ private:
   const Node &root;
   const Request &request;
   std::vector<StatementInstances> instanceSets;
-  /// `{ Statement[i] }`, for each statement.
-  std::vector<isl::set> domains;
+  const Prover &shared;
+  uint64_t work = 0;
 };
 
 } // namespace polyperfect::poly

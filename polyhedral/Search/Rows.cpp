@@ -2,8 +2,6 @@
 
 #include "polyhedral/Analysis/Dependences.h"
 #include "polyhedral/Analysis/ParametricBounds.h"
-#include "polyhedral/Isl/Coalesce.h"
-#include "polyhedral/Isl/IslSets.h"
 
 #include <algorithm>
 #include <tuple>
@@ -18,6 +16,9 @@ static constexpr unsigned kMaxAttempts = 96;
 /// A loose row puts this many iterations between a store and its load, beyond
 /// the least. In an outer loop, one iteration is enough.
 static constexpr int64_t kSlackOfInnermostLoop = 3;
+
+/// A steeper wavefront has too few iterations to fill a pipeline.
+static constexpr int64_t kMaxSkew = 4;
 
 size_t Group::countOpenLevels() const {
   size_t most = 0;
@@ -42,15 +43,25 @@ StatementGraph Group::getGraph() const {
   return graph;
 }
 
-/// The pairs of `edge` whose values in a row are related by `compare`.
-static isl::map selectPairs(const IslContext &isl, const Group::Edge &edge,
-                            const Expr &source, const Expr &sink,
-                            isl_map *(*compare)(isl_pw_aff *, isl_pw_aff *)) {
-  isl::space space = edge.pairs.space();
-  isl::pw_aff first = toAff(isl, space.domain(), source);
-  isl::pw_aff second = toAff(isl, space.range(), sink);
-  return edge.pairs.intersect(
-      isl.manage(compare(first.release(), second.release())));
+/// `value`, of a sink's counters, as it stands in a relation.
+static Expr atSink(const Expr &value, unsigned numEnclosing) {
+  return value.rewrite([&](Expr::Kind kind, unsigned position) {
+    if (kind == Expr::Kind::Parameter)
+      return Expr::parameter(position);
+    return position < numEnclosing ? Expr::loop(position)
+                                   : Dependences::second(position);
+  });
+}
+
+/// Whether the sinks of `edge` are all at least `gap` ahead of their sources.
+static bool isAhead(const Group::Edge &edge, const Expr &source,
+                    const Expr &sink, int64_t gap, Dependences &dependences) {
+  Clause goal = atLeast(atSink(sink, dependences.getScop().enclosing.size()),
+                        source + gap);
+  return std::all_of(edge.pairs.begin(), edge.pairs.end(),
+                     [&](const Condition &pairs) {
+                       return dependences.getProver().implies(pairs, goal);
+                     });
 }
 
 namespace {
@@ -59,10 +70,10 @@ namespace {
 /// would point backwards.
 class RowBuilder {
 public:
-  RowBuilder(const IslScop &scop, const std::vector<LoopPath> &paths,
+  RowBuilder(Dependences &dependences, const std::vector<LoopPath> &paths,
              const Group &group)
-      : isl(scop.getIsl()), enclosing(scop.getScop().enclosing), paths(paths),
-        group(group), depth(group.countOpenLevels()) {
+      : dependences(dependences), enclosing(dependences.getScop().enclosing),
+        paths(paths), group(group), depth(group.countOpenLevels()) {
     for (size_t open = depth + 1; open-- > 0;)
       for (unsigned k = 0; k < paths.size(); ++k)
         if (group.members[k] && group.openLevels[k].size() == open)
@@ -105,9 +116,8 @@ private:
       auto [known, isNew] =
           answers.try_emplace({k, source->second, sink->second});
       if (isNew)
-        known->second = selectPairs(isl, edge, source->second, sink->second,
-                                    isl_pw_aff_gt_map)
-                            .is_empty();
+        known->second =
+            isAhead(edge, source->second, sink->second, 0, dependences);
       if (!known->second)
         return false;
     }
@@ -222,7 +232,7 @@ private:
     }
   }
 
-  const IslContext &isl;
+  Dependences &dependences;
   const Loops &enclosing;
   const std::vector<LoopPath> &paths;
   const Group &group;
@@ -241,55 +251,115 @@ private:
 
 } // namespace
 
-RowFinder::RowFinder(IslScop &scop, const Node &root)
-    : scop(scop), paths(findLoopPaths(root)),
-      positions(scop.getScop().bodies.size()) {
-  unsigned position = 0;
-  for (const StatementInstances &instances :
-       collectInstances(root, scop.getScop().enclosing))
-    positions[instances.statement->id] = position++;
+RowFinder::RowFinder(const Node &root, Dependences &dependences)
+    : root(root), dependences(dependences),
+      enclosing(dependences.getScop().enclosing), paths(findLoopPaths(root)) {}
+
+/// The parts of `conflict` in which its first instance runs first.
+static void addOrderedPairs(Condition conflict, unsigned first, unsigned end,
+                            bool isFirstInText, Prover &prover,
+                            std::vector<Condition> &pairs) {
+  auto add = [&](Condition part) {
+    if (std::find(pairs.begin(), pairs.end(), part) == pairs.end() &&
+        !prover.isEmpty(part))
+      pairs.push_back(std::move(part));
+  };
+  for (unsigned level = first; level < end; ++level) {
+    Constraint same = equal(Expr::loop(level), Dependences::second(level));
+    if (conflict.contains(same))
+      continue;
+    add(conflict & below(Expr::loop(level), Dependences::second(level)));
+    conflict.add(same);
+  }
+  if (isFirstInText)
+    add(std::move(conflict));
 }
 
 Group RowFinder::getWholeNest() const {
   Group group;
+  unsigned base = enclosing.size();
   for (const LoopPath &path : paths) {
     group.members.set(group.openLevels.size());
     std::vector<unsigned> &open = group.openLevels.emplace_back();
     while (open.size() < path.size())
-      open.push_back(scop.getScop().enclosing.size() + open.size());
+      open.push_back(base + open.size());
   }
-  for (const Dependence &dependence : scop.getDependences()) {
-    Group::Edge edge{positions[dependence.source], positions[dependence.sink],
-                     dependence.pairs};
-    Group::Edge *last = group.edges.empty() ? nullptr : &group.edges.back();
-    if (last && last->source == edge.source && last->sink == edge.sink)
-      last->pairs = coalesced(last->pairs.unite(edge.pairs));
-    else
-      group.edges.push_back(edge);
-  }
+  std::vector<StatementInstances> all = collectInstances(root, enclosing);
+  for (unsigned source = 0; source < all.size(); ++source)
+    for (unsigned sink = 0; sink < all.size(); ++sink) {
+      Group::Edge edge{source, sink, {}};
+      std::vector<Condition> seen;
+      for (Dependences::Conflict &conflict :
+           dependences.listConflictsOfNest(all[source], all[sink])) {
+        if (std::find(seen.begin(), seen.end(), conflict.pairs) != seen.end())
+          continue;
+        seen.push_back(conflict.pairs);
+        addOrderedPairs(std::move(conflict.pairs), base,
+                        base + countCommonLoops(paths[source], paths[sink]),
+                        source < sink, dependences.getProver(), edge.pairs);
+      }
+      if (!edge.pairs.empty())
+        group.edges.push_back(std::move(edge));
+    }
   return group;
 }
 
 std::vector<Row> RowFinder::findRows(const Group &group) const {
-  return RowBuilder(scop, paths, group).run();
+  return RowBuilder(dependences, paths, group).run();
 }
 
-Group RowFinder::enter(Group group, const Row &row) const {
-  std::vector<Group::Edge> left;
-  for (Group::Edge &edge : group.edges) {
-    edge.pairs = selectPairs(scop.getIsl(), edge, row.at(edge.source),
-                             row.at(edge.sink), isl_pw_aff_eq_map);
-    if (!edge.pairs.is_empty())
-      left.push_back(edge);
+std::optional<Row> RowFinder::findWavefront(const Group &group) const {
+  for (int64_t skew = 1; skew <= kMaxSkew; ++skew) {
+    Row row;
+    for (unsigned k = 0; k < paths.size(); ++k) {
+      const std::vector<unsigned> &open = group.openLevels[k];
+      if (!group.members[k])
+        continue;
+      if (open.size() != 2)
+        return std::nullopt;
+      row[k] = Expr::loop(open[0]) * skew + Expr::loop(open[1]);
+    }
+    if (std::all_of(group.edges.begin(), group.edges.end(),
+                    [&](const Group::Edge &edge) {
+                      return isAhead(edge, row[edge.source], row[edge.sink],
+                                     edge.source >= edge.sink, dependences);
+                    }))
+      return row;
   }
-  group.edges = std::move(left);
+  return std::nullopt;
+}
+
+bool RowFinder::runsForwards(const Group &group, const Row &row) const {
+  return std::all_of(group.edges.begin(), group.edges.end(),
+                     [&](const Group::Edge &edge) {
+                       return isAhead(edge, row.at(edge.source),
+                                      row.at(edge.sink), 0, dependences);
+                     });
+}
+
+Group RowFinder::enter(const Group &group, const Row &row) const {
+  Group inside{group.members, {}, group.openLevels};
+  for (const Group::Edge &edge : group.edges) {
+    Constraint same =
+        equal(row.at(edge.source), atSink(row.at(edge.sink), enclosing.size()));
+    Group::Edge left{edge.source, edge.sink, {}};
+    for (const Condition &pairs : edge.pairs)
+      if (pairs.contains(same))
+        left.pairs.push_back(pairs);
+      else if (Condition part = pairs & same;
+               !dependences.getProver().isEmpty(part))
+        left.pairs.push_back(std::move(part));
+    if (!left.pairs.empty())
+      inside.edges.push_back(std::move(left));
+  }
+  // A row determines the innermost open counter that it uses.
   for (const auto &entry : row) {
-    std::vector<unsigned> &open = group.openLevels[entry.first];
-    open.erase(std::remove_if(open.begin(), open.end(),
-                              [&](unsigned level) {
-                                return entry.second.usesLoop(level);
-                              }),
-               open.end());
+    std::vector<unsigned> &open = inside.openLevels[entry.first];
+    auto used = std::find_if(open.rbegin(), open.rend(), [&](unsigned level) {
+      return entry.second.usesLoop(level);
+    });
+    if (used != open.rend())
+      open.erase(used.base() - 1);
   }
-  return group;
+  return inside;
 }

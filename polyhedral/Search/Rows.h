@@ -1,8 +1,8 @@
 #ifndef POLYPERFECT_POLYHEDRAL_SEARCH_ROWS_H
 #define POLYPERFECT_POLYHEDRAL_SEARCH_ROWS_H
 
+#include "polyhedral/Analysis/Dependences.h"
 #include "polyhedral/Analysis/StatementGraph.h"
-#include "polyhedral/Schedule/IslScop.h"
 
 #include <map>
 
@@ -16,9 +16,9 @@ using Row = std::map<unsigned, Expr>;
 struct Group {
   struct Edge {
     unsigned source, sink;
-    /// `{ Source[i] -> Sink[j] }`: the dependences that are equal in all rows
-    /// so far. Not empty.
-    isl::map pairs;
+    /// The dependences that are equal in all rows so far: a union of relations
+    /// as `Dependences` has them. There is at least one.
+    std::vector<Condition> pairs;
   };
 
   StatementSet members;
@@ -38,8 +38,9 @@ struct Group {
 /// `isl::exception` once the quota is spent.
 class RowFinder {
 public:
-  /// `root` is the tree of `scop`, without conditions, and must outlive this.
-  RowFinder(IslScop &scop, const Node &root);
+  /// `root` is the tree of their scop, without conditions, and must outlive
+  /// this.
+  RowFinder(const Node &root, Dependences &dependences);
 
   /// All statements, with no row yet.
   Group getWholeNest() const;
@@ -50,16 +51,23 @@ public:
   /// loop, which is what lets the loops of an imperfect nest be interchanged.
   std::vector<Row> findRows(const Group &group) const;
 
+  /// For a group that needs two more loops, the same for all its members: the
+  /// row along whose wavefronts no statement depends on itself.
+  std::optional<Row> findWavefront(const Group &group) const;
+
+  /// Whether no dependence of `group` points backwards in `row`.
+  bool runsForwards(const Group &group, const Row &row) const;
+
   /// `group` in one iteration of a loop over `row`.
-  Group enter(Group group, const Row &row) const;
+  Group enter(const Group &group, const Row &row) const;
 
   const LoopPath &getPath(unsigned statement) const { return paths[statement]; }
 
 private:
-  IslScop &scop;
+  const Node &root;
+  Dependences &dependences;
+  const Loops &enclosing;
   std::vector<LoopPath> paths;
-  /// For each id, the position of its statement.
-  std::vector<unsigned> positions;
 };
 
 } // namespace polyperfect::poly

@@ -1,10 +1,12 @@
 #include "polyhedral/Search/Search.h"
 
 #include "polyhedral/Cost/CostModel.h"
-#include "polyhedral/Search/Candidates.h"
+#include "polyhedral/Search/PointLoops.h"
 
 #include "polyhedral/Budget.h"
+#include "polyhedral/Cost/Waste.h"
 #include <algorithm>
+#include <utility>
 
 using namespace polyperfect;
 using namespace polyperfect::poly;
@@ -16,45 +18,58 @@ static constexpr size_t kStatementsPerCandidate = 4;
 /// shapes match. So each offers this many orders.
 static constexpr size_t kNumOffers = 2;
 /// Joining two nests saves the smaller at best, so it is not tried on a part of
-/// their sum below this. Nor does a smaller gain justify a new order.
-static constexpr double kLeastGain = 0.02;
+/// their sum below this.
+static constexpr double kLeastGainOfJoining = 0.02;
+/// What the provers are charged for a candidate that counts as one more.
+static constexpr uint64_t kWorkPerCandidate = 20'000;
+/// The side of a tile, and the longer row that a vectorized loop may want.
+static constexpr int64_t kTileSide = 32, kLongRow = 256;
+
+static constexpr double kMostGainOfTiling = 2;
 
 namespace {
 
 struct Offer {
   Candidates orders;
   double cycles;
+  Bottleneck::Kind bottleneck = Bottleneck::Kind::Size;
+  bool isTiled = false;
 };
 /// The cheapest first.
 using Offers = std::vector<Offer>;
 
 class Searcher {
 public:
-  Searcher(IslContext &isl, IslScop &scop, const Node &root,
-           const Request &request)
-      : isl(isl), scop(scop.getScop()), request(request), finder(scop, root),
-        pricer(scop, root, request), whole(finder.getWholeNest()),
+  Searcher(IslContext &isl, const Node &root, const Request &request,
+           CandidatePricer &pricer, Dependences &dependences)
+      : isl(isl), scop(dependences.getScop()), request(request),
+        finder(root, dependences), pricer(pricer), whole(finder.getWholeNest()),
         budget(1 + (request.maxOperations == 0 ? kDefaultMaxOperations
                                                : request.maxOperations) /
                        kOperationsPerCandidate) {}
 
   SearchResult run() {
-    Offer best{{}, kUnaffordable};
-    attempt([&] { best.cycles = pricer.priceOriginal() * (1 - kLeastGain); });
-    std::vector<std::vector<StatementSet>> partitions = findPartitions();
+    Offer best{{}, request.keepsForks ? 0 : kUnaffordable};
+    attempt([&] {
+      best.cycles =
+          pricer.priceOriginal() * (1 - request.machine.getLeastGain());
+    });
+    Partitions partitions = findPartitions(whole);
+    if (request.siblings == Siblings::Concatenate ||
+        request.siblings == Siblings::Fuse)
+      partitions = {{whole.members}};
     for (size_t k = 0; k < partitions.size(); ++k)
       if (std::optional<Offer> offer =
               arrangeNests(partitions[k], best.cycles,
                            shareOf(budget, partitions.size() - k)))
         best = std::move(*offer);
     isl.renewQuota();
-    SearchResult result{std::nullopt, hasGivenUp};
-    if (!best.orders.empty())
-      result.schedule = pricer.toSchedule(best.orders);
-    return result;
+    return {std::move(best.orders), best.isTiled, hasGivenUp};
   }
 
 private:
+  using Partitions = std::vector<std::vector<StatementSet>>;
+
   struct Nest : Offer {
     StatementSet members;
   };
@@ -74,22 +89,19 @@ private:
     return spent + (end - std::min(end, spent)) / count;
   }
 
-  /// The finest nests that are legal, and the finest that expand no scalar.
-  std::vector<std::vector<StatementSet>> findPartitions() const {
-    if (request.siblings == Siblings::Concatenate ||
-        request.siblings == Siblings::Fuse)
-      return {{whole.members}};
-    StatementGraph graph = whole.getGraph();
+  /// The finest parts that expand no scalar, and the finest that are legal.
+  Partitions findPartitions(const Group &group) const {
+    StatementGraph graph = group.getGraph();
     closeTransitively(graph);
-    std::vector<StatementSet> finest = findComponents(graph, whole.members);
+    std::vector<StatementSet> finest = findComponents(graph, group.members);
     for (unsigned storage = 0; storage < scop.storages.size(); ++storage) {
-      StatementSet users = pricer.findUsers(storage);
+      StatementSet users = pricer.findUsers(storage) & group.members;
       for (size_t k = 0; scop.isPrivate(storage) && k < graph.size(); ++k)
         if (users[k])
           graph[k] |= users;
     }
     closeTransitively(graph);
-    std::vector<StatementSet> tied = findComponents(graph, whole.members);
+    std::vector<StatementSet> tied = findComponents(graph, group.members);
     if (tied == finest)
       return {finest};
     return {tied, finest};
@@ -109,7 +121,8 @@ private:
         return std::nullopt;
       while (mayJoin && !nests.empty()) {
         double apart = nests.back().cycles + own->cycles;
-        if (std::min(nests.back().cycles, own->cycles) < apart * kLeastGain)
+        if (std::min(nests.back().cycles, own->cycles) <
+            apart * kLeastGainOfJoining)
           break;
         std::optional<Nest> joined = arrangeNest(
             nests.back().members | own->members, apart, shareOf(end, numLeft));
@@ -124,6 +137,7 @@ private:
     for (Nest &one : nests) {
       all.orders.push_back(std::move(one.orders.front()));
       all.cycles += one.cycles;
+      all.isTiled |= one.isTiled;
     }
     return all.cycles < cutoff ? std::optional(all) : std::nullopt;
   }
@@ -131,11 +145,57 @@ private:
   std::optional<Nest> arrangeNest(const StatementSet &members, double cutoff,
                                   uint64_t end) {
     nest = members;
-    toBeat = cutoff;
-    Offers offers = arrange(whole.select(members), end);
-    if (offers.empty())
+    // Tiles may make up for an order that is too slow without them.
+    bool mayTile = request.keepsForks && !request.machine.caches.empty() &&
+                   request.tileSizes.empty();
+    toBeat = mayTile ? cutoff * kMostGainOfTiling : cutoff;
+    Group group = whole.select(members);
+    Offers offers = arrange(group, end);
+    if (mayTile && !offers.empty() &&
+        offers.front().bottleneck != Bottleneck::Kind::Size)
+      attempt([&] { tile(group, offers.front()); });
+    if (offers.empty() || offers.front().cycles >= cutoff)
       return std::nullopt;
     return Nest{std::move(offers.front()), members};
+  }
+
+  /// Tiles the longest permutable band at the inner end of `best`, if that is a
+  /// perfect nest, with each loop of it as the innermost.
+  void tile(Group group, Offer &best) {
+    std::vector<Row> rows;
+    Candidates body = best.orders;
+    while (body.size() == 1 && !body[0].row.empty()) {
+      rows.push_back(body[0].row);
+      body = std::exchange(body[0].body, {});
+    }
+    if (std::any_of(body.begin(), body.end(),
+                    [](const Candidate &one) { return !one.row.empty(); }))
+      return;
+    auto first = rows.begin();
+    while (rows.end() - first > 1 &&
+           !std::all_of(first, rows.end(), [&](const Row &row) {
+             return finder.runsForwards(group, row);
+           }))
+      group = finder.enter(group, *first++);
+    std::vector<Row> band(first, rows.end());
+    rows.erase(first, rows.end());
+    double least = best.cycles * (1 - request.machine.getLeastGain());
+    for (size_t k = band.size(); band.size() > 1 && k-- > 0;)
+      for (int64_t length : {kLongRow, kTileSide}) {
+        std::vector<Row> points = moveInnermost(band, k), tiled = rows;
+        for (const Row &point : points)
+          for (auto &entry : tiled.emplace_back(point))
+            entry.second = entry.second.floorDiv(
+                &point == &points.back() ? length : kTileSide);
+        tiled.insert(tiled.end(), points.begin(), points.end());
+        Candidate order = poly::nest(tiled, body);
+        Cost cost = price(order, group.members, least);
+        if (cost.cycles < least)
+          best = {{std::move(order)},
+                  least = cost.cycles,
+                  cost.bottleneck.kind,
+                  true};
+      }
   }
 
   /// The best orders for `group` inside the loops of `outerRows`. It tries the
@@ -147,35 +207,77 @@ private:
         weigh(std::move(*body), group.members, offers);
       return offers;
     }
-    std::vector<StatementSet> siblings;
-    if (!outerRows.empty())
-      siblings = findSiblings(group);
+    Partitions forks = findForks(group);
     std::vector<Row> rows;
     attempt([&] { rows = finder.findRows(group); });
 
     uint64_t start = spent;
-    if (siblings.size() > 1)
-      arrangeApart(group, siblings, shareOf(end, rows.empty() ? 1 : 2), offers);
-    for (size_t k = 0; k < rows.size() && (spent < end || spent == start);
-         ++k) {
-      std::optional<Group> inside;
-      attempt([&] { inside = finder.enter(group, rows[k]); });
-      if (!inside)
-        break;
-      outerRows.push_back(rows[k]);
-      for (Offer &offer : arrange(*inside, shareOf(end, rows.size() - k)))
-        keep({{{rows[k], std::move(offer.orders)}}, offer.cycles}, offers);
-      outerRows.pop_back();
-    }
+    for (size_t k = 0; k < forks.size() && (spent < end || spent == start); ++k)
+      arrangeApart(group, forks[k],
+                   shareOf(end, forks.size() - k + !rows.empty()), offers);
+    for (size_t k = 0; k < rows.size() && (spent < end || spent == start); ++k)
+      arrangeInside(group, rows[k], shareOf(end, rows.size() - k), offers);
+    // Skewing costs idle or short rows, so it is for what nothing else cures.
+    std::optional<Row> wavefront;
+    if (group.countOpenLevels() == 2 &&
+        (offers.empty() ||
+         offers.front().bottleneck == Bottleneck::Kind::Recurrence))
+      attempt([&] {
+        wavefront = hasOnlyCarriers(group, rows) ? finder.findWavefront(group)
+                                                 : std::nullopt;
+      });
+    if (wavefront)
+      arrangeInside(group, *wavefront, spent, offers);
     // A dead end is work too.
     spent += spent == start;
     return offers;
+  }
+
+  void arrangeInside(const Group &group, const Row &row, uint64_t end,
+                     Offers &offers) {
+    std::optional<Group> inside;
+    attempt([&] { inside = finder.enter(group, row); });
+    if (!inside)
+      return;
+    outerRows.push_back(row);
+    for (Offer &offer : arrange(*inside, end)) {
+      offer.orders = {{row, std::exchange(offer.orders, {})}};
+      keep(std::move(offer), offers);
+    }
+    outerRows.pop_back();
+  }
+
+  /// Whether inside each of `rows` a statement still depends on itself.
+  bool hasOnlyCarriers(const Group &group, const std::vector<Row> &rows) const {
+    return std::all_of(rows.begin(), rows.end(), [&](const Row &row) {
+      Group inside = finder.enter(group, row);
+      return std::any_of(
+          inside.edges.begin(), inside.edges.end(),
+          [](const Group::Edge &edge) { return edge.source >= edge.sink; });
+    });
+  }
+
+  /// The ways to part `group` into siblings. Where those stay apart, finer ones
+  /// than the input's may each take an order of their own.
+  Partitions findForks(const Group &group) const {
+    if (outerRows.empty())
+      return {};
+    Partitions all = {findSiblings(group)}, forks;
+    if (request.keepsForks)
+      for (std::vector<StatementSet> &parts : findPartitions(group))
+        all.push_back(std::move(parts));
+    for (std::vector<StatementSet> &parts : all)
+      if (parts.size() > 1 &&
+          std::find(forks.begin(), forks.end(), parts) == forks.end())
+        forks.push_back(std::move(parts));
+    return forks;
   }
 
   void arrangeApart(const Group &group,
                     const std::vector<StatementSet> &siblings, uint64_t end,
                     Offers &offers) {
     std::vector<Offers> choices;
+    unsigned numForkedBefore = std::exchange(numForked, outerRows.size());
     for (size_t k = 0; k < siblings.size(); ++k) {
       Group own = group.select(siblings[k]);
       if (own.countOpenLevels() > 0)
@@ -183,12 +285,15 @@ private:
       else if (std::optional<Candidates> body = sortStatements(own))
         choices.push_back({{std::move(*body), 0}});
       if (choices.size() == k || choices.back().empty())
-        return;
+        break;
     }
+    numForked = numForkedBefore;
+    if (choices.size() < siblings.size() || choices.back().empty())
+      return;
     // The best of each, and then the second best of one at a time.
     for (size_t varied = choices.size() + 1; varied-- > 0;) {
       if (varied < choices.size() &&
-          (choices[varied].size() < 2 || spent > end))
+          (choices[varied].size() < 2 || spent > end || request.keepsForks))
         continue;
       Candidates body;
       for (size_t k = 0; k < choices.size(); ++k)
@@ -244,22 +349,27 @@ private:
 
   /// Prices `body`, which runs `members`, inside the loops of `outerRows`.
   void weigh(Candidates body, const StatementSet &members, Offers &offers) {
-    Candidate tree{{}, body};
-    for (size_t level = outerRows.size(); level-- > 0;) {
+    std::vector<Row> rows(outerRows.size());
+    for (size_t level = 0; level < rows.size(); ++level)
       for (const auto &[statement, value] : outerRows[level])
         if (members[statement])
-          tree.row[statement] = value;
-      if (level > 0)
-        tree = {{}, {std::move(tree)}};
-    }
-    spent += 1 + members.count() / kStatementsPerCandidate;
-    double cycles = kUnaffordable;
-    attempt([&] { cycles = pricer.price(tree, members, nest, toBeat); });
-    if (cycles >= toBeat)
+          rows[level][statement] = value;
+    Cost cost{kUnaffordable};
+    attempt([&] { cost = price(poly::nest(rows, body), members, toBeat); });
+    if (cost.cycles >= toBeat)
       return;
     if (members == nest)
-      toBeat = cycles;
-    keep({std::move(body), cycles}, offers);
+      toBeat = cost.cycles;
+    keep({std::move(body), cost.cycles, cost.bottleneck.kind}, offers);
+  }
+
+  Cost price(const Candidate &order, const StatementSet &members,
+             double cutoff) {
+    uint64_t before = pricer.getWork();
+    spent += 1 + members.count() / kStatementsPerCandidate;
+    Cost cost = pricer.price(order, members, nest, numForked, cutoff);
+    spent += (pricer.getWork() - before) / kWorkPerCandidate;
+    return cost;
   }
 
   static void keep(Offer offer, Offers &offers) {
@@ -275,7 +385,7 @@ private:
   const Scop &scop;
   const Request &request;
   RowFinder finder;
-  CandidatePricer pricer;
+  CandidatePricer &pricer;
   Group whole;
   /// In candidates.
   uint64_t budget, spent = 0;
@@ -285,13 +395,20 @@ private:
   StatementSet nest;
   double toBeat = kUnaffordable;
   std::vector<Row> outerRows;
+  /// How many of those are around siblings.
+  unsigned numForked = 0;
 };
 
 } // namespace
 
-SearchResult poly::searchSchedule(IslContext &isl, IslScop &scop,
-                                  const Node &root, const Request &request) {
-  const std::vector<StatementBody> &bodies = scop.getScop().bodies;
+SearchResult poly::searchSchedule(IslContext &isl, const Node &root,
+                                  const Request &request,
+                                  CandidatePricer &pricer,
+                                  Dependences &dependences) {
+  const std::vector<StatementBody> &bodies = dependences.getScop().bodies;
+  // Its loops would run where the input's do not, however often that is.
+  if (request.keepsForks && hasDataTest(dependences.getScop().root))
+    throw Refusal("data decide which of its loops run");
   if (bodies.size() > kMaxSearchedStatements)
     throw Refusal("the nest has more than " +
                   std::to_string(kMaxSearchedStatements) +
@@ -299,5 +416,5 @@ SearchResult poly::searchSchedule(IslContext &isl, IslScop &scop,
   if (bodies.empty() || std::any_of(bodies.begin(), bodies.end(),
                                     std::mem_fn(&StatementBody::isConvergent)))
     return {};
-  return Searcher(isl, scop, root, request).run();
+  return Searcher(isl, root, request, pricer, dependences).run();
 }

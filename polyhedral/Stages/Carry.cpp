@@ -145,9 +145,9 @@ static bool isFreshAtEachRead(const Uses &uses, const PerfectNest &perfect) {
   });
 }
 
-std::vector<Carried> poly::findCarried(const PerfectNest &perfect,
-                                       const Scop &scop,
-                                       const std::vector<bool> &isExpanded) {
+static std::map<unsigned, Uses> findUses(const PerfectNest &perfect,
+                                         const Scop &scop,
+                                         const std::vector<bool> &isExpanded) {
   std::map<unsigned, Uses> registers;
   auto note = [&](const BandStatement &statement, size_t block) {
     for (const Access &access : scop.bodies[statement.id].accesses) {
@@ -172,18 +172,28 @@ std::vector<Carried> poly::findCarried(const PerfectNest &perfect,
     for (const BandStatement &statement : perfect.blocks[k].statements)
       note(statement, k);
 
-  std::vector<Carried> carried;
-  for (const auto &[storage, uses] : registers)
-    if (!uses.writers.empty() && uses.level < perfect.loops.size() &&
-        (!scop.isPrivate(storage) || !isFreshAtEachRead(uses, perfect)))
-      carried.push_back({storage, uses.level});
-  return carried;
+  return registers;
+}
+
+/// Sets `carried` and `escaping`.
+static void findCarried(PerfectNest &perfect, const Scop &scop,
+                        const std::vector<bool> &isExpanded) {
+  for (const auto &[storage, uses] : findUses(perfect, scop, isExpanded)) {
+    if (uses.writers.empty())
+      continue;
+    bool escapes = !scop.isPrivate(storage) || uses.level <= perfect.numOutside;
+    if (escapes)
+      perfect.escaping.push_back({storage, uses.level});
+    if (uses.level < perfect.loops.size() &&
+        (escapes || !isFreshAtEachRead(uses, perfect)))
+      perfect.carried.push_back({storage, uses.level});
+  }
 }
 
 void poly::planCarrying(PerfectNest &perfect, const Scop &scop,
                         const std::vector<bool> &isExpanded,
                         const Request &request, Prover &prover) {
-  perfect.carried = findCarried(perfect, scop, isExpanded);
+  findCarried(perfect, scop, isExpanded);
   perfect.restartsInBody = restartsInBody(request);
   std::set<unsigned> usedOnEntry;
   for (const BandStatement &start : perfect.starts)

@@ -26,13 +26,9 @@ inline bool restartsInBody(const Request &request) {
 void sinkStarts(Band &band, const Scop &scop, const Request &request,
                 Prover &prover);
 
-/// The registers that a statement of `perfect` may read in a later iteration
-/// than the one that wrote them, in the order of their numbers.
-std::vector<Carried> findCarried(const PerfectNest &perfect, const Scop &scop,
-                                 const std::vector<bool> &isExpanded);
-
-/// Sets `carried` and `restartsInBody` of `perfect`, and gives `scratch` to the
-/// registers that `request.carry` does not allow in `iter_args`.
+/// Sets `carried`, `escaping` and `restartsInBody` of `perfect`, and gives
+/// `scratch` to the registers that `request.carry` does not allow in
+/// `iter_args`.
 void planCarrying(PerfectNest &perfect, const Scop &scop,
                   const std::vector<bool> &isExpanded, const Request &request,
                   Prover &prover);

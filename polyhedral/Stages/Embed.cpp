@@ -33,6 +33,8 @@ PerfectNest poly::embed(Band band, const Scop &scop,
   }
   perfect.loops = std::move(band.loops);
   perfect.numEnclosing = band.numEnclosing;
+  perfect.numOutside = band.numOutside;
+  perfect.numShared = band.numShared;
   perfect.entry = std::move(band.entry);
   return perfect;
 }

@@ -9,7 +9,7 @@
 // RUN: %{remarks} | FileCheck %s --check-prefix=NARROW
 
 // Three operations take round(1 + 3 / 5) cycles. A symbol counts as 32.
-// CHECK: Function=room {{.*}}before: 80 cycles (32 trips, interval 2, 1 launch); after: 80 cycles
+// CHECK: Function=room {{.*}}before: 80 cycles (32 trips, interval 2, 1 launch){{.*}}; after: 80 cycles
 // NARROW: Function=room {{.*}}before: 228 cycles (32 trips, interval 4, 1 launch)
 func.func @room(%A: memref<?xf32>, %n: index) {
   affine.for %i = 0 to %n {
@@ -57,7 +57,7 @@ func.func @distance_two(%A: memref<12xf32>, %k: f32) {
 }
 
 // Perfection saves launches, and adds the prologue and its guard to the body.
-// CHECK: Function=launches {{.*}}before: 160 cycles (32 trips, interval 1, 8 launches); after: 80 cycles (32 trips, interval 2, 1 launch)
+// CHECK: Function=launches {{.*}}before: 160 cycles (32 trips, interval 1, 8 launches){{.*}}; after: 80 cycles (32 trips, interval 2, 1 launch)
 func.func @launches(%A: memref<8x4xf32>, %y: memref<8xf32>, %v: f32) {
   affine.for %i = 0 to 8 {
     affine.store %v, %y[%i] : memref<8xf32>

@@ -176,8 +176,7 @@ private:
   }
 
   void price(Form &form, const LoweredBody &body) const {
-    unsigned ii =
-        poly::Machine(request).iiOfLowered(body.operations, body.recurrence);
+    unsigned ii = request.machine.iiOfLowered(body.operations, body.recurrence);
     form.isMappable = ii <= poly::Machine::kMaxMappedII;
     form.cycles = form.padding.countIterations(form.analysis.rowLength) * ii;
   }

@@ -27,7 +27,7 @@ static Price priceNest(AffineForOp root, const HostSamples &runs,
   SmallVector<AffineForOp> band;
   getPerfectlyNestedLoops(band, root);
   LoweredBody body = lowerBody(band.back());
-  poly::Machine machine(request);
+  const poly::Machine &machine = request.machine;
   poly::Cost cost;
   cost.trips = runs.countIterations(band);
   cost.launches = runs.countRuns();

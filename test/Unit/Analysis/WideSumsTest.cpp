@@ -117,7 +117,8 @@ TEST(WideSums, AreExactAtTheEndsOfTheRange) {
       return create<arith::ConstantIndexOp>(builder, location,
                                             int64_t(values[k]));
     };
-    WideSums sums(builder, location, ranges, getParameter, &parameters);
+    WideSums::Definitions derived{parameters, {}};
+    WideSums sums(builder, location, ranges, getParameter, &derived);
     Expr expr = drawSum(parameters.size());
     Interval range{pick({0, 0, -1, -10, 3, -poly::kMaxIterations}),
                    pick({3, 5, 100, poly::kMaxIterations, INT64_MAX})};

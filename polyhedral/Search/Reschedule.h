@@ -1,8 +1,7 @@
-#ifndef POLYPERFECT_POLYHEDRAL_STAGES_RESCHEDULE_H
-#define POLYPERFECT_POLYHEDRAL_STAGES_RESCHEDULE_H
+#ifndef POLYPERFECT_POLYHEDRAL_SEARCH_RESCHEDULE_H
+#define POLYPERFECT_POLYHEDRAL_SEARCH_RESCHEDULE_H
 
 #include "polyhedral/Request.h"
-#include "polyhedral/Schedule/IslScop.h"
 #include "polyhedral/Stages/Reorder.h"
 
 namespace polyperfect::poly {
@@ -11,23 +10,15 @@ struct Rescheduling : Reordering {
   bool isTiled = false;
   /// Whether the order is another before it is tiled.
   bool isNew = false;
+  /// Whether its tiles run in wavefronts.
+  bool isWavefront = false;
   /// For each statement, the mark nodes that were above it.
   std::vector<std::vector<std::string>> marks = {};
 };
 
-/// The loops of `tree`, which orders some or all statements of `scop`, as
-/// `reorder` takes them. `marks`, if given, gets those of each statement.
-std::vector<Node>
-readTrees(const IslScop &scop, const isl::schedule &tree, Prover &prover,
-          std::vector<std::vector<std::string>> *marks = nullptr);
-
-/// Finds the order for `schedule=pipeline`.
-using ScheduleSearch = std::function<std::optional<isl::schedule>(
-    IslContext &, IslScop &, const Node &)>;
-
 /// Gives `scop` the order that `request.order` and `request.tileSizes` ask
 /// for. `root` is its tree, with the conditions absorbed. Returns nothing if
-/// that is the order which it has.
+/// that is the order which it has. `notes` get what was cut short.
 ///
 /// Whatever its source, the schedule is checked against dependences that are
 /// computed here. Throws `Refusal` if it is illegal, or if a step spends its
@@ -35,8 +26,8 @@ using ScheduleSearch = std::function<std::optional<isl::schedule>(
 std::optional<Rescheduling> reschedule(const Scop &scop, const Node &root,
                                        const Request &request,
                                        Parameters &parameters,
-                                       const ScheduleSearch &search);
+                                       std::vector<std::string> &notes);
 
 } // namespace polyperfect::poly
 
-#endif // POLYPERFECT_POLYHEDRAL_STAGES_RESCHEDULE_H
+#endif // POLYPERFECT_POLYHEDRAL_SEARCH_RESCHEDULE_H
