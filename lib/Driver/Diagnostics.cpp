@@ -69,7 +69,7 @@ public:
     if (verdict.answer == Answer::Proved) {
       send(RemarkKind::Analysis, location, "Proved",
            "the output is proved equivalent to the input" +
-               (verdict.bounds.empty() ? "" : " " + explain(verdict)));
+               (explain(verdict).empty() ? "" : " " + explain(verdict)));
     } else if (verdict.answer == Answer::Unknown) {
       tellMiss(verdict.beforeLocation.value_or(location), "NotProved",
                "the output is not proved: " + explain(verdict));

@@ -10,6 +10,7 @@
 
 #include "Driver/FunctionScope.h"
 #include "Model/HiddenLoops.h"
+#include "Validate/AssumedSizes.h"
 #include "Validate/Callers.h"
 #include <deque>
 #include <thread>
@@ -190,6 +191,10 @@ private:
     how.distinctArgs = isAsked(&NestRequest::distinctArgs);
     if (resolver.callers)
       how.callers = resolver.callers->find(function);
+    // No function changes in this phase of a pass on the module.
+    how.followCalls = resolver.callers != nullptr;
+    if (resolver.provedSizes)
+      resolver.provedSizes->applyTo(function, how);
     return validateFunction(*original, function, how);
   }
 

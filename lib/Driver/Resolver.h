@@ -9,6 +9,7 @@
 
 namespace polyperfect {
 
+class AssumedSizes;
 class Callers;
 
 /// Why `options` cannot be used for `consumer`, if they cannot.
@@ -57,6 +58,7 @@ struct Resolver {
   bool mayAddFunctions;
   /// The validator reads the calls by its own rules. Set if it may be needed.
   std::shared_ptr<const Callers> callers;
+  std::shared_ptr<const AssumedSizes> provedSizes;
 };
 
 } // namespace polyperfect

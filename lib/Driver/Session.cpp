@@ -6,6 +6,7 @@
 #include "Report/Describe.h"
 
 #include "Emit/LoopAttributes.h"
+#include "Validate/AssumedSizes.h"
 #include "Validate/Callers.h"
 
 using namespace mlir;
@@ -88,8 +89,14 @@ LogicalResult Session::run(Operation *op, bool isWhole, bool &hasChanged) {
   resolver.consumer = consumer;
   resolver.answers = answers.get();
   resolver.described = described;
-  if (!isa<FunctionOpInterface>(op) && (options.validate || mayAskForProof(op)))
-    resolver.callers = std::make_shared<Callers>(op);
+  if (options.validate || mayAskForProof(op)) {
+    if (!isa<FunctionOpInterface>(op))
+      resolver.callers = std::make_shared<Callers>(op);
+    FailureOr<AssumedSizes> sizes = AssumedSizes::read(op, options.assume, {});
+    if (failed(sizes))
+      return failure();
+    resolver.provedSizes = std::make_shared<AssumedSizes>(std::move(*sizes));
+  }
   if (hasScheduleFile(options) && failed(schedules.import(op, resolver)))
     return failure();
   SmallVector<FunctionOpInterface> functions = findFunctions(op);

@@ -3,6 +3,8 @@
 #include "Validate/CallBounds.h"
 #include "Validate/Callers.h"
 
+#include "Validate/AssumedSizes.h"
+#include "Validate/Normalize/Normalize.h"
 #include "mlir/IR/SymbolTable.h"
 #include "mlir/IR/Threading.h"
 #include "llvm/ADT/SetVector.h"
@@ -108,6 +110,31 @@ void withdrawProofsOfUsers(ArrayRef<Member> members,
   }
 }
 
+/// A proof for the sizes that callers pass rests on what is assumed of those.
+void passAssumptionsOn(
+    ArrayRef<Member> members, MutableArrayRef<Verdict> verdicts,
+    function_ref<ValidationOptions(Operation *)> getOptions) {
+  llvm::SetVector<Operation *> assuming;
+  for (auto [member, verdict] : llvm::zip(members, verdicts))
+    if (!verdict.assumption.empty())
+      assuming.insert(member.op);
+  if (assuming.empty())
+    return;
+  DenseMap<Operation *, SmallVector<size_t>> users;
+  SymbolTableCollection tables;
+  for (size_t index = 0; index < members.size(); ++index)
+    if (asDefinition(members[index].op))
+      forEachSymbolUse(members[index].op, tables,
+                       [&](Operation *, Operation *symbol) {
+                         users[symbol].push_back(index);
+                       });
+  for (size_t next = 0; next < assuming.size(); ++next)
+    for (size_t index : users.lookup(assuming[next]))
+      if (verdicts[index].answer == Answer::Proved &&
+          assuming.insert(members[index].op))
+        verdicts[index].assumption = getOptions(members[index].op).assumption;
+}
+
 /// Holds each user of a function that is proved within bounds to them. That may
 /// give it bounds of its own, to which its users are held in turn.
 void passBoundsOn(ArrayRef<Member> members, MutableArrayRef<Verdict> verdicts,
@@ -164,23 +191,39 @@ void passBoundsOn(ArrayRef<Member> members, MutableArrayRef<Verdict> verdicts,
 
 FailureOr<std::vector<SymbolVerdict>>
 polyperfect::validateModule(Operation *before, Operation *after,
+                            const std::string &assumption,
                             const ValidationOptions &options) {
+  validate::loadDialects(before->getContext());
   std::vector<Member> members, afterMembers;
   collectMembers(before, "", members);
   collectMembers(after, "", afterMembers);
   llvm::StringMap<Operation *> counterparts;
   for (const Member &member : afterMembers)
     counterparts[member.name] = member.op;
+  // A private function may have been inlined into all its users.
+  DenseSet<Operation *> used;
+  SymbolTableCollection tables;
+  forEachSymbolUse(before, tables, [&](Operation *user, Operation *symbol) {
+    if (!symbol->isAncestor(user))
+      used.insert(symbol);
+  });
   for (const Member &member : members)
-    if (asDefinition(member.op) &&
-        !asDefinition(counterparts.lookup(member.name)))
+    if (Operation *counterpart = counterparts.lookup(member.name);
+        asDefinition(member.op) && !asDefinition(counterpart) &&
+        (counterpart || !isPrivateSymbol(member.op) ||
+         !used.contains(member.op)))
       return emitError(member.op->getLoc())
              << "the second file does not define " << member.name;
 
+  FailureOr<AssumedSizes> sizes =
+      AssumedSizes::read(before, assumption, options);
+  if (failed(sizes))
+    return failure();
   Callers callers(before);
   auto getOptions = [&](Operation *function) {
     ValidationOptions own = options;
     own.callers = callers.find(function);
+    sizes->applyTo(function, own);
     return own;
   };
   std::vector<Verdict> verdicts(members.size());
@@ -198,7 +241,8 @@ polyperfect::validateModule(Operation *before, Operation *after,
     if (difference) {
       verdict = {Answer::Unknown, *difference, op->getLoc(),
                  counterpart->getLoc()};
-    } else if (FunctionOpInterface function = asDefinition(op)) {
+    } else if (FunctionOpInterface function = asDefinition(op);
+               function && counterpart) {
       verdict =
           validateFunction(function, asDefinition(counterpart), getOptions(op));
     } else if ((isModule && counterpart) || isKept(op, counterpart)) {
@@ -210,10 +254,12 @@ polyperfect::validateModule(Operation *before, Operation *after,
   });
   passBoundsOn(members, verdicts, getOptions);
   withdrawProofsOfUsers(members, verdicts);
+  passAssumptionsOn(members, verdicts, getOptions);
 
   std::vector<SymbolVerdict> result;
   for (auto [member, verdict] : llvm::zip(members, verdicts))
-    if (asDefinition(member.op) || verdict.answer != Answer::Proved)
+    if ((asDefinition(member.op) && counterparts.contains(member.name)) ||
+        verdict.answer != Answer::Proved)
       result.push_back({member.name, std::move(verdict),
                         asDefinition(member.op),
                         asDefinition(counterparts.lookup(member.name))});

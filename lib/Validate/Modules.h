@@ -17,11 +17,11 @@ struct SymbolVerdict {
 /// One verdict for each function that `before` defines, in order, and one for
 /// each other operation of a module that differs. A function is proved only if
 /// the symbols that it uses are, and its calls keep their bounds. Fails, with a
-/// diagnostic, if `after` does not define one of the functions. Both modules
-/// must share a context.
+/// diagnostic, if `assumption` is bad (AssumedSizes.h), or if `after` lacks a
+/// function that cannot have been inlined. Both modules must share a context.
 mlir::FailureOr<std::vector<SymbolVerdict>>
 validateModule(mlir::Operation *before, mlir::Operation *after,
-               const ValidationOptions &options);
+               const std::string &assumption, const ValidationOptions &options);
 
 } // namespace polyperfect
 

@@ -1,17 +1,28 @@
 #include "Validate/Validator.h"
 
 #include "Validate/Interpret/Refutation.h"
+#include "Validate/Normalize/Normalize.h"
 #include "Validate/Prove/Proof.h"
+#include "Validate/ProvedSizes.h"
 
 using namespace mlir;
 using namespace polyperfect;
+using namespace polyperfect::validate;
+
+/// Whether `entry` only says that a function runs on the host of an
+/// accelerator.
+static bool isPlacement(Operation *op, NamedAttribute entry) {
+  return isa<FunctionOpInterface>(op) && entry.getName() == "accelerator" &&
+         entry.getValue() == StringAttr::get(op->getContext(), "host");
+}
 
 std::optional<std::string>
 polyperfect::findDifferingAttribute(Operation *before, Operation *after) {
   for (auto [one, other] : {std::pair(before, after), {after, before}})
     for (NamedAttribute entry : one->getAttrDictionary())
       if (!entry.getName().strref().starts_with("polyperfect.") &&
-          other->getAttr(entry.getName()) != entry.getValue())
+          other->getAttr(entry.getName()) != entry.getValue() &&
+          !isPlacement(one, entry))
         return entry.getName().str();
   return std::nullopt;
 }
@@ -31,17 +42,77 @@ static std::optional<std::string> compareHeads(FunctionOpInterface before,
   return std::nullopt;
 }
 
+/// A proof that needs no assumption gets one part in so many of the budget, if
+/// there is one that does.
+static constexpr uint64_t kOperationsPerRetry = 8;
+
+/// The first proof for one of `spellings`, or else the likeliest obstacle.
+static ProofResult proveAny(ArrayRef<Spelling> spellings,
+                            const ValidationOptions &options) {
+  std::optional<ProofResult> failure;
+  for (const Spelling &spelling : spellings) {
+    ProofResult result = prove(spelling.before, spelling.after, options);
+    if (result.verdict.answer == Answer::Proved)
+      return result;
+    if (!failure && !spelling.isLongShot)
+      failure = std::move(result);
+  }
+  return failure.value_or(ProofResult());
+}
+
+static Verdict decide(FunctionOpInterface before, FunctionOpInterface after,
+                      const ValidationOptions &options) {
+  if (areIdentical(before, after))
+    return {Answer::Proved};
+  std::vector<Spelling> spellings = findSpellings(before, after, options);
+  // The last spelling is the least promising, so a refutation goes before it.
+  ArrayRef<Spelling> first =
+                         ArrayRef(spellings).drop_back(spellings.size() > 1),
+                     last = ArrayRef(spellings).drop_front(first.size());
+  ValidationOptions unassuming = options;
+  unassuming.sizes.clear();
+
+  ProofResult proof = proveAny(first, options);
+  if (proof.verdict.answer != Answer::Proved) {
+    if (std::optional<Verdict> refutation =
+            refute(before, after, proof.suspect, options)) {
+      auto retry = [&](const ValidationOptions &own) {
+        return proveAny(
+            first.back().copies.empty() ? ArrayRef(spellings) : first, own);
+      };
+      if (options.seeksCondition)
+        refutation->provedSizes =
+            findProvedSizes(before, after, retry, proof, options);
+      return *refutation;
+    }
+    if (ProofResult other = proveAny(last, options);
+        other.verdict.answer == Answer::Proved)
+      proof = other;
+  }
+  if (options.sizes.empty() || proof.isOverBudget)
+    return proof.verdict;
+
+  bool isProved = proof.verdict.answer == Answer::Proved;
+  if (isProved) {
+    proof.verdict.assumption = options.assumption;
+    unassuming.maxOperations =
+        (options.maxOperations / kOperationsPerRetry) + 1;
+  }
+  Verdict plain = proveAny(first, unassuming).verdict;
+  return plain.answer == Answer::Proved && (!isProved || plain.bounds.empty())
+             ? plain
+             : proof.verdict;
+}
+
 Verdict polyperfect::validateFunction(FunctionOpInterface before,
                                       FunctionOpInterface after,
                                       const ValidationOptions &options) {
   if (std::optional<std::string> reason = compareHeads(before, after))
     return {Answer::Unknown, *reason, before.getLoc(), after.getLoc()};
   try {
-    validate::ProofResult proof = validate::prove(before, after, options);
-    if (proof.verdict.answer == Answer::Proved)
-      return proof.verdict;
-    return validate::refute(before, after, proof.suspect, options)
-        .value_or(proof.verdict);
+    ValidationOptions own = options;
+    own.home = after;
+    return decide(before, after, own);
   } catch (const std::exception &error) {
     return blameValidator(error, before.getLoc(), after.getLoc());
   }

@@ -16,7 +16,8 @@ std::optional<std::string> findDifferingAttribute(mlir::Operation *before,
 /// Whether `after` does what `before` does, on every input on which `before` is
 /// defined and that keeps the bounds of the verdict. Both must verify and have
 /// a body. `before` may be a detached clone: its symbols are then looked up
-/// from `after`. Changes no IR, and may run on several threads at once.
+/// from `after`. The dialects of `loadDialects` (Normalize.h) must be loaded.
+/// Changes no IR, and may run on several threads at once.
 Verdict validateFunction(mlir::FunctionOpInterface before,
                          mlir::FunctionOpInterface after,
                          const ValidationOptions &options);

@@ -24,7 +24,9 @@ def main() -> None:
         upper = f"affine_map<()[n] -> (n + {shift})>()[%n{level}]"
         print(f"affine.for %i{level} = {shift} to {upper} {{")
         for store in range(options.stores):
-            print(f"affine.store %v, %x[%i{level} + {store - shift}] : memref<?xf32>")
+            # With even distances, the stores would be read as an unrolled loop.
+            offset = store * store - shift
+            print(f"affine.store %v, %x[%i{level} + {offset}] : memref<?xf32>")
     for level in reversed(range(options.depth)):
         shift = options.shift if level == 0 else 0
         if options.epilogues:

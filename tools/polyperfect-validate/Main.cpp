@@ -48,6 +48,11 @@ struct Flags {
       cl::desc("Assume that memref arguments do not overlap, unless a call in "
                "the module shows that they do"),
       cl::cat(category)};
+  cl::opt<std::string> assume{
+      "assume", cl::value_desc("text"),
+      cl::desc("What holds of the sizes that callers outside the module pass, "
+               "in isl's syntax over arg0, arg1... and 'all'"),
+      cl::cat(category)};
   cl::opt<uint64_t> maxOperations{
       "max-operations", cl::init(kDefaultValidationOperations),
       cl::desc("The isl budget for the proof of one function"),
@@ -138,12 +143,13 @@ FailureOr<std::vector<SymbolVerdict>> validateFiles(const Flags &flags,
   options.maxOperations = flags.maxOperations;
   options.maxSteps = flags.maxSteps;
   options.followCalls = true;
+  options.seeksCondition = true;
   llvm::SourceMgr sources;
   SourceMgrDiagnosticHandler handler(sources, &context);
   std::vector<SymbolVerdict> all;
   for (auto [first, second] : llvm::zip(before, after)) {
     mergeEqualResources(*first, *second);
-    auto verdicts = validateModule(*first, *second, options);
+    auto verdicts = validateModule(*first, *second, flags.assume, options);
     if (failed(verdicts))
       return failure();
     llvm::append_range(all, *verdicts);
@@ -196,7 +202,7 @@ void printText(ArrayRef<SymbolVerdict> verdicts, raw_ostream &out) {
     out << symbol.name << ": " << getName(verdict.answer);
     if (verdict.answer != Answer::Proved)
       out << ": " << explain(verdict);
-    else if (!verdict.bounds.empty())
+    else if (!explain(verdict).empty())
       out << " " << explain(verdict);
     out << "\n";
     for (auto [side, place] : getPlaces(verdict)) {
@@ -243,6 +249,14 @@ llvm::json::Object toJson(const ArgumentBound &bound) {
   return object;
 }
 
+void addBounds(ArrayRef<ArgumentBound> bounds, llvm::json::Object &object) {
+  llvm::json::Array entries;
+  for (const ArgumentBound &bound : bounds)
+    entries.push_back(toJson(bound));
+  if (!entries.empty())
+    object["bounds"] = std::move(entries);
+}
+
 llvm::json::Object toJson(const SymbolVerdict &symbol) {
   namespace json = llvm::json;
   const Verdict &verdict = symbol.verdict;
@@ -252,11 +266,14 @@ llvm::json::Object toJson(const SymbolVerdict &symbol) {
     object["reason"] = toText(verdict.reason);
   for (auto [side, place] : getPlaces(verdict))
     object[side] = toJson(place);
-  json::Array bounds;
-  for (const ArgumentBound &bound : verdict.bounds)
-    bounds.push_back(toJson(bound));
-  if (!bounds.empty())
-    object["bounds"] = std::move(bounds);
+  addBounds(verdict.bounds, object);
+  if (!verdict.assumption.empty())
+    object["assumption"] = toText(verdict.assumption);
+  if (const auto &proved = verdict.provedSizes) {
+    json::Object sizes{{"condition", proved->condition}};
+    addBounds(proved->bounds, sizes);
+    object["proved_if"] = std::move(sizes);
+  }
   if (const auto &example = verdict.counterexample) {
     json::Array arguments;
     for (auto [position, value] : example->arguments)
@@ -266,7 +283,11 @@ llvm::json::Object toJson(const SymbolVerdict &symbol) {
         json::Object{{"arguments", std::move(arguments)},
                      {"dynamic_extent", example->dynamicExtent},
                      {"overlapping", example->overlapping},
-                     {"calls_touch_memory", example->meddling}};
+                     {"calls_touch_memory", example->meddling},
+                     {"backwards", example->backwards}};
+    if (const auto &race = example->race)
+      object["race"] = json::Object{{"first_iteration", race->first},
+                                    {"second_iteration", race->second}};
     if (example->overlapping)
       (*object.getObject("counterexample"))["separate"] = example->separate;
     addDiagnosis(*example, object);

@@ -54,7 +54,7 @@ static RunComparison compareEvents(const Run &before, const Run &after) {
       Scalar wanted = expected.operands[index], got = actual.operands[index];
       if (!contradicts(wanted, got))
         continue;
-      std::string how = isa<BaseMemRefType>(type)
+      std::string how = isa<ShapedType>(type)
                             ? "holds other data"
                             : "is " + toString(got, type) + " instead of " +
                                   toString(wanted, type);
@@ -128,6 +128,11 @@ RunComparison validate::compareRuns(const Run &before, const Run &after) {
             before.doubt, nullptr};
   if (after.end == Run::End::Abandoned)
     return {Outcome::Inconclusive, after.cause, nullptr, after.stoppedAt};
+  if (after.race) {
+    RunComparison result = differ(after.cause, nullptr, after.stoppedAt);
+    result.race = after.race;
+    return result;
+  }
   if (after.end == Run::End::Trapped)
     return differ("only the transformed code " + after.cause, nullptr,
                   after.stoppedAt);
@@ -151,7 +156,8 @@ RunComparison validate::compareRuns(FunctionOpInterface before,
                                     uint64_t &steps) {
   RunOptions options = getRunOptions(before, after, followCalls);
   Run first = interpret(before, inputs, options, steps);
-  return compareRuns(first, first.isDefined()
-                                ? interpret(after, inputs, options, steps)
-                                : Run());
+  return compareRuns(
+      first, first.isDefined()
+                 ? interpret(after, inputs, options.forTransformed(), steps)
+                 : Run());
 }

@@ -22,6 +22,7 @@ struct RunComparison {
   std::optional<std::pair<std::string, int64_t>> cell = std::nullopt;
   /// One side leaks or frees a buffer, and the other does not.
   bool isAboutFreeing = false;
+  std::optional<Race> race = std::nullopt;
 };
 
 /// Runs both functions on `inputs`, and compares their external calls, their

@@ -149,7 +149,7 @@ void validate::diagnose(FunctionOpInterface before, FunctionOpInterface after,
   how.isTraced = true;
   uint64_t steps = options.maxSteps;
   Run old = interpret(before, inputs, how, steps),
-      now = interpret(after, inputs, how, steps);
+      now = interpret(after, inputs, how.forTransformed(), steps);
   if (compareRuns(old, now).outcome != RunComparison::Outcome::Different)
     return;
   std::optional<Divergence> divergence = findDivergence(old, now);
@@ -172,7 +172,7 @@ void validate::diagnose(FunctionOpInterface before, FunctionOpInterface after,
     how.reversed = number;
     uint64_t allowance = steps / 2;
     steps -= allowance;
-    Run other = interpret(after, inputs, how, allowance);
+    Run other = interpret(after, inputs, how.forTransformed(), allowance);
     steps += allowance;
     if (!other.isDefined())
       continue;

@@ -1,8 +1,9 @@
 #include "Validate/Interpret/Interpreter.h"
 
-#include "Validate/Interpret/Memory.h"
+#include "Validate/Interpret/Execution.h"
 #include "Validate/Lift/Behaviour.h"
 
+#include "Validate/Lift/Reductions.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -18,16 +19,25 @@ using namespace polyperfect::validate;
 
 namespace {
 
-using Scalars = SmallVector<Scalar, 4>;
-using Integers = SmallVector<int64_t, 6>;
-
 /// Regions and calls nest on the machine's stack.
 constexpr unsigned kMaxCallNesting = 200;
 /// This many operands and terms of affine expressions take as long as a step.
 constexpr uint64_t kTermsPerStep = 8;
 
+/// A negative divisor is undefined. This is what `--lower-affine` makes of it.
+int64_t divideAsLowered(AffineExprKind kind, int64_t a, int64_t b) {
+  if (!llvm::isInt<32>(a) || !llvm::isInt<32>(b))
+    abandon("an affine map divides by a negative number");
+  if (kind == AffineExprKind::Mod)
+    return a % b < 0 ? (a % b) + b : a % b;
+  if (kind == AffineExprKind::FloorDiv)
+    return a < 0 ? -1 - ((-1 - a) / b) : a / b;
+  return a <= 0 ? -(-a / b) : ((a - 1) / b) + 1;
+}
+
 int64_t evaluateExpr(AffineExpr expr, ArrayRef<int64_t> operands,
-                     unsigned numDims, unsigned width, uint64_t &terms) {
+                     unsigned numDims, unsigned width, uint64_t &terms,
+                     bool &isUndefined) {
   ++terms;
   if (auto constant = dyn_cast<AffineConstantExpr>(expr)) {
     if (!llvm::isIntN(width, constant.getValue()))
@@ -39,8 +49,10 @@ int64_t evaluateExpr(AffineExpr expr, ArrayRef<int64_t> operands,
   if (auto symbol = dyn_cast<AffineSymbolExpr>(expr))
     return operands[numDims + symbol.getPosition()];
   auto binary = cast<AffineBinaryOpExpr>(expr);
-  int64_t a = evaluateExpr(binary.getLHS(), operands, numDims, width, terms);
-  int64_t b = evaluateExpr(binary.getRHS(), operands, numDims, width, terms);
+  int64_t a = evaluateExpr(binary.getLHS(), operands, numDims, width, terms,
+                           isUndefined);
+  int64_t b = evaluateExpr(binary.getRHS(), operands, numDims, width, terms,
+                           isUndefined);
   AffineExprKind kind = expr.getKind();
   if (kind == AffineExprKind::Add || kind == AffineExprKind::Mul) {
     int64_t result = 0;
@@ -52,8 +64,10 @@ int64_t evaluateExpr(AffineExpr expr, ArrayRef<int64_t> operands,
   }
   if (b == 0)
     trap("divides by zero");
-  if (b < 0)
-    abandon("an affine map divides by a negative number");
+  if (b < 0) {
+    isUndefined = true;
+    return divideAsLowered(kind, a, b);
+  }
   if (kind == AffineExprKind::Mod)
     return llvm::mod(a, b);
   // MLIR lowers it by negating a negative dividend.
@@ -63,60 +77,7 @@ int64_t evaluateExpr(AffineExpr expr, ArrayRef<int64_t> operands,
                                           : llvm::divideCeilSigned(a, b);
 }
 
-class Interpreter {
-public:
-  Interpreter(const Inputs &inputs, const RunOptions &options, uint64_t &steps,
-              Run &run)
-      : inputs(inputs), options(options), steps(steps), run(run),
-        memory(run.buffers, inputs) {}
-
-  void runEntry(FunctionOpInterface function);
-
-private:
-  void charge(uint64_t work);
-  void doubtIf(bool mayBeUndefined) const {
-    if (mayBeUndefined && !run.doubt)
-      run.doubt = run.stoppedAt;
-  }
-  bool mayOverlap(Scalar memref, Scalar other) const;
-  void checkArguments(FunctionOpInterface callee, ArrayRef<Scalar> arguments);
-  Scalars get(ValueRange range) const;
-  int64_t getInteger(Value value) const;
-  Integers getIntegers(ValueRange range) const;
-  Integers getIntegers(ArrayRef<OpFoldResult> range) const;
-  Integers apply(ArrayRef<AffineExpr> exprs, ValueRange operands,
-                 unsigned numDims);
-  Integers apply(AffineMap map, ValueRange operands) {
-    return apply(map.getResults(), operands, map.getNumDims());
-  }
-  Operation *lookUp(Operation *user, SymbolRefAttr symbol) const;
-
-  bool isReversed(Decision::Kind kind, Operation *op, bool holds = true);
-  bool decide(Operation *op, bool holds) {
-    return isReversed(Decision::Kind::Branch, op, holds) != holds;
-  }
-
-  Scalars runRegion(Region &region, ArrayRef<Scalar> arguments);
-  Scalars runLoop(Operation *loop, int64_t lower, int64_t upper, int64_t step,
-                  ValueRange inits);
-  Scalars runWhile(scf::WhileOp loop);
-  Scalars runAccess(Operation *op, const Element &element);
-  Scalars runCall(CallOpInterface call);
-  Scalars runEvent(Operation *op);
-  Scalars runMemRefOp(Operation *op);
-  Scalars runPlainOp(Operation *op);
-  Scalars runOp(Operation *op);
-
-  const Inputs &inputs;
-  const RunOptions &options;
-  uint64_t &steps;
-  Run &run;
-  Memory memory;
-  DenseMap<Value, Scalar> values;
-  SmallVector<Scalar> stackBuffers;
-  unsigned nesting = 0, indexWidth = 64;
-  size_t numCalls = 0;
-};
+} // namespace
 
 void Interpreter::charge(uint64_t work) {
   steps -= std::min(steps, work);
@@ -161,8 +122,11 @@ Integers Interpreter::apply(ArrayRef<AffineExpr> exprs, ValueRange operands,
                             unsigned numDims) {
   Integers known = getIntegers(operands), results;
   uint64_t terms = known.size();
+  bool isUndefined = false;
   for (AffineExpr expr : exprs)
-    results.push_back(evaluateExpr(expr, known, numDims, indexWidth, terms));
+    results.push_back(
+        evaluateExpr(expr, known, numDims, indexWidth, terms, isUndefined));
+  doubtIf(isUndefined);
   charge(terms / kTermsPerStep);
   return results;
 }
@@ -211,7 +175,9 @@ Scalars Interpreter::runRegion(Region &region, ArrayRef<Scalar> arguments) {
 
 Scalars Interpreter::runLoop(Operation *loop, int64_t lower, int64_t upper,
                              int64_t step, ValueRange inits) {
-  if (step <= 0)
+  // It is undefined, but once lowered an empty range just ends.
+  doubtIf(step <= 0);
+  if (step <= 0 && lower < upper)
     abandon("a step is not positive");
   Scalars carried = get(inits);
   Region &body = loop->getRegion(0);
@@ -258,15 +224,24 @@ Scalars Interpreter::runWhile(scf::WhileOp loop) {
 Scalars Interpreter::runAccess(Operation *op, const Element &element) {
   bool isNatural = element.alignment <=
                    getNaturalAlignment(getElementTypeOrSelf(element.memref));
-  auto [number, position] = memory.locate(values.lookup(element.memref),
-                                          apply(element.map, element.operands),
-                                          isNatural ? 1 : element.alignment);
+  return {access(op, values.lookup(element.memref),
+                 apply(element.map, element.operands),
+                 element.stored ? std::optional(values.lookup(element.stored))
+                                : std::nullopt,
+                 isNatural ? 1 : element.alignment)};
+}
+
+Scalar Interpreter::access(Operation *op, Scalar memref,
+                           ArrayRef<int64_t> subscripts,
+                           std::optional<Scalar> stored, uint64_t alignment) {
+  auto [number, position] = memory.locate(memref, subscripts, alignment);
+  checkForRace(op, number, position, stored.has_value());
   Storage &buffer = run.buffers[number];
-  if (!element.stored)
-    return {buffer.read(position).value};
+  if (!stored)
+    return buffer.read(position).value;
   if (buffer.isConstant)
     trap("stores to a constant global");
-  Scalar value = values.lookup(element.stored);
+  Scalar value = *stored;
   if (options.isTraced && !buffer.name.empty()) {
     Scalar old = buffer.read(position).value;
     if (old.kind != value.kind || old.bits != value.bits)
@@ -283,6 +258,10 @@ Scalars Interpreter::runEvent(Operation *op) {
   for (auto [type, scalar] : llvm::zip(op->getOperandTypes(), event.operands))
     if (isa<BaseMemRefType>(type))
       scalar = memory.digest(scalar, work);
+    else if (isa<VectorType>(type))
+      scalar = digestVector(scalar);
+  // The events of a parallel loop come in any order.
+  doubtIf(!parallels.empty());
   if (inputs.meddling && op != &op->getBlock()->back())
     event.sharedMemory = memory.meddle(work);
   charge(work);
@@ -302,7 +281,7 @@ Scalars Interpreter::runEvent(Operation *op) {
 
 /// Whether an attribute of the LLVM dialect may promise something that the
 /// inputs or the played callees do not keep, as a range or `readnone` does.
-bool makesPromise(NamedAttribute entry) {
+static bool makesPromise(NamedAttribute entry) {
   StringRef name = entry.getName();
   if (!name.consume_front("llvm."))
     return name == "memory_effects" || name == "passthrough";
@@ -311,7 +290,7 @@ bool makesPromise(NamedAttribute entry) {
                              name);
 }
 
-bool makesPromise(FunctionOpInterface function) {
+static bool makesPromise(FunctionOpInterface function) {
   auto inList = [](ArrayAttr list) {
     return list &&
            llvm::any_of(list.getAsRange<DictionaryAttr>(), [](auto entries) {
@@ -442,9 +421,56 @@ Scalars Interpreter::runPlainOp(Operation *op) {
     runEvent(op);
     throw StopRun(Run::End::Exited, "fails an assertion");
   }
+  if (isNamed(op, "llvm", "intr.assume") && op->getNumOperands() == 1) {
+    if (getInteger(op->getOperand(0)) == 0)
+      trap("assumes what is false");
+    return {};
+  }
+  if (hasVectors(op))
+    return runVectorOp(op);
+  if (isNamed(op, "affine", "linearize_index delinearize_index"))
+    return runIndexOp(op);
   Scalars operands = get(op->getOperands());
   if (isa<arith::SelectOp>(op) && operands.front().isKnown())
     operands.front().bits = decide(op, operands.front().bits != 0);
+  return {compute(op, operands)};
+}
+
+// Both are undefined for a digit that is not below its size.
+Scalars Interpreter::runIndexOp(Operation *op) {
+  bool splits = isNamed(op, "affine", "delinearize_index");
+  Integers operands = getIntegers(op->getOperands()), basis;
+  auto sizes = op->getAttrOfType<DenseI64ArrayAttr>("static_basis");
+  if (!sizes)
+    abandon("an operation is not understood");
+  for (int64_t size : llvm::reverse(sizes.asArrayRef()))
+    basis.push_back(ShapedType::isDynamic(size) ? operands.pop_back_val()
+                                                : size);
+  if (llvm::any_of(basis, [](int64_t size) { return size <= 0; }))
+    abandon("a basis is not positive");
+  // `basis` runs from the inside out, and may lack the outermost size.
+  size_t count = splits ? op->getNumResults() : operands.size();
+  Scalars digits(count);
+  int64_t index = splits ? operands.front() : 0;
+  for (size_t place = 0; place < count; ++place) {
+    size_t dim = splits ? place : count - 1 - place;
+    int64_t digit = splits ? index : operands[place];
+    if (splits && place + 1 < count) {
+      digit = llvm::mod(index, basis[dim]);
+      index = llvm::divideFloorSigned(index, basis[dim]);
+    } else if (!splits &&
+               ((place > 0 && llvm::MulOverflow(index, basis[dim], index)) ||
+                llvm::AddOverflow(index, digit, index) ||
+                !llvm::isIntN(indexWidth, index))) {
+      abandon("index arithmetic overflows");
+    }
+    doubtIf(digit < 0 || (dim < basis.size() && digit >= basis[dim]));
+    digits[count - 1 - place] = Scalar::known(digit);
+  }
+  return splits ? digits : Scalars{Scalar::known(index)};
+}
+
+Scalar Interpreter::compute(Operation *op, ArrayRef<Scalar> operands) {
   std::optional<Scalar> result = evaluate(op, operands, indexWidth);
   // Where the result is not known, neither is whether the operation traps.
   if (result && !result->isCertain() && getPurity(op) != Purity::Total) {
@@ -454,7 +480,7 @@ Scalars Interpreter::runPlainOp(Operation *op) {
   }
   if (!result)
     trap("divides by zero, or overflows in a division");
-  return {*result};
+  return *result;
 }
 
 Scalars Interpreter::runOp(Operation *op) {
@@ -462,6 +488,9 @@ Scalars Interpreter::runOp(Operation *op) {
   StringRef dialect = op->getName().getDialectNamespace();
   if (std::optional<Element> element = asElement(op))
     return runAccess(op, *element);
+  if (auto aligned = dyn_cast<memref::AssumeAlignmentOp>(op))
+    return {memory.assumeAlignment(values.lookup(aligned.getMemref()),
+                                   aligned.getAlignment())};
   if (dialect == "memref") {
     // A view or a cast is unknown if its source may lack what it states.
     Scalars results = runMemRefOp(op);
@@ -471,6 +500,8 @@ Scalars Interpreter::runOp(Operation *op) {
   }
   if (dialect != "affine" && dialect != "scf")
     return runPlainOp(op);
+  if (isParallelLoop(op))
+    return runParallel(op);
   return TypeSwitch<Operation *, Scalars>(op)
       .Case([&](AffineIfOp branch) {
         IntegerSet set = branch.getIntegerSet();
@@ -550,8 +581,6 @@ void Interpreter::runEntry(FunctionOpInterface function) {
   runEvent(run.stoppedAt);
 }
 
-} // namespace
-
 bool polyperfect::validate::endsProgram(FunctionOpInterface callee) {
   return llvm::is_contained(
       {"exit", "_exit", "_Exit", "quick_exit", "abort", "__assert_fail"},
@@ -585,7 +614,8 @@ Run polyperfect::validate::interpret(FunctionOpInterface function,
     Interpreter(inputs, options, steps, run).runEntry(function);
   } catch (const StopRun &stop) {
     run.end = stop.end;
-    run.cause = stop.cause;
+    if (!run.race)
+      run.cause = stop.cause;
   }
   return run;
 }

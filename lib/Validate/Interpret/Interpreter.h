@@ -6,6 +6,7 @@
 
 #include "Validate/Interpret/Scalar.h"
 
+#include "Validate/Verdict/Verdict.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
 #include <map>
@@ -28,6 +29,8 @@ struct Inputs {
   std::vector<unsigned> separate;
   /// External calls read and overwrite all memory that the caller shares.
   bool meddling = false;
+  /// The parallel loops of the transformed code start at their end.
+  bool backwards = false;
 };
 
 /// The induction variables around an operation. An `scf.while` counts its
@@ -121,6 +124,8 @@ struct Run {
   mlir::Operation *stoppedAt = nullptr;
   /// An operation that may have been undefined, though the run went on.
   mlir::Operation *doubt = nullptr;
+  /// If that is why it trapped.
+  std::optional<Race> race;
   /// Where the run is, or stopped.
   Iteration iteration;
   std::vector<Storage> buffers;
@@ -142,6 +147,15 @@ struct RunOptions {
   bool isTraced = false;
   /// The number of a decision of a traced run, which is made the other way.
   std::optional<size_t> reversed = std::nullopt;
+  /// Any one run of the transformed code may show a difference. Of the original
+  /// only those results count that all its runs have.
+  bool isTransformed = false;
+
+  RunOptions forTransformed() const {
+    RunOptions other = *this;
+    other.isTransformed = true;
+    return other;
+  }
 };
 
 /// Whether an external function is one of the C library's that never return.

@@ -306,3 +306,13 @@ Scalar Memory::meddle(uint64_t &work) {
   }
   return isKnown ? Scalar::known(static_cast<int64_t>(sum)) : Scalar();
 }
+
+// Only the caller's buffers are ours to place.
+Scalar Memory::assumeAlignment(Scalar memref, uint64_t alignment) const {
+  const View &view = getView(memref);
+  const Storage &buffer = buffers[view.buffer];
+  if (alignment > getNaturalAlignment(buffer.elementType) &&
+      (view.offset != 0 || !StringRef(buffer.name).starts_with("%")))
+    abandon("a memref may be misaligned");
+  return memref;
+}

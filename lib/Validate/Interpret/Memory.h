@@ -48,6 +48,8 @@ public:
   /// Unknown if `memref` lacks a size, a stride or an offset that `type`
   /// states.
   Scalar cast(Scalar memref, mlir::MemRefType type) const;
+  /// Abandons the run unless `memref` surely has the alignment.
+  Scalar assumeAlignment(Scalar memref, uint64_t alignment) const;
   /// The buffer and the position of a cell. `alignment` is what the access
   /// states beyond the natural one, or else 1.
   std::pair<size_t, int64_t>

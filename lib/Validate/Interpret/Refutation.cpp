@@ -3,6 +3,9 @@
 #include "Validate/Interpret/Diagnosis.h"
 #include "Validate/Lift/Buffers.h"
 
+#include "Validate/Lift/Behaviour.h"
+#include "Validate/Lift/Reductions.h"
+#include "Validate/Lift/Sizes.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/CallInterfaces.h"
@@ -101,7 +104,7 @@ static bool shrinkSize(int64_t &size, function_ref<bool()> differs) {
 
 /// `differs` tells whether `inputs`, as they are then, still show a difference.
 static void shrinkInputs(Inputs &inputs, function_ref<bool()> differs) {
-  for (bool *flag : {&inputs.meddling, &inputs.overlapping})
+  for (bool *flag : {&inputs.meddling, &inputs.overlapping, &inputs.backwards})
     if (std::exchange(*flag, false))
       *flag = !differs();
   // Sizes that must be equal can only shrink together.
@@ -131,9 +134,12 @@ static void shrinkInputs(Inputs &inputs, function_ref<bool()> differs) {
 static Verdict makeRefutation(FunctionOpInterface before,
                               FunctionOpInterface after, Inputs inputs,
                               RunComparison difference,
+                              const SizeFilter &filter,
                               const ValidationOptions &options) {
   uint64_t steps = options.maxSteps / 2;
   shrinkInputs(inputs, [&] {
+    if (!filter.contains(inputs.integers))
+      return false;
     RunComparison result =
         compareRuns(before, after, inputs, options.followCalls, steps);
     if (result.outcome != RunComparison::Outcome::Different)
@@ -143,7 +149,10 @@ static Verdict makeRefutation(FunctionOpInterface before,
   });
   Counterexample example;
   example.seed = inputs.seed;
-  diagnose(before, after, inputs, options, example);
+  example.race = difference.race;
+  example.backwards = inputs.backwards;
+  if (!example.race)
+    diagnose(before, after, inputs, options, example);
   example.overlapping = inputs.overlapping;
   example.separate = inputs.separate;
   example.meddling = inputs.meddling;
@@ -165,11 +174,11 @@ static Verdict makeRefutation(FunctionOpInterface before,
           locate(difference.afterOp, after), example};
 }
 
-std::optional<Verdict>
-polyperfect::validate::refute(FunctionOpInterface before,
-                              FunctionOpInterface after,
-                              const std::map<unsigned, int64_t> &suspect,
-                              const ValidationOptions &options) {
+/// The first trial within `filter` on which the two differ.
+static std::optional<std::pair<Inputs, RunComparison>>
+findDifference(FunctionOpInterface before, FunctionOpInterface after,
+               const std::map<unsigned, int64_t> &suspect,
+               const SizeFilter &filter, const ValidationOptions &options) {
   constexpr unsigned kSuspectTrials = 4, kTrials = 64;
   constexpr int64_t kMaxSuspectExtent = int64_t(1) << 20;
   SmallVector<unsigned> integerArguments;
@@ -205,7 +214,22 @@ polyperfect::validate::refute(FunctionOpInterface before,
       separate.size() <
       size_t(llvm::count_if(before.getFunctionBody().getArgumentTypes(),
                             llvm::IsaPred<MemRefType>));
-  for (Inputs &inputs : trials) {
+  bool hasParallelLoops = after
+                              ->walk([](Operation *op) {
+                                return isParallelLoop(op)
+                                           ? WalkResult::interrupt()
+                                           : WalkResult::advance();
+                              })
+                              .wasInterrupted();
+  for (auto [number, inputs] : llvm::enumerate(trials)) {
+    std::map<unsigned, int64_t> wanted = inputs.integers;
+    if (stepsLeft == 0 || !filter.moveInside(inputs.integers))
+      break;
+    for (auto [position, value] : inputs.integers)
+      if (value != wanted[position] && value > 0 && value < kMaxSuspectExtent)
+        inputs.dynamicExtent =
+            std::max(inputs.dynamicExtent, value * (number % 3 == 1 ? 1 : 2));
+    inputs.backwards = hasParallelLoops && number % 2 == 1;
     inputs.separate = separate;
     for (unsigned variant = 0; variant < 4; ++variant) {
       inputs.overlapping = variant % 2 == 1;
@@ -219,8 +243,29 @@ polyperfect::validate::refute(FunctionOpInterface before,
           compareRuns(before, after, inputs, options.followCalls, steps);
       stepsLeft -= allowance - steps;
       if (result.outcome == RunComparison::Outcome::Different)
-        return makeRefutation(before, after, inputs, result, options);
+        return std::pair(inputs, result);
     }
   }
   return std::nullopt;
+}
+
+std::optional<Verdict>
+validate::refute(FunctionOpInterface before, FunctionOpInterface after,
+                 const std::map<unsigned, int64_t> &suspect,
+                 const ValidationOptions &options) {
+  SizeFilter filter(options.sizes, before, getWidthOfIndex(after),
+                    options.maxOperations);
+  auto found = findDifference(before, after, suspect, filter, options);
+  if (!found)
+    return std::nullopt;
+  return makeRefutation(before, after, found->first, found->second, filter,
+                        options);
+}
+
+bool validate::isRefutable(FunctionOpInterface before,
+                           FunctionOpInterface after,
+                           const ValidationOptions &options) {
+  SizeFilter filter(options.sizes, before, getWidthOfIndex(after),
+                    options.maxOperations);
+  return findDifference(before, after, {}, filter, options).has_value();
 }

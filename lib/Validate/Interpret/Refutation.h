@@ -14,6 +14,11 @@ std::optional<Verdict> refute(mlir::FunctionOpInterface before,
                               const std::map<unsigned, int64_t> &suspect,
                               const ValidationOptions &options);
 
+/// The same search, without a suspect or an explanation.
+bool isRefutable(mlir::FunctionOpInterface before,
+                 mlir::FunctionOpInterface after,
+                 const ValidationOptions &options);
+
 } // namespace polyperfect::validate
 
 #endif // POLYPERFECT_LIB_VALIDATE_INTERPRET_REFUTATION_H

@@ -382,6 +382,8 @@ polyperfect::makeReproducer(FunctionOpInterface before,
   const Counterexample &example = verdict.counterexample.value();
   if (example.meddling)
     throw CannotReproduce{"the difference needs calls that touch memory"};
+  if (example.race || example.backwards)
+    throw CannotReproduce{"the difference needs iterations out of order"};
   if (getWidthOfIndex(after) != 64)
     throw CannotReproduce{"an index is not 64 bits wide"};
   Inputs inputs{{example.arguments.begin(), example.arguments.end()},
@@ -391,7 +393,7 @@ polyperfect::makeReproducer(FunctionOpInterface before,
                 example.separate};
   RunOptions options = getRunOptions(before, after, /*followCalls=*/true);
   Run old = interpret(before, inputs, options, maxSteps),
-      now = interpret(after, inputs, options, maxSteps);
+      now = interpret(after, inputs, options.forTransformed(), maxSteps);
   RunComparison difference = compareRuns(old, now);
   if (difference.isAboutFreeing)
     throw CannotReproduce{"a run does not show when memory is freed"};
@@ -410,7 +412,13 @@ polyperfect::makeReproducer(FunctionOpInterface before,
   std::string calls = "  call @run.before() : () -> ()\n";
   calls.insert(isSwapped ? 0 : calls.size(),
                "  call @run.after() : () -> ()\n");
-  return "// " + escape(explain(verdict)) + "\n// " + kReproducerCommand.str() +
+  std::string command = kReproducerCommand.str();
+  if (StringRef(writer.top).contains("vector<")) {
+    command.insert(command.find("--lower-affine"), "--convert-vector-to-scf ");
+    command.insert(command.find("--convert-to-llvm"),
+                   "--convert-vector-to-llvm ");
+  }
+  return "// " + escape(explain(verdict)) + "\n// " + command +
          "\n// With -e run.before or -e run.after, mlir-runner runs one side.\n"
          "llvm.func @printf(!llvm.ptr, ...) -> i32\n"
          "llvm.func @fflush(!llvm.ptr) -> i32\n"

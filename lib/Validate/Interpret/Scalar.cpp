@@ -1,6 +1,7 @@
 #include "Validate/Interpret/Scalar.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/APInt.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/ADT/bit.h"
@@ -120,7 +121,7 @@ std::string polyperfect::validate::toString(Scalar scalar, Type type) {
   return text;
 }
 
-static Scalar evaluateConstant(Attribute value, Type type) {
+Scalar polyperfect::validate::evaluateConstant(Attribute value, Type type) {
   if (auto integer = dyn_cast<IntegerAttr>(value))
     if (getIntegerWidth(type))
       return makeInteger(type, integer.getValue());
@@ -223,7 +224,7 @@ static Scalar evaluateIntegers(Operation *op, StringRef name, Type type,
 }
 
 static Scalar evaluateReals(Operation *op, StringRef name, double a, double b) {
-  Type type = op->getResult(0).getType();
+  Type type = getElementTypeOrSelf(op->getResult(0));
   // Such flags let a correct compiler change the result.
   if (auto fast = dyn_cast<arith::ArithFastMathInterface>(op))
     if (auto flags = fast.getFastMathFlagsAttr();
@@ -276,7 +277,7 @@ static Scalar encloseReals(Operation *op, StringRef name, Scalar a, Scalar b) {
       ((name == "arith.divf" || name == "math.absf") && mayBeZero(b)) ||
       (name == "math.powf" && (mayBeZero(a) || toReal(a) < 0)))
     return {};
-  Type type = op->getResult(0).getType();
+  Type type = getElementTypeOrSelf(op->getResult(0));
   SmallVector<double, 4> corners;
   std::optional<Scalar> integer;
   for (double x : getEnds(a)) {
@@ -331,15 +332,16 @@ evaluateAsGiven(Operation *op, ArrayRef<Scalar> operands, unsigned indexWidth) {
   if (divides &&
       (b.kind == Scalar::Kind::Poison || (b.isKnown() && b.bits == 0)))
     return std::nullopt;
-  Type type = op->getOperand(0).getType();
-  if (operands.size() > 2 || type != op->getOperands().back().getType() ||
+  Type type = getElementTypeOrSelf(op->getOperand(0));
+  if (operands.size() > 2 ||
+      type != getElementTypeOrSelf(op->getOperands().back()) ||
       !(name.starts_with("arith.") || name.starts_with("math.")))
     return Scalar();
   if (!isNumber(a) || !isNumber(b))
     return isNumber(a) ? b : a;
   if (isReal(type))
     return encloseReals(op, name, a, b);
-  Type result = resolve(op->getResult(0).getType());
+  Type result = resolve(getElementTypeOrSelf(op->getResult(0)));
   if (!getIntegerWidth(type))
     return Scalar();
   APInt x = toInteger(a, resolve(type)), y = toInteger(b, resolve(type));

@@ -20,6 +20,8 @@ struct Scalar {
     /// evidence of a difference.
     Unknown,
     Poison,
+    /// `bits` is the number under which the run keeps the lanes.
+    Vector,
   };
   Kind kind = Kind::Unknown;
   /// An integer sign-extended to 64 bits, or the bits of a `double`.
@@ -53,8 +55,11 @@ bool contradicts(Scalar expected, Scalar actual);
 
 std::string toString(Scalar scalar, mlir::Type type);
 
+Scalar evaluateConstant(mlir::Attribute value, mlir::Type type);
+
 /// The result of an operation without effects or regions; nothing if it traps.
-/// It is unknown if the operation is not understood.
+/// It is unknown if the operation is not understood. Of vectors it takes a
+/// lane.
 std::optional<Scalar> evaluate(mlir::Operation *op,
                                llvm::ArrayRef<Scalar> operands,
                                unsigned indexWidth);

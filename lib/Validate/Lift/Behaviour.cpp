@@ -2,6 +2,7 @@
 
 #include "Validate/Lift/Buffers.h"
 
+#include "Validate/Lift/TermReader.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -38,7 +39,14 @@ AffineMap validate::getAppliedMap(Operation *op) {
   return op->getAttrOfType<AffineMapAttr>("map").getValue();
 }
 
-static bool dividesByPositiveConstants(AffineExpr root) {
+static bool isBelow(Value index, int64_t size) {
+  APInt constant;
+  return isa<IndexType, IntegerType>(index.getType()) &&
+         matchPattern(index, m_ConstantInt(&constant)) &&
+         !constant.isNegative() && constant.slt(size);
+}
+
+static bool dividesByPositiveConstants(AffineExpr root, Operands operands) {
   bool isSafe = true;
   root.walk([&](AffineExpr expr) {
     auto binary = dyn_cast<AffineBinaryOpExpr>(expr);
@@ -46,7 +54,10 @@ static bool dividesByPositiveConstants(AffineExpr root) {
         expr.getKind() == AffineExprKind::Mul)
       return;
     auto divisor = dyn_cast<AffineConstantExpr>(binary.getRHS());
-    isSafe &= divisor && divisor.getValue() > 0;
+    Value operand = operands.find(binary.getRHS());
+    isSafe &=
+        operand ? isBelow(operand, INT32_MAX) && !isConstantIntValue(operand, 0)
+                : divisor && divisor.getValue() > 0;
   });
   return isSafe;
 }
@@ -65,13 +76,6 @@ static bool isThreadQuery(Operation *op) {
   return isNamed(op, "gpu",
                  "thread_id block_id global_id lane_id subgroup_id block_dim "
                  "grid_dim subgroup_size num_subgroups");
-}
-
-static bool isBelow(Value index, int64_t size) {
-  APInt constant;
-  return isa<IndexType, IntegerType>(index.getType()) &&
-         matchPattern(index, m_ConstantInt(&constant)) &&
-         !constant.isNegative() && constant.slt(size);
 }
 
 static bool hasStaticShapes(Operation *op) {
@@ -136,7 +140,10 @@ static bool isTotal(Operation *op) {
   if (op->hasTrait<OpTrait::ConstantLike>() || isThreadQuery(op))
     return true;
   if (AffineMap map = getAppliedMap(op))
-    return llvm::all_of(map.getResults(), dividesByPositiveConstants);
+    return llvm::all_of(map.getResults(), [&](AffineExpr expr) {
+      return dividesByPositiveConstants(expr,
+                                        {op->getOperands(), map.getNumDims()});
+    });
   if (isTotalOnShapes(op))
     return true;
   if (isa<arith::SelectOp>(op) && op->getOperand(0).getType().isInteger(1))
@@ -186,6 +193,14 @@ bool validate::hasNsw(Operation *op) {
       op->getAttrOfType<arith::IntegerOverflowFlagsAttr>("overflowFlags");
   return flags &&
          bitEnumContainsAny(flags.getValue(), arith::IntegerOverflowFlags::nsw);
+}
+
+bool validate::commutes(Operation *op) {
+  if (auto test = dyn_cast<arith::CmpIOp>(op))
+    return test.getPredicate() == arith::CmpIPredicate::eq ||
+           test.getPredicate() == arith::CmpIPredicate::ne;
+  return isNamed(op, "arith",
+                 "addi muli andi ori xori minsi maxsi minui maxui");
 }
 
 // The attributes are listed, so that a flag of a later MLIR is not overlooked.

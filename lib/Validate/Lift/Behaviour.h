@@ -37,6 +37,9 @@ bool mayCreatePoison(mlir::Operation *op);
 bool hasFlagsBesidesNsw(mlir::Operation *op);
 bool hasNsw(mlir::Operation *op);
 
+/// Whether `op` takes two integers, whose order makes no difference.
+bool commutes(mlir::Operation *op);
+
 /// Whether `op` allocates on the stack each time that it runs, at least once it
 /// is lowered. Nothing gives that back before the function returns.
 bool takesStack(mlir::Operation *op);

@@ -172,7 +172,8 @@ bool IndexReader::isOpaque(Operation *op) {
                  (isa<arith::AddIOp, arith::SubIOp, arith::MulIOp>(op) &&
                   !op->getResult(0).getType().isIndex() && !hasNsw(op));
   bool isDoubtful =
-      isUnsigned(op) || isa<arith::ShLIOp, arith::ShRSIOp>(op) || mayWrap;
+      !terms.knowsSizes &&
+      (isUnsigned(op) || isa<arith::ShLIOp, arith::ShRSIOp>(op) || mayWrap);
   if (!isDoubtful && terms.opaqueTerms.empty())
     return false;
   std::optional<unsigned> term = termReader.find(op->getResult(0));

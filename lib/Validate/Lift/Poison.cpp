@@ -86,8 +86,10 @@ bool PoisonSearch::visitLoad(Value memref) {
 }
 
 bool PoisonSearch::visitCall(Operation *call, unsigned position) {
+  Operation *scope =
+      call->getParentWithTrait<OpTrait::SymbolTable>() ? call : options.home;
   auto callee = dyn_cast_if_present<FunctionOpInterface>(
-      options.followCalls ? findCallee(call, call) : nullptr);
+      options.followCalls && scope ? findCallee(call, scope) : nullptr);
   if (!callee || callee.isExternal())
     return false;
   values.insert(call->operand_begin(), call->operand_end());

@@ -449,6 +449,8 @@ bool Program::isScratch(const Statement &allocation) {
   }
   if (!onHeap)
     return deallocations.empty();
+  if (deallocations.empty())
+    return terms.tracesLeaks && allocation.site->loops.empty();
   return deallocations.size() == 1 && positions.at(deallocations[0]) == lastUse;
 }
 

@@ -77,6 +77,8 @@ std::optional<unsigned> TermReader::spell(Value value) {
     parts.push_back(*part);
     isSuspect |= terms.mayBePoison.contains(*part);
   }
+  if (commutes(op) && parts[1] > parts[2])
+    std::swap(parts[1], parts[2]);
   if (!isSuspect && value.getType().isIndex())
     if (std::optional<unsigned> term = spellAsAffine(op))
       return term;

@@ -49,6 +49,10 @@ public:
   /// with the other side's, which may be carried from iteration to iteration.
   bool tracesHeapInLoops = false;
 
+  /// So may one outside the loops that is never freed.
+  bool tracesLeaks = false;
+  /// Something is known of the sizes, so arithmetic on them may well not wrap.
+  bool knowsSizes = false;
   /// Some loop of the original takes back the promise of distinct arguments.
   bool hasDenial = false;
 

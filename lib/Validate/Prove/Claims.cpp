@@ -1,12 +1,16 @@
 #include "Validate/Prove/Claims.h"
 
+#include "Validate/Lift/Marks.h"
+
 using namespace mlir;
 using namespace polyperfect;
 using namespace polyperfect::validate;
 
-/// The mark `parallel` of HLS tools, or the first group of LLVM's
-/// `parallelAccesses`; null if `loop` has neither.
+/// That `loop` was a parallel one, or the mark `parallel` of HLS tools, or the
+/// first group of LLVM's `parallelAccesses`; null if it has none of them.
 static Attribute findClaim(Operation *loop) {
+  if (Attribute mark = getMark(loop, Mark::Parallel))
+    return mark;
   Attribute claim = loop->getAttr("parallel");
   if (claim == BoolAttr::get(loop->getContext(), false))
     claim = nullptr;
@@ -74,7 +78,9 @@ static void checkClaim(const Program &before, const Program &after,
                   .apply_domain(one.instances)
                   .apply_range(other.instances));
       if (!conflicts.is_empty())
-        throw Obstacle{quoteName(loop) + " is marked parallel, but " +
+        throw Obstacle{(getMark(loop, Mark::Parallel)
+                            ? "the loop is parallel, but "
+                            : quoteName(loop) + " is marked parallel, but ") +
                            quoteName(first.op) + " and " +
                            quoteName(second.op) +
                            " of two iterations may touch the same memory",

@@ -37,6 +37,7 @@ public:
   Pairing finish();
 
 private:
+  isl::set findStray(const Runs &now) const;
   bool tryCandidate(Runs &old, const Runs &now);
   bool tryWholeRanks(Runs &old, const Runs &now);
   bool tryHoisting(Runs &old, const Statement &now);
@@ -177,7 +178,29 @@ bool EffectPairer::tryCandidate(Runs &old, const Runs &now) {
     if (instances.is_bijective())
       return tryGuess({instances, true});
   }
+  // A sum that stays in a register is stored once, in place of the last store.
+  if (!statement.isStore() || from <= to)
+    return false;
+  for (unsigned shared : {to, 0U}) {
+    isl::map last = poly::coalesced(
+        sameCell->intersect(equateLeading(context, from, to, shared))
+            .reverse()
+            .lexmax()
+            .reverse());
+    if (now.instances.is_subset(last.range()))
+      return tryGuess({last, last.is_bijective()});
+  }
   return false;
+}
+
+/// The instances of a store for whose cell no store of the original is left.
+isl::set EffectPairer::findStray(const Runs &now) const {
+  isl::set stray = now.instances;
+  for (const Runs &old : unpaired)
+    if (areAlike(*old.statement, *now.statement))
+      if (auto sameCell = findSameSubscripts(*old.statement, *now.statement))
+        stray = stray.subtract(old.instances.apply(*sameCell));
+  return stray;
 }
 
 std::optional<Obstacle> EffectPairer::pair(const Runs &now) {
@@ -215,6 +238,10 @@ std::optional<Obstacle> EffectPairer::pair(const Runs &now) {
     if (!obstacle->afterOp)
       obstacle->afterOp = now.statement->op;
   }
+  // A store to a cell that the original leaves alone tells the sizes best.
+  if (obstacle && now.statement->subscripts)
+    if (isl::set stray = findStray(now); !stray.is_empty())
+      obstacle->sizes = stray.params();
   return obstacle.value_or(Obstacle{
       quoteName(now.statement->op) + " has no counterpart in the original",
       nullptr, now.statement->op, now.instances.params()});

@@ -13,8 +13,12 @@
 #include "Validate/Prove/Stack.h"
 #include "polyhedral/Isl/Deadline.h"
 
+#include "Validate/Lift/Marks.h"
+#include "Validate/Lift/Sizes.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "polyhedral/Assumption.h"
+#include "polyhedral/Isl/Coalesce.h"
 
 using namespace mlir;
 using namespace polyperfect;
@@ -137,6 +141,19 @@ static bool usesHeapInLoop(Operation *function) {
       .wasInterrupted();
 }
 
+/// Whether a buffer on the heap is only ever loaded from and stored to.
+static bool leaksScratch(Operation *function) {
+  return function
+      ->walk([](memref::AllocOp alloc) {
+        return llvm::all_of(
+                   alloc->getUsers(),
+                   [](Operation *user) { return asElement(user).has_value(); })
+                   ? WalkResult::interrupt()
+                   : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
 namespace {
 
 class FunctionProver {
@@ -144,16 +161,21 @@ public:
   FunctionProver(FunctionOpInterface before, FunctionOpInterface after,
                  const ValidationOptions &options)
       : before(before), after(after), options(options),
-        collectives(after, options.followCalls), budget(options.maxOperations),
+        home(options.home ? options.home : after),
+        collectives(home, options.followCalls), budget(options.maxOperations),
         terms(options) {
-    terms.indexWidth = getWidthOfIndex(after);
-    terms.readsIntegers = countsInIntegers(before) || countsInIntegers(after);
+    terms.indexWidth = getWidthOfIndex(home);
+    terms.knowsSizes =
+        !options.sizes.empty() || holdsMark(before, Mark::Asserted);
+    terms.readsIntegers =
+        terms.knowsSizes || countsInIntegers(before) || countsInIntegers(after);
     terms.tracesHeapInLoops = !usesHeapInLoop(after);
     terms.hasDenial = options.distinctArgs && holdsDenial(before);
   }
 
   ProofResult proveEquivalence();
   ProofResult proveBounds(ArrayRef<CallBound> calls);
+  std::vector<std::string> findPassedSizes(ArrayRef<Operation *> calls);
 
 private:
   ProofResult run(function_ref<bool()> proof);
@@ -164,9 +186,13 @@ private:
   void proveEffects();
   bool isProved();
   bool keepsBound(const CallBound &call);
+  isl::set readAssumedSizes();
+  isl::set nameSizes(isl::set parameters) const;
+  isl::set readPassedSizes(Operation *call);
 
   FunctionOpInterface before, after;
   const ValidationOptions &options;
+  Operation *home;
   Collectives collectives;
   Budget budget;
   Terms terms;
@@ -186,8 +212,52 @@ void FunctionProver::record(const Obstacle &obstacle) {
     verdict.beforeLocation = obstacle.beforeOp->getLoc();
   if (obstacle.afterOp)
     verdict.afterLocation = obstacle.afterOp->getLoc();
-  if (obstacle.sizes)
-    result.suspect = sampleArguments(*obstacle.sizes, terms, budget.context);
+  if (!obstacle.sizes)
+    return;
+  result.suspect = sampleArguments(*obstacle.sizes, terms, budget.context);
+  result.failing = printSizes(nameSizes(*obstacle.sizes));
+}
+
+/// `options.sizes`, over the parameters that stand for the arguments.
+isl::set FunctionProver::readAssumedSizes() {
+  isl::set sizes = parseSizes(budget.context, options.sizes);
+  for (unsigned dim = isl_set_dim(sizes.get(), isl_dim_param); dim-- > 0;) {
+    unsigned position = getSizePosition(sizes, dim);
+    Value argument = before.getArgument(position);
+    bool isUsed =
+        !argument.use_empty() || !after.getArgument(position).use_empty();
+    if (!isUsed || !old->reader.read(argument, 0)) {
+      sizes = sizes.project_out_param(poly::nameArgument(position));
+      continue;
+    }
+    std::string name =
+        Terms::getParameterName(old->reader.findParameter(argument).value());
+    sizes = budget.context.manage(isl_set_set_dim_name(
+        sizes.release(), isl_dim_param, dim, name.c_str()));
+  }
+  return poly::coalesced(sizes);
+}
+
+/// The way back, as far as it goes. It only serves guesses.
+isl::set FunctionProver::nameSizes(isl::set parameters) const {
+  std::set<unsigned> named;
+  for (unsigned dim = isl_set_dim(parameters.get(), isl_dim_param);
+       dim-- > 0;) {
+    std::string name =
+        isl_set_get_dim_name(parameters.get(), isl_dim_param, dim);
+    auto found = terms.arguments.find(name);
+    if (found == terms.arguments.end() || found->second.dimension ||
+        !isSizeType(before->getRegion(0)
+                        .getArgument(found->second.position)
+                        .getType()) ||
+        !named.insert(found->second.position).second)
+      parameters = parameters.project_out_param(name);
+    else
+      parameters = budget.context.manage(isl_set_set_dim_name(
+          parameters.release(), isl_dim_param, dim,
+          poly::nameArgument(found->second.position).c_str()));
+  }
+  return parameters;
 }
 
 bool FunctionProver::attempt(function_ref<void()> proof, bool isReported) {
@@ -224,9 +294,11 @@ void FunctionProver::lift(bool isLoose) {
     old.emplace(before, Side::Before, environment, budget, terms);
     if (now->flatObstacle && !isLoose)
       record(*now->flatObstacle);
-    if (isLoose)
+    if (isLoose || !options.sizes.empty()) {
+      isl::set known = terms.extremeFacts.intersect(readAssumedSizes());
       for (Program *program : {&*old, &*now})
-        program->assume(terms.extremeFacts);
+        program->assume(known);
+    }
     std::optional<Obstacle> obstacle =
         ranges.emplace(*old, *now, terms, isLenient).findUnreadable();
     if (!obstacle)
@@ -235,6 +307,11 @@ void FunctionProver::lift(bool isLoose) {
       record(*obstacle);
     if (round == kMaxRelifts)
       throw std::move(*obstacle);
+  }
+  if (holdsMark(after, Mark::Masked)) {
+    isl::set known = findSizesInBounds(*old, *now);
+    for (Program *program : {&*old, &*now})
+      program->assume(known);
   }
   for (Program *program : {&*old, &*now})
     removeSilentStores(*program, /*scratchOnly=*/true);
@@ -257,6 +334,7 @@ void FunctionProver::proveEffects() {
   checkSafety(*old, *now, effects, equality, guesser, order,
               ranges->getDefinedness(), reach);
   checkStack(*old, *now, reach, equality, guesser);
+  checkLeaks(*old, *now);
   auto countGuesses = [&] {
     return equality.countAssumptions() +
            now->reader.getTermReader().getUsedOpaqueTerms().size();
@@ -327,7 +405,14 @@ ProofResult FunctionProver::run(function_ref<bool()> proof) {
     record({"the budget of " + std::to_string(options.maxOperations) +
                 " isl operations is spent" + (op ? " at " + quoteName(op) : ""),
             isOld ? op : nullptr, isOld ? nullptr : op});
+    result.isOverBudget = true;
   }
+  for (const auto &[name, argument] : terms.arguments)
+    if (!argument.dimension &&
+        isSizeType(before.getArgument(argument.position).getType()) &&
+        !llvm::is_contained(result.sizeArguments, argument.position))
+      result.sizeArguments.push_back(argument.position);
+  llvm::sort(result.sizeArguments);
   if (bounds) {
     result = {{Answer::Proved}, {}};
     result.verdict.bounds = std::move(*bounds);
@@ -338,7 +423,10 @@ ProofResult FunctionProver::run(function_ref<bool()> proof) {
 ProofResult FunctionProver::proveEquivalence() {
   return run([&] {
     liftsFlatLoops = mayBeFlattened(before, after);
-    return isProved() || (std::exchange(liftsFlatLoops, false) && isProved());
+    if (isProved() || (std::exchange(liftsFlatLoops, false) && isProved()))
+      return true;
+    terms.tracesLeaks = !terms.tracesLeaks && leaksScratch(before);
+    return terms.tracesLeaks && isProved();
   });
 }
 
@@ -357,6 +445,54 @@ bool FunctionProver::keepsBound(const CallBound &call) {
          ranges->meets({Demand::Failure::Wraps, call.op, call.op, call.op,
                         domain, *value, isl::val(context, call.least),
                         isl::val(context, call.most).add(1)});
+}
+
+/// What cannot be read exactly keeps only its interval.
+isl::set FunctionProver::readPassedSizes(Operation *call) {
+  const poly::IslContext &context = budget.context;
+  const Statement *statement = old->findStatement(call);
+  isl::set runs =
+      statement ? statement->site->domain : old->reader.getUniverse(0);
+  unsigned depth = runs.tuple_dim();
+  IntervalFinder intervals(terms);
+  for (auto [position, operand] :
+       llvm::enumerate(cast<CallOpInterface>(call).getArgOperands())) {
+    Type type = operand.getType();
+    if (!isSizeType(type) || !type.isSignlessIntOrIndex() ||
+        terms.getWidth(type) > 64)
+      continue;
+    llvm::ConstantRange interval = intervals.find(operand);
+    runs = runs.intersect_params(boundSize(
+        context, position,
+        isl::val(context.get(), interval.getSignedMin().getSExtValue()),
+        isl::val(context.get(), interval.getSignedMax().getSExtValue())));
+    if (keepsBound({call, operand, llvm::minIntN(terms.getWidth(type)),
+                    llvm::maxIntN(terms.getWidth(type)), ""}))
+      runs = runs.intersect(
+          old->reader.getUniverse(depth)
+              .param_pw_aff_on_domain(poly::nameArgument(position))
+              .eq_set(old->reader.read(operand, depth).value()));
+  }
+  isl::set sizes = limitToIntervals(runs, terms, context).params();
+  for (unsigned dim = isl_set_dim(sizes.get(), isl_dim_param); dim-- > 0;)
+    if (std::string name =
+            isl_set_get_dim_name(sizes.get(), isl_dim_param, dim);
+        poly::findNamedArguments(name).empty())
+      sizes = sizes.project_out_param(name);
+  return poly::coalesced(sizes);
+}
+
+std::vector<std::string>
+FunctionProver::findPassedSizes(ArrayRef<Operation *> calls) {
+  std::vector<std::string> sizes(calls.size());
+  terms.readsIntegers = true;
+  auto readAll = [&] {
+    lift(/*isLoose=*/false);
+    for (auto [call, own] : llvm::zip(calls, sizes))
+      own = printSizes(readPassedSizes(call));
+  };
+  budget.context.withinBudget([&] { attempt(readAll, /*isReported=*/false); });
+  return sizes;
 }
 
 ProofResult FunctionProver::proveBounds(ArrayRef<CallBound> calls) {
@@ -379,19 +515,35 @@ static ProofResult proveInTime(const ValidationOptions &options,
   poly::Deadline deadline(poly::Deadline::forBudget(options.maxOperations));
   ProofResult result = proof();
   if (deadline.hasPassed())
-    return {{Answer::Unknown, deadline.explain()}, {}};
+    return {{Answer::Unknown, deadline.explain()},
+            {},
+            {},
+            {},
+            /*isOverBudget=*/true};
   return result;
+}
+
+bool validate::areIdentical(Operation *before, Operation *after) {
+  SmallVector<ValuePair> inputs;
+  return haveSameStructure(before, after, inputs) && inputs.empty();
 }
 
 ProofResult validate::prove(FunctionOpInterface before,
                             FunctionOpInterface after,
                             const ValidationOptions &options) {
-  SmallVector<ValuePair> inputs;
-  if (haveSameStructure(before, after, inputs) && inputs.empty())
+  if (areIdentical(before, after))
     return {{Answer::Proved}, {}};
   return proveInTime(options, [&] {
     return FunctionProver(before, after, options).proveEquivalence();
   });
+}
+
+std::vector<std::string>
+validate::findPassedSizes(FunctionOpInterface caller,
+                          ArrayRef<Operation *> calls,
+                          const ValidationOptions &options) {
+  poly::Deadline deadline(poly::Deadline::forBudget(options.maxOperations));
+  return FunctionProver(caller, caller, options).findPassedSizes(calls);
 }
 
 Verdict validate::proveBounds(FunctionOpInterface caller,

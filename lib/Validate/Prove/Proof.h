@@ -14,12 +14,27 @@ struct ProofResult {
   Verdict verdict;
   /// Small values of integer arguments, by position, for which the proof fails.
   std::map<unsigned, int64_t> suspect;
+  /// All the sizes (Sizes.h) at which it meets that obstacle, if known.
+  std::optional<std::string> failing = std::nullopt;
+  /// The integer arguments that bounds, guards or subscripts depend on.
+  std::vector<unsigned> sizeArguments = {};
+  bool isOverBudget = false;
 };
 
+bool areIdentical(mlir::Operation *before, mlir::Operation *after);
+
 /// Tries to prove that `after` refines `before`. They must have the same type.
+/// Either may be a detached copy, if `options.home` is set.
 ProofResult prove(mlir::FunctionOpInterface before,
                   mlir::FunctionOpInterface after,
                   const ValidationOptions &options);
+
+/// For each of `calls` in `caller`, sizes (Sizes.h) that hold all it passes.
+std::vector<std::string>
+findPassedSizes(mlir::FunctionOpInterface caller,
+
+                llvm::ArrayRef<mlir::Operation *> calls,
+                const ValidationOptions &options);
 
 /// A value that must lie from `least` to `most` whenever `op` runs.
 struct CallBound {

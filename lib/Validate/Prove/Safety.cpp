@@ -4,10 +4,12 @@
 // carried across one.
 #include "Validate/Prove/Safety.h"
 
+#include "Validate/Lift/Marks.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "polyhedral/Isl/Coalesce.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
 using namespace polyperfect;
@@ -77,6 +79,16 @@ isl::set findOutside(const poly::IslContext &context, const isl::map &subscript,
   return outside.domain();
 }
 
+/// The size of a dimension of an argument, if `program` has asked for it.
+std::optional<isl::pw_aff> findExtent(Program &program, Value memref,
+                                      int64_t dim, unsigned depth) {
+  for (Operation *user : memref.getUsers())
+    if (auto size = dyn_cast<memref::DimOp>(user);
+        size && size.getConstantIndex() == dim && program.reader.isLeaf(size))
+      return program.reader.read(size.getResult(), depth);
+  return std::nullopt;
+}
+
 /// Where a size that `allocation` takes as an operand is negative.
 isl::set findNegative(Program &program, const Statement &allocation) {
   unsigned depth = allocation.site->getDepth();
@@ -141,7 +153,13 @@ isl::set SafetyChecker::findOutOfBounds(const Statement &now,
       if (argument)
         subscript = subscript.subtract(
             subscript.intersect_range(getProvenSubscripts(*argument, dim)));
-      outside = outside.unite(subscript.domain());
+      if (auto extent =
+              argument ? findExtent(after, memref, static_cast<int64_t>(dim),
+                                    now.site->getDepth())
+                       : std::nullopt)
+        outside = outside.unite(findOutside(after.context, subscript, extent));
+      else
+        outside = outside.unite(subscript.domain());
     }
   };
   checkAgainst(now.element->memref, *now.subscripts);
@@ -305,4 +323,39 @@ void validate::checkSafety(Program &before, Program &after,
                          " may trap where the original does not",
                      nullptr, statement.op, sizes};
   }
+}
+
+isl::set validate::findSizesInBounds(Program &before, Program &after) {
+  // More pieces would cost more than they help.
+  constexpr unsigned kMaxPieces = 6;
+  llvm::SetVector<Value> clipped;
+  for (const Statement &now : after.statements)
+    if (getMark(now.op, Mark::Masked) &&
+        getArgumentPosition(now.element->memref))
+      clipped.insert(now.element->memref);
+  isl::set sizes = before.reader.getUniverse(0).params();
+  for (Value memref : clipped) {
+    for (const Statement &old : before.statements) {
+      if (!old.subscripts || getArgumentPosition(old.element->memref) !=
+                                 getArgumentPosition(memref))
+        continue;
+      unsigned depth = old.site->getDepth();
+      auto extents = after.getSizes(memref, depth);
+      for (auto [dim, size] : llvm::enumerate(extents)) {
+        if (!size)
+          size = findExtent(after, memref, static_cast<int64_t>(dim), depth);
+        if (!size)
+          continue;
+        isl::set fewer = poly::coalesced(sizes.subtract(
+            findOutside(before.context,
+                        getSubscript(before.context, *old.subscripts, dim)
+                            .intersect_domain(findCertain(before, old)),
+                        size)
+                .params()));
+        if (fewer.n_basic_set() <= kMaxPieces)
+          sizes = fewer;
+      }
+    }
+  }
+  return sizes;
 }

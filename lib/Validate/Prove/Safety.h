@@ -13,6 +13,10 @@ void checkSafety(Program &before, Program &after, llvm::ArrayRef<Pair> effects,
                  OrderChecker &order, Definedness &definedness,
                  const Reach &reach);
 
+/// The parameters, less some at which the original surely leaves a memref at
+/// whose end `after` skips lanes. The readings must have been checked.
+isl::set findSizesInBounds(Program &before, Program &after);
+
 /// Throws an `Obstacle` if an effect that threads must reach together is under
 /// other control than it was.
 void checkConvergence(const Program &before, const Program &after,

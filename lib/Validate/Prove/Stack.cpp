@@ -2,6 +2,7 @@
 
 #include "Validate/Prove/ValueEquality.h"
 
+#include "Validate/Lift/Marks.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
@@ -60,6 +61,8 @@ struct StackUse {
 std::vector<StackUse> findStackUses(Program &program) {
   std::vector<StackUse> uses;
   for (Operation *op : program.stackOps) {
+    if (getMark(op, Mark::Register))
+      continue;
     const Site &site = program.getSite(op);
     StackUse use{op, getStackBytes(op), site.domain};
     // A size of zero takes nothing.
@@ -112,7 +115,8 @@ bool StackMatcher::isNoLarger(const StackUse &old, const StackUse &now,
 }
 
 bool StackMatcher::match(StackUse &old, const StackUse &now) {
-  if (now.bytes > old.bytes || old.instances.is_empty())
+  if (now.bytes > old.bytes || old.instances.is_empty() ||
+      (getMark(old.op, Mark::Framed) && !getMark(now.op, Mark::Framed)))
     return false;
   const Site &site = after.getSite(now.op);
   for (Guess guess : kGuesses) {
@@ -146,10 +150,26 @@ void validate::checkStack(Program &before, Program &after, const Reach &reach,
         llvm::any_of(olds,
                      [&](StackUse &old) { return matcher.match(old, now); }))
       continue;
-    if (now.bytes > spare || !after.getSite(now.op).loops.empty())
+    if (now.bytes > spare || (!after.getSite(now.op).loops.empty() &&
+                              !getMark(now.op, Mark::Framed)))
       giveUp(Side::After, now.op,
              "the stack may overflow, as " + quoteName(now.op) +
                  " may allocate where the original does not");
     spare -= now.bytes;
   }
+}
+
+void validate::checkLeaks(const Program &before, const Program &after) {
+  auto isLeak = [](const Statement &statement) {
+    return statement.kind == Statement::Kind::Scratch &&
+           isa<memref::AllocOp>(statement.op) &&
+           llvm::none_of(statement.op->getUsers(),
+                         llvm::IsaPred<memref::DeallocOp>);
+  };
+  auto spare = llvm::count_if(before.statements, [&](const Statement &old) {
+    return isLeak(old) && isa<FunctionOpInterface>(old.op->getParentOp());
+  });
+  for (const Statement &now : after.statements)
+    if (isLeak(now) && spare-- == 0)
+      giveUp(Side::After, now.op, "a new buffer is never freed");
 }

@@ -13,6 +13,10 @@ namespace polyperfect::validate {
 void checkStack(Program &before, Program &after, const Reach &reach,
                 ValueEquality &equality, InstanceGuesser &guesser);
 
+/// Throws an `Obstacle` if `after` leaves more scratch on the heap than
+/// `before` surely does.
+void checkLeaks(const Program &before, const Program &after);
+
 } // namespace polyperfect::validate
 
 #endif // POLYPERFECT_LIB_VALIDATE_PROVE_STACK_H

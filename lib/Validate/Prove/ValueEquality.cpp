@@ -14,6 +14,8 @@ using Kind = Statement::Kind;
 static constexpr unsigned kMaxChainLength = 1000;
 /// Each load that is traced to its store doubles the ways to try.
 static constexpr unsigned kMaxForwardings = 6;
+/// So does each operation that commutes.
+static constexpr unsigned kMaxFailedSwaps = 512;
 
 bool validate::haveSameStructure(Operation *before, Operation *after,
                                  SmallVectorImpl<ValuePair> &inputs) {
@@ -308,11 +310,27 @@ bool ValueEquality::compareDefinitions(Value old, Value now,
       cast<OpResult>(old).getResultNumber() !=
           cast<OpResult>(now).getResultNumber())
     return fail(describeMismatch(old, now), old, now, instances);
+  if (commutes(oldOp))
+    return compareInEitherOrder(oldOp, nowOp, instances);
   if (!is(first, Kind::Effect))
     return haveEqualInputs(oldOp, nowOp, instances);
   Operation *partner = pairedEffects.lookup(nowOp);
   return (partner ? partner == oldOp : oldOp->getName() == nowOp->getName()) ||
          fail("two operands come from different effects", old, now, instances);
+}
+
+bool ValueEquality::compareInEitherOrder(Operation *old, Operation *now,
+                                         const isl::map &instances) {
+  if (attempt([&] { return haveEqualInputs(old, now, instances); }))
+    return true;
+  SmallVector<ValuePair> inputs;
+  if (failedSwaps == kMaxFailedSwaps || !haveSameStructure(old, now, inputs))
+    return false;
+  bool areSwapped =
+      areEqual(old->getOperand(0), now->getOperand(1), instances) &&
+      areEqual(old->getOperand(1), now->getOperand(0), instances);
+  failedSwaps = std::min(failedSwaps + !areSwapped, kMaxFailedSwaps);
+  return areSwapped;
 }
 
 bool ValueEquality::haveEqualInputs(Operation *old, Operation *now,

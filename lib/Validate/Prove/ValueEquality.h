@@ -87,6 +87,8 @@ private:
               llvm::function_ref<bool(const isl::map &)> justify);
   bool compareDefinitions(mlir::Value old, mlir::Value now,
                           const isl::map &instances);
+  bool compareInEitherOrder(mlir::Operation *old, mlir::Operation *now,
+                            const isl::map &instances);
   bool compareStoredValues(Side side, mlir::Value old, mlir::Value now,
                            const isl::map &instances);
   bool compareWithTakenArm(mlir::Value old, mlir::Value now,
@@ -102,7 +104,7 @@ private:
   std::vector<std::pair<ValuePair, std::optional<isl::map>>> trail;
   /// How often each pair is being compared right now.
   llvm::DenseMap<ValuePair, unsigned> open;
-  unsigned nesting = 0, forwardings = 0;
+  unsigned nesting = 0, forwardings = 0, failedSwaps = 0;
 };
 
 } // namespace polyperfect::validate

@@ -50,11 +50,23 @@ std::string polyperfect::toString(const ArgumentBound &bound) {
   return text + " <= " + std::to_string(bound.most);
 }
 
+static std::string spellBounds(ArrayRef<ArgumentBound> bounds) {
+  auto spell = [](const ArgumentBound &bound) { return toString(bound); };
+  return llvm::join(llvm::map_range(bounds, spell), " and ");
+}
+
+static std::string explainProof(const Verdict &verdict) {
+  SmallVector<std::string> parts;
+  if (!verdict.bounds.empty())
+    parts.push_back("if " + spellBounds(verdict.bounds));
+  if (!verdict.assumption.empty())
+    parts.push_back("assuming " + verdict.assumption);
+  return llvm::join(parts, ", ");
+}
+
 std::string polyperfect::explain(const Verdict &verdict) {
-  if (!verdict.bounds.empty()) {
-    auto spell = [](const ArgumentBound &bound) { return toString(bound); };
-    return "if " + llvm::join(llvm::map_range(verdict.bounds, spell), " and ");
-  }
+  if (verdict.answer == Answer::Proved)
+    return explainProof(verdict);
   if (!verdict.counterexample)
     return verdict.reason;
   const Counterexample &example = *verdict.counterexample;
@@ -69,7 +81,15 @@ std::string polyperfect::explain(const Verdict &verdict) {
     inputs.push_back("overlapping memref arguments");
   if (example.meddling)
     inputs.push_back("calls that read and write the caller's memory");
-  if (inputs.empty())
-    return verdict.reason;
-  return verdict.reason + ", with " + llvm::join(inputs, ", ");
+  if (example.backwards)
+    inputs.push_back("parallel loops run backwards");
+  std::string text = verdict.reason;
+  if (!inputs.empty())
+    text += ", with " + llvm::join(inputs, ", ");
+  if (const auto &proved = verdict.provedSizes) {
+    text += "; proved if " + proved->condition;
+    if (!proved->bounds.empty())
+      text += ", within " + spellBounds(proved->bounds);
+  }
+  return text;
 }

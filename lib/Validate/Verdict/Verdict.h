@@ -11,6 +11,10 @@
 #include <utility>
 #include <vector>
 
+namespace mlir {
+class Operation;
+} // namespace mlir
+
 namespace polyperfect {
 
 inline constexpr uint64_t kDefaultValidationOperations = 8'000'000;
@@ -30,6 +34,15 @@ struct ValidationOptions {
   /// The bodies of callees may be read. Leave this off in a function pass,
   /// where other threads may be changing them.
   bool followCalls = false;
+  /// Stands in the module for a function that is a detached copy.
+  mlir::Operation *home = nullptr;
+  /// The integer arguments that the function may get, as a set of isl over
+  /// `arg0`, `arg1`...; empty for all.
+  std::string sizes = {};
+  /// What a proof that needs `sizes` says it assumes.
+  std::string assumption = {};
+  /// After a refutation, look for sizes at which the pair can be proved.
+  bool seeksCondition = false;
 };
 
 /// The first store or call in which the two runs differ. An iteration lists the
@@ -47,6 +60,11 @@ struct Culprit {
   std::vector<int64_t> iteration;
 };
 
+/// Two iterations of a parallel loop that access one cell, which one writes.
+struct Race {
+  std::vector<int64_t> first, second;
+};
+
 /// The inputs on which the two sides were seen to differ.
 struct Counterexample {
   /// The position and the value of each integer argument.
@@ -61,6 +79,9 @@ struct Counterexample {
   bool meddling = false;
   /// Decides the content of memory, and all other inputs.
   uint64_t seed = 0;
+  /// The parallel loops of the transformed code ran from their end.
+  bool backwards = false;
+  std::optional<Race> race;
   std::optional<Parting> parting;
   std::optional<Culprit> culprit;
 };
@@ -80,6 +101,13 @@ bool addBound(std::vector<ArgumentBound> &bounds, const ArgumentBound &bound);
 /// A bound excludes only huge values: none of this many bits and a sign.
 inline constexpr unsigned kOrdinaryBits = 32;
 
+/// The sizes for which a pair that is wrong at others is proved.
+struct ProvedSizes {
+  /// In isl's syntax, as `--assume` takes it.
+  std::string condition;
+  std::vector<ArgumentBound> bounds;
+};
+
 enum class Answer : uint8_t { Proved, Refuted, Unknown };
 
 struct Verdict {
@@ -94,6 +122,10 @@ struct Verdict {
   bool isInternalError = false;
   /// If proved: the proof holds only for arguments within all of these.
   std::vector<ArgumentBound> bounds = {};
+  /// If proved: what the proof assumes of the sizes. Empty if it holds for all.
+  std::string assumption = {};
+  /// Only if refuted.
+  std::optional<ProvedSizes> provedSizes = {};
 };
 
 /// The verdict for an exception that no code should throw.
@@ -107,7 +139,7 @@ llvm::StringRef getName(Answer answer);
 std::string toString(const ArgumentBound &bound);
 
 /// The reason, with the inputs of the counterexample, as one line. For a proof
-/// it is "if" and the bounds, or else empty.
+/// it is "if" and the bounds, and "assuming" and the assumption, if it has any.
 std::string explain(const Verdict &verdict);
 
 } // namespace polyperfect
