@@ -6,6 +6,7 @@
 #include "polyhedral/Stages/AbsorbIfs.h"
 
 #include <sstream>
+#include <map>
 
 using namespace polyperfect;
 using namespace polyperfect::poly;
@@ -40,35 +41,71 @@ ScopText poly::printScop(const Scop &input, uint64_t maxOperations) try {
   throw Refusal(overflow.what());
 }
 
-/// A user's tool may have printed the same object in another way. Another
-/// release may know more of a subscript, or less, if `mayBeNested`. And less
-/// may have been known of the sizes than `context` says.
-template <typename Object>
+/// A user's tool may have printed the same object in another way.
+template <typename Object, typename Matches>
 static bool describes(IslContext &isl, const std::string &text,
-                      const Object &object, const isl::set &context,
+                      const Object &object,
                       Object (*parse)(IslContext &, std::string),
-                      bool mayBeNested = true) try {
-  if (text.empty() || text == toText(object))
-    return true;
-  Object given = parse(isl, text).intersect_params(context);
-  Object own = object.intersect_params(context);
-  return mayBeNested ? given.is_subset(own) || own.is_subset(given)
-                     : given.is_equal(own);
+                      Matches matches) try {
+  return text.empty() || text == toText(object) ||
+         matches(parse(isl, text), object);
 } catch (const BadTree &) {
   return false;
 }
 
+static std::string nameOfArray(const isl::map &accesses) {
+  const char *name = isl_map_get_tuple_name(accesses.get(), isl_dim_out);
+  return name ? name : "";
+}
+
+/// `{ Statement[i] -> Array[cell] }`, without the cells of the arrays that have
+/// another rank in `other`.
+static isl::union_map forgetOtherRanks(const IslContext &isl,
+                                       const isl::union_map &accesses,
+                                       const isl::union_map &other) {
+  std::map<std::string, unsigned> ranks;
+  other.foreach_map([&](const isl::map &map) {
+    ranks[nameOfArray(map)] = map.range_tuple_dim();
+  });
+  isl::union_map kept = isl::union_map::empty(isl.get());
+  accesses.foreach_map([&](isl::map map) {
+    std::string name = nameOfArray(map);
+    unsigned rank = map.range_tuple_dim();
+    if (ranks.count(name) > 0 && ranks[name] != rank)
+      map = isl.manage(isl_map_set_tuple_name(
+          isl_map_project_out(map.release(), isl_dim_out, 0, rank), isl_dim_out,
+          name.c_str()));
+    kept = kept.unite(map);
+  });
+  return kept;
+}
+
+/// Of the statements that may touch any buffer.
+static unsigned countOpaque(const isl::union_map &accesses) {
+  unsigned count = 0;
+  accesses.foreach_map(
+      [&](const isl::map &map) { count += nameOfArray(map) == "Memory"; });
+  return count;
+}
+
 static std::optional<std::string>
 findStaleMember(IslContext &isl, const IslScop &scop, const ScopText &given) {
-  const isl::set &context = scop.getContext();
-  if (!describes(isl, given.domain, scop.getDomain(), context, parseUnionSet,
-                 /*mayBeNested=*/false))
+  if (!describes(isl, given.domain, scop.getDomain(), parseUnionSet,
+                 [](const auto &a, const auto &b) { return a.is_equal(b); }))
     return "domain";
-  if (!describes(isl, given.reads, scop.getAccesses(&Access::reads), context,
-                 parseMap))
+  // Another release may know more of a subscript or less, and so may a pass
+  // that cannot see the callees. Legality does not rest on these.
+  auto areAlike = [&](const isl::union_map &a, const isl::union_map &b) {
+    isl::union_map first = forgetOtherRanks(isl, a, b),
+                   second = forgetOtherRanks(isl, b, a);
+    return countOpaque(a) != countOpaque(b) || first.is_subset(second) ||
+           second.is_subset(first);
+  };
+  if (!describes(isl, given.reads, scop.getAccesses(&Access::reads), parseMap,
+                 areAlike))
     return "reads";
-  if (!describes(isl, given.writes, scop.getAccesses(&Access::writes), context,
-                 parseMap))
+  if (!describes(isl, given.writes, scop.getAccesses(&Access::writes), parseMap,
+                 areAlike))
     return "writes";
   return std::nullopt;
 }

@@ -75,6 +75,7 @@ Calls::Calls(Operation *op) {
         addCall(call, callee);
   findConvergentCallees(/*readsBodies=*/isModule);
   if (isModule) {
+    copyCallees();
     findOverlaps();
     findDistinct(op);
   }

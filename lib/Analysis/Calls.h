@@ -8,6 +8,7 @@
 #include "llvm/ADT/DenseSet.h"
 
 #include <optional>
+#include <memory>
 
 namespace polyperfect {
 
@@ -32,6 +33,11 @@ public:
   /// Whether `op` calls a function that threads must reach together.
   bool callsConvergent(mlir::Operation *op) const;
 
+  /// If `op` calls a function of the module that is sure to return, and whose
+  /// effects all name their memory, a copy of its body as it was; else null.
+  /// Threads may read it together.
+  mlir::Block *getBody(mlir::Operation *op) const;
+
   struct Uses {
     llvm::SmallVector<mlir::CallOpInterface, 1> directCalls;
     /// Its address is taken, or it is named in some other way.
@@ -49,6 +55,8 @@ private:
   };
 
   void findConvergentCallees(bool readsBodies);
+  void copyCallees();
+  size_t copyCallee(const Call &call, unsigned depth);
   void findOverlaps();
   void findDistinct(mlir::Operation *module);
   llvm::SmallVector<Buffer> findSources(mlir::Value memref) const;
@@ -64,6 +72,16 @@ private:
   /// @}
   llvm::DenseSet<mlir::Operation *> distinct;
   llvm::DenseMap<mlir::Operation *, mlir::LocationAttr> overlapping;
+  struct Copy {
+    /// Null if the callee cannot be read.
+    std::shared_ptr<mlir::Operation> function;
+    /// Its operations, with those of its own callees.
+    size_t size = 0;
+  };
+  /// By the symbol table and the name of the callee.
+  llvm::DenseMap<std::pair<mlir::Operation *, mlir::Attribute>, Copy> copies;
+  /// For each copy, the symbol table that its calls refer to.
+  llvm::DenseMap<mlir::Operation *, mlir::Operation *> tablesOfCopies;
   /// By name, since a draft holds copies of the calls.
   llvm::DenseSet<mlir::StringAttr> convergent;
 };

@@ -50,6 +50,37 @@ static Origin originOfArgument(BlockArgument argument, bool distinctArgs) {
   return distinctArgs ? Origin::DistinctArgument : Origin::Argument;
 }
 
+Value polyperfect::getSameElements(Value memref) {
+  auto result = dyn_cast<OpResult>(memref);
+  StringRef name = result ? result.getOwner()->getName().getStringRef() : "";
+  if (name != "memref.cast" && name != "memref.assume_alignment" &&
+      name != "memref.memory_space_cast" && name != "memref.distinct_objects")
+    return nullptr;
+  Value source = result.getOwner()->getOperand(result.getResultNumber());
+  return isa<MemRefType>(source.getType()) ? source : nullptr;
+}
+
+/// Whether the operands of `group`, a `memref.distinct_objects`, are whole
+/// buffers that are known to be distinct without it.
+static bool promisesNothing(Operation *group, bool distinctArgs) {
+  SmallVector<Buffer> earlier;
+  for (Value operand : group->getOperands()) {
+    if (!isa<MemRefType>(operand.getType()))
+      return false;
+    while (operand.getDefiningOp<ViewLikeOpInterface>())
+      if (!(operand = getSameElements(operand)))
+        return false;
+    // A chain of such operations would take exponential time.
+    if (getSameElements(operand))
+      return false;
+    Buffer own = findBuffer(operand, distinctArgs);
+    if (llvm::any_of(earlier, [&](Buffer &one) { return mayAlias(one, own); }))
+      return false;
+    earlier.push_back(own);
+  }
+  return true;
+}
+
 Buffer polyperfect::findBuffer(Value memref, bool distinctArgs) {
   while (auto view = memref.getDefiningOp<ViewLikeOpInterface>())
     memref = view.getViewSource();
@@ -63,6 +94,8 @@ Buffer polyperfect::findBuffer(Value memref, bool distinctArgs) {
   // Such a result still overlaps its operand, under another name.
   if (Operation *group = memref.getDefiningOp();
       group->getName().getStringRef() == "memref.distinct_objects") {
+    if (promisesNothing(group, distinctArgs))
+      return findBuffer(getSameElements(memref), distinctArgs);
     Origin source =
         findBuffer(group->getOperand(cast<OpResult>(memref).getResultNumber()),
                    /*distinctArgs=*/false)

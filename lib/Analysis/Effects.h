@@ -25,6 +25,10 @@ struct Buffer {
 
 Buffer findBuffer(mlir::Value memref, bool distinctArgs);
 
+/// The ranked memref that `memref` only gives another type or a promise, so
+/// that each element keeps its subscripts; null if there is none.
+mlir::Value getSameElements(mlir::Value memref);
+
 inline bool mayAlias(const Buffer &a, const Buffer &b) {
   return a.identity == b.identity ||
          (poly::mayOverlap(a.origin, b.origin) &&

@@ -12,6 +12,7 @@
 #include "mlir/Interfaces/ValueBoundsOpInterface.h"
 #include "llvm/Support/SaveAndRestore.h"
 #include "llvm/Support/ScopedPrinter.h"
+#include "mlir/Interfaces/CallInterfaces.h"
 
 using namespace mlir;
 using namespace polyperfect;
@@ -70,6 +71,35 @@ void IndexReader::limit(Value value, const Interval &range) {
     data[position - kFirstDatum].range = getParameter(position).range & range;
 }
 
+void IndexReader::leaveCall() {
+  // The next call passes other operands.
+  auto forget = [&](Value value) {
+    readings.erase(value);
+    for (bool isUnsigned : {false, true})
+      parameters.erase({value, isUnsigned});
+  };
+  frames.pop_back_val().body->getParent()->walk([&](Block *block) {
+    llvm::for_each(block->getArguments(), forget);
+    for (Operation &op : *block)
+      llvm::for_each(op.getResults(), forget);
+  });
+}
+
+Value IndexReader::getActual(Value value) const {
+  for (const Frame &frame : llvm::reverse(frames))
+    if (auto argument = dyn_cast<BlockArgument>(value);
+        argument && argument.getOwner() == frame.body)
+      value = cast<CallOpInterface>(frame.call)
+                  .getArgOperands()[argument.getArgNumber()];
+  return value;
+}
+
+bool IndexReader::isInCallee(Value value) const {
+  return llvm::any_of(frames, [&](const Frame &frame) {
+    return frame.body->getParent()->isAncestor(value.getParentRegion());
+  });
+}
+
 OpFoldResult polyperfect::resolveDim(Value value) {
   auto dim = value.getDefiningOp<memref::DimOp>();
   std::optional<int64_t> index = dim ? dim.getConstantIndex() : std::nullopt;
@@ -99,6 +129,8 @@ bool IndexReader::isOutside(Value value) const {
 }
 
 bool IndexReader::isInvariant(Value value) {
+  if (!frames.empty() && isInCallee(value = getActual(value)))
+    return false;
   if (isOutside(value))
     return true;
   if (auto known = invariants.find(value); known != invariants.end())
@@ -160,13 +192,15 @@ Expr IndexReader::addSymbol(Symbol symbol) {
 }
 
 Expr IndexReader::toParameter(Value value, bool isUnsigned) {
+  if (!frames.empty())
+    value = getActual(value);
   if (auto known = parameters.find({value, isUnsigned});
       known != parameters.end())
     return known->second;
   Symbol symbol{value};
   symbol.isUnsigned = isUnsigned;
   symbol.range = inferRange(value, isUnsigned, indexWidth);
-  if (findKnownRange && (purpose == Purpose::Model || isOutside(value)))
+  if (findKnownRange && !isInCallee(value) && (purpose == Purpose::Model || isOutside(value)))
     symbol.range = symbol.range & findKnownRange(value, isUnsigned);
   Expr parameter = Expr::parameter(kFirstDatum + data.size());
   if (ranges.getIndex().contains(symbol.range) && isInvariant(value))
@@ -233,6 +267,8 @@ static bool isSmall(const Extremum &form) {
 }
 
 IndexReader::Reading IndexReader::readModular(Value value) {
+  if (!frames.empty())
+    value = getActual(value);
   if (auto known = readings.find(value); known != readings.end())
     return known->second;
   llvm::SaveAndRestore step(chainLength, chainLength + 1);
@@ -271,6 +307,7 @@ Extremum IndexReader::readExtremum(Value value, bool isUnsigned) {
   if (!isUnsigned)
     return reading.isExact ? std::move(reading.form)
                            : toParameter(value, false);
+  value = getActual(value);
   APInt constant;
   if (matchPattern(value, m_ConstantInt(&constant)) &&
       constant.isIntN(std::min(indexWidth, 64U) - 1))
@@ -413,4 +450,17 @@ AffineExpr polyperfect::toAffineExpr(const Expr &expr, MLIRContext *context) {
     sum = sum + atom * term.coefficient;
   }
   return sum + expr.constant();
+}
+
+std::optional<Expr> polyperfect::fromAffineExpr(AffineExpr expr) {
+  if (auto constant = dyn_cast<AffineConstantExpr>(expr))
+    return Expr() + constant.getValue();
+  if (auto dim = dyn_cast<AffineDimExpr>(expr))
+    return Expr::loop(dim.getPosition());
+  if (auto symbol = dyn_cast<AffineSymbolExpr>(expr))
+    return Expr::parameter(symbol.getPosition());
+  auto binary = cast<AffineBinaryOpExpr>(expr);
+  std::optional<Expr> lhs = fromAffineExpr(binary.getLHS());
+  std::optional<Expr> rhs = fromAffineExpr(binary.getRHS());
+  return lhs && rhs ? combine(expr.getKind(), *lhs, *rhs) : std::nullopt;
 }

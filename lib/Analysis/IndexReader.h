@@ -111,6 +111,22 @@ public:
                                             : data[position - kFirstDatum];
     symbol.range = symbol.range & range;
   }
+  /// A call, and a copy of the body of its callee.
+  struct Frame {
+    mlir::Operation *call;
+    mlir::Block *body;
+  };
+  /// Goes into a callee. Its arguments then stand for the operands of the call,
+  /// and nothing that it computes is a symbol.
+  void enterCall(Frame frame) { frames.push_back(frame); }
+  void leaveCall();
+  /// The outermost call first.
+  llvm::ArrayRef<Frame> getFrames() const { return frames; }
+  /// What the calls pass for `value`, if it is an argument; else `value`.
+  mlir::Value getActual(mlir::Value value) const;
+  /// Whether a callee that is entered defines `value`.
+  bool isInCallee(mlir::Value value) const;
+
   /// Of the loops that are entered.
   const poly::Ranges &getRanges() const { return ranges; }
 
@@ -222,6 +238,7 @@ private:
   llvm::DenseMap<mlir::Value, bool> invariants;
   /// The counters of unsigned loops.
   llvm::DenseSet<mlir::Value> unsignedCounters;
+  llvm::SmallVector<Frame, 0> frames;
   unsigned chainLength = 0;
 };
 
@@ -232,6 +249,9 @@ mlir::OpFoldResult resolveDim(mlir::Value value);
 /// `expr` with loops as dimensions and parameters as symbols.
 mlir::AffineExpr toAffineExpr(const poly::Expr &expr,
                               mlir::MLIRContext *context);
+
+/// The reverse. Nothing if `expr` is not quasi-affine.
+std::optional<poly::Expr> fromAffineExpr(mlir::AffineExpr expr);
 
 } // namespace polyperfect
 

@@ -2,6 +2,7 @@
 
 #include "Analysis/Effects.h"
 #include "Analysis/Threads.h"
+#include "Analysis/Calls.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -416,13 +417,13 @@ bool polyperfect::mayTrap(Operation *op) {
   });
 }
 
-bool polyperfect::mayNotReturn(Operation *op) {
-  return anyWithin(op, [](Operation *inner) {
+bool polyperfect::mayNotReturn(Operation *op, const Calls *calls) {
+  return anyWithin(op, [&](Operation *inner) {
     if (isa<scf::WhileOp>(inner) || inner->getNumSuccessors() > 0)
       return true;
     // `cf.assert` declares a write that names no buffer.
     return !isa<affine::AffineLoadOp, affine::AffineStoreOp>(inner) &&
-           hasOpaqueEffect(inner);
+           hasOpaqueEffect(inner) && !(calls && calls->getBody(inner));
   });
 }
 

@@ -9,6 +9,8 @@
 
 namespace polyperfect {
 
+class Calls;
+
 /// Whether `op` is known to be total: it has no effect and cannot trap,
 /// whatever its operands, poison included. It may then run in any iteration and
 /// under any guard. Never true of a terminator or of an operation with regions.
@@ -59,8 +61,9 @@ bool mayBePoison(mlir::Value value);
 bool mayTrap(mlir::Operation *op);
 
 /// Whether `op`, or an operation in it, may end the program or run for ever.
-/// What may trap or may not return must not move across it.
-bool mayNotReturn(mlir::Operation *op);
+/// What may trap or may not return must not move across it. `calls` tell which
+/// callees are sure to return.
+bool mayNotReturn(mlir::Operation *op, const Calls *calls = nullptr);
 
 /// Gives `added`, a new load or store, the alignment of `original`, an access
 /// that runs at the same addresses. No alignment means that of the type, which

@@ -69,6 +69,24 @@ Value polyperfect::castIndex(OpBuilder &builder, Value value, Type type,
   return create<arith::IndexCastOp>(builder, value.getLoc(), type, value);
 }
 
+Value polyperfect::resize(OpBuilder &builder, Value value, Type type,
+                          bool isUnsigned) {
+  Location location = value.getLoc();
+  Type own = value.getType();
+  if (own == type)
+    return value;
+  if (own.isIndex() || type.isIndex())
+    return isUnsigned ? builder.createOrFold<arith::IndexCastUIOp>(location,
+                                                                   type, value)
+                      : builder.createOrFold<arith::IndexCastOp>(location, type,
+                                                                 value);
+  if (own.getIntOrFloatBitWidth() > type.getIntOrFloatBitWidth())
+    return builder.createOrFold<arith::TruncIOp>(location, type, value);
+  return isUnsigned
+             ? builder.createOrFold<arith::ExtUIOp>(location, type, value)
+             : builder.createOrFold<arith::ExtSIOp>(location, type, value);
+}
+
 Value polyperfect::buildWrapping(OpBuilder &builder, Location location,
                                  const BoundMap &bound, bool isMaximum) {
   Block::iterator end = builder.getInsertionPoint();

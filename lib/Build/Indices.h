@@ -30,6 +30,10 @@ mlir::AffineMap reassociate(mlir::AffineMap map);
 mlir::Value castIndex(mlir::OpBuilder &builder, mlir::Value value,
                       mlir::Type type, bool isUnsigned = false);
 
+/// `value` extended or truncated to the integer or index `type`, and folded.
+mlir::Value resize(mlir::OpBuilder &builder, mlir::Value value, mlir::Type type,
+                   bool isUnsigned);
+
 /// The least or the greatest result of `bound`, by arithmetic that wraps. An
 /// affine map would be undefined, or poison, where a product overflows.
 mlir::Value buildWrapping(mlir::OpBuilder &builder, mlir::Location location,

@@ -86,7 +86,8 @@ public:
     // The counters of one parallel loop are perfected together or not at all.
     Operation *original = nest.getOriginal(loop);
     bool startsLoop =
-        loop == getRoot() || original != nest.getOriginal(loop->getParentOp());
+        original && (loop == getRoot() ||
+                     original != nest.getOriginal(loop->getParentOp()));
     if (!startsLoop || !whole.after || whole.after->cycles > cost.cycles)
       return parts;
     WorkItem item{original, request};

@@ -5,6 +5,7 @@
 
 #include "Analysis/SizeNames.h"
 #include "Exchange/LegalityFile.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/AsmState.h"
 #include "polyhedral/Schedule/IslText.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -31,8 +32,17 @@ static void addVariables(const NestModel &model, ScopDescription &scop) {
     scop.parameters.push_back({"p" + std::to_string(k), symbol.value,
                                symbol.value ? "" : symbol.printTerm(),
                                sizes[k]});
+  Operation *top = model.anchor;
+  while (top->getParentOp())
+    top = top->getParentOp();
   for (auto [k, value] : llvm::enumerate(model.storageValues))
-    if (value)
+    // A global that only a callee names has no value in this function.
+    if (value &&
+        !top->isAncestor(mlir::Value(value).getParentRegion()->getParentOp()))
+      scop.arrays.push_back(
+          {"M" + std::to_string(k), nullptr,
+           "@" + value.getDefiningOp<memref::GetGlobalOp>().getName().str()});
+    else if (value)
       scop.arrays.push_back({"M" + std::to_string(k), value, ""});
 }
 

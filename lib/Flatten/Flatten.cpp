@@ -10,6 +10,7 @@
 #include "polyhedral/Model/Scop.h"
 
 #include "Model/Claims.h"
+#include "Raise/CountedLoops.h"
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
@@ -293,6 +294,12 @@ static void inheritFromLevels(Operation *flat, ArrayRef<Operation *> levels) {
 void polyperfect::flattenLoops(RewriterBase &rewriter, Operation *scope,
                                const NestRequest &request) {
   OpBuilder::InsertionGuard guard(rewriter);
+  for (Operation *root : findChildLoops(scope)) {
+    SmallVector<Operation *> levels(
+        LoopTree(root, /*isBand=*/false, request).getLevels());
+    if (llvm::any_of(levels, llvm::IsaPred<scf::WhileOp>))
+      makeCountersExplicit(rewriter, scope, levels, request);
+  }
   SmallVector<bool> wasAffine;
   // Of all trees that have several levels, in the order of the text.
   SmallVector<Operation *> members;

@@ -16,11 +16,16 @@ static bool isOneToOneView(Value memref) {
     auto slice = dyn_cast<memref::SubViewOp>(*view);
     if (slice ? !slice.getStrides().empty() ||
                     llvm::is_contained(slice.getStaticStrides(), 0)
-              : !isa<memref::CastOp>(*view))
+              : !getSameElements(memref))
       return false;
     memref = view.getViewSource();
   }
   return true;
+}
+
+static size_t getRankOfBuffer(Value memref) {
+  Value root = findBuffer(memref, /*distinctArgs=*/false).root;
+  return cast<MemRefType>(root.getType()).getRank();
 }
 
 std::optional<std::vector<poly::Expr>> BandAccess::getSubscripts() const {
@@ -32,8 +37,10 @@ std::optional<std::vector<poly::Expr>> BandAccess::getSubscripts() const {
       return std::nullopt;
     known.push_back(*subscript);
   }
+  // The parts of a flat subscript are no subscripts of the memref.
   if (!known.empty())
-    return known;
+    return known.size() == getRankOfBuffer(memref) ? std::optional(known)
+                                                   : std::nullopt;
   // The model has none for a scalar.
   std::optional<ElementAccess> element = asElementAccess(op);
   if (!element || !element->map.isConstant() ||
@@ -56,7 +63,9 @@ BandModel::BandModel(ArrayRef<AffineForOp> band, const NestRequest &request)
   }
   for (const BandAccess &access : accesses)
     byOperation[access.op].push_back(&access);
-  auto read = buildModel(LoopTree(band), request);
+  Granularity oneAccessForEach;
+  oneAccessForEach.readsCallees = false;
+  auto read = buildModel(LoopTree(band), request, oneAccessForEach);
   if (auto *found = std::get_if<NestModel>(&read)) {
     model = std::move(*found);
     splitBody();

@@ -1,5 +1,6 @@
 #include "Model/Imperfections.h"
 
+#include "Analysis/Counters.h"
 #include "Model/LoopTree.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -26,14 +27,17 @@ static bool isInOrder(Operation *loop, ArrayRef<Operation *> children,
   if (request.flatten)
     return false;
   Block &body = getLoopBody(loop);
-  // An `scf.while` is a statement, and makes no fork with a counted loop.
-  auto counted = llvm::to_vector(llvm::make_filter_range(
-      children, [](Operation *child) { return !isa<scf::WhileOp>(child); }));
+  // Another `scf.while` is a statement, and makes no fork with a counted loop.
+  auto counted =
+      llvm::to_vector(llvm::make_filter_range(children, [](Operation *child) {
+        return !isa<scf::WhileOp>(child) || isCountedWhile(child);
+      }));
   if (counted.size() == 1)
     children = counted;
   if (children.size() > 1 || children.front()->getBlock() != &body)
     return request.siblings == Siblings::Keep;
-  return llvm::hasSingleElement(body.without_terminator());
+  return !isa<scf::WhileOp>(loop) &&
+         llvm::hasSingleElement(body.without_terminator());
 }
 
 bool polyperfect::hasFinalShape(Operation *root, const NestRequest &request) {
@@ -53,6 +57,10 @@ static std::string quoteName(Operation *op) {
 static std::string suggestAllLoops(Operation *op, NestRequest request) {
   if (request.flatten && isParallelLoop(op))
     return ", as it stays parallel and a flat loop is sequential";
+  if (auto loop = dyn_cast<scf::WhileOp>(op))
+    if (auto read = readCountedWhile(loop);
+        auto *cause = std::get_if<StringRef>(&read))
+      return ", as " + cause->str();
   if (request.loops == LoopKinds::All || !isOfKind(op, LoopKinds::All))
     return "";
   request.loops = LoopKinds::All;

@@ -1,5 +1,7 @@
 #include "Model/LoopTree.h"
 
+#include "Analysis/Counters.h"
+
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
@@ -11,11 +13,16 @@ bool polyperfect::isParallelLoop(Operation *op) {
 }
 
 bool polyperfect::isOfKind(Operation *op, LoopKinds kinds) {
-  return isa<AffineForOp>(op) || (kinds == LoopKinds::All &&
-                                  (isa<scf::ForOp>(op) || isParallelLoop(op)));
+  return isa<AffineForOp>(op) ||
+         (kinds == LoopKinds::All &&
+          (isa<scf::ForOp>(op) || isParallelLoop(op) || isCountedWhile(op)));
 }
 
 Block &polyperfect::getLoopBody(Operation *loop) {
+  if (auto own = dyn_cast<scf::WhileOp>(loop))
+    if (auto read = readCountedWhile(own);
+        auto *counted = std::get_if<CountedWhile>(&read))
+      return *counted->body;
   return loop->getRegions().back().front();
 }
 
@@ -157,7 +164,8 @@ bool LoopTree::addTree(Operation *op, bool takesScfIf,
 bool LoopTree::isPerfect() const {
   return members.size() == levels.size() &&
          llvm::all_of(levels, [&](Operation *loop) {
-           return isLeaf(loop) || llvm::hasSingleElement(
-                                      getLoopBody(loop).without_terminator());
+           return isLeaf(loop) || (!isa<scf::WhileOp>(loop) &&
+                                   llvm::hasSingleElement(
+                                       getLoopBody(loop).without_terminator()));
          });
 }

@@ -57,7 +57,7 @@ public:
   Modeler(const LoopTree &tree, const NestRequest &request,
           Granularity granularity)
       : tree(tree), request(request), reader(tree.getRoot()),
-        bounds(tree.getRoot(), reader), bodies(model, tree, reader, request),
+        bounds(tree.getRoot(), reader), bodies(model, tree, reader, request, granularity.readsCallees),
         granularity(granularity), facts(request.facts),
         factsAtAnchor(reader.getAnchor(), facts) {
     factsAtAnchor.inform(reader);
@@ -83,7 +83,7 @@ public:
     model.scop.areParametersRelated = areRelated(model.symbols);
     model.anchor = reader.getAnchor();
     llvm::append_range(model.flagged, bounds.getFlagged());
-    bodies.addProgress();
+    bodies.finish();
     rejectCarriedSymbols();
     return std::move(model);
   }

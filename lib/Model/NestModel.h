@@ -75,6 +75,8 @@ struct Granularity {
   bool promotesCells = false;
   /// An innermost body may be several statements.
   bool splitsLeaves = false;
+  /// A call has the accesses of its callee, where those are known.
+  bool readsCallees = true;
 };
 
 /// Reads the nest, or tells why it cannot be read. Changes no IR.

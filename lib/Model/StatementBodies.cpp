@@ -5,6 +5,8 @@
 #include "Model/Scalars.h"
 #include "Model/SharedRegisters.h"
 #include "Model/Subscripts.h"
+#include "Analysis/Calls.h"
+#include "Model/FlatSubscripts.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -134,14 +136,96 @@ BranchTest polyperfect::readTestsAround(Operation *op, Operation *top,
   return all;
 }
 
+/// Nothing for a memref that a callee gets from anywhere.
+std::optional<Buffer> BodyBuilder::findBufferOf(Value memref) const {
+  Buffer buffer = findBuffer(memref, request.distinctArgs);
+  while (reader.isInCallee(buffer.root)) {
+    Value actual = reader.getActual(buffer.root);
+    if (actual == buffer.root)
+      return buffer.origin == poly::Origin::Global ||
+                     buffer.origin == poly::Origin::Exclusive
+                 ? std::optional(buffer)
+                 : std::nullopt;
+    buffer = findBuffer(actual, request.distinctArgs);
+  }
+  return buffer;
+}
+
+void BodyBuilder::addSubscripts(Operation *op, const Buffer &buffer,
+                                poly::Access &access) {
+  ElementAccess element = *asElementAccess(op);
+  auto &subscripts = access.subscripts;
+  subscripts = readSubscripts(element, buffer.root, reader, access.mayWrap);
+  auto type = dyn_cast<MemRefType>(buffer.root.getType());
+  if (!type || !type.getLayout().isIdentity()) {
+    auto [known, isNew] = areOneToOne.try_emplace(buffer.root.getType());
+    if (isNew)
+      known->second = isOneToOne(known->first, request.maxOperations / 16 + 1);
+    if (!known->second)
+      subscripts.clear();
+  }
+  if (!llvm::is_contained(subscripts, std::nullopt))
+    return;
+
+  for (Value memref = reader.getActual(element.memref); memref != buffer.root;
+       memref = reader.getActual(memref))
+    if (!(memref = getSameElements(memref)))
+      return;
+  Operation *statement =
+      reader.getFrames().empty() ? op : reader.getFrames().front().call;
+  while (!tree.isMember(statement->getParentOp()))
+    statement = statement->getParentOp();
+  for (unsigned dimension = 0; dimension < type.getRank(); ++dimension) {
+    std::optional<Delinearized> parts =
+        subscripts[dimension]
+            ? std::nullopt
+            : delinearize(op, dimension, statement, reader, request);
+    if (!parts)
+      continue;
+    std::vector<Radix> &all = radices[*access.storage];
+    size_t position = type.getRank();
+    auto same = all.begin();
+    for (; same != all.end() &&
+           (same->dimension != dimension || same->sizes != parts->sizes);
+         ++same)
+      position += same->sizes.size() + 1;
+    if (same == all.end())
+      all.push_back({dimension, parts->sizes});
+    subscripts.resize(
+        std::max(subscripts.size(), position + parts->digits.size()));
+    llvm::copy(parts->digits, subscripts.begin() + std::ptrdiff_t(position));
+  }
+}
+
+/// Where all accesses to a buffer have digits, those replace their subscript.
+void BodyBuilder::dropUnknownSubscripts() {
+  for (unsigned storage : llvm::make_first_range(radices)) {
+    SmallVector<std::vector<std::optional<poly::Expr>> *> lists;
+    for (poly::StatementBody &body : model.scop.bodies)
+      for (poly::Access &access : body.accesses)
+        if (access.storage == storage && !access.subscripts.empty())
+          lists.push_back(&access.subscripts);
+    for (int64_t k =
+             cast<MemRefType>(model.storageValues[storage].getType()).getRank();
+         k-- > 0;)
+      if (llvm::none_of(lists, [&](auto *list) { return (*list)[k]; }) &&
+          llvm::any_of(radices[storage],
+                       [&](Radix &radix) { return radix.dimension == k; }))
+        for (auto *list : lists)
+          list->erase(list->begin() + k);
+  }
+}
+
 std::pair<poly::Access, bool> BodyBuilder::readAccess(const Effect &effect,
                                                       Operation *top) {
   auto [condition, isCertain] = readTestsAround(effect.op, top, reader);
   poly::Access access{
       std::nullopt, /*reads=*/true, effect.writes, {}, std::move(condition)};
-  if (!effect.memref)
+  std::optional<Buffer> found =
+      effect.memref ? findBufferOf(effect.memref) : std::nullopt;
+  if (!found)
     return {std::move(access), isCertain};
-  Buffer buffer = findBuffer(effect.memref, request.distinctArgs);
+  const Buffer &buffer = *found;
   access.storage = storageFor(buffer);
   if (std::optional<ElementAccess> element = asElementAccess(effect.op)) {
     access.reads = !element->stored;
@@ -149,18 +233,42 @@ std::pair<poly::Access, bool> BodyBuilder::readAccess(const Effect &effect,
     if (!model.scop.storages[*access.storage].scope &&
         ((buffer.origin != poly::Origin::Unknown && !buffer.distinctGroup) ||
          !tree.defines(buffer.root)))
-      access.subscripts = readSubscripts(*element, reader, access.mayWrap);
+      addSubscripts(effect.op, buffer, access);
   }
   return {std::move(access), isCertain};
 }
 
-void BodyBuilder::addEffects(Operation *op, StatementCode &code,
-                             poly::StatementBody &body) {
+/// `around` are the tests around the calls that lead to `op`.
+void BodyBuilder::addEffects(Operation *op, const BranchTest &around,
+                             StatementCode &code, poly::StatementBody &body) {
+  bool isInCallee = !reader.getFrames().empty();
   for (const Effect &effect : collectEffects(op)) {
+    if (Block *callee =
+            callees && !effect.memref ? callees->getBody(effect.op) : nullptr) {
+      BranchTest tests = readTestsAround(effect.op, op, reader);
+      tests = {tests.condition & around.condition,
+               tests.isExact && around.isExact};
+      reader.enterCall({effect.op, callee});
+      for (Operation &inner : *callee)
+        addEffects(&inner, tests, code, body);
+      reader.leaveCall();
+      continue;
+    }
+    // No other call sees what a callee allocates.
+    if (std::optional<Buffer> buffer = isInCallee && effect.memref
+                                           ? findBufferOf(effect.memref)
+                                           : std::nullopt;
+        buffer && buffer->origin == poly::Origin::Exclusive &&
+        reader.isInCallee(buffer->root))
+      continue;
     auto [access, isCertain] = readAccess(effect, op);
-    code.accessors.emplace_back(effect.op, body.accesses.size());
-    if (!isCertain)
-      code.uncertainAccessors.push_back(effect.op);
+    Operation *accessor =
+        isInCallee ? reader.getFrames().front().call : effect.op;
+    if (isInCallee)
+      access.condition.add(around.condition);
+    code.accessors.emplace_back(accessor, body.accesses.size());
+    if (!isCertain || !around.isExact)
+      code.uncertainAccessors.push_back(accessor);
     if (access.storage && model.scop.storages[*access.storage].scope)
       code.cellAccesses.emplace_back(effect.op, *access.storage);
     body.accesses.push_back(std::move(access));
@@ -176,9 +284,10 @@ bool BodyBuilder::mayTrap(const StatementCode &code) const {
          !code.predicates.empty(); // A branch on poison is undefined.
 }
 
+/// If a statement may not return, makes it conflict with all that may trap.
 void BodyBuilder::addProgress() {
-  auto stops = llvm::map_to_vector(model.code, [](const StatementCode &code) {
-    return llvm::any_of(code.ops, mayNotReturn);
+  auto stops = llvm::map_to_vector(model.code, [&](const StatementCode &code) {
+    return llvm::any_of(code.ops, [&](Operation *op) { return mayNotReturn(op, callees); });
   });
   if (!llvm::is_contained(stops, true))
     return;
@@ -216,7 +325,7 @@ unsigned BodyBuilder::add(StatementCode code, unsigned depth, bool isStart) {
   markConvergence(code, body);
   addUses(code, body);
   for (Operation *op : code.ops) {
-    addEffects(op, code, body);
+    addEffects(op, {{}, /*isExact=*/true}, code, body);
     auto loop = dyn_cast<affine::AffineForOp>(op->getParentOp());
     if (!loop || !tree.isLeaf(loop))
       owners[op] = {number, depth};

@@ -16,8 +16,8 @@ BranchTest readTestsAround(mlir::Operation *op, mlir::Operation *top,
 class BodyBuilder {
 public:
   BodyBuilder(NestModel &model, const LoopTree &tree, IndexReader &reader,
-              const NestRequest &request)
-      : model(model), tree(tree), reader(reader), request(request) {}
+              const NestRequest &request, bool readsCallees = false)
+      : model(model), tree(tree), reader(reader), request(request), callees(readsCallees ? request.calls : nullptr) {}
 
   /// Gives `value`, which lives for one iteration of `scope` loops, a register.
   unsigned addRegister(mlir::Value value, unsigned scope);
@@ -31,18 +31,25 @@ public:
   std::pair<poly::Access, bool> readAccess(const Effect &effect,
                                            mlir::Operation *top);
 
-  /// Once all statements are added: if one of them may not return, makes it
-  /// conflict with all that may trap.
-  void addProgress();
+  /// Call it once all statements are added.
+  void finish() {
+    dropUnknownSubscripts();
+    addProgress();
+  }
 
 private:
+  void addProgress();
+  void dropUnknownSubscripts();
+  std::optional<Buffer> findBufferOf(mlir::Value memref) const;
+  void addSubscripts(mlir::Operation *op, const Buffer &buffer,
+                     poly::Access &access);
   bool mayTrap(const StatementCode &code) const;
   void markConvergence(const StatementCode &code,
                        poly::StatementBody &body) const;
   poly::StatementBody::Kind classify(const StatementCode &code) const;
   void addUses(StatementCode &code, poly::StatementBody &body);
   void addRead(mlir::Value value, poly::StatementBody &body);
-  void addEffects(mlir::Operation *op, StatementCode &code,
+  void addEffects(mlir::Operation *op, const BranchTest &around, StatementCode &code,
                   poly::StatementBody &body);
   unsigned storageFor(const Buffer &buffer);
 
@@ -50,6 +57,16 @@ private:
   const LoopTree &tree;
   IndexReader &reader;
   const NestRequest &request;
+  /// Null if each call may touch anything.
+  const Calls *callees;
+  llvm::SmallDenseMap<mlir::Type, bool, 1> areOneToOne;
+  /// The digits of a flat subscript come after all subscripts of its access.
+  /// Those with the same sizes have the same positions.
+  struct Radix {
+    unsigned dimension;
+    std::vector<poly::Expr> sizes;
+  };
+  std::map<unsigned, std::vector<Radix>> radices;
   /// The statement of each operation that may have outputs, and its depth.
   llvm::DenseMap<mlir::Operation *, std::pair<unsigned, unsigned>> owners;
   llvm::DenseMap<const void *, unsigned> buffers, distinctGroups;

@@ -1,5 +1,7 @@
 #include "Model/Subscripts.h"
 
+#include "polyhedral/Analysis/Footprint.h"
+
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
@@ -61,26 +63,34 @@ static Subscripts undo(memref::CollapseShapeOp view,
   return source;
 }
 
-/// Whether each element has one list of subscripts.
-static bool isInjective(Type type) {
+bool polyperfect::isOneToOne(Type type, uint64_t maxOperations) {
   auto memref = dyn_cast<MemRefType>(type);
   if (!memref || memref.getLayout().isIdentity())
     return bool(memref);
-  auto layout = dyn_cast<StridedLayoutAttr>(memref.getLayout());
-  if (!layout)
-    return false;
-  // Each stride must step over all that the later dimensions span.
-  std::optional<Expr> span = 1;
-  for (auto [size, stride] :
-       llvm::reverse(llvm::zip(memref.getShape(), layout.getStrides()))) {
-    if (!span || stride < span->constant())
-      return false;
-    span = size > 0 ? std::optional(Expr(stride) * size) : std::nullopt;
-  }
-  return true;
+  AffineMap layout = memref.getLayout().getAffineMap();
+  poly::Parameters parameters(layout.getNumSymbols());
+  poly::Prover prover({}, parameters, maxOperations);
+  return poly::tryToProve(prover, [&] {
+    // Two elements with one address: the first `rank` loops, and the next.
+    unsigned rank = memref.getRank();
+    std::vector<Expr> both = poly::loopCounters(2 * rank);
+    std::vector<Expr> second(both.begin() + rank, both.end());
+    poly::Condition collide;
+    for (auto [k, index] : llvm::enumerate(both)) {
+      collide.add(poly::atLeast(index, 0));
+      if (!memref.isDynamicDim(k % rank))
+        collide.add(poly::below(index, memref.getDimSize(k % rank)));
+    }
+    for (AffineExpr result : layout.getResults())
+      if (std::optional<Expr> part = fromAffineExpr(result))
+        collide.add(poly::equal(*part, part->substitute(second)));
+    return llvm::all_of(llvm::seq(rank), [&](unsigned k) {
+      return prover.isEmpty(collide & poly::below(both[k], second[k]));
+    });
+  });
 }
 
-Subscripts polyperfect::readSubscripts(const ElementAccess &access,
+Subscripts polyperfect::readSubscripts(const ElementAccess &access, Value buffer,
                                        IndexReader &reader, bool &mayWrap) try {
   if (reader.getSymbols().size() > kMaxSymbols)
     return {};
@@ -92,11 +102,16 @@ Subscripts polyperfect::readSubscripts(const ElementAccess &access,
             ? reader.readSubscript(access.operands[lone.getPosition()], mayWrap)
             : reader.read(result, access.map.getNumDims(), access.operands));
   }
-  Value memref = access.memref;
-  while (auto view = memref.getDefiningOp<ViewLikeOpInterface>()) {
-    Operation *op = view;
-    if (mayWrap && !isa<memref::CastOp>(op))
+  for (Value memref = reader.getActual(access.memref); memref != buffer;
+       memref = reader.getActual(memref)) {
+    if (Value same = getSameElements(memref)) {
+      memref = same;
+      continue;
+    }
+    auto view = memref.getDefiningOp<ViewLikeOpInterface>();
+    if (!view || mayWrap)
       return {};
+    Operation *op = view;
     memref = view.getViewSource();
     if (auto subview = dyn_cast<memref::SubViewOp>(op))
       subscripts = undo(subview, subscripts, reader);
@@ -104,10 +119,10 @@ Subscripts polyperfect::readSubscripts(const ElementAccess &access,
       subscripts = undo(expand, subscripts);
     else if (auto collapse = dyn_cast<memref::CollapseShapeOp>(op))
       subscripts = undo(collapse, subscripts);
-    else if (!isa<memref::CastOp>(op) || !isa<MemRefType>(memref.getType()))
+    else
       return {};
   }
-  return isInjective(memref.getType()) ? subscripts : Subscripts();
+  return subscripts;
 } catch (const poly::Overflow &) {
   return {};
 }

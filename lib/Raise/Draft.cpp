@@ -46,6 +46,7 @@ SmallVector<Operation *> Draft::commit() {
   Operation *outermost = scope;
   while (isSequentialControl(outermost->getParentOp()))
     outermost = outermost->getParentOp();
+  SmallVector<Operation *> total;
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block))) {
     // In a loop, a new cell would make the stack grow. A larger buffer stood in
     // that loop already, and must not run where the input's did not.
@@ -53,13 +54,16 @@ SmallVector<Operation *> Draft::commit() {
     double bytes = 0;
     if (cell && cell->getNumOperands() == 0 && fitsOnStack(cell, scope, bytes))
       rewriter.moveOpBefore(&op, outermost);
-    else if (op.use_empty() && isSafeToSpeculate(&op))
-      rewriter.eraseOp(&op);
+    else if (isSafeToSpeculate(&op))
+      total.push_back(&op);
   }
   SmallVector<Value> results = block.getTerminator()->getOperands();
   rewriter.eraseOp(block.getTerminator());
   rewriter.inlineBlockBefore(&block, scope);
   rewriter.eraseOp(std::exchange(scope, nullptr));
   rewriter.replaceOp(nest, results);
+  for (Operation *op : total)
+    if (op->use_empty())
+      rewriter.eraseOp(op);
   return loops;
 }

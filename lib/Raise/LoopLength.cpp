@@ -59,11 +59,42 @@ limitByResidue(const Expr &residue, const Dimension &dimension, Operation *loop,
              : std::nullopt;
 }
 
+/// A limit on the length of a loop that ends at the greatest of some affine
+/// bounds, as one does that runs at least once.
+static std::optional<Expr> limitByMaximum(const Dimension &dimension,
+                                          const Expr &lower,
+                                          IndexReader &reader,
+                                          SymbolWriter &symbols) {
+  if (!dimension.upperValue || !reader.isAffine(lower))
+    return std::nullopt;
+  std::vector<Expr> ends =
+      reader.readBound(dimension.upperValue, BoundSide::Lower);
+  if (ends.size() < 2 || !llvm::all_of(ends, IndexReader::isAffine))
+    return std::nullopt;
+  const poly::Ranges &ranges = reader.getRanges();
+  for (const Expr &end : ends) {
+    Interval::End excess = 0;
+    for (const Expr &other : ends)
+      excess = std::max(excess, ranges.of(other - end).greatest);
+    if (excess <= 1)
+      return end + int64_t(excess) - lower;
+  }
+  std::vector<Expr> limits;
+  for (const Expr &end : ends) {
+    std::vector<Expr> own = poly::upperLimits(end - lower, ranges.getLoops());
+    if (own.empty() || !reader.isAffine(own.front()) ||
+        !ranges.fits(own.front()))
+      return std::nullopt;
+    limits.push_back(own.front());
+  }
+  return symbols.takeGreatest(limits);
+}
+
 /// Affine limits on the upper bound less the lower one. Sets `isExact` if the
 /// least of them is that difference.
 static std::vector<Expr> findSpans(const Dimension &dimension, Operation *loop,
-                                   const IndexReader &reader,
-                                   SymbolWriter &symbols, bool &isExact) {
+                                   IndexReader &reader, SymbolWriter &symbols,
+                                   bool &isExact) {
   bool isUnsigned = comparesUnsigned(loop);
   std::vector<Expr> spans;
   Type type = dimension.counter.getType();
@@ -87,6 +118,8 @@ static std::vector<Expr> findSpans(const Dimension &dimension, Operation *loop,
                                ? std::max<int64_t>(dimension.step.constant(), 1)
                                : 1,
                            reader);
+      if (!span && !isUnsigned)
+        span = limitByMaximum(dimension, lower, reader, symbols);
       if (!span)
         span = limitByResidue(residue, dimension, loop, reader, symbols);
       if (span && !llvm::is_contained(spans, *span))

@@ -7,6 +7,7 @@
 #include "polyhedral/Guards/GuardTree.h"
 
 #include "Analysis/Facts.h"
+#include "Raise/CountedLoops.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -22,16 +23,14 @@ namespace {
 
 class Raiser {
 public:
-  Raiser(RewriterBase &rewriter, Operation *scope, const LoopTree &input,
-         const NestRequest &request)
+  Raiser(RewriterBase &rewriter, Operation *scope, ArrayRef<Operation *> levels,
+         const LoopTree &input, const NestRequest &request)
       : rewriter(rewriter), reader(findChildLoops(scope).front(), scope,
                                    IndexReader::Purpose::Raise),
         symbols(rewriter, scope, reader), root(findChildLoops(scope).front()),
         request(request), facts(scope, request.facts) {
     facts.inform(reader);
-    LoopTree copy(root, request);
-    for (auto [level, original] :
-         llvm::zip_equal(copy.getLevels(), input.getLevels()))
+    for (auto [level, original] : llvm::zip_equal(levels, input.getLevels()))
       originals[level] = original;
   }
 
@@ -228,7 +227,7 @@ private:
 
   /// What a loop of the input becomes, while its dimensions are raised.
   struct Raised {
-    Operation *loop;
+    Operation *loop, *original;
     SmallVector<AffineForOp, 1> loops = {};
     SmallVector<Value> carried = {};
     /// For each counter that is an offset: whether it counts steps, and whether
@@ -244,7 +243,12 @@ private:
 
   /// Whether the bounds use nothing but symbols and counters, as those of a
   /// block do.
-  bool followsCounters(const Dimension &dimension) const {
+  bool followsCounters(const Dimension &dimension) {
+    // A loop that tests last ends at the greater of two bounds.
+    if (areAffine(dimension.lower) && dimension.upperValue &&
+        !areAffine(dimension.upper) &&
+        areAffine(reader.readBound(dimension.upperValue, BoundSide::Lower)))
+      return true;
     bool follows = true;
     for (const Expr &bound :
          llvm::concat<const Expr>(dimension.lower, dimension.upper))
@@ -270,7 +274,7 @@ private:
     if (spans.empty() || !dimension.lowerValue)
       throw Obstacle{location,
                      "the bounds of this '" +
-                         raised.loop->getName().getStringRef().str() +
+                         raised.original->getName().getStringRef().str() +
                          "' are not affine, or may wrap, and no limit on its "
                          "trip count is known" +
                          (request.flatten ? "" : "; try flatten")};
@@ -382,7 +386,7 @@ private:
   Block &replaceLoop(Operation *op, Operation *original) {
     SmallVector<Dimension, 1> dimensions = readDimensions(op);
     Location location = op->getLoc();
-    Raised raised{op};
+    Raised raised{op, original};
     // While a parallel loop is sequential, an `iter_arg` merely holds what the
     // current iteration gives to a reduction.
     rewriter.setInsertionPoint(op);
@@ -465,7 +469,10 @@ RaisedLoops polyperfect::raiseLoops(RewriterBase &rewriter, Operation *scope,
                                     const NestRequest &request) try {
   OpBuilder::InsertionGuard guard(rewriter);
   ParallelLevels::check(input);
-  return Raiser(rewriter, scope, input, request).run();
+  SmallVector<Operation *> levels(
+      LoopTree(findChildLoops(scope).front(), request).getLevels());
+  makeCountersExplicit(rewriter, scope, levels, request);
+  return Raiser(rewriter, scope, levels, input, request).run();
 } catch (const poly::Overflow &overflow) {
   throw Obstacle{scope->getLoc(), overflow.what()};
 }

@@ -87,6 +87,14 @@ Expr SymbolWriter::wrap(const Expr &expr) {
                                    /*isMaximum=*/false));
 }
 
+Expr SymbolWriter::takeGreatest(ArrayRef<Expr> exprs) {
+  OpBuilder::InsertionGuard guard(builder);
+  moveBeforeNest();
+  auto [map, operands] = bind(exprs, {});
+  return reader.read(
+      create<affine::AffineMaxOp>(builder, scope->getLoc(), map, operands));
+}
+
 static Value buildLeast(OpBuilder &builder, Location location, AffineMap map,
                         ValueRange operands) {
   if (map.getNumResults() == 1 && isa<AffineSymbolExpr>(map.getResult(0)))

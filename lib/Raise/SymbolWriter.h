@@ -30,6 +30,9 @@ public:
   /// and use no loop.
   poly::Expr wrap(const poly::Expr &expr);
 
+  /// A new symbol for the greatest of `exprs`, which must fit and use no loop.
+  poly::Expr takeGreatest(llvm::ArrayRef<poly::Expr> exprs);
+
   /// A new symbol for the least of `spans` divided by `step`, rounded up. They
   /// must be affine and use no loop. A step below 1 counts as 1. There is none
   /// if an index might not hold it.

@@ -14,6 +14,7 @@ using namespace polyperfect::poly;
 static constexpr size_t kMaxShapes = 5;
 /// A second upper bound makes "last" a disjunction, so it must save this much.
 static constexpr double kGainOfSecondBound = 1.1;
+static constexpr int64_t kMaxTilesSpanned = 4, kMaxTile = 1 << 20;
 
 namespace {
 
@@ -35,6 +36,9 @@ public:
         parameters(prover.getParameters()) {
     for (const Sibling &sibling : siblings)
       depth = std::max(depth, sibling.band.depth());
+    for (unsigned own = 0; own < level; ++own)
+      if (auto tile = findTile(shared, own, &Loop::lower))
+        tileLength = std::max(tileLength, std::min(tile->first, kMaxTile));
   }
 
   /// Returns the shared loops; the siblings' statements are then inside them.
@@ -50,6 +54,18 @@ public:
   }
 
 private:
+  /// Inside a tile, keeps those of `bounds` that stay within a few tiles of
+  /// `start`, if any do. At the nominal sizes, the end of the array is as near.
+  void preferShort(std::vector<Expr> &bounds, const Expr &start) const {
+    std::vector<Expr> kept;
+    for (const Expr &bound : bounds)
+      if (tileLength > 0 &&
+          staysWithin(bound - start, shared, kMaxTilesSpanned * tileLength))
+        kept.push_back(bound);
+    if (!kept.empty())
+      bounds = std::move(kept);
+  }
+
   /// The mean trip count of each of the sibling's own loops.
   std::vector<double> meanTrips(const Band &band) const {
     std::vector<double> trips;
@@ -117,6 +133,7 @@ private:
           return extent;
     if (extents != trips)
       extents.push_back(parametricUpperBound(0, needs, known, prover));
+    preferShort(extents, 0);
     Loops loops = shared;
     loops.push_back({{0}, {}});
     return cheapestBound(loops, extents, &Loop::upper, parameters);
@@ -135,6 +152,8 @@ private:
         start = loop.step == 1 ? loop.lower.front() : 0;
         joined.lower = {start};
       }
+      auto tile = loop.step == 1 ? findTile(band.loops, level, &Loop::lower)
+                                 : std::nullopt;
       band.rebase(level, start);
 
       // What stands between two siblings runs where the second one starts.
@@ -149,7 +168,10 @@ private:
       }
       if (needsIteration && !padded && !prover.implies(known, runs(loop)))
         padded = loop;
-      start = start + extentFor(loop, needsIteration, known);
+      if (tile)
+        tileLength = std::max(tileLength, std::min(tile->first, kMaxTile));
+      start = start + (tile ? Expr(tile->first)
+                            : extentFor(loop, needsIteration, known));
       joined.sources.insert(joined.sources.end(), loop.sources.begin(),
                             loop.sources.end());
     }
@@ -204,6 +226,7 @@ private:
     bounds.reserve(shapes.size());
     for (const Expr &shape : shapes)
       bounds.push_back(parametricUpperBound(shape, needs, known, prover));
+    preferShort(bounds, start);
     return tightestLoop(start, bounds);
   }
 
@@ -228,6 +251,8 @@ private:
   std::vector<Sibling> &siblings;
   Loops shared;
   unsigned level, depth = 0;
+  /// Of the longest tile among the shared loops; 0 if there is none.
+  int64_t tileLength = 0;
   Prover &prover;
   Parameters &parameters;
 };

@@ -1,6 +1,7 @@
 #include "polyhedral/Stages/Fuse.h"
 
 #include "polyhedral/Analysis/ParametricBounds.h"
+#include "polyhedral/Stages/OneBound.h"
 
 #include <algorithm>
 #include <utility>
@@ -23,7 +24,8 @@ public:
   /// keeps those that follow the fused loop.
   std::optional<std::vector<Node>> fuse(Node &first, std::vector<Node> &between,
                                         Node &next) {
-    if (first.loop.step != next.loop.step)
+    if (first.loop.step != next.loop.step || areApart(first.loop, next.loop) ||
+        areApart(next.loop, first.loop))
       return std::nullopt;
     InstanceSets firstSets = collectInstances(first, loops);
     InstanceSets nextSets = collectInstances(next, loops);
@@ -51,6 +53,18 @@ public:
   }
 
 private:
+  /// Whether `loop` is a tile, and `other` does not move with it. One loop for
+  /// both would span all tiles between them.
+  bool areApart(const Loop &loop, const Loop &other) const {
+    Loops all = loops;
+    all.push_back(loop);
+    auto tile = findTile(all, level, &Loop::lower);
+    return tile && std::none_of(other.lower.begin(), other.lower.end(),
+                                [&](const Expr &lower) {
+                                  return lower.hasTermsOf(tile->second);
+                                });
+  }
+
   bool conflict(const InstanceSets &earlier, const InstanceSets &later,
                 const Condition &relation = {}) {
     for (const StatementInstances &a : earlier)

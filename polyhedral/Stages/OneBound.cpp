@@ -21,6 +21,23 @@ static int64_t findCommonStep(const Loop &loop) {
   return step;
 }
 
+std::optional<std::pair<int64_t, Expr>>
+poly::findTile(const Loops &loops, unsigned level,
+               std::vector<Expr> Loop::*side) {
+  for (const Expr &lower : loops[level].lower)
+    for (const Expr &upper : loops[level].upper)
+      for (const Expr::Term &term : lower.terms()) {
+        if (term.kind != Expr::Kind::Loop || !upper.hasTermsOf(lower))
+          continue;
+        int64_t length = (upper - lower).constant();
+        if (length > 1 &&
+            (Interval{1, 1} * term.coefficient * loops[term.number].step)
+                    .least >= length)
+          return {{length, side == &Loop::lower ? lower : upper}};
+      }
+  return std::nullopt;
+}
+
 void poly::keepOneBound(Band &band, unsigned level,
                         std::vector<Expr> Loop::*side, Parameters &parameters) {
   if ((band.loops[level].*side).size() == 1)
@@ -38,8 +55,11 @@ void poly::keepOneBound(Band &band, unsigned level,
   if (bounds.size() == 1)
     return;
   Loop larger = band.loops[level];
-  larger.*side = {
-      cheapestBound(band.outermost(level + 1), bounds, side, parameters)};
+  // At the nominal sizes there may be one tile, which hides its advantage.
+  auto tile = findTile(band.loops, level, side);
+  larger.*side = {tile ? tile->second
+                       : cheapestBound(band.outermost(level + 1), bounds, side,
+                                       parameters)};
   // A symbol may stand for "no limit". Alone, it would make the loop endless.
   if (Expr &kept = (larger.*side).front();
       kept.depth() == 0 && !kept.isConstant() && (!isLower || step == 1)) {

@@ -15,7 +15,8 @@ LAUNCH = re.compile(r"call @\w+_kernel\d+\(")
 LOOP = re.compile(r"\b(affine\.for|affine\.parallel|scf\.(for|parallel|forall)) ")
 TERMINATOR = re.compile(r" *(affine\.yield|scf\.yield|scf\.reduce|\^bb)")
 # These mark a loop that is one statement of the nest around it.
-STATEMENT = re.compile(r"polyperfect\.skip|\bunroll = ")
+STATEMENT = re.compile(r"polyperfect\.skip|\bunroll = 0")
+PIPELINE = re.compile(r"pipeline_ii = |pipeline = true")
 
 
 @dataclass
@@ -70,7 +71,7 @@ def parse(function: str) -> Operation:
                 closed = stack.pop()
                 closed.tail = line
                 for child in closed.children:
-                    child.is_in_pipeline = "pipeline_ii = " in line
+                    child.is_in_pipeline = bool(PIPELINE.search(line))
             continue
         operation = Operation(line)
         if not TERMINATOR.match(line):

@@ -382,7 +382,11 @@ def check(
     in_batches(
         check_second_run, list(filter(is_repeatable, changed)), lambda c: c.setting
     )
-    with_tensors = [case for case in changed if "tensor<" in case.before]
+    with_tensors = [
+        case
+        for case in changed
+        if "tensor<" in case.before and not case.setting.has("tensors=values")
+    ]
     in_batches(check_bufferization, with_tensors, lambda c: c.setting.index_bits)
     for_cgra = [case for case in cases if case.after and case.setting.name == PASSES[1]]
     in_batches(check_contract, for_cgra, lambda c: c.setting)

@@ -30,7 +30,7 @@ func.func @parallel_inside(%x: memref<4x4xi32>, %v: i32) {
 func.func @while_inside(%x: memref<4xi1>) {
   affine.for %i = 0 to 4 {
     %flag = affine.load %x[%i] : memref<4xi1>
-    // expected-remark-re @+1 {{'scf.while' cannot join the nest around it{{$}}}}
+    // expected-remark-re @+1 {{'scf.while' cannot join the nest around it, as its test is no comparison of a counter{{$}}}}
     scf.while : () -> () {
       scf.condition(%flag)
     } do {

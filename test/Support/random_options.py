@@ -21,6 +21,8 @@ CHOICES = {
     "profitable": [""] * 5 + ["true"],
     "flatten": [""] * 3 + ["true"],
     "guard-cost": [""] * 3 + ["area", "area", "executions"],
+    "scope": [""] * 3 + ["function"],
+    "tensors": [""] * 3 + ["values"],
 }
 
 

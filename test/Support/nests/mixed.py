@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Callable
 
-from nests import aggregates, callers, hazards, limits, loops
+from nests import aggregates, callers, frontends, hazards, limits, loops
 from nests.affine import Generator, Span
 from nests.expressions import constant, is_affine
 from nests.writer import EXTENT, Buffer, Scope
@@ -25,7 +25,7 @@ FEATURES = {
     "scf": "scf.for over index and fixed-width integers, signed and unsigned",
     "parallel": "affine.parallel, scf.parallel and scf.forall, with reductions",
     "irregular": "bounds that are loaded or not affine, and scf.while",
-    "directives": "loop_name, unroll and pipeline_ii",
+    "directives": "loop_name, unroll, pipeline_ii and loop_directive",
     "limits": "bounds and tests at the ends of index, and arithmetic that wraps",
     "stack": "large allocas that seldom run, and casts to unranked memrefs",
     "poison": "bounds that are poison outside their guard, and guarded collapses",
@@ -33,6 +33,10 @@ FEATURES = {
     "distinct": "memref.distinct_objects and llvm.noalias",
     "streams": "reads and writes of a memref in an unknown memory space",
     "callees": "a private function, whose call may pass one buffer twice",
+    "counters": "counted scf.while, and counters in iter_args",
+    "outlined": "statements that call functions of the module",
+    "flat": "subscripts of the form i * n + j",
+    "neighbours": "several nests at the top level, and loops of one trip",
 }
 STATEMENTS: dict[str, list[Callable[[Generator, Scope], None]]] = {
     "exits": [hazards.check_then_divide, hazards.check_all_then_divide],
@@ -45,6 +49,8 @@ STATEMENTS: dict[str, list[Callable[[Generator, Scope], None]]] = {
     "stack": [hazards.unranked_cast] * 2,
     "distinct": [aggregates.distinct_objects] * 2,
     "streams": [hazards.use_stream] * 3,
+    "outlined": [frontends.outlined_statement] * 8,
+    "flat": [frontends.flat_update] * 12,
 }
 GUARDED: dict[str, list[Callable[[Generator, Scope, hazards.Body], None]]] = {
     "traps": [
@@ -65,7 +71,12 @@ AROUND_THE_NEST = {
     "poison": hazards.define_poison,
     "claims": loops.private_buffer,
     "distinct": aggregates.aligned_buffer,
+    "flat": frontends.flat_buffer,
 }
+PIPELINE_DIRECTIVES = [
+    "pipeline_ii = 1 : i32",
+    "loop_directive = {pipeline = true, targetII = 2}",
+]
 LOOP_OPTIONS = {
     "siblings": ["concatenate", "fuse", "distribute"],
     "statements": ["sink", "distribute"],
@@ -147,6 +158,10 @@ class MixedGenerator(Generator):
             if self.uses("views", 0.3):
                 scope.aggregates[self.memref((EXTENT,))] = "%x"
             self.loop(scope, self.random.choice([2, 2, 3, 3]))
+            while self.uses("neighbours", 0.6):
+                self.statements(scope, 0, 2)
+                self.loop(scope, self.random.choice([1, 2]))
+                self.statements(scope, 0, 1)
 
     def loop(self, scope: Scope, depth: int) -> None:
         if self.guarded and scope.counters and self.chance(0.4):
@@ -164,6 +179,10 @@ class MixedGenerator(Generator):
                 span = replace(span, lower=[loops.irregular_bound(self, scope)])
         elif self.uses("limits", 0.15):
             span = replace(span, upper=[limits.wrapped(self, scope)])
+        elif self.uses("flat", 0.8):
+            span = frontends.flat_span(self, scope, span)
+        elif self.uses("neighbours", 0.2):
+            span = replace(span, upper=[span.lower[0] + constant(1)])
         elif len(scope.sizes) > 3 and self.chance(0.6):
             # A guard has just defined this size.
             span = replace(span, upper=[scope.sizes[-1]])
@@ -178,12 +197,19 @@ class MixedGenerator(Generator):
             span = Span([constant(0)], [self.number(2, 3)], 1)
             attributes.append("unroll = 0 : i32")
         elif depth <= 2 and self.uses("directives", 0.2):
-            attributes.append("pipeline_ii = 1 : i32")
+            attributes.append(self.random.choice(PIPELINE_DIRECTIVES))
+        elif self.uses("directives", 0.2):
+            span = Span([constant(0)], [self.number(5, 7)], 1)
+            attributes.append("unroll = 2 : i32")
         if self.uses("parallel", 0.5) and loops.can_be_parallel(scope, span):
             loops.parallel_loop(self, scope, span, depth)
         elif self.uses("claims", 0.5) and loops.can_be_parallel(scope, span):
             loops.independent_loop(self, scope, span, self.head(span), depth)
             attributes.append("parallel")
+        elif not (attributes or self.denying_loops) and self.uses("counters", 0.8):
+            write = [frontends.counted_while] * 3 + [frontends.carried_counter]
+            self.random.choice(write)(self, scope, span, depth)
+            return
         else:
             self.sequential_loop(scope, span, depth)
         places = {"outermost": not scope.counters}
