@@ -3,6 +3,7 @@
 #include "Backstop.h"
 #include "Files/JsonFile.h"
 #include "polyhedral/Guards/Answers.h"
+#include "polyhedral/Guards/GuardSpec.h"
 #include "polyhedral/Schedule/ParseTree.h"
 
 #include "mlir/IR/Diagnostics.h"
@@ -158,6 +159,12 @@ private:
     if (Error error =
             readAnswer(entry->get("answer"), place + ".answer", answer))
       return error;
+    if (auto hull = entry->getString("hull"), must = entry->getString("must"),
+        may = entry->getString("may");
+        hull && must && may) {
+      poly::ProblemShape shape(hull->str(), must->str(), may->str());
+      answers.byShape.try_emplace(shape.hash, *id, shape.parameters);
+    }
     auto [known, isNew] = answers.byId.try_emplace(*id, answer);
     if (!isNew && !(known->second == answer))
       return badAnswers(place, "an earlier entry gives the problem " + *id +

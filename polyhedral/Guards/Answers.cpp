@@ -139,9 +139,38 @@ private:
     return false;
   }
 
+  /// Finds the id under which the file has `spec`.
+  void addEntry(const GuardSpec &spec) {
+    std::string &id = ids.emplace_back(spec.computeId());
+    std::map<unsigned, unsigned> &numbers = renumberings.emplace_back();
+    if (method.answers->byId.count(id) > 0)
+      return;
+    ProblemShape shape = spec.findShape();
+    auto alike = method.answers->byShape.find(shape.hash);
+    if (alike == method.answers->byShape.end() ||
+        alike->second.second.size() != shape.parameters.size())
+      return;
+    id = alike->second.first;
+    for (size_t k = 0; k < shape.parameters.size(); ++k)
+      numbers[alike->second.second[k]] = shape.parameters[k];
+  }
+
+  GuardAnswer renumber(GuardAnswer answer, size_t position) const {
+    const std::map<unsigned, unsigned> &numbers = renumberings[position];
+    auto rename = [&](Expr::Kind kind, unsigned number) {
+      auto own = numbers.find(number);
+      return kind == Expr::Kind::Loop
+                 ? Expr::loop(number)
+                 : Expr::parameter(own == numbers.end() ? number : own->second);
+    };
+    answer.guard = answer.guard.rewrite(
+        [&](const Expr &expr) { return expr.rewrite(rename); });
+    return answer;
+  }
+
   void findAnswersOfNest() {
     for (size_t position = 0; position < guarded.size(); ++position)
-      ids.push_back(getSpec(position).computeId());
+      addEntry(getSpec(position));
     auto entry = method.answers->byNest.find(ids);
     if (entry != method.answers->byNest.end())
       answersOfNest = &entry->second;
@@ -152,11 +181,11 @@ private:
     outcome.seconds = 0;
     Stopwatch watch(outcome.seconds);
     if (answersOfNest && (*answersOfNest)[position])
-      return (*answersOfNest)[position];
+      return renumber(*(*answersOfNest)[position], position);
     auto entry = method.answers->byId.find(ids[position]);
     bool isListed = entry != method.answers->byId.end();
     if (isListed && entry->second)
-      return entry->second;
+      return renumber(*entry->second, position);
     outcome.answer = isListed || answersOfNest ? GuardOutcome::Answer::NotAsked
                                                : GuardOutcome::Answer::Missing;
     return std::nullopt;
@@ -238,8 +267,9 @@ private:
   Prover prover;
   /// The blocks that pose a problem. Positions count these.
   std::vector<size_t> guarded;
-  /// For a file.
+  /// For a file: its ids, and our numbers for its parameters where they differ.
   std::vector<std::string> ids;
+  std::vector<std::map<unsigned, unsigned>> renumberings;
   const std::vector<std::optional<GuardAnswer>> *answersOfNest = nullptr;
   /// For a strategy that sees the whole nest.
   std::vector<isl::set> setsOfNest;

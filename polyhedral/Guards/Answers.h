@@ -27,6 +27,10 @@ struct GuardAnswers {
   BuiltinStrategy baseline = BuiltinStrategy::Irredundant;
   /// By `GuardSpec::computeId`. Nothing leaves the problem to the baseline.
   std::unordered_map<std::string, std::optional<GuardAnswer>> byId;
+  /// By `ProblemShape::hash`, the id of the first entry with that shape, and
+  /// its parameters.
+  std::unordered_map<std::string, std::pair<std::string, std::vector<unsigned>>>
+      byShape;
   /// By the ids of all problems of a nest, an answer for each that holds in
   /// that nest alone. Nothing leaves the problem to `byId`.
   std::map<std::vector<std::string>, std::vector<std::optional<GuardAnswer>>>

@@ -1,6 +1,8 @@
 #include "polyhedral/Guards/GuardSpec.h"
 
 #include <algorithm>
+#include <charconv>
+#include <map>
 #include <set>
 
 using namespace polyperfect;
@@ -31,14 +33,41 @@ std::string GuardSpec::printSet(const Condition &condition) const {
 }
 
 /// FNV-1a, since files keep it and `std::hash` differs between libraries.
-std::string GuardSpec::computeId() const {
+static std::string hashText(const std::string &text) {
   uint64_t hash = 0xcbf29ce484222325;
-  for (char byte : printSet(hull) + ";" + required.str() + ";" + allowed.str())
+  for (char byte : text)
     hash = (hash ^ uint8_t(byte)) * 0x100000001b3;
   std::string digits;
   for (int shift = 60; shift >= 0; shift -= 4)
     digits += "0123456789abcdef"[(hash >> shift) & 15];
   return digits;
+}
+
+std::string GuardSpec::computeId() const {
+  return hashText(printSet(hull) + ";" + required.str() + ";" + allowed.str());
+}
+
+ProblemShape::ProblemShape(const std::string &hull, const std::string &must,
+                           const std::string &may) {
+  std::string text = hull + ";" + must + ";" + may, shape;
+  std::map<unsigned, size_t> positions;
+  for (const char *next = text.data(), *end = next + text.size();
+       next != end;) {
+    shape += *next++;
+    unsigned number = 0;
+    if (shape.back() != 'p')
+      continue;
+    next = std::from_chars(next, end, number).ptr;
+    auto [entry, isNew] = positions.try_emplace(number, parameters.size());
+    if (isNew)
+      parameters.push_back(number);
+    shape += std::to_string(entry->second);
+  }
+  hash = hashText(shape);
+}
+
+ProblemShape GuardSpec::findShape() const {
+  return {printSet(hull), printSet(hull & required), printSet(hull & allowed)};
 }
 
 static std::string printPoint(Witness point, const GuardSpec &spec) {

@@ -6,6 +6,19 @@
 
 namespace polyperfect::poly {
 
+/// A problem but for the numbers of its parameters. Those of minima and maxima
+/// depend on the choices that were weighed before, which may be others next
+/// time.
+struct ProblemShape {
+  /// From the sets as `GuardSpec::printSet` gives them.
+  ProblemShape(const std::string &hull, const std::string &must,
+               const std::string &may);
+
+  std::string hash;
+  /// The numbers that it leaves out, in order.
+  std::vector<unsigned> parameters;
+};
+
 /// A guard problem in closed form: the guard must hold where `hull` and
 /// `required` do, and within `hull` only where `allowed` does.
 struct GuardSpec {
@@ -20,6 +33,7 @@ struct GuardSpec {
   std::string printSet(const Condition &condition) const;
   /// A hash of the problem's text, as 16 hexadecimal digits.
   std::string computeId() const;
+  ProblemShape findShape() const;
 
   const Condition &hull, &required, &allowed;
   unsigned numLoops;
