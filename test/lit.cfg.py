@@ -1,6 +1,7 @@
 # lit defines `config` when it runs this file.
 import importlib
 import os
+import shutil
 import sys
 
 config.name = "PolyPerfect"
@@ -50,5 +51,7 @@ if config.mlir_version >= 22:
     config.available_features.add("mlir-22")
 if config.sanitized:
     config.available_features.add("sanitizers")
+if shutil.which("yosys"):
+    config.available_features.add("yosys")
 if lit_config.params.get("slow"):
     config.available_features.add("slow")

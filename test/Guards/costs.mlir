@@ -6,6 +6,8 @@
 // RUN: %{opt}='siblings=concatenate guard-cost=executions' -o %t.runs.mlir
 // RUN: FileCheck %s --check-prefixes=CHECK,RUNS < %t.runs.mlir
 // RUN: %same-result %s %t.runs.mlir
+// RUN: %{opt}='siblings=concatenate target=hls' | diff - %t.area.mlir
+// RUN: %{opt}='siblings=concatenate target=hls guard-cost=constraints' | FileCheck %s --check-prefixes=CHECK,TEXT
 
 // RUN: FileCheck %s --check-prefix=REPORT < %t.json
 // REPORT:      "guard_constraints": 3,
