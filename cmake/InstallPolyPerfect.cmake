@@ -20,6 +20,12 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md OPTIONAL
   DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/polyperfect)
 
+set(POLYPERFECT_PYTHON_DIR lib/python3/dist-packages
+  CACHE STRING "Where the Python package goes, below the prefix")
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/python/polyperfect
+  DESTINATION ${POLYPERFECT_PYTHON_DIR}
+  PATTERN __pycache__ EXCLUDE)
+
 install(EXPORT PolyPerfectTargets NAMESPACE PolyPerfect::
   DESTINATION ${package_dir})
 configure_file(${PROJECT_SOURCE_DIR}/cmake/PolyPerfectConfig.cmake.in

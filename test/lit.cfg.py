@@ -16,7 +16,13 @@ sys.dont_write_bytecode = True
 lit_format = importlib.import_module("lit_format")
 config.test_format = lit_format.ShTestWithoutInternalErrors()
 
-modules = os.pathsep.join([support, os.path.join(config.test_source_root, "Property")])
+modules = os.pathsep.join(
+    [
+        support,
+        os.path.join(config.test_source_root, "Property"),
+        os.path.join(config.source_dir, "python"),
+    ]
+)
 config.environment.update(
     PATH=os.pathsep.join(
         [

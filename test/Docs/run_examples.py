@@ -8,7 +8,9 @@
                          it. `...` stands for any text, and a last line
                          `[exit status N]` for a failure. The commands of a page share
                          one copy of docs/examples, which is their folder.
-<!-- commands: needs NAME -->  The same, if NAME is a program or a module of python3.
+<!-- python -->          The block passes doctest, in that folder.
+<!-- commands: needs NAME -->  Either of the last two, if NAME is a program or a module
+                         of python3.
 """
 
 import difflib
@@ -26,7 +28,7 @@ import toolchain
 from toolchain import ToolError
 
 MARKER = re.compile(
-    r"^<!-- (?P<kind>example|output|file|commands)(?::(?P<argument>.*?))? -->$"
+    r"^<!-- (?P<kind>example|output|file|commands|python)(?::(?P<argument>.*?))? -->$"
     r"(?:\s*^```\w*\n(?P<code>(?s:.*?))^```$)?",
     re.MULTILINE,
 )
@@ -105,6 +107,13 @@ class PageRunner:
             if hides_failure or not re.fullmatch(pattern, actual, re.DOTALL):
                 require_equal(shown, actual, f"the output of `{command}`")
 
+    def run_python(self, code: str) -> None:
+        (self.folder / "session.txt").write_text(code, encoding="utf-8")
+        package = shlex.quote(str(toolchain.SOURCE_DIR / "python"))
+        doctest = f"PYTHONPATH={package} python3 -m doctest -o ELLIPSIS session.txt"
+        if failures := self.shell(doctest):
+            raise ToolError(failures)
+
     def check(self, kind: str, argument: str, code: Optional[str]) -> str:
         previous, self.result = self.result, None
         if code is None:
@@ -120,6 +129,8 @@ class PageRunner:
             require_equal(code, text, f"the copy of {argument}")
         elif argument and not self.has(argument.split()[-1]):
             return "skipped"
+        elif kind == "python":
+            self.run_python(code)
         else:
             self.run_commands(code)
         return "ok"
