@@ -11,6 +11,7 @@ using poly::GuardOutcome;
 
 void polyperfect::explainGuards(const poly::Plan &plan,
                                 const poly::GuardMethod &method,
+                                const poly::Renaming &sizeNames,
                                 std::vector<std::string> &notes,
                                 std::vector<std::string> &warnings) {
   unsigned numAnswers = 0, numSearched = 0, numUnproved = 0;
@@ -36,10 +37,11 @@ void polyperfect::explainGuards(const poly::Plan &plan,
             "exported from this code, with these options?",
             method.name, guard, log.baseline));
       else
-        rejections.push_back(
-            llvm::formatv("the answer for {0} is rejected: {1}; guards={2} "
-                          "chose in its place",
-                          guard, outcome.rejection, log.baseline));
+        rejections.push_back(llvm::formatv(
+            "the answer for {0} is rejected: {1}; guards={2} "
+            "chose in its place",
+            guard, poly::renameWords(outcome.rejection, sizeNames),
+            log.baseline));
     }
   }
   for (const std::string &rejection : rejections)

@@ -17,6 +17,7 @@
 #include "polyhedral/Attempts.h"
 #include "polyhedral/Budget.h"
 
+#include "Analysis/SizeNames.h"
 #include "Build/Branches.h"
 #include "Emit/UnitLoops.h"
 #include "polyhedral/Guards/Answers.h"
@@ -200,7 +201,10 @@ private:
   SmallVector<AffineForOp> write(const PlannedNest &planned) {
     const poly::Plan &plan = *planned.plan;
     outcome.warnings = plan.warnings;
-    explainGuards(plan, request.guards, outcome.notes, outcome.warnings);
+    explainGuards(
+        plan, request.guards,
+        toRenaming(nameSizes(planned.model.symbols, plan.parameters.size())),
+        outcome.notes, outcome.warnings);
     SmallVector<AffineForOp> roots =
         emit(rewriter, planned.model, plan, request.bounds != Bounds::Keep);
     dropImpliedTests(rewriter, roots, plan, request, outcome.notes);

@@ -1,9 +1,11 @@
 #include "Report/Describe.h"
 
+#include "Analysis/SizeNames.h"
 #include "Report/DescribeGuard.h"
 #include "Report/Projection.h"
 #include "Report/ReportFile.h"
 #include "Report/Sizes.h"
+#include "Report/Tiles.h"
 #include "polyhedral/Cost/Count.h"
 #include "polyhedral/Schedule/ScheduleTree.h"
 
@@ -95,7 +97,8 @@ public:
   Describer(const NestModel &model, const poly::Plan &plan,
             llvm::StringRef path, ValueNamer nameValue)
       : model(model), plan(plan), path(path), nameValue(nameValue),
-        input(model.scop) {}
+        input(model.scop),
+        sizeNames(nameSizes(model.symbols, plan.parameters.size())) {}
 
   Nest run() {
     Nest nest;
@@ -103,16 +106,18 @@ public:
     nest.scheduleBefore = plan.refusal ? printSchedule() : plan.scheduleBefore;
     nest.context = print(model.scop.context);
     nest.stages = plan.stages;
-    for (unsigned k = 0; k < model.symbols.size() || k < plan.parameters.size();
-         ++k)
-      nest.parameters.push_back({Expr::parameter(k).str(), defineParameter(k)});
+    for (auto [k, size] : llvm::enumerate(sizeNames))
+      nest.parameters.push_back(
+          {Expr::parameter(k).str(), defineParameter(k), size});
+    nest.nominal = toSample(getNominalSizes(input));
     for (unsigned id = 0; id < input.instanceSets.size(); ++id)
       nest.statements.push_back(describeStatement(id));
     if (plan.refusal)
       return nest;
     if (!path.empty())
       for (int64_t wish : kSampleSizes)
-        addSizing(wish);
+        if (std::optional<Sizing> sizing = findSizing(wish))
+          sizings.push_back(std::move(*sizing));
     for (const poly::PerfectNest &perfect : plan.nests)
       nest.perfectNests.push_back(describeNest(perfect, nest));
     for (auto [perfect, schedule] :
@@ -123,7 +128,6 @@ public:
 
 private:
   struct Sizing {
-    int64_t wish;
     /// Of the parameters that matter.
     std::map<unsigned, int64_t> sizes;
     /// Of all parameters.
@@ -168,19 +172,23 @@ private:
             !code.predicates.empty()};
   }
 
-  /// A sample whose sizes cannot be found is left out.
-  void addSizing(int64_t wish) {
-    try {
-      std::map<unsigned, int64_t> sizes = chooseSizes(input, wish);
-      std::vector<int64_t> inputs(model.scop.numParameters, wish);
-      for (auto [position, size] : sizes)
-        inputs[position] = size;
-      sizings.push_back({wish, sizes, plan.parameters.evaluate(inputs)});
-    } catch (const poly::QuotaSpent &) {
-      return;
-    } catch (const poly::Overflow &) {
-      return;
-    }
+  std::optional<Sizing> findSizing(int64_t wish) const try {
+    std::map<unsigned, int64_t> sizes = chooseSizes(input, wish);
+    std::vector<int64_t> inputs(model.scop.numParameters, wish);
+    for (auto [position, size] : sizes)
+      inputs[position] = size;
+    return Sizing{sizes, plan.parameters.evaluate(inputs)};
+  } catch (const poly::QuotaSpent &) {
+    return std::nullopt;
+  } catch (const poly::Overflow &) {
+    return std::nullopt;
+  }
+
+  static Sample toSample(const std::map<unsigned, int64_t> &sizes) {
+    Sample sample;
+    for (auto [position, size] : sizes)
+      sample.sizes.emplace_back(Expr::parameter(position).str(), size);
+    return sample;
   }
 
   PerfectNest describeNest(const poly::PerfectNest &perfect,
@@ -201,9 +209,7 @@ private:
     }
     nest.guardConstraints = poly::countConstraints(perfect.body);
     for (const Sizing &sizing : sizings) {
-      Sample sample;
-      for (auto [position, size] : sizing.sizes)
-        sample.sizes.emplace_back(Expr::parameter(position).str(), size);
+      Sample sample = toSample(sizing.sizes);
       if (!nest.samples.empty() && nest.samples.back().sizes == sample.sizes)
         continue;
       if (std::optional<poly::Counts> counts =
@@ -254,7 +260,7 @@ private:
     }
   }
 
-  /// Such as "p0 (%arg1)".
+  /// Such as "i0 (%arg1)".
   static std::string annotate(const Expr &variable, const std::string &origin) {
     return variable.str() + (origin.empty() ? "" : " (" + origin + ")");
   }
@@ -277,10 +283,13 @@ private:
   }
 
   void draw(const poly::PerfectNest &perfect, PerfectNest &nest) const {
-    auto sizing = llvm::find_if(
-        sizings, [](const Sizing &one) { return one.wish == kPictureSize; });
+    // Two tiles and a half show both a whole tile and one that is cut short.
+    std::vector<int64_t> tiles = findTileSizes(perfect.loops);
+    int64_t tile = *llvm::max_element(tiles);
+    std::optional<Sizing> sizing =
+        findSizing(std::max(kPictureSize, 2 * tile + tile / 2));
     nest.whyNoPicture = "the iteration space is too large or too intricate";
-    if (sizing == sizings.end())
+    if (!sizing)
       return;
     try {
       nest.picture =
@@ -292,9 +301,7 @@ private:
     }
     std::vector<std::string> sizes;
     for (auto [position, size] : sizing->sizes)
-      sizes.push_back(
-          annotate(Expr::parameter(position), defineParameter(position)) +
-          " = " + std::to_string(size));
+      sizes.push_back(sizeNames[position] + " = " + std::to_string(size));
     std::string at = llvm::join(sizes, ", ");
     if (!nest.picture)
       nest.whyNoPicture =
@@ -308,6 +315,7 @@ private:
   llvm::StringRef path;
   ValueNamer nameValue;
   InputTree input;
+  std::vector<std::string> sizeNames;
   std::vector<Sizing> sizings;
 };
 

@@ -2,6 +2,8 @@
 
 #include "Report/Svg.h"
 #include "polyhedral/Cost/Cost.h"
+#include "polyhedral/Cost/Estimate.h"
+#include "polyhedral/Schedule/IslText.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Base64.h"
@@ -11,6 +13,9 @@ using namespace polyperfect::report;
 using llvm::ArrayRef;
 using llvm::StringRef;
 using Row = std::vector<std::string>;
+
+/// A line of so many characters fits in any column.
+static constexpr size_t kShortLine = 48;
 
 static constexpr const char *kHead = R"(<!DOCTYPE html>
 <html lang="en">
@@ -26,11 +31,13 @@ body { font: 15px/1.45 system-ui, sans-serif; color: #1a1a1a; background: #fff;
 section { border-top: 2px solid #1a1a1a; margin-top: 2.5rem; }
 h4 { margin: 1rem 0 .3rem; }
 a { color: #005a8c; }
-pre { background: #f5f5f5; padding: .7rem; margin: 0; max-height: 34rem; overflow: auto;
-  font-size: 12.5px; }
-table { border-collapse: collapse; margin: .3rem 0; font-size: 14px; }
+pre { background: #f5f5f5; padding: .7rem; margin: 0; white-space: pre-wrap; font-size: 12.5px; }
+pre span { display: inline-block; }
+table { border-collapse: collapse; margin: .9rem 0; font-size: 14px; overflow-wrap: normal;
+  display: block; overflow-x: auto; }
+body > table td:nth-child(2), body > table td:nth-child(3) { overflow-wrap: anywhere; min-width: 8rem; }
 th, td { border-bottom: 1px solid #ccc; padding: .2rem 1.2rem .2rem 0; text-align: left;
-  vertical-align: top; min-width: 5.5rem; }
+  vertical-align: top; }
 figure { margin: 1rem 0; }
 svg { max-width: 100%; height: auto; }
 .columns { display: grid; gap: 0 2rem; grid-template-columns: repeat(auto-fit, minmax(min(28rem, 100%), 1fr)); }
@@ -57,7 +64,7 @@ static std::string printBound(const Row &exprs, const std::string &combiner) {
 }
 
 static Row toRow(const Parameter &parameter) {
-  return {parameter.name, parameter.value};
+  return {parameter.size, parameter.value, parameter.name};
 }
 
 static Row toRow(const Statement &statement) {
@@ -108,11 +115,15 @@ static Row toRow(const CarriedValue &carried) {
   return {carried.value, carried.type, carried.loop};
 }
 
-static Row toRow(const Sample &sample) {
+static std::string printSizes(const Sample &sample) {
   Row sizes;
   for (const auto &[name, size] : sample.sizes)
     sizes.push_back(name + " = " + std::to_string(size));
-  std::string all = sizes.empty() ? "constant" : llvm::join(sizes, ", ");
+  return llvm::join(sizes, ", ");
+}
+
+static Row toRow(const Sample &sample) {
+  std::string all = sample.sizes.empty() ? "constant" : printSizes(sample);
   if (!sample.counts)
     return {all, "not counted", "not counted"};
   return {all, std::to_string(sample.counts->iterations),
@@ -139,12 +150,21 @@ public:
   }
 
 private:
+  void writeText(StringRef text) {
+    llvm::printHTMLEscaped(
+        llvm::json::isUTF8(text) ? text.str() : llvm::json::fixUTF8(text), out);
+  }
+
   /// `tag` may have attributes.
   void element(StringRef tag, const std::string &text) {
     out << "<" << tag << ">";
-    llvm::printHTMLEscaped(
-        llvm::json::isUTF8(text) ? text : llvm::json::fixUTF8(text), out);
+    writeText(text);
     out << "</" << tag.split(' ').first << ">\n";
+  }
+
+  /// `text` is about the model of the current nest.
+  std::string nameSizes(StringRef text) const {
+    return polyperfect::poly::renameWords(text, sizeNames);
   }
 
   void writeProblem(const std::string &text) {
@@ -153,7 +173,7 @@ private:
 
   void writeCondition(const std::string &lead, const std::string &condition) {
     if (!condition.empty() && condition != "true")
-      element("p", lead + condition + ".");
+      element("p", lead + nameSizes(condition) + ".");
   }
 
   void writeCells(StringRef tag, const Row &cells) {
@@ -169,7 +189,12 @@ private:
     writeCells("th", head);
     for (const T &item : items) {
       out << "<tr>";
-      writeCells("td", toRow(item));
+      Row cells = toRow(item);
+      // A parameter's last cell is the name that is replaced elsewhere.
+      for (std::string &cell :
+           llvm::drop_end(cells, std::is_same_v<T, Parameter>))
+        cell = nameSizes(cell);
+      writeCells("td", cells);
     }
     out << "</table>\n";
   }
@@ -179,8 +204,17 @@ private:
       return;
     out << "<div>";
     element("h4", title);
-    element("pre", text);
-    out << "</div>\n";
+    out << "<pre>";
+    for (StringRef line : llvm::split(StringRef(text).rtrim('\n'), '\n')) {
+      // What does not fit continues further in than its line began.
+      size_t indent = line.size() - line.ltrim().size() + 4;
+      if (line.size() > kShortLine)
+        out << "<span style=\"padding-left:" << indent << "ch;text-indent:-"
+            << indent << "ch\">";
+      writeText(line);
+      out << (line.size() > kShortLine ? "</span>\n" : "\n");
+    }
+    out << "</pre>\n</div>\n";
   }
 
   void writeContents(ArrayRef<const Function *> functions) {
@@ -220,9 +254,26 @@ private:
                rows);
   }
 
+  void writeNominalSizes(const Nest &nest) {
+    if (!nest.estimates.before && !nest.estimates.after)
+      return;
+    std::string sizes = "the sizes of the code";
+    if (!nest.nominal)
+      sizes = std::to_string(polyperfect::poly::kNominalSize) +
+              " for each size that is free, or 0 where it starts a loop";
+    else if (!nest.nominal->sizes.empty())
+      sizes = nameSizes(printSizes(*nest.nominal));
+    element("p", "Estimated at " + sizes +
+                     ". The model only samples the iterations, so its trips "
+                     "may differ from an exact count.");
+  }
+
   /// `first` is the number of the function's first nest.
   void writeNest(const Nest &nest, const Function &function, size_t number,
                  size_t first) {
+    sizeNames.clear();
+    for (const Parameter &parameter : nest.parameters)
+      sizeNames.emplace(parameter.name, parameter.size);
     out << "<section id=\"nest-" << number << "\">\n";
     element("h2", "Nest " + std::to_string(number) + " in @" + function.name +
                       ": " + nest.decision);
@@ -248,6 +299,7 @@ private:
     if (function.failed)
       writeProblem("The pass failed on this function, which stays as it was.");
     writeEstimates(nest.estimates);
+    writeNominalSizes(nest);
 
     out << "<div class=\"columns\">\n";
     writeListing("Code before", nest.codeBefore);
@@ -256,9 +308,9 @@ private:
     out << "</div>\n";
     writeTable({"Statement", "Role", "Line", "Operations", "Domain"},
                nest.statements);
-    writeTable({"Parameter", "Value"}, nest.parameters);
+    writeTable({"Size", "Value", "Name in files"}, nest.parameters);
     writeCondition("Known from the code around it: ", nest.context);
-    writeListing("Schedule tree before", nest.scheduleBefore);
+    writeListing("Schedule tree before", nameSizes(nest.scheduleBefore));
     for (auto [k, perfect] : llvm::enumerate(nest.perfectNests))
       writePerfectNest(perfect,
                        std::to_string(number) + "." + std::to_string(k + 1));
@@ -304,12 +356,13 @@ private:
     if (nest.rejectedAnswers > 0)
       writeProblem("Rejected answers: " + std::to_string(nest.rejectedAnswers));
     writeTable({"Carried value", "Type", "From loop"}, nest.carried);
-    writeTable({"Sizes", "Iterations", "Idle"}, nest.samples);
+    writeTable({"Sizes", "Exact iterations", "Idle"}, nest.samples);
     out << "</div>\n</div>\n";
-    writeListing("Schedule tree after", nest.schedule);
+    writeListing("Schedule tree after", nameSizes(nest.schedule));
   }
 
   llvm::raw_ostream &out;
+  polyperfect::poly::Renaming sizeNames;
 };
 
 } // namespace

@@ -141,6 +141,7 @@ private:
     json.object([&] {
       member("name", parameter.name);
       member("value", parameter.value);
+      member("size", parameter.size);
     });
   }
 
@@ -216,16 +217,22 @@ private:
     });
   }
 
+  void writeSizes(llvm::StringRef key, const std::optional<Sample> &sample) {
+    if (!sample)
+      return json.attribute(key, nullptr);
+    json.attributeObject(key, [&] {
+      for (const auto &[name, size] : sample->sizes)
+        member(name, size);
+    });
+  }
+
   void write(const Sample &sample) {
     auto count = [&](int64_t Counts::*which) {
       return sample.counts ? std::optional(*sample.counts.*which)
                            : std::nullopt;
     };
     json.object([&] {
-      json.attributeObject("sizes", [&] {
-        for (const auto &[name, size] : sample.sizes)
-          member(name, size);
-      });
+      writeSizes("sizes", sample);
       member("iterations", count(&Counts::iterations));
       member("idle_iterations", count(&Counts::idle));
     });
@@ -265,6 +272,7 @@ private:
       member("changed", nest.changed);
       member("rescheduled", nest.isRescheduled);
       member("estimates", nest.estimates);
+      writeSizes("nominal_sizes", nest.nominal);
       member("verdict", nest.changed ? verdict : "");
       member("code_before", nest.codeBefore);
       member("code_after", nest.codeAfter);

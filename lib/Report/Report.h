@@ -55,9 +55,26 @@ struct Axis {
   std::vector<Tick> ticks;
 };
 
+/// Positions among the rows and the columns.
+using Cell = std::pair<unsigned, unsigned>;
+
+/// Two cells that are related.
+struct Link {
+  enum class Kind : uint8_t {
+    /// They are neighbours in different tiles.
+    TileBorder,
+    /// An anti or output dependence.
+    Order,
+    Flow
+  };
+  Kind kind;
+  Cell from, to;
+};
+
 struct Picture {
   Axis rows, columns;
   std::vector<Layer> layers;
+  std::vector<Link> links;
   std::vector<std::string> captions;
 };
 
@@ -72,6 +89,8 @@ struct Sample {
 
 struct Parameter {
   std::string name, value;
+  /// Its name for people.
+  std::string size;
 };
 
 struct Statement {
@@ -161,6 +180,8 @@ struct Nest {
   std::vector<std::string> notes, warnings;
   bool changed = false, isRescheduled = false;
   Estimates estimates;
+  /// Those of the estimates, if the nest has one model.
+  std::optional<Sample> nominal;
   std::string codeBefore, codeAfter, scheduleBefore, context;
   std::vector<std::string> stages;
   std::vector<Parameter> parameters;

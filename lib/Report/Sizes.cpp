@@ -1,5 +1,6 @@
 #include "Report/Sizes.h"
 
+#include "polyhedral/Cost/Estimate.h"
 #include "polyhedral/Isl/FromIsl.h"
 #include "polyhedral/Isl/IslSets.h"
 
@@ -77,5 +78,13 @@ Sizes report::chooseSizes(const InputTree &input, int64_t wish) {
   if (!sizes.empty() &&
       !isl.withinBudget([&] { moveIntoRange(sizes, input, isl); }))
     throw poly::QuotaSpent();
+  return sizes;
+}
+
+Sizes report::getNominalSizes(const InputTree &input) {
+  Sizes sizes = collectWishes(input, 0);
+  std::vector<int64_t> nominal = poly::nominalInputs(input.scop);
+  for (auto &[position, size] : sizes)
+    size = nominal[position];
   return sizes;
 }

@@ -16,6 +16,9 @@ inline constexpr uint64_t kMaxSampleOperations = 400'000;
 /// near to 0. Throws `poly::QuotaSpent` or `poly::Overflow`.
 std::map<unsigned, int64_t> chooseSizes(const InputTree &input, int64_t wish);
 
+/// The values at which the cost model takes the same parameters.
+std::map<unsigned, int64_t> getNominalSizes(const InputTree &input);
+
 } // namespace polyperfect::report
 
 #endif // POLYPERFECT_LIB_REPORT_SIZES_H

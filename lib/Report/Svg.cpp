@@ -1,7 +1,10 @@
 #include "Report/Svg.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/raw_ostream.h"
+
+#include <complex>
 
 using namespace polyperfect::report;
 using llvm::StringRef;
@@ -10,6 +13,8 @@ static constexpr int kCell = 24, kGap = 16, kMargin = 8, kLine = 16;
 /// No less than the mean width of a character or a digit, in the usual fonts.
 static constexpr int kCharacter = 7, kDigit = 8;
 static constexpr int kMinWidth = 360;
+static constexpr Link::Kind kLinkKinds[] = {
+    Link::Kind::TileBorder, Link::Kind::Order, Link::Kind::Flow};
 
 namespace {
 
@@ -58,6 +63,13 @@ static std::string getLegend(const Layer &layer) {
   return getName(layer.role) + (" " + layer.statements);
 }
 
+static const char *getLegend(Link::Kind kind) {
+  if (kind == Link::Kind::TileBorder)
+    return "border of a tile";
+  return kind == Link::Kind::Flow ? "flow dependence"
+                                  : "anti or output dependence";
+}
+
 static int widthOf(StringRef text) { return kCharacter * int(text.size()); }
 
 static int widthOfTicks(const Axis &axis) {
@@ -102,6 +114,8 @@ public:
         corners.push_back({xs[column], ys[row]});
       draw(getMark(layer), corners, getLegend(layer));
     }
+    for (Link::Kind kind : kLinkKinds)
+      drawLinks(kind, findEnds(kind));
     drawColumnAxis();
     if (hasRows)
       drawRowAxis();
@@ -137,6 +151,67 @@ private:
       out << "\"/>\n";
     else
       out << "\"><title>" << title << "</title></path>\n";
+  }
+
+  /// The centres of two cells.
+  using Ends = std::pair<Point, Point>;
+
+  std::vector<Ends> findEnds(Link::Kind kind) const {
+    auto centreOf = [&](Cell cell) {
+      return Point{xs[cell.second] + kCell / 2, ys[cell.first] + kCell / 2};
+    };
+    std::vector<Ends> ends;
+    for (const Link &link : picture.links)
+      if (link.kind == kind)
+        ends.emplace_back(centreOf(link.from), centreOf(link.to));
+    return ends;
+  }
+
+  /// Adds path data for an arrow. One that skips cells bends around their
+  /// marks.
+  static void addArrow(Ends ends, std::string &lines, std::string &heads) {
+    using Vector = std::complex<double>;
+    auto print = [](Vector at) {
+      return llvm::formatv("{0:F1} {1:F1} ", at.real(), at.imag()).str();
+    };
+    auto unit = [](Vector along) { return along / std::abs(along); };
+    Vector from(ends.first.x, ends.first.y), to(ends.second.x, ends.second.y);
+    Vector bend = (from + to) / 2.0;
+    if (std::abs(to - from) > 1.5 * kCell)
+      bend += unit(to - from) * Vector(0, -kCell * 0.7);
+    Vector way = unit(to - bend), tip = to - 4.5 * way, base = tip - 6.0 * way;
+    lines += "M" + print(from + 4.5 * unit(bend - from)) + "Q" + print(bend) +
+             print(base);
+    heads += "M" + print(tip) + "L" + print(base + way * Vector(0, 3)) +
+             print(base + way * Vector(0, -3)) + "z";
+  }
+
+  void drawLinks(Link::Kind kind, const std::vector<Ends> &links) {
+    if (links.empty())
+      return;
+    std::string lines, heads;
+    for (auto [from, to] : links)
+      if (kind != Link::Kind::TileBorder)
+        addArrow({from, to}, lines, heads);
+      else if (from.x == to.x)
+        lines += llvm::formatv("M{0} {1}h{2}", to.x - kCell / 2,
+                               to.y - kCell / 2, kCell);
+      else
+        lines += llvm::formatv("M{0} {1}v{2}", to.x - kCell / 2,
+                               to.y - kCell / 2, kCell);
+    if (kind == Link::Kind::TileBorder) {
+      out << R"(<path class="tiles" fill="none" stroke="#56b4e9" )"
+          << R"(stroke-width="3" stroke-linecap="square" d=")" << lines
+          << "\"/>\n";
+      return;
+    }
+    // In grey, a hollow head tells the two kinds apart.
+    bool isFlow = kind == Link::Kind::Flow;
+    const char *colour = isFlow ? "#007a59" : "#b5508a";
+    out << "<path class=\"" << (isFlow ? "flow" : "order")
+        << R"(" fill="none" stroke-width="1.2" stroke=")" << colour << "\" d=\""
+        << lines << "\"/>\n<path fill=\"" << (isFlow ? colour : "#fff")
+        << "\" stroke=\"" << colour << "\" d=\"" << heads << "\"/>\n";
   }
 
   /// Text that is turned reads upwards.
@@ -203,16 +278,25 @@ private:
     Point corner = {
         std::max(extent.x, origin.x + widthOf(picture.columns.label)) + 4,
         origin.y + 3};
+    auto name = [&](const std::string &text) {
+      label(text, {corner.x + kCell + 6, corner.y + kCell / 2 + 4});
+      include({corner.x + kCell + 6 + widthOf(text), corner.y + kCell});
+      corner.y += kCell + 4;
+    };
     for (const Layer &layer : picture.layers) {
       if (layer.cells.empty())
         continue;
       if (layer.kind != Layer::Kind::Hull)
         draw(getMark({Layer::Kind::Hull}), {corner});
       draw(getMark(layer), {corner});
-      std::string text = getLegend(layer);
-      label(text, {corner.x + kCell + 6, corner.y + kCell / 2 + 4});
-      include({corner.x + kCell + 6 + widthOf(text), 0});
-      corner.y += kCell + 4;
+      name(getLegend(layer));
+    }
+    for (Link::Kind kind : llvm::reverse(kLinkKinds)) {
+      if (findEnds(kind).empty())
+        continue;
+      Point left = {corner.x - 3, corner.y + kCell / 2};
+      drawLinks(kind, {{left, {left.x + kCell + 3, left.y}}});
+      name(getLegend(kind));
     }
   }
 

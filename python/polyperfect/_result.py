@@ -18,7 +18,11 @@ GuardStrategy = Callable[[IslObject, IslObject, IslObject], Optional[IslObject]]
 def answer_guards(source: Source, step: Pass, strategy: GuardStrategy) -> File:
     """The answers of `strategy` to the problems that `step` poses."""
     problems = File("problems.json")
-    options: dict[str, object] = {**step.options, "export_guards": problems, "validate": None}
+    options: dict[str, object] = {
+        **step.options,
+        "export_guards": problems,
+        "validate": None,
+    }
     guards = json.loads(source.run(Pass(step.name, options)).files[problems.name])
     for guard in guards["guards"]:
         sizes = _isl.name_sizes(guard["parameters"])

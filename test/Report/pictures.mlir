@@ -73,7 +73,7 @@ func.func @long() {
 
 // The sizes are such that the nest runs.
 // CHECK-NEXT: | b b b b b |
-// CHECK-NEXT: 0; 20; 40; 60; 80; i0 (%arg2); {{.*}}Drawn at p{{.}} (%arg1) = 100, p{{.}} (%arg0) = 0.
+// CHECK-NEXT: 0; 20; 40; 60; 80; i0 (%arg2); {{.*}}Drawn at arg1 = 100, arg0 = 0.
 func.func @sizes(%first: index, %end: index) {
   affine.if affine_set<()[end] : (end - 100 >= 0)>()[%end] {
     affine.for %i = %first to %end step 20 {

@@ -1,7 +1,7 @@
-"""read_page.py {text,grids,svg} PAGE
+"""read_page.py {text,grids,links,svg} PAGE
 
 Checks that an HTML report is self-contained. Then prints its text, its pictures
-as grids of letters, or the first picture as it is downloaded.
+as grids of letters, their arrows and borders, or the first picture as it is downloaded.
 """
 
 import base64
@@ -14,7 +14,7 @@ from typing import Optional
 from xml.etree import ElementTree
 
 TAGS = """html head meta title style body h1 h2 h3 h4 p a table tr th td section div
-pre figure figcaption svg rect path text""".split()
+pre span figure figcaption svg rect path text""".split()
 SVG = "{http://www.w3.org/2000/svg}"
 DOWNLOAD = "data:image/svg+xml;base64,"
 
@@ -54,6 +54,27 @@ def print_grid(svg: str) -> None:
     print(*(text.text for text in root.iter(SVG + "text")), sep="; ")
 
 
+def print_links(svg: str) -> None:
+    """Each arrow as the positions of its cells, and each border by its later cell."""
+    root = ElementTree.fromstring(svg)
+    paths = list(root.iter(SVG + "path"))
+    hull = next(path for path in paths if path.findtext(SVG + "title"))
+    corners = re.findall(r"M(\d+) (\d+)", hull.attrib["d"])
+    xs, ys = (sorted({int(corner[k]) for corner in corners}) for k in (0, 1))
+
+    def locate(x: str, y: str) -> str:
+        row = sum(start <= float(y) for start in ys) - 1
+        return f"{row},{sum(start <= float(x) for start in xs) - 1}"
+
+    # The legend has a later path of each class.
+    links = {path.get("class"): path.attrib["d"] for path in reversed(paths)}
+    for kind in ("flow", "order"):
+        arrows = re.findall(r"M(\S+) (\S+) Q\S+ \S+ (\S+) (\S+) ", links.get(kind, ""))
+        print(f"{kind}:", *(f"{locate(a, b)}>{locate(c, d)}" for a, b, c, d in arrows))
+    borders = re.findall(r"M(\d+) (\d+)([hv])", links.get("tiles", ""))
+    print("tiles:", *(way + locate(x, y) for x, y, way in borders))
+
+
 def main() -> None:
     page = Page(Path(sys.argv[2]).read_text(encoding="utf-8"))
     if sys.argv[1] == "text":
@@ -62,7 +83,7 @@ def main() -> None:
         sys.stdout.write(page.downloads[0])
     else:
         for svg in page.downloads:
-            print_grid(svg)
+            (print_links if sys.argv[1] == "links" else print_grid)(svg)
 
 
 if __name__ == "__main__":
