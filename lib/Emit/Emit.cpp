@@ -69,7 +69,8 @@ private:
                       unsigned level) const {
     if (loop->getDiscardableAttrDictionary().empty())
       return;
-    // The iterations now share each buffer that they used to allocate.
+    dropClaims(loop, Claim::Timing);
+// The iterations now share each buffer that they used to allocate.
     if (!llvm::is_contained(perfect.independentLevels, level) ||
         !model.localBuffers.empty())
       dropClaims(loop, Claim::Independence);

@@ -1,5 +1,7 @@
 #include "Model/Claims.h"
 
+#include "Model/HlsFacts.h"
+
 #include "mlir/IR/BuiltinAttributes.h"
 #include "llvm/Support/ScopedPrinter.h"
 
@@ -8,7 +10,8 @@ using namespace polyperfect;
 
 Claim polyperfect::getClaim(NamedAttribute attribute) {
   StringRef name = attribute.getName();
-  auto flag = dyn_cast<BoolAttr>(attribute.getValue());
+  if (llvm::is_contained({hls::kII, hls::kFlatten, hls::kTripCount, hls::kDistances, hls::kArray}, name)) return Claim::Timing;
+auto flag = dyn_cast<BoolAttr>(attribute.getValue());
   if (name.starts_with("polyperfect.") || (flag && !flag.getValue()))
     return Claim::None;
   for (StringRef word : {"parallel", "dependen", "ivdep", "coincident", "simd"})

@@ -92,7 +92,7 @@ Cost CostModel::priceOnOthers(const Pipeline &pipeline,
     cost.cycles = runs * pipeline.share *
                   (missCycles + (isHls ? depth
                                        : findPace(pipeline, timing, machine, 1,
-                                                  getValues(), dependences)
+                                                  &getValues(), dependences)
                                              .cycles));
     return cost;
   }
@@ -100,7 +100,7 @@ Cost CostModel::priceOnOthers(const Pipeline &pipeline,
   if (cost.trips == 0)
     return cost;
   Pace pace = findPace(pipeline, timing, machine,
-                       cost.trips / std::max(cost.launches, 1.0), getValues(),
+                       cost.trips / std::max(cost.launches, 1.0), &getValues(),
                        dependences);
   // A processor fetches ahead while it waits for a recurrence.
   if (pace.bottleneck.kind != Bottleneck::Kind::Recurrence)
@@ -197,6 +197,22 @@ static unsigned findLaunchDepth(const Pipeline &pipeline,
       for (const Expr &bound : *bounds)
         outer = std::max(outer, bound.depth());
   return outer;
+}
+
+SafePace CostModel::findSafePace(Pipeline pipeline) {
+  pipeline.numOuter = findLaunchDepth(pipeline, machine.pipelines);
+  auto findII = [&](const std::vector<int64_t> *sizes) {
+    BodyTiming timing =
+        timeBody(pipeline, scop, machine, /*usesSelects=*/false);
+    return unsigned(std::ceil(
+        findPace(pipeline, timing, machine, 1, sizes, dependences).cycles));
+  };
+  unsigned expected = findII(&getValues());
+  SafePace pace{pipeline.numOuter, findII(nullptr)};
+  while (pace.ii > expected && ++pipeline.numOuter < pipeline.loops.size())
+    if (unsigned ii = findII(nullptr); ii < pace.ii)
+      pace = {pipeline.numOuter, ii, /*needsLongerRows=*/true};
+  return pace;
 }
 
 /// Takes out the statements between loops that become no code, so that the

@@ -21,6 +21,15 @@ namespace polyperfect::poly {
 
 inline constexpr double kUnaffordable = std::numeric_limits<double>::infinity();
 
+/// How a pipeline can run whatever the sizes are.
+struct SafePace {
+  /// As in `Pipeline`.
+  unsigned numOuter = 0;
+  unsigned ii = 1;
+  /// Whether more loops would be flattened if no row could be short.
+  bool needsLongerRows = false;
+};
+
 /// Prices nests of one scop. Its calls may throw `Overflow`.
 class CostModel {
 public:
@@ -50,6 +59,10 @@ public:
   /// Those of a plan, which may share loops.
   Cost ofNests(const std::vector<PerfectNest> &nests,
                const std::vector<bool> &isExpanded);
+
+  /// Flattens as many loops of `pipeline` as leave it, for all sizes, the II
+  /// that it has at the nominal size. Not for a CGRA.
+  SafePace findSafePace(Pipeline pipeline);
 
   double countElements(const Expansion &expansion);
 

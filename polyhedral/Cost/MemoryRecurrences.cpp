@@ -41,7 +41,29 @@ public:
     return std::move(found);
   }
 
+  /// From the first access to the second.
+  std::optional<unsigned> findLeastDistance() {
+    auto meet = [&](std::optional<unsigned> distance) {
+      return meetWithin(0, 1, true, distance) ||
+             meetWithin(0, 1, false, distance);
+    };
+    return meet(std::nullopt) ? std::optional(findLeast(kFarAway, meet))
+                              : std::nullopt;
+  }
+
 private:
+  /// The least distance within which two accesses `meet`, or else `most`.
+  static unsigned findLeast(unsigned most,
+                            const std::function<bool(unsigned)> &meet) {
+    unsigned least = 1;
+    while (least < most)
+      if (unsigned middle = least == 1 ? 1 : (least + most) / 2; meet(middle))
+        most = middle;
+      else
+        least = middle + 1;
+    return least;
+  }
+
   /// Two runs of one store keep their order.
   unsigned cyclesNeeded(unsigned source, unsigned sink) const {
     const Access &from = accesses[source].access, &to = accesses[sink].access;
@@ -73,13 +95,9 @@ private:
     unsigned most = (cycles - 1) / ii;
     if (!meetWithin(source, sink, isWithinRow, most))
       return;
-    unsigned least = 1;
-    while (least < most)
-      if (unsigned middle = least == 1 ? 1 : (least + most) / 2;
-          meetWithin(source, sink, isWithinRow, middle))
-        most = middle;
-      else
-        least = middle + 1;
+    unsigned least = findLeast(most, [&](unsigned distance) {
+      return meetWithin(source, sink, isWithinRow, distance);
+    });
     found.push_back(
         {source, sink, least, cycles, isWithinRow,
          query.forwards && isWithinRow &&
@@ -89,7 +107,7 @@ private:
   }
 
   bool meetWithin(unsigned source, unsigned sink, bool isWithinRow,
-                  unsigned distance) {
+                  std::optional<unsigned> distance) {
     if (instanceSets.empty())
       prepare();
     const auto &from = accesses[source], &to = accesses[sink];
@@ -100,7 +118,8 @@ private:
               instanceSets[from.part], from.access, instanceSets[to.part],
               to.access, level,
               known & below(Expr::loop(level), Dependences::second(level)) &
-                  atMost(distances[level], distance)))
+                  (distance ? Condition(atMost(distances[level], *distance))
+                            : Condition())))
         return true;
     return false;
   }
@@ -191,6 +210,14 @@ std::vector<MemoryRecurrence> poly::findMemoryRecurrences(
     const Pipeline &pipeline, const std::vector<BodyAccess> &accesses,
     const RecurrenceQuery &query, Dependences &dependences) {
   return RecurrenceFinder(pipeline, accesses, query, dependences).run();
+}
+
+std::optional<unsigned> poly::findLeastDistance(const Pipeline &pipeline,
+                                                const BodyAccess &source,
+                                                const BodyAccess &sink,
+                                                Dependences &dependences) {
+  return RecurrenceFinder(pipeline, {source, sink}, {}, dependences)
+      .findLeastDistance();
 }
 
 Padding poly::choosePadding(const std::vector<MemoryRecurrence> &recurrences,

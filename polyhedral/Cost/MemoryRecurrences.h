@@ -60,6 +60,14 @@ findMemoryRecurrences(const Pipeline &pipeline,
                       const std::vector<BodyAccess> &accesses,
                       const RecurrenceQuery &query, Dependences &dependences);
 
+/// For all values of the parameters, `sink` touches a cell of `source` no
+/// sooner than this many iterations of `pipeline` later. Nothing if it never
+/// does.
+std::optional<unsigned> findLeastDistance(const Pipeline &pipeline,
+                                          const BodyAccess &source,
+                                          const BodyAccess &sink,
+                                          Dependences &dependences);
+
 /// Idle iterations that make recurrences long enough.
 struct Padding {
   /// Each iteration becomes this many.

@@ -54,7 +54,7 @@ public:
         isCpu(machine.kind == Machine::Kind::Cpu), edges(timing.registers),
         storages(edges.size()) {}
 
-  Pace run(double rowLength, const std::vector<int64_t> &values) {
+  Pace run(double rowLength, const std::vector<int64_t> *values) {
     Pace pace{machine.cyclesToStart(timing.operations)};
     if (!isCpu)
       pace.cycles = std::max(std::ceil(pace.cycles), 1.0);
@@ -81,17 +81,18 @@ private:
   using BackEdge = OperationGraph::BackEdge;
 
   /// Returns whether a load takes what a recent iteration has stored.
-  bool addMemoryEdges(unsigned ii, const std::vector<int64_t> &values) {
+  bool addMemoryEdges(unsigned ii, const std::vector<int64_t> *values) {
     unsigned reach = isCpu ? kVectorReach : timing.graph.findDepth() + 1;
     auto cyclesNeeded = [&](unsigned source, unsigned sink) {
       const BodyAccess &load = timing.accesses[sink];
-      return timing.accesses[source].access.writes && load.access.reads &&
-                     !load.isForwarded
+      const Access &store = timing.accesses[source].access;
+      return store.writes && load.access.reads &&
+                     store.storage == load.access.storage && !load.isForwarded
                  ? reach
                  : 0;
     };
     std::vector<MemoryRecurrence> found = findMemoryRecurrences(
-        pipeline, timing.accesses, {cyclesNeeded, ii, &values}, dependences);
+        pipeline, timing.accesses, {cyclesNeeded, ii, values}, dependences);
     for (const MemoryRecurrence &one : found) {
       auto stored = getSubscripts(timing.accesses[one.source], pipeline);
       auto loaded = getSubscripts(timing.accesses[one.sink], pipeline);
@@ -177,7 +178,7 @@ private:
 
 Pace poly::findPace(const Pipeline &pipeline, const BodyTiming &timing,
                     const Machine &machine, double rowLength,
-                    const std::vector<int64_t> &values,
+                    const std::vector<int64_t> *values,
                     Dependences &dependences) {
   return PaceFinder(pipeline, timing, machine, dependences)
       .run(rowLength, values);

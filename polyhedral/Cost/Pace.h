@@ -24,9 +24,10 @@ Pace findPaceOfPorts(const Pipeline &pipeline, const BodyTiming &timing,
 
 /// The pace of `pipeline` on a target that is no CGRA, without cache misses.
 /// Its rows have `rowLength` iterations where the parameters have `values`.
+/// If that is null, the pace can be kept for all values.
 Pace findPace(const Pipeline &pipeline, const BodyTiming &timing,
               const Machine &machine, double rowLength,
-              const std::vector<int64_t> &values, Dependences &dependences);
+              const std::vector<int64_t> *values, Dependences &dependences);
 
 } // namespace polyperfect::poly
 

@@ -18,7 +18,7 @@ from loop_shape import FUNCTION, is_flat, is_perfect
 from native import execute
 from native_c import execute_c
 from random_nests import make_module
-from random_options import PASSES, Setting
+from random_options import FOR_HLS, PASSES, Setting
 from same_result import find_difference
 from toolchain import ToolError
 
@@ -214,6 +214,7 @@ def check_shape(case: Case) -> None:
         wanted, is_reached = "perfect", is_perfect(
             case.after, setting.has("siblings=keep")
         )
+    is_reached |= setting.name == FOR_HLS
     excuses = ("empty-loops=keep", "max-operations", "profitable")
     reasons = list(filter(REASON.search, case.diagnostics))
     if not is_reached and not reasons:

@@ -5,6 +5,8 @@ import re
 from dataclasses import dataclass, replace
 
 PASSES = ["affine-loop-perfection", "perfect-for-cgra", "perfect-for-tiling"]
+# It is not drawn, since its outputs need not be perfect.
+FOR_HLS = "perfect-for-hls"
 # `assume-none` is left out, since random nests break its promise.
 CHOICES = {
     "empty-loops": ["widen"] * 4 + ["split"] * 3 + ["keep"],

@@ -75,15 +75,15 @@ int main(int argc, char **argv) {
   cl::opt<bool> toHls("mlir-to-hls",
                       cl::desc("Write C99 with the pragmas of Vitis HLS"),
                       cl::cat(category));
-  PerfectionOptions defaults;
+  PerfectionOptions options;
   cl::opt<std::string> name(
-      "name-attribute", cl::init(defaults.nameAttribute),
+      "name-attribute", cl::init(options.nameAttribute),
       cl::desc("The attribute that gives a loop its label"), cl::cat(category));
   cl::opt<std::string> unroll(
-      "unroll-attribute", cl::init(defaults.unrollAttribute),
+      "unroll-attribute", cl::init(options.unrollAttribute),
       cl::desc("The attribute of a loop to unroll"), cl::cat(category));
   cl::opt<std::string> pipeline(
-      "pipeline-attribute", cl::init(defaults.pipelineAttribute),
+      "pipeline-attribute", cl::init(options.pipelineAttribute),
       cl::desc("The attribute of a loop to pipeline"), cl::cat(category));
   cl::HideUnrelatedOptions(category);
   cl::SetVersionPrinter([](raw_ostream &stream) {
@@ -122,9 +122,14 @@ int main(int argc, char **argv) {
   context.printOpOnDiagnostic(false);
   SourceMgrDiagnosticHandler handler(sources, &context);
   OwningOpRef<ModuleOp> module = parse(sources, context);
-  std::optional<std::string> code;
-  if (!module ||
-      !(code = hls::translateToC(std::move(module), {name, unroll, pipeline})))
+  if (!module)
+    return EXIT_FAILURE;
+  options.nameAttribute = name;
+  options.unrollAttribute = unroll;
+  options.pipelineAttribute = pipeline;
+  std::optional<std::string> code =
+      hls::translateToC(std::move(module), options);
+  if (!code)
     return EXIT_FAILURE;
   llvm::Error error = writeOutput(outputPath, [&](raw_ostream &stream) {
     stream << *code;

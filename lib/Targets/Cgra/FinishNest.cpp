@@ -54,7 +54,7 @@ bool polyperfect::finishCgraNest(RewriterBase &rewriter, ModelledBand &band) {
     removeNest(rewriter, root, request);
     return true;
   }
-  for (Claim claim : {Claim::Independence, Claim::TripCount})
+  for (Claim claim : {Claim::Independence, Claim::TripCount, Claim::Timing})
     withdrawClaims(root, claim);
   hoistMemRefs(rewriter, root);
   raiseScalarScratch(rewriter, root);

@@ -1,5 +1,6 @@
 // The search, with the target and the defaults for an HLS tool.
 #include "Driver/PassBase.h"
+#include "Targets/Hls/Pipelines.h"
 #include "polyperfect/Passes.h"
 
 namespace polyperfect {
@@ -17,6 +18,11 @@ struct HlsTarget : Target {
     poly::Consumer consumer;
     consumer.machine = poly::Machine::Kind::Hls;
     return consumer;
+  }
+
+  void finish(FunctionOpInterface function,
+              const Resolver &resolver) const override {
+    hls::recordFacts(function, resolver);
   }
 };
 

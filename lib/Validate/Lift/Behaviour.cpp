@@ -355,7 +355,9 @@ std::optional<Element> validate::asElement(Operation *op) {
 bool validate::promisesNoMore(Operation *now, Operation *old) {
   return asElement(now)->alignment <= asElement(old)->alignment &&
          llvm::all_of(now->getDialectAttrs(), [&](NamedAttribute entry) {
-           return old->getAttr(entry.getName()) == entry.getValue();
+           // That one is just a label.
+           return entry.getName() == "hls.array" ||
+                  old->getAttr(entry.getName()) == entry.getValue();
          });
 }
 

@@ -6,10 +6,10 @@
 #ifndef POLYPERFECT_LIB_TARGETS_HLS_C_FUNCTIONWRITER_H
 #define POLYPERFECT_LIB_TARGETS_HLS_C_FUNCTIONWRITER_H
 
+#include "NestRequest.h"
 #include "Targets/Hls/C/Arrays.h"
 #include "Targets/Hls/C/Names.h"
 #include "Targets/Hls/C/Statements.h"
-#include "Targets/Hls/C/Translate.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -30,7 +30,7 @@ struct FileSymbol {
 
 /// What the functions of one file share.
 struct FileScope {
-  const TranslationOptions &options;
+  NestRequest options;
   unsigned indexWidth;
   Names names{};
   llvm::DenseMap<mlir::StringAttr, FileSymbol> symbols{};

@@ -13,6 +13,9 @@ namespace polyperfect::hls {
 /// The name that the location of `value` gives it; else empty.
 llvm::StringRef getOwnName(mlir::Value value);
 
+/// Whether a function or a global can keep `name`, unless that is reserved.
+bool isLinkable(llvm::StringRef name);
+
 /// Hands out identifiers that differ from each other, and from all in the
 /// scope around.
 class Names {

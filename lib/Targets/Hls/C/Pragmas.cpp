@@ -1,8 +1,9 @@
 // The pragmas of Vitis HLS. They say only what the attributes of a loop do.
 
 #include "Analysis/Effects.h"
+#include "Model/HlsFacts.h"
+#include "Model/LoopDirectives.h"
 #include "Targets/Hls/C/FunctionWriter.h"
-#include "Targets/Hls/Facts.h"
 
 using namespace mlir;
 
@@ -41,6 +42,9 @@ Statements FunctionWriter::writePragmas(Operation *loop) {
     return number == 0 ? "" : " " + key.str() + "=" + std::to_string(number);
   };
   std::optional<uint64_t> ii = count(file.options.pipelineAttribute);
+  if (auto directive = getPipelineDirective(loop, file.options);
+      directive && !ii)
+    ii = getTargetII(directive->getValue());
   if (ii || (ii = count(kII)))
     add("pipeline" + option("II", *ii) + (count("rewind") ? " rewind" : ""));
   if (std::optional<uint64_t> factor = count(file.options.unrollAttribute))
@@ -61,14 +65,17 @@ Statements FunctionWriter::writePragmas(Operation *loop) {
   if (!entries || !llvm::all_of(entries, llvm::IsaPred<DictionaryAttr>))
     throw misread(kDistances, "a list of dictionaries");
   llvm::SmallDenseMap<uint64_t, Value> buffers;
-// Two distinct objects may be parts of one variable.
-llvm::StringMap<llvm::SmallPtrSet<const void *, 1>> objects;
-loop->walk([&](Operation *op) {
- std::optional<ElementAccess> access = asElementAccess(op);
- if (!access) return;
- objects[getArray(access->memref).name].insert(findBuffer(access->memref, false).identity);
- if (auto number = op->getAttrOfType<IntegerAttr>(kArray))
-      buffers[number.getValue().getLimitedValue(INT32_MAX)] = access->memref; });
+  // Two distinct objects may be parts of one variable.
+  llvm::StringMap<llvm::SmallPtrSet<const void *, 1>> objects;
+  loop->walk([&](Operation *op) {
+    std::optional<ElementAccess> access = asElementAccess(op);
+    if (!access)
+      return;
+    objects[getArray(access->memref).name].insert(
+        findBuffer(access->memref, false).identity);
+    if (auto number = op->getAttrOfType<IntegerAttr>(kArray))
+      buffers[number.getValue().getLimitedValue(INT32_MAX)] = access->memref;
+  });
   for (auto [k, entry] :
        llvm::enumerate(entries.getAsRange<DictionaryAttr>())) {
     Value memref = buffers.lookup(k);
@@ -80,18 +87,27 @@ loop->walk([&](Operation *op) {
     }
     // A scalar is a register, whose dependences the tool sees.
     const Array &array = getArray(memref);
-    if ((array.shape && array.shape->empty()) || objects[array.name].size() > 1) continue;
-auto claim = [&](const Twine &rest) { add("dependence variable=" + array.name + " type=inter " + rest); pragmas.back().target = array.local; };
-if (llvm::all_of(kDirections, [&, &entry = entry](StringRef direction) { return entry.get(direction) == BoolAttr::get(loop->getContext(), false); })) {
-claim("false"); continue; }
+    if ((array.shape && array.shape->empty()) || objects[array.name].size() > 1)
+      continue;
+    auto claim = [&](const Twine &rest) {
+      add("dependence variable=" + array.name + " type=inter " + rest);
+      pragmas.back().target = array.local;
+    };
+    if (llvm::all_of(kDirections, [&, &entry = entry](StringRef direction) {
+          return entry.get(direction) ==
+                 BoolAttr::get(loop->getContext(), false);
+        })) {
+      claim("false");
+      continue;
+    }
     for (NamedAttribute own : entry) {
       StringRef direction = own.getName();
       std::optional<uint64_t> distance = readCount(own.getValue(), direction);
-      if (!llvm::is_contained(kDirections, direction) ||
-          distance == 0U)
+      if (!llvm::is_contained(kDirections, direction) || distance == 0U)
         throw misread(kDistances,
                       "made of RAW, WAR and WAW, each positive or false");
-      claim("direction=" + direction + (distance ? option("distance", *distance) + " true" : " false"));
+      claim("direction=" + direction +
+            (distance ? option("distance", *distance) + " true" : " false"));
     }
   }
   return pragmas;

@@ -49,12 +49,16 @@ static void writeGlobal(FileSymbol &symbol, unsigned indexWidth) {
   if (global.isExternal())
     return;
   auto values = dyn_cast<DenseElementsAttr>(*global.getInitialValue());
-  if (auto resource = dyn_cast<DenseResourceElementsAttr>(*global.getInitialValue()))
-  if (AsmResourceBlob *blob = resource.getRawHandle().getBlob())
-    if (bool isSplat = false; DenseElementsAttr::isValidRawBuffer(resource.getType(), blob->getData(), isSplat))
-      values = DenseElementsAttr::getFromRawBuffer(resource.getType(), blob->getData());
-if (!values && !global.isUninitialized())
-    throw Untranslatable{"the value of a global must be dense, and in this file"};
+  if (auto resource =
+          dyn_cast<DenseResourceElementsAttr>(*global.getInitialValue()))
+    if (AsmResourceBlob *blob = resource.getRawHandle().getBlob())
+      if (bool isSplat = false; DenseElementsAttr::isValidRawBuffer(
+              resource.getType(), blob->getData(), isSplat))
+        values = DenseElementsAttr::getFromRawBuffer(resource.getType(),
+                                                     blob->getData());
+  if (!values && !global.isUninitialized())
+    throw Untranslatable{
+        "the value of a global must be dense, and in this file"};
   bool isZero = !values || (values.isSplat() &&
                             llvm::all_of(values.getRawData(),
                                          [](char byte) { return byte == 0; }));
@@ -63,8 +67,10 @@ if (!values && !global.isUninitialized())
                   std::string(type.getRank(), '}');
     return;
   }
-  if (type.getNumElements() > kMaxElementsWritten) throw Untranslatable{"a global that is not zero may have at most 2^24 elements"};
-auto next = values.value_begin<Attribute>();
+  if (type.getNumElements() > kMaxElementsWritten)
+    throw Untranslatable{
+        "a global that is not zero may have at most 2^24 elements"};
+  auto next = values.value_begin<Attribute>();
   symbol.body = " = ";
   writeElements(type.getShape(), next, indexWidth, symbol.body);
 }
@@ -77,14 +83,10 @@ static void nameSymbols(ArrayRef<Operation *> ops, FileScope &file) {
     return symbol.isPublic() ||
            (global ? global.isExternal() : symbol.isDeclaration());
   };
-  auto isPlain = [](StringRef name) {
-    return llvm::all_of(name, [](char letter) {
-      return llvm::isAlnum(letter) || letter == '_';
-    });
-  };
+
   SmallVector<Operation *> ranks[4];
   for (Operation *op : ops)
-    ranks[2 * !isLinked(op) + !isPlain(SymbolTable::getSymbolName(op))]
+    ranks[2 * !isLinked(op) + !isLinkable(SymbolTable::getSymbolName(op))]
         .push_back(op);
   for (Operation *op :
        llvm::concat<Operation *>(ranks[0], ranks[1], ranks[2], ranks[3])) {
@@ -130,30 +132,41 @@ static SmallVector<FileSymbol *> orderByCalls(ArrayRef<Operation *> ops,
 }
 
 static std::string writeFile(ArrayRef<FileSymbol *> symbols) {
+  // From the last function up. Only a recursion calls one that stands later.
   Mentions mentions;
-  llvm::DenseSet<const FileSymbol *> usedEarly;
-  for (const FileSymbol *symbol : symbols) {
-    if (mentions.contains(symbol->name))
-      usedEarly.insert(symbol);
+  llvm::DenseMap<const FileSymbol *, unsigned> before, after;
+  for (const FileSymbol *symbol : llvm::reverse(symbols)) {
+    before[symbol] = mentions.lookup(symbol->name);
     countMentions(symbol->head, mentions);
     countMentions(symbol->body, mentions);
+    after[symbol] = mentions.lookup(symbol->name);
   }
   std::string declarations, definitions;
   for (const FileSymbol *symbol : symbols) {
+    auto function = dyn_cast<func::FuncOp>(symbol->op);
+    unsigned count = mentions.lookup(symbol->name);
     // Compilers warn of what is static and unused.
     bool isStatic = !cast<SymbolOpInterface>(symbol->op).isPublic() &&
-                    mentions[symbol->name] > 1;
+                    (function ? before[symbol] > 0 : count > 1);
     std::string head = (isStatic ? "static " : "") + symbol->head;
-    auto function = dyn_cast<func::FuncOp>(symbol->op);
     if (!function) {
       // In C++, a constant is static unless it is declared otherwise.
-if (symbol->body.empty() || (!isStatic && cast<memref::GlobalOp>(symbol->op).getConstant())) declarations += "extern " + symbol->head + ";\n";
-if (!symbol->body.empty()) declarations += head + symbol->body + ";\n";
+      if (symbol->body.empty() ||
+          (!isStatic && cast<memref::GlobalOp>(symbol->op).getConstant()))
+        declarations += "extern " + symbol->head + ";\n";
+      if (!symbol->body.empty())
+        declarations += head + symbol->body + ";\n";
     } else if (function.isExternal()) {
       declarations += symbol->head + ";\n";
     } else {
-      declarations += usedEarly.contains(symbol) ? head + ";\n" : "";
-      definitions += "\n" + head + " {\n" + symbol->body + "}\n";
+      if (count > after[symbol])
+        declarations += head + ";\n";
+      definitions += "\n" + head + " {\n";
+      // Inlined, its loops might be flattened with the caller's.
+      if (count > 1 &&
+          StringRef(symbol->body).contains("#pragma HLS dependence"))
+        definitions += "  #pragma HLS inline off\n";
+      definitions += symbol->body + "}\n";
     }
   }
   return writePrelude(std::move(mentions)) +
@@ -161,7 +174,7 @@ if (!symbol->body.empty()) declarations += head + symbol->body + ";\n";
 }
 
 std::optional<std::string> translateToC(OwningOpRef<ModuleOp> owner,
-                                        const TranslationOptions &options) {
+                                        const PerfectionOptions &options) {
   ModuleOp module = *owner;
   while (llvm::hasSingleElement(*module.getBody()) &&
          isa<ModuleOp>(module.getBody()->front()))
@@ -177,7 +190,7 @@ std::optional<std::string> translateToC(OwningOpRef<ModuleOp> owner,
     emitError(op.getLoc()) << "'" << op.getName() << "' has no form in C";
     hasFailed = true;
   }
-  FileScope file{options, getIndexWidth(module)};
+  FileScope file{NestRequest(options), getIndexWidth(module)};
   nameSymbols(ops, file);
   SmallVector<FileSymbol *> order = orderByCalls(ops, file);
   for (FileSymbol *symbol : order) {

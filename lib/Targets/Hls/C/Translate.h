@@ -2,6 +2,8 @@
 #ifndef POLYPERFECT_LIB_TARGETS_HLS_C_TRANSLATE_H
 #define POLYPERFECT_LIB_TARGETS_HLS_C_TRANSLATE_H
 
+#include "polyperfect/Options.h"
+
 #include "mlir/IR/BuiltinOps.h"
 
 #include <optional>
@@ -9,16 +11,12 @@
 
 namespace polyperfect::hls {
 
-/// The names of the directives, as in the options of the pass.
-struct TranslationOptions {
-  std::string nameAttribute, unrollAttribute, pipelineAttribute;
-};
-
 /// One file of C99 that computes what `module` does; or nothing, after an error
-/// at each function that has no form in C. The module is used up.
+/// at each function that has no form in C. The module is used up. Of
+/// `options`, only the names of the directives count.
 std::optional<std::string>
 translateToC(mlir::OwningOpRef<mlir::ModuleOp> module,
-             const TranslationOptions &options);
+             const PerfectionOptions &options);
 
 } // namespace polyperfect::hls
 
