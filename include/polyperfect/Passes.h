@@ -31,6 +31,7 @@ struct PerfectForHlsOptions : PerfectionOptions {
     target = "hls";
     schedule = "pipeline";
     profitable = true;
+    scope = Scope::Function;
     maxScratchBytes = 1 << 20;
   }
 };
@@ -40,6 +41,7 @@ struct PerfectForCpuOptions : PerfectionOptions {
     target = "cpu";
     schedule = "pipeline";
     profitable = true;
+    scope = Scope::Function;
   }
 };
 

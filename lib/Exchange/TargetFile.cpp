@@ -110,6 +110,8 @@ static void readCaches(MemberReader &members, json::Value &list,
                                kMaxCacheBytes);
                     cache.read("miss_cycles", machine.caches[k].missCycles, 0,
                                kMaxLatency);
+                    cache.read("burst_cycles", machine.caches[k].burstCycles, 0,
+                               kMaxLatency);
                   });
 }
 

@@ -11,6 +11,8 @@ using namespace polyperfect::poly;
 static constexpr double kUsablePart = 0.75;
 /// Boxes whose ends are this near, as those of a stencil, hold the same lines.
 static constexpr Interval kHalo{-2, 2};
+/// The rows of one array that a prefetcher follows at a time.
+static constexpr double kMaxStreams = 16;
 /// How far back a box looks for one that holds it.
 static constexpr size_t kMaxBoxesCompared = 64;
 
@@ -50,14 +52,24 @@ public:
       runs.push_back(measure(pipelines[k], timings[k]));
   }
 
-  double countMissesPerTrip(size_t k, const Machine::Cache &cache) {
+  double countCyclesPerTrip(size_t k, const Machine::Cache &cache) {
     unsigned level = 0, depth = pipelines[k].loops.size();
     while (level + 1 < depth &&
-           countLines(k, level + 1, cache, /*isOwn=*/false) *
-                   double(cache.lineBytes) >
+           countSharedLines(k, level + 1, cache) * double(cache.lineBytes) >
                kUsablePart * double(cache.bytes))
       ++level;
-    return countLines(k, level, cache, /*isOwn=*/true) / runs[k][level].trips;
+    double cycles = 0;
+    // What an earlier pipeline has brought in during the same run is no miss.
+    forEachNewBox(findFirstSharer(k, level + 1), k + 1, level,
+                  [&](size_t owner, size_t access) {
+                    if (owner == k)
+                      cycles +=
+                          countLines(runs[k][level].boxes[access], cache) *
+                          (double(cache.missCycles) +
+                           double(cache.burstCycles) /
+                               measureBurst(k, access, cache));
+                  });
+    return cycles / runs[k][level].trips;
   }
 
 private:
@@ -141,22 +153,23 @@ private:
         points *= lengthOf(ranges.ofTerms(Expr::loop(term.number))) /
                   double(loops[term.number].step);
       }
+    box.cells = std::min(
+        box.cells, countRows(box) *
+                       (box.stride == 0 ? lengthOf(box.sides.back()) : points));
+    return box;
+  }
+
+  static double countRows(const Box &box) {
     double rows = 1;
     for (size_t k = 0; k + 1 < box.sides.size(); ++k)
       rows *= lengthOf(box.sides[k]);
-    box.cells =
-        std::min(box.cells, rows * (box.stride == 0 ? lengthOf(box.sides.back())
-                                                    : points));
-    return box;
+    return std::min(rows, box.cells);
   }
 
   double countLines(const Box &box, const Machine::Cache &cache) const {
     double perLine = std::max(1.0, double(cache.lineBytes) /
                                        scop.storages[box.storage].bytes),
-           rows = 1;
-    for (size_t k = 0; k + 1 < box.sides.size(); ++k)
-      rows *= lengthOf(box.sides[k]);
-    rows = std::min(rows, box.cells);
+           rows = countRows(box);
     double dense = rows * std::ceil(lengthOf(box.sides.back()) / perLine);
     return std::min(
         dense,
@@ -175,39 +188,62 @@ private:
                });
   }
 
-  /// The lines of all that shares the run of pipeline `k` from loop `level` on,
-  /// or of one iteration of the loop before. With `isOwn`, only those that it
-  /// is the first to touch in that run.
-  double countLines(size_t k, unsigned level, const Machine::Cache &cache,
-                    bool isOwn) const {
-    unsigned numCommon = isOwn ? level + 1 : level;
-    size_t begin = k, end = k + 1;
-    while (begin > 0 && pipelines[begin].numShared >= numCommon)
-      --begin;
-    while (!isOwn && end < pipelines.size() &&
-           pipelines[end].numShared >= numCommon)
+  /// The lines in a row that an access goes through, while it is in few enough
+  /// rows for each to be a stream.
+  double measureBurst(size_t k, size_t access,
+                      const Machine::Cache &cache) const {
+    for (const Run &run : runs[k])
+      if (const Box &box = run.boxes[access]; countRows(box) <= kMaxStreams)
+        return countLines(box, cache) / countRows(box);
+    return 1;
+  }
+
+  /// The first pipeline that has the first `count` loops of pipeline `k`.
+  size_t findFirstSharer(size_t k, unsigned count) const {
+    while (k > 0 && pipelines[k].numShared >= count)
+      --k;
+    return k;
+  }
+
+  /// The lines that one iteration of the first `level` loops of pipeline `k`
+  /// touches, in it and in its siblings.
+  double countSharedLines(size_t k, unsigned level,
+                          const Machine::Cache &cache) const {
+    size_t end = k + 1;
+    while (end < pipelines.size() && pipelines[end].numShared >= level)
       ++end;
-    std::vector<const Box *> counted;
     double lines = 0;
-    for (size_t other = begin; other < end; ++other)
-      for (const Box &box : runs[other][level].boxes) {
-        if (std::any_of(counted.end() - std::ptrdiff_t(std::min(
-                                            counted.size(), kMaxBoxesCompared)),
-                        counted.end(), [&](const Box *earlier) {
+    forEachNewBox(findFirstSharer(k, level), end, level,
+                  [&](size_t owner, size_t access) {
+                    lines +=
+                        countLines(runs[owner][level].boxes[access], cache);
+                  });
+    return lines;
+  }
+
+  /// Calls `visit` with each of the pipelines from `begin` to `end`, and each
+  /// of its accesses whose box at `level` is in none before it.
+  template <typename Visit>
+  void forEachNewBox(size_t begin, size_t end, unsigned level,
+                     Visit visit) const {
+    std::vector<const Box *> seen;
+    for (size_t k = begin; k < end; ++k)
+      for (const Box &box : runs[k][level].boxes) {
+        if (std::any_of(seen.end() - std::ptrdiff_t(std::min(
+                                         seen.size(), kMaxBoxesCompared)),
+                        seen.end(), [&](const Box *earlier) {
                           return holds(*earlier, box) ||
-                                 (box.sides.size() == earlier->sides.size() &&
-                                  isBeside(*earlier, box));
+                                 isBeside(*earlier, box);
                         }))
           continue;
-        counted.push_back(&box);
-        lines += !isOwn || other == k ? countLines(box, cache) : 0;
+        seen.push_back(&box);
+        visit(k, &box - runs[k][level].boxes.data());
       }
-    return lines;
   }
 
   /// Whether the two are neighbours along one row, and so in the same lines.
   static bool isBeside(const Box &a, const Box &b) {
-    return a.storage == b.storage &&
+    return a.storage == b.storage && a.sides.size() == b.sides.size() &&
            std::equal(a.sides.begin(), a.sides.end() - 1, b.sides.begin()) &&
            (a.sides.back() + kHalo).contains(b.sides.back());
   }
@@ -232,7 +268,6 @@ std::vector<double> poly::findMissCycles(const std::vector<Pipeline> &pipelines,
   MissCounter counter(pipelines, timings, scop, values);
   for (size_t k = 0; k < pipelines.size(); ++k)
     for (const Machine::Cache &cache : machine.caches)
-      cycles[k] +=
-          double(cache.missCycles) * counter.countMissesPerTrip(k, cache);
+      cycles[k] += counter.countCyclesPerTrip(k, cache);
   return cycles;
 }

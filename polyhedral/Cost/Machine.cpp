@@ -23,7 +23,7 @@ static Machine describeCpu() {
   cpu.launchCycles = 16;
   cpu.vectorBytes = 32;
   cpu.caches = {{32 << 10, 64, 1},
-                {1 << 20, 64, 3},
+                {1 << 20, 64, 3, 12},
                 {64 << 12, 4096, 2},
                 {1536 << 12, 4096, 10}};
   cpu.nominalSize = 1000;
@@ -45,8 +45,8 @@ Fingerprint &poly::operator<<(Fingerprint &key, const Machine &machine) {
   numbers.insert(numbers.end(), machine.latencies.begin(),
                  machine.latencies.end());
   for (const Machine::Cache &cache : machine.caches)
-    numbers.insert(numbers.end(),
-                   {cache.bytes, cache.lineBytes, cache.missCycles});
+    numbers.insert(numbers.end(), {cache.bytes, cache.lineBytes,
+                                   cache.missCycles, cache.burstCycles});
   return key << machine.kind << machine.pipelines
              << std::vector<int64_t>(numbers.begin(), numbers.end());
 }

@@ -22,6 +22,9 @@ struct Machine {
   /// A level of cache, or a TLB, whose lines are pages.
   struct Cache {
     uint64_t bytes = 0, lineBytes = 0, missCycles = 0;
+    /// More for the first line of each burst along a row, which nothing has
+    /// fetched ahead.
+    uint64_t burstCycles = 0;
   };
 
   Kind kind = Kind::Cgra;

@@ -6,7 +6,7 @@
 
 namespace polyperfect::poly {
 
-/// `body` inside a loop over each of `rows`, of which there must be one.
+/// `body` inside a loop over each of `rows`, or else its one loop.
 Candidate nest(const std::vector<Row> &rows, Candidates body);
 
 /// `rows`, with the one at `position` last.

@@ -22,9 +22,10 @@ static constexpr size_t kNumOffers = 2;
 static constexpr double kLeastGainOfJoining = 0.02;
 /// What the provers are charged for a candidate that counts as one more.
 static constexpr uint64_t kWorkPerCandidate = 20'000;
-/// The side of a tile, and the longer row that a vectorized loop may want.
-static constexpr int64_t kTileSide = 32, kLongRow = 256;
-
+/// The side of a tile. Along its innermost loop it may also be long, for
+/// vectors, or short, so that a prefetcher can follow all its rows.
+static constexpr int64_t kTileSide = 32, kLongSide = 256, kShortSide = 12;
+/// An order that is this much slower than another is not tried in tiles.
 static constexpr double kMostGainOfTiling = 2;
 
 namespace {
@@ -145,18 +146,19 @@ private:
   std::optional<Nest> arrangeNest(const StatementSet &members, double cutoff,
                                   uint64_t end) {
     nest = members;
-    // Tiles may make up for an order that is too slow without them.
-    bool mayTile = request.keepsForks && !request.machine.caches.empty() &&
-                   request.tileSizes.empty();
     toBeat = mayTile ? cutoff * kMostGainOfTiling : cutoff;
-    Group group = whole.select(members);
+    Offers offers = arrangeInTiles(whole.select(members), end);
+    if (offers.empty() || offers.front().cycles >= cutoff)
+      return std::nullopt;
+    return Nest{std::move(offers.front()), members};
+  }
+
+  Offers arrangeInTiles(const Group &group, uint64_t end) {
     Offers offers = arrange(group, end);
     if (mayTile && !offers.empty() &&
         offers.front().bottleneck != Bottleneck::Kind::Size)
       attempt([&] { tile(group, offers.front()); });
-    if (offers.empty() || offers.front().cycles >= cutoff)
-      return std::nullopt;
-    return Nest{std::move(offers.front()), members};
+    return offers;
   }
 
   /// Tiles the longest permutable band at the inner end of `best`, if that is a
@@ -181,15 +183,18 @@ private:
     rows.erase(first, rows.end());
     double least = best.cycles * (1 - request.machine.getLeastGain());
     for (size_t k = band.size(); band.size() > 1 && k-- > 0;)
-      for (int64_t length : {kLongRow, kTileSide}) {
+      for (int64_t length : {kLongSide, kTileSide, kShortSide}) {
         std::vector<Row> points = moveInnermost(band, k), tiled = rows;
         for (const Row &point : points)
           for (auto &entry : tiled.emplace_back(point))
             entry.second = entry.second.floorDiv(
                 &point == &points.back() ? length : kTileSide);
+        if (length == kShortSide)
+          std::rotate(tiled.begin() + std::ptrdiff_t(rows.size()),
+                      tiled.end() - 1, tiled.end());
         tiled.insert(tiled.end(), points.begin(), points.end());
         Candidate order = poly::nest(tiled, body);
-        Cost cost = price(order, group.members, least);
+        Cost cost = price({order}, group.members, least);
         if (cost.cycles < least)
           best = {{std::move(order)},
                   least = cost.cycles,
@@ -281,7 +286,8 @@ private:
     for (size_t k = 0; k < siblings.size(); ++k) {
       Group own = group.select(siblings[k]);
       if (own.countOpenLevels() > 0)
-        choices.push_back(arrange(own, shareOf(end, siblings.size() - k + 1)));
+        choices.push_back(
+            arrangeInTiles(own, shareOf(end, siblings.size() - k + 1)));
       else if (std::optional<Candidates> body = sortStatements(own))
         choices.push_back({{std::move(*body), 0}});
       if (choices.size() == k || choices.back().empty())
@@ -349,13 +355,8 @@ private:
 
   /// Prices `body`, which runs `members`, inside the loops of `outerRows`.
   void weigh(Candidates body, const StatementSet &members, Offers &offers) {
-    std::vector<Row> rows(outerRows.size());
-    for (size_t level = 0; level < rows.size(); ++level)
-      for (const auto &[statement, value] : outerRows[level])
-        if (members[statement])
-          rows[level][statement] = value;
     Cost cost{kUnaffordable};
-    attempt([&] { cost = price(poly::nest(rows, body), members, toBeat); });
+    attempt([&] { cost = price(body, members, toBeat); });
     if (cost.cycles >= toBeat)
       return;
     if (members == nest)
@@ -363,11 +364,17 @@ private:
     keep({std::move(body), cost.cycles, cost.bottleneck.kind}, offers);
   }
 
-  Cost price(const Candidate &order, const StatementSet &members,
+  Cost price(const Candidates &body, const StatementSet &members,
              double cutoff) {
+    std::vector<Row> rows(outerRows.size());
+    for (size_t level = 0; level < rows.size(); ++level)
+      for (const auto &[statement, value] : outerRows[level])
+        if (members[statement])
+          rows[level][statement] = value;
     uint64_t before = pricer.getWork();
     spent += 1 + members.count() / kStatementsPerCandidate;
-    Cost cost = pricer.price(order, members, nest, numForked, cutoff);
+    Cost cost =
+        pricer.price(poly::nest(rows, body), members, nest, numForked, cutoff);
     spent += (pricer.getWork() - before) / kWorkPerCandidate;
     return cost;
   }
@@ -390,6 +397,8 @@ private:
   /// In candidates.
   uint64_t budget, spent = 0;
   bool hasGivenUp = false;
+  bool mayTile = request.keepsForks && !request.machine.caches.empty() &&
+                 request.tileSizes.empty();
 
   /// The nest that is being arranged, and the cycles of its best order so far.
   StatementSet nest;

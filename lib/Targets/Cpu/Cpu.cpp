@@ -1,5 +1,7 @@
 // The search, with the target and the defaults for a processor.
 #include "Driver/PassBase.h"
+#include "Targets/Cpu/InvariantLoads.h"
+#include "Targets/Finishing.h"
 #include "polyperfect/Passes.h"
 
 namespace polyperfect {
@@ -17,6 +19,25 @@ struct CpuTarget : Target {
     poly::Consumer consumer;
     consumer.machine = poly::Machine::Kind::Cpu;
     return consumer;
+  }
+
+  void finish(FunctionOpInterface function,
+              const Resolver &resolver) const override {
+    IRRewriter rewriter(function.getContext());
+    SmallVector<affine::AffineForOp> leaves;
+    function->walk<WalkOrder::PreOrder>([&](Operation *op) {
+      if (auto loop = dyn_cast<affine::AffineForOp>(op);
+          loop && !isSkipped(loop) && findChildLoops(loop).empty())
+        leaves.push_back(loop);
+      return isSkipped(op) ? WalkResult::skip() : WalkResult::advance();
+    });
+    for (affine::AffineForOp loop : leaves) {
+      NestRequest request = resolveNest(loop, resolver);
+      if (request.keepsForks)
+        finishWithinBudget(loop, request, [&] {
+          hoistInvariantLoads(rewriter, loop, request);
+        });
+    }
   }
 };
 
