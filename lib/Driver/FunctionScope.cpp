@@ -9,6 +9,7 @@
 #include "Model/LoopTree.h"
 
 #include "Build/Branches.h"
+#include "Emit/UnitLoops.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
@@ -137,6 +138,11 @@ void FunctionScope::wrap(ArrayRef<Operation *> members,
   for (Operation *op : members)
     op->moveBefore(yield);
   wrappers.push_back(loop);
+}
+
+void FunctionScope::dissolve(RewriterBase &rewriter, Operation *wrapper) {
+  llvm::erase(wrappers, wrapper);
+  inlineUnitLoop(rewriter, cast<affine::AffineForOp>(wrapper));
 }
 
 void FunctionScope::finish(RewriterBase &rewriter, bool hasChanged) {

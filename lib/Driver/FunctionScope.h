@@ -24,6 +24,9 @@ public:
     return llvm::is_contained(wrappers, loop);
   }
 
+  /// Takes `wrapper` away again, before any nest is rewritten.
+  void dissolve(mlir::RewriterBase &rewriter, mlir::Operation *wrapper);
+
   /// Cleans up once all wrappers are gone. Unless a nest `hasChanged`, the
   /// function is then as it was.
   void finish(mlir::RewriterBase &rewriter, bool hasChanged);

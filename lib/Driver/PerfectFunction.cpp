@@ -9,6 +9,7 @@
 #include "mlir/IR/Threading.h"
 
 #include "Driver/FunctionScope.h"
+#include "Driver/Profitable.h"
 #include "Model/HiddenLoops.h"
 #include "Validate/AssumedSizes.h"
 #include "Validate/Callers.h"
@@ -134,14 +135,42 @@ private:
     worklist = collectWorklist(function, resolver);
   }
 
+  /// A search that keeps forks takes a joint tree only where that beats its
+  /// nests, each in its own best form. They are otherwise nests like any other.
+  void joinNests(std::optional<FunctionScope> &scope) {
+    IRRewriter rewriter(function.getContext());
+    auto estimate = [&](const WorkItem &item) {
+      return estimateNest(rewriter, LoopTree(item.loop, item.request),
+                          item.request, plans);
+    };
+    DenseMap<Operation *, double> gains;
+    for (const WorkItem &item : worklist)
+      if (worklist.size() > 1 && item.request.keepsForks && !item.isSkipped &&
+          isOfKind(item.loop, item.request))
+        gains[item.loop] = estimate(item).getGain();
+    scope.emplace(function, resolver);
+    for (const WorkItem &item : collectWorklist(function, resolver)) {
+      if (!item.request.keepsForks || !scope->isWrapper(item.loop))
+        continue;
+      SmallVector<Operation *> nests = findChildLoops(item.loop);
+      poly::Estimates joint =
+          nests.size() > 1 ? estimate(item) : poly::Estimates();
+      double gain = joint.getGain();
+      for (Operation *nest : nests)
+        gain -= gains.lookup(nest);
+      if (!joint.after ||
+          gain <= joint.after->cycles * item.request.machine.getLeastGain())
+        scope->dissolve(rewriter, item.loop);
+    }
+    worklist = collectWorklist(function, resolver);
+    for (WorkItem &item : worklist)
+      item.isWrapper = scope->isWrapper(item.loop);
+  }
+
   void perfectNests(bool describes) {
     std::optional<FunctionScope> scope;
-    if (resolver.options.scope == Scope::Function) {
-      scope.emplace(function, resolver);
-      worklist = collectWorklist(function, resolver);
-      for (WorkItem &item : worklist)
-        item.isWrapper = scope->isWrapper(item.loop);
-    }
+    if (resolver.options.scope == Scope::Function)
+      joinNests(scope);
     std::optional<report::Recorder> recorder;
     if (describes && !worklist.empty())
       recorder.emplace(function, worklist, resolver.options.report);

@@ -328,7 +328,10 @@ static void explainPartedForks(ArrayRef<Operation *> nests,
                            "siblings=keep had left; run the pass again"});
 }
 
-static Outcome perfectLoops(RewriterBase &rewriter, const WorkItem &item, poly::PlanCache &plans, PlanObserver observe = nullptr, Divider divide = nullptr);
+static Outcome perfectLoops(RewriterBase &rewriter, const WorkItem &item,
+                            poly::PlanCache &plans,
+                            PlanObserver observe = nullptr,
+                            Divider divide = nullptr);
 
 /// Adds `own`, the outcome of a nest inside the one of `outcome`.
 static void addPart(Outcome &outcome, const Outcome &own) {
@@ -374,7 +377,9 @@ static Outcome perfectJointly(RewriterBase &rewriter, const WorkItem &item,
   return outcome;
 }
 
-static Outcome perfectLoops(RewriterBase &rewriter, const WorkItem &item, poly::PlanCache &plans, PlanObserver observe, Divider divide) {
+static Outcome perfectLoops(RewriterBase &rewriter, const WorkItem &item,
+                            poly::PlanCache &plans, PlanObserver observe,
+                            Divider divide) {
   const NestRequest &request = item.request;
   Outcome outcome{{item.loop}};
   if (item.isSkipped)
@@ -407,8 +412,7 @@ static Outcome perfectLoops(RewriterBase &rewriter, const WorkItem &item, poly::
   if (hasOtherLoops)
     others = explainOtherLoops(item.loop, request);
 
-  // A search that keeps forks has the input among its candidates.
-  if (std::optional<ProfitableParts> parts = request.keepsForks ? std::nullopt :
+  if (std::optional<ProfitableParts> parts =
           findProfitableParts(rewriter, tree, request, plans)) {
     outcome.notes = {parts->explain()};
     outcome.estimates = parts->estimates;
@@ -459,16 +463,20 @@ static Outcome perfectLoops(RewriterBase &rewriter, const WorkItem &item, poly::
 }
 
 Outcome polyperfect::perfectNest(RewriterBase &rewriter, const WorkItem &item,
-                                 poly::PlanCache &plans, PlanObserver observe, Divider divide) {
+                                 poly::PlanCache &plans, PlanObserver observe,
+                                 Divider divide) {
   Block *block = item.loop->getBlock();
-  Operation *before = item.loop->getPrevNode(), *after = item.loop->getNextNode();
+  Operation *before = item.loop->getPrevNode(),
+            *after = item.loop->getNextNode();
   Outcome outcome = perfectLoops(rewriter, item, plans, observe, divide);
   if (!item.request.parallel || item.isSkipped)
     return outcome;
   if (item.isWrapper) {
     outcome.loops.clear();
-    for (Operation *op = before ? before->getNextNode() : &block->front(); op != after; op = op->getNextNode())
-      llvm::append_range(outcome.loops, isLoop(op) ? SmallVector{op} : findChildLoops(op));
+    for (Operation *op = before ? before->getNextNode() : &block->front();
+         op != after; op = op->getNextNode())
+      llvm::append_range(outcome.loops,
+                         isLoop(op) ? SmallVector{op} : findChildLoops(op));
   }
   for (Operation *&loop : outcome.loops)
     outcome.changed |= parallelize(rewriter, loop, item.request, outcome.notes);

@@ -62,8 +62,7 @@ public:
     poly::Cost &cost = *parts.estimates.after;
     unsigned ii = 0;
     for (Operation *child : children) {
-      // The search has weighed leaving the loops of each nest outside.
-      if (!tree.isMember(child) || (request.keepsForks && loop != getRoot()))
+      if (!tree.isMember(child))
         continue;
       ProfitableParts own = choose(cast<AffineForOp>(child), inner);
       const std::optional<poly::Cost> &before = own.estimates.before;
@@ -161,8 +160,10 @@ std::optional<ProfitableParts>
 polyperfect::findProfitableParts(RewriterBase &rewriter, const LoopTree &tree,
                                  const NestRequest &request,
                                  poly::PlanCache &plans) try {
-  // A user who gives a schedule has made the choice.
-  if (!request.profitable || request.hasOrder<poly::GivenOrder>())
+  // A user who gives a schedule has made the choice, and a search that keeps
+  // forks has the input among its candidates.
+  if (!request.profitable || request.keepsForks ||
+      request.hasOrder<poly::GivenOrder>())
     return std::nullopt;
   PartPricer pricer(rewriter, tree, request, plans);
   ProfitableParts parts = pricer.choose(pricer.getRoot(), request);

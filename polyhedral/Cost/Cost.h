@@ -66,6 +66,10 @@ struct Estimates {
   /// cheapest perfect form would take. `after` is then the cost with the
   /// loops inside it perfected where that pays.
   std::optional<Cost> ifPerfect = std::nullopt;
+
+  double getGain() const {
+    return before && after ? before->cycles - after->cycles : 0;
+  }
 };
 
 } // namespace polyperfect::poly

@@ -17,7 +17,7 @@ import toolchain
 from loop_shape import FUNCTION, is_perfect
 from nests.mixed import FEATURES
 from properties import Case, check
-from random_options import FOR_HLS, PASSES, Setting, draw_options
+from random_options import PASSES, Setting, draw_options
 from shrinking import shrink
 
 __all__ = ["FUNCTION", "is_perfect"]
@@ -71,7 +71,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     random_nests.add_arguments(parser)
     random_nests.add_feature_arguments(parser)
-    parser.add_argument("--pass", dest="name", choices=[*PASSES, FOR_HLS])
+    parser.add_argument("--pass", dest="name", choices=PASSES)
     parser.add_argument("--options", default="", help="options of the pass")
     switches = {
         "--lowered": "run --lower-affine on each nest first",

@@ -18,14 +18,14 @@ from loop_shape import FUNCTION, is_flat, is_perfect
 from native import execute
 from native_c import execute_c
 from random_nests import make_module
-from random_options import FOR_HLS, PASSES, Setting
+from random_options import PASSES, Setting
 from same_result import find_difference
 from toolchain import ToolError
 
 DIAGNOSTIC = re.compile(
     r"^(?:\S+?:(\d+):\d+|\S+): ((?:error|warning|remark): .*)", re.M
 )
-REJECTION = re.compile(r"option '(flatten)' contradicts ([\w=-]+)")
+REJECTION = re.compile(r"option '(flatten)' contradicts (?:option ')?([\w=-]+)")
 REASON = re.compile(r"left (imperfect|as it was|as they were)|contract, point 1:")
 VERDICT = re.compile(r"the output is (proved|not proved|refuted)")
 # What the validator says of a fault that no native run shows.
@@ -214,7 +214,7 @@ def check_shape(case: Case) -> None:
         wanted, is_reached = "perfect", is_perfect(
             case.after, setting.has("siblings=keep")
         )
-    is_reached |= setting.name == FOR_HLS
+    is_reached |= setting.may_keep_forks()
     excuses = ("empty-loops=keep", "max-operations", "profitable")
     reasons = list(filter(REASON.search, case.diagnostics))
     if not is_reached and not reasons:

@@ -4,9 +4,13 @@ import random
 import re
 from dataclasses import dataclass, replace
 
-PASSES = ["affine-loop-perfection", "perfect-for-cgra", "perfect-for-tiling"]
-# It is not drawn, since its outputs need not be perfect.
-FOR_HLS = "perfect-for-hls"
+PASSES = [
+    "affine-loop-perfection",
+    "perfect-for-cgra",
+    "perfect-for-tiling",
+    "perfect-for-hls",
+    "perfect-for-cpu",
+]
 # `assume-none` is left out, since random nests break its promise.
 CHOICES = {
     "empty-loops": ["widen"] * 4 + ["split"] * 3 + ["keep"],
@@ -48,6 +52,12 @@ class Setting:
     def is_pipeline(self) -> bool:
         return self.name != PASSES[0]
 
+    def may_keep_forks(self) -> bool:
+        """The search for these targets makes no nest perfect for its own sake."""
+        return self.name in PASSES[3:] or (
+            self.has("profitable") and self.has("target=(hls|cpu)")
+        )
+
     def plus(self, word: str) -> "Setting":
         return replace(self, options=f"{self.options} {word}".strip())
 
@@ -64,6 +74,10 @@ def draw_options(chooser: random.Random, name: str, fixed: str) -> str:
         }
     if name == PASSES[1]:
         chosen["host-loops"] = chooser.choice(["", "", "none"])
+    if name == PASSES[0]:
+        chosen["target"] = chooser.choice(["", "", "hls", "cpu"])
+    if name not in PASSES[1:3] and not chosen.get("flatten") and "flatten" not in fixed:
+        chosen["parallel"] = chooser.choice(["", "", "", "true"])
     given = [word.split("=")[0] for word in fixed.split()]
     words = [f"{k}={v}" for k, v in chosen.items() if v and k not in given]
     return " ".join([*words, fixed]).strip()
