@@ -60,6 +60,15 @@ BoundMap polyperfect::bindMap(ArrayRef<Expr> exprs, ValueRange counters,
   return bound;
 }
 
+bool polyperfect::multiplies(AffineMap map) {
+  bool isFound = false;
+  map.walkExprs([&](AffineExpr expr) {
+    isFound |= expr.getKind() == AffineExprKind::Mul &&
+               cast<AffineBinaryOpExpr>(expr).getRHS() != -1;
+  });
+  return isFound;
+}
+
 Value polyperfect::castIndex(OpBuilder &builder, Value value, Type type,
                              bool isUnsigned) {
   if (value.getType() == type)

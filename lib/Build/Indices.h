@@ -25,6 +25,9 @@ BoundMap bindMap(llvm::ArrayRef<poly::Expr> exprs, mlir::ValueRange counters,
 /// output and reading it again changes nothing.
 mlir::AffineMap reassociate(mlir::AffineMap map);
 
+/// Whether `map` has a product other than a negation.
+bool multiplies(mlir::AffineMap map);
+
 /// `value` as an integer of `type`. One of the two types is `index`, unless
 /// they are equal.
 mlir::Value castIndex(mlir::OpBuilder &builder, mlir::Value value,

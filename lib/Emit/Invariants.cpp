@@ -131,15 +131,6 @@ Value Invariants::lookUp(Value value) const {
              : value;
 }
 
-static bool multiplies(AffineMap map) {
-  bool isFound = false;
-  map.walkExprs([&](AffineExpr expr) {
-    isFound |= expr.getKind() == AffineExprKind::Mul &&
-               cast<AffineBinaryOpExpr>(expr).getRHS() != -1;
-  });
-  return isFound;
-}
-
 /// `operands` stand for those of `op`.
 void Invariants::hoistOperation(Operation *op, SmallVector<Value> operands,
                                 bool isSymbol) {

@@ -2,6 +2,7 @@
 
 #include "Analysis/Effects.h"
 #include "Compatibility.h"
+#include "Analysis/EnclosingContext.h"
 
 using namespace mlir;
 using namespace mlir::affine;
@@ -166,6 +167,16 @@ void StatementWriter::write(const poly::Statement &statement) {
     assign(transfer.target, transfer.source);
 }
 
+static bool productsFit(Operation *access, AffineMap map, ValueRange operands) {
+  IndexReader reader(access);
+  poly::Scop around;
+  readEnclosingContext(access, reader, around);
+  auto subscripts = reader.read(map, operands);
+  return subscripts && llvm::all_of(*subscripts, [&](const poly::Expr &expr) {
+           return reader.getRanges().partsFit(expr);
+         });
+}
+
 template <typename Access>
 static void foldInto(Access access, RewriterBase &rewriter) {
   AffineMap map = access.getAffineMap();
@@ -173,6 +184,10 @@ static void foldInto(Access access, RewriterBase &rewriter) {
   fullyComposeAffineMapAndOperands(&map, &operands);
   // MLIR simplifies semi-affine maps less reliably.
   if (!llvm::all_of(map.getResults(), std::mem_fn(&AffineExpr::isPureAffine)))
+    return;
+  // `2 * (i - n)` may be small where `2 * n` overflows.
+  if (multiplies(access.getAffineMap()) &&
+      !productsFit(access, map, operands))
     return;
   canonicalizeMapAndOperands(&map, &operands);
   rewriter.modifyOpInPlace(access, [&] {

@@ -4,7 +4,6 @@
 #include "Build/Indices.h"
 #include "Compatibility.h"
 #include "Emit/Directives.h"
-#include "Model/Claims.h"
 #include "Model/LoopTree.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -38,11 +37,7 @@ bool polyperfect::isUnitLoop(Operation *loop) {
   auto affineLoop = dyn_cast<AffineForOp>(loop);
   return (!affineLoop || endsAfterOneStep(affineLoop)) &&
          llvm::all_of(loop->getDiscardableAttrs(),
-                      [](NamedAttribute own) {
-                        StringRef name = own.getName();
-                        return name.starts_with(kLevelTag) ||
-                               getClaim(own) != Claim::None;
-                      }) &&
+[](NamedAttribute own) { return own.getName().strref().starts_with(kLevelTag); }) &&
          findTripCounts(loop) == Interval{1, 1};
 }
 

@@ -9,8 +9,8 @@
 
 namespace polyperfect {
 
-/// Whether `loop` is sequential and runs exactly once, and has no attribute
-/// that would be lost with it, such as a name or a directive.
+/// Whether `loop` is sequential and runs exactly once, and has no attribute,
+/// such as a name or a directive, that would be lost with it.
 bool isUnitLoop(mlir::Operation *loop);
 
 /// Replaces `loop`, which runs once, by its body. Its counter must be unused.

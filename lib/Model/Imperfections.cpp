@@ -36,7 +36,7 @@ static bool isInOrder(Operation *loop, ArrayRef<Operation *> children,
     children = counted;
   if (children.size() > 1 || children.front()->getBlock() != &body)
     return request.siblings == Siblings::Keep;
-  return !isa<scf::WhileOp>(loop) &&
+  return !isCountedWhile(loop) &&
          llvm::hasSingleElement(body.without_terminator());
 }
 

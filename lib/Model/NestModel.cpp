@@ -19,6 +19,9 @@ using namespace polyperfect;
 using affine::AffineForOp;
 using Nodes = std::vector<poly::Node>;
 
+/// For the cost model, which multiplies sizes of bodies by it.
+static constexpr uint64_t kMaxUnrollFactor = 1024;
+
 static void limit(size_t count, unsigned most, StringRef what, Location place) {
   if (count > most)
     throw Obstacle{
@@ -286,6 +289,9 @@ private:
         upper = bounds.clampUpperBound(upper, range.lower.front().constant(),
                                        isNarrow);
     range.sources = {unsigned(model.loops.size())};
+    if (uint64_t factor = getUnrollFactor(loop, request); factor > 1)
+      model.scop.unrollFactors[model.loops.size()] =
+          std::min(factor, kMaxUnrollFactor);
     model.loops.push_back(loop);
     if (claimsIndependence(loop)) {
       model.scop.parallelism.resize(model.loops.size());

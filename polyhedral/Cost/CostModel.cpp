@@ -73,9 +73,21 @@ double CostModel::countEntries(const Pipeline &pipeline, unsigned level) {
                pipeline.entry & runs(pipeline.loops[level]));
 }
 
+/// Of its body in one trip of `pipeline`. Only an HLS tool heeds the directive.
+unsigned CostModel::countCopies(const Pipeline &pipeline) const {
+  if (request.isForCgra() || machine.kind == Machine::Kind::Cpu ||
+      pipeline.loops.empty())
+    return 1;
+  for (unsigned source : pipeline.loops.back().sources)
+    if (auto factor = scop.unrollFactors.find(source);
+        factor != scop.unrollFactors.end())
+      return factor->second;
+  return 1;
+}
+
 Cost CostModel::countTrips(const Pipeline &pipeline) {
   Cost cost;
-  cost.trips = count(pipeline.loops, pipeline.entry) * pipeline.share;
+  cost.trips = count(pipeline.loops, pipeline.entry) * pipeline.share / countCopies(pipeline);
   cost.launches = countEntries(pipeline, pipeline.numOuter) * pipeline.share;
   return cost;
 }
@@ -102,6 +114,11 @@ Cost CostModel::priceOnOthers(const Pipeline &pipeline,
   Pace pace = findPace(pipeline, timing, machine,
                        cost.trips / std::max(cost.launches, 1.0), &getValues(),
                        dependences);
+  // The copies of a body that nothing slows down still share the ports.
+  if (double copies = countCopies(pipeline); pace.cycles > 1)
+    pace.cycles *= copies;
+  else if (copies > 1 && machine.ports > 0)
+    pace.cycles = std::ceil(copies / double(machine.ports));
   // A processor fetches ahead while it waits for a recurrence.
   if (pace.bottleneck.kind != Bottleneck::Kind::Recurrence)
     pace = {pace.cycles + missCycles, 2 * missCycles > pace.cycles
@@ -125,9 +142,12 @@ Cost CostModel::priceOnCgra(const Pipeline &pipeline, bool usesSelects,
   Pace ports = findPaceOfPorts(pipeline, timing, scop, machine);
   // Each further branch routes all live values through it.
   unsigned routing = pads && timing.branches > 1 ? timing.branches - 1 : 0;
-  auto finish = [&](const Pace &memory) {
-    Pace pace{double(machine.ii(timing.operations) + routing)};
-    pace.raise({double(machine.ii(0, timing.recurrence) + routing),
+  unsigned copies = countCopies(pipeline);
+  ports.cycles *= copies;
+  auto finish = [&](Pace memory) {
+    memory.cycles *= copies;
+    Pace pace{double(machine.ii(copies * timing.operations) + routing)};
+    pace.raise({double(machine.ii(0, copies * timing.recurrence) + routing),
                 {Bottleneck::Kind::Recurrence}});
     pace.raise(ports);
     pace.raise(memory);

@@ -74,6 +74,7 @@ private:
   /// Of all parameters, at the nominal size.
   const std::vector<int64_t> &getValues();
   double countEntries(const Pipeline &pipeline, unsigned level);
+  unsigned countCopies(const Pipeline &pipeline) const;
   Cost countTrips(const Pipeline &pipeline);
   Cost priceOnCgra(const Pipeline &pipeline, bool usesSelects, bool pads,
                    double cutoff);

@@ -96,7 +96,8 @@ private:
   bool covers(const Access &access) const {
     std::vector<Symbols> spreads;
     for (const std::optional<Expr> &subscript : access.subscripts)
-      if (subscript)
+      // A scalar that a new order has expanded may use that order's loops.
+      if (subscript && subscript->depth() <= loops.size())
         spreads.push_back(findSpread(*subscript));
     std::sort(spreads.begin(), spreads.end(), [](auto &a, auto &b) {
       return a.size() != b.size() ? a.size() < b.size() : a < b;

@@ -40,6 +40,9 @@ Fingerprint &poly::operator<<(Fingerprint &key, const Scop &scop) {
   for (const Parallelism &loop : scop.parallelism)
     key << loop.kind << std::string_view(loop.name) << loop.isMapped
         << loop.hasReduction << loop.takesValues;
+  key << int64_t(scop.unrollFactors.size());
+  for (auto [source, factor] : scop.unrollFactors)
+    key << source << factor;
   return key << scop.areParametersRelated << scop.nonAffineParameters
              << scop.enclosing << scop.context << scop.storages << scop.bodies
              << scop.root << scop.indexWidth;

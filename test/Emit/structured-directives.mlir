@@ -1,6 +1,12 @@
 // RUN: polyperfect-opt %s --allow-unregistered-dialect --affine-loop-perfection=strict --verify-diagnostics | FileCheck %s
 // RUN: polyperfect-opt %s --allow-unregistered-dialect --affine-loop-perfection=flatten | FileCheck %s --check-prefix=FLAT
 
+// RUN: polyperfect-opt %s --allow-unregistered-dialect --affine-loop-perfection=report=%t.json -o /dev/null
+// RUN: FileCheck %s --check-prefix=COST < %t.json
+// Eight rows of eight trips, with four bodies each.
+// COST: "unrolled"
+// COST: "trips": 64
+
 // The loop in the pipelined one is a statement, and merged loops keep the longer II.
 // CHECK-LABEL: @pipelines
 // CHECK-COUNT-3: affine.for

@@ -4,7 +4,6 @@ Without --features, every nest is a tree of affine.for that can be made perfect.
 """
 
 import argparse
-import re
 from collections.abc import Iterable, Sequence
 
 from nests.affine import Generator
@@ -42,8 +41,9 @@ def make_module(functions: Iterable[str], index_bits: int = 64) -> str:
     """Adds the declarations that the functions need, and the width of `index`."""
     text = "".join(functions)
     for type in "i32", "f32":
-        if re.search(rf"@outlined_\w+_{type}", text):
-            text = outlined_functions(type) + text
+        for callee in reversed(outlined_functions(type)):
+            if callee.split()[2].partition("(")[0] + "(" in text:
+                text = callee + text
     text = RELEASE * ("@release_" in text) + text
     text = PRELUDE + "func.func private @exit(i32)\n" * ("@exit(" in text) + text
     if index_bits == 64:

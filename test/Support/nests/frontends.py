@@ -1,6 +1,7 @@
 """What front ends write: counted scf.while, carried counters, outlined statements
 and flat subscripts."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -152,13 +153,13 @@ def carried_counter(g: Generator, scope: Scope, span: Span, depth: int) -> None:
         scope.values.append(g.define(f"arith.index_cast {last} : index to i32"))
 
 
-def outlined_functions(type: str) -> str:
-    """Those that `outlined_statement` calls. The last one is recursive."""
+def outlined_functions(type: str) -> list[str]:
+    """Those that `outlined_statement` calls, callees first. The last is recursive."""
     row, matrix = f"memref<{EXTENT}x{type}>", f"memref<{EXTENT}x{EXTENT}x{type}>"
     minus = "arith.subi" if type == "i32" else "arith.subf"
     arguments = f"(%x: {row}, %i: index, %v: {type}) -> {type}"
     signature = f"({row}, index, {type}) -> {type}"
-    return f"""\
+    text = f"""\
 func.func private @outlined_cell_{type}{arguments} {{
   %old = affine.load %x[symbol(%i)] : {row}
   %new = {minus} %v, %old : {type}
@@ -201,6 +202,7 @@ func.func private @outlined_down_{type}{arguments} {{
   return %w : {type}
 }}
 """
+    return re.findall(r"^func.*?^}\n", text, re.MULTILINE | re.DOTALL)
 
 
 def outlined_statement(g: Generator, scope: Scope) -> None:
