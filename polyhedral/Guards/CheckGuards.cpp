@@ -3,14 +3,44 @@
 #include "polyhedral/Guards/GuardTree.h"
 #include "polyhedral/Isl/IslSets.h"
 #include "polyhedral/Schedule/ScheduleTree.h"
+#include "polyhedral/Affine/Integers.h"
 
 #include <algorithm>
 
 using namespace polyperfect;
 using namespace polyperfect::poly;
 
+/// That a derived parameter equals one of its operands is a disjunction, and
+/// disjunctions multiply. So this splits `region` only on one of `cases` that a
+/// point of it violates, and has `isEmpty` confirm each part that seems to have
+/// no point. A part is given by what was added to the region.
+static bool isEmptyByCases(const Condition &region, const Condition &added, const Condition &cases, Prover &prover,
+                           const std::function<bool(const Condition &)> &isEmpty) {
+  if (cases.isAlways())
+    return isEmpty(added);
+  Witness point = prover.findPoint(region & added);
+  if (point.feasibility == Feasibility::Empty)
+    return isEmpty(added);
+  point.parameters.resize(prover.getParameters().size());
+  auto isViolated = [&](const Clause &clause) {
+    try {
+      return point.feasibility == Feasibility::Feasible && !clause.holdsAt({}, point.parameters);
+    } catch (const Overflow &) {
+      return true;
+    }
+  };
+  auto violated = std::find_if(cases.clauses().begin(), cases.clauses().end(), isViolated);
+  if (violated == cases.clauses().end())
+    return isEmpty(added & cases);
+  std::vector<Constraint> all = violated->isNegated ? alternatives(*violated) : violated->constraints;
+  Condition others = cases.without(violated - cases.clauses().begin());
+  return std::all_of(all.begin(), all.end(), [&](const Constraint &one) {
+    return isEmptyByCases(region, added & one, others, prover, isEmpty);
+  });
+}
+
 void poly::checkGuards(const IslContext &isl, const isl::schedule &tree,
-                       const PerfectNest &perfect, const Prover &prover) {
+                       const PerfectNest &perfect, Prover &prover) {
   std::vector<Condition> paths = findPaths(perfect.body, perfect.blocks.size());
   Condition hull = findHull(perfect, prover);
   std::vector<isl::set> domains = readDomains(isl, tree, perfect);
@@ -27,23 +57,20 @@ void poly::checkGuards(const IslContext &isl, const isl::schedule &tree,
         isl.check(isl_set_plain_is_equal(runs.get(), domain.get())))
       continue;
     // Clause by clause, since a conjunction of disjunctions multiplies out.
-    // `part` was built from the clauses of `given`.
-    auto isWithin = [&](const isl::set &part, const Condition &given,
-                        const Condition &whole) {
-      return std::all_of(
-          whole.clauses().begin(), whole.clauses().end(),
-          [&](const Clause &clause) {
-            if (given.contains(clause))
-              return true;
-            isl::set outside = restrictTo(isl, part, !clause);
-            // That a derived parameter equals one of its operands is a
-            // disjunction, so it is added only where it is needed.
-            return outside.is_empty() ||
-                   restrictTo(isl, outside, perfect.guardLog.hull).is_empty();
-          });
+    // `restrict` gives the iterations in which `given` and its argument hold.
+    auto isWithin = [&](const Condition &given, const Condition &whole, auto restrict) {
+      return std::all_of(whole.clauses().begin(), whole.clauses().end(), [&](const Clause &clause) {
+        if (given.contains(clause))
+          return true;
+        // Those of the tests themselves are the likeliest to matter.
+        const Parameters &parameters = prover.getParameters();
+        Condition cases = parameters.casesFor(given & clause) & parameters.casesFor(hull);
+        return isEmptyByCases(hull & given, !clause, cases, prover, [&](const Condition &added) { return restrict(added).is_empty(); });
+      });
     };
-    if (!isWithin(domain, block.required, paths[k]) ||
-        !isWithin(runs, paths[k], block.allowed))
+    auto inDomain = [&](const Condition &added) { return restrictTo(isl, domain, added); };
+    auto inPath = [&](const Condition &added) { return toSet(isl, domain.space(), hull & paths[k] & added); };
+    if (!isWithin(block.required, paths[k], inDomain) || !isWithin(paths[k], block.allowed, inPath))
       throw InternalError("isl rejects the guard of " +
                           nameOf(block.statements.front()));
   }

@@ -87,8 +87,8 @@ static bool replaceEverywhere(std::vector<Block> &blocks, const Clause &clause,
     Condition changed;
     for (const Clause &own : block.guard.clauses())
       changed.add(own == clause ? other : own);
-    if (!prover.implies(known & changed, clause) ||
-        !prover.implies(known & block.guard, other))
+    if (!prover.implies(known, changed, clause) ||
+        !prover.implies(known, block.guard, other))
       return false;
     changes.emplace_back(&block, std::move(changed));
   }

@@ -119,16 +119,14 @@ void poly::replaceTest(Body &body, size_t position, const Condition &test) {
       makeJoinedIf(whole, std::move(place->then), std::move(place->otherwise));
 }
 
-/// Whether no block of `body` runs where `known` holds.
-static bool runsNothing(const Body &body, const Condition &known,
-                        Prover &prover) {
+/// Whether no block of `body` runs where `known` and `path` hold.
+static bool runsNothing(const Body &body, const Condition &known, const Condition &path, Prover &prover) {
   return std::all_of(body.begin(), body.end(), [&](const GuardNode &node) {
     if (node.block)
-      return prover.isEmpty(known);
+      return prover.areDisjoint(known, path);
     Clause test(node.test, false);
-    return runsNothing(node.then, known & test, prover) &&
-           (node.otherwise.empty() ||
-            runsNothing(node.otherwise, known & !test, prover));
+    return runsNothing(node.then, known, path & test, prover) &&
+           (node.otherwise.empty() || runsNothing(node.otherwise, known, path & !test, prover));
   });
 }
 
@@ -139,9 +137,9 @@ dropConstraint(const GuardNode &node, const Condition &known, Prover &prover) {
   for (size_t k = 0; k < node.test.size(); ++k) {
     Clause others(node.test, false);
     others.constraints.erase(others.constraints.begin() + std::ptrdiff_t(k));
-    Condition decided = known & others & !Clause(node.test[k]);
-    if (runsNothing(node.then, decided, prover) &&
-        runsNothing(node.otherwise, decided, prover))
+    Condition decided = Condition(others) & !Clause(node.test[k]);
+    if (runsNothing(node.then, known, decided, prover) &&
+        runsNothing(node.otherwise, known, decided, prover))
       return others;
   }
   return std::nullopt;
@@ -256,7 +254,7 @@ private:
     };
     auto staysWithin = [&](Iterator block, const Clause &clause) {
       return block != end && !block->guard.isAlways() &&
-             prover.implies(known & block->guard, clause);
+             prover.implies(known, block->guard, clause);
     };
     Sharing sharing{test, first + 1, first + 1};
     // A block that only implies the test is worth taking along if a later one
@@ -283,8 +281,8 @@ private:
         if (!given.contains(clause))
           rest.add(clause);
       blocks.push_back(
-          {begin->block, folds ? simplify(rest, known, loops, prover)
-                               : dropRedundant(rest, known, prover)});
+          {begin->block, folds ? simplify(rest, known, loops, prover, /*mayBeEmpty=*/false)
+                               : dropRedundant(rest, known, prover, /*mayBeEmpty=*/false)});
     }
     return arrange(blocks, known);
   }

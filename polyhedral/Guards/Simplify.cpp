@@ -18,7 +18,7 @@ static Condition dropImplied(Condition guard, const Condition &known,
       bool isCostly =
           clause.isNegated || clause.constraints.front().expr.hasDivision();
       if (isCostly == costly &&
-          prover.implies(known & guard.without(k), clause))
+          prover.implies(known, guard.without(k), clause))
         guard = guard.without(k);
       else
         ++k;
@@ -37,7 +37,7 @@ static Condition shortenNegations(Condition guard, const Condition &known,
     for (size_t k = 0; clause.isNegated && k < clause.constraints.size();) {
       Clause others(clause.constraints, false);
       others.constraints.erase(others.constraints.begin() + std::ptrdiff_t(k));
-      if (prover.implies(known & shortened & guard & others,
+      if (prover.implies(known, shortened & guard & others,
                          clause.constraints[k]))
         clause.constraints = others.constraints;
       else
@@ -123,10 +123,10 @@ private:
 } // namespace
 
 Condition poly::dropRedundant(const Condition &guard, const Condition &known,
-                              Prover &prover) {
+                              Prover &prover, bool mayBeEmpty) {
   if (guard.isAlways())
     return guard;
-  if (prover.isEmpty(known & guard))
+  if (mayBeEmpty && prover.areDisjoint(known, guard))
     return Condition::never();
   Condition lean = dropImplied(guard, known, prover);
   if (Condition shorter = shortenNegations(lean, known, prover);
@@ -136,8 +136,8 @@ Condition poly::dropRedundant(const Condition &guard, const Condition &known,
 }
 
 Condition poly::simplify(const Condition &guard, const Condition &known,
-                         const Loops &loops, Prover &prover) {
-  Condition lean = dropRedundant(guard, known, prover);
+                         const Loops &loops, Prover &prover, bool mayBeEmpty) {
+  Condition lean = dropRedundant(guard, known, prover, mayBeEmpty);
   if (lean.clauses().size() < 2)
     return lean;
   try {

@@ -61,15 +61,22 @@ Condition Prover::withFacts(const Condition &condition) const {
 }
 
 bool Prover::implies(const Condition &known, const Clause &goal) {
+  return implies(known, {}, goal);
+}
+
+bool Prover::implies(const Condition &known, const Condition &more, const Clause &goal) {
   isl.charge(1 + known.clauses().size() / 8);
-  if (plainlyImplies(known, goal))
+  if (plainlyImplies(known, goal) || plainlyImplies(more, goal))
     return true;
+  auto excludes = [&](const Clause &opposite) {
+    Condition rest = more;
+    rest.add(opposite);
+    return areDisjoint(known, rest);
+  };
   if (goal.isNegated)
-    return areDisjoint(known, !goal);
+    return excludes(!goal);
   return std::all_of(goal.constraints.begin(), goal.constraints.end(),
-                     [&](const Constraint &constraint) {
-                       return areDisjoint(known, !Clause(constraint));
-                     });
+                     [&](const Constraint &constraint) { return excludes(!Clause(constraint)); });
 }
 
 bool Prover::implies(const Condition &known, const Condition &goal) {

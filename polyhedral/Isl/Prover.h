@@ -32,6 +32,9 @@ public:
     return implies(known, Clause(goal));
   }
   bool implies(const Condition &known, const Condition &goal);
+  /// The same for `known & more`, which they do not build.
+  bool areDisjoint(const Condition &known, const Condition &more);
+  bool implies(const Condition &known, const Condition &more, const Clause &goal);
 
   /// Takes `condition` as it is, with nothing else that is known.
   Witness findPoint(const Condition &condition);
@@ -50,7 +53,6 @@ private:
 
   using Constraints = std::vector<const Constraint *>;
 
-  bool areDisjoint(const Condition &a, const Condition &b);
   bool isGroupEmpty(const Clauses &clauses);
   Feasibility solveGroup(const Clauses &clauses, Witness *point);
   Feasibility solveCases(Constraints &convex, const Clauses &disjunctions,
