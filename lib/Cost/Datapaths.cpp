@@ -13,44 +13,43 @@ using namespace mlir;
 using namespace polyperfect;
 using poly::Machine;
 
-/// What uses no dimension is computed before the nest.
-static unsigned countSteps(AffineExpr expr) {
+static unsigned countSteps(AffineExpr expr, bool hoists) {
   auto binary = dyn_cast<AffineBinaryOpExpr>(expr);
-  if (!binary || expr.isSymbolicOrConstant())
+  if (!binary || (hoists && expr.isSymbolicOrConstant()))
     return 0;
   unsigned own = Machine::kDivisionOperations;
   if (expr.getKind() == AffineExprKind::Add)
     own = 1;
   else if (expr.getKind() == AffineExprKind::Mul)
     own = binary.getRHS() != -1;
-  return own + countSteps(binary.getLHS()) + countSteps(binary.getRHS());
+  return own + countSteps(binary.getLHS(), hoists) + countSteps(binary.getRHS(), hoists);
 }
 
-static unsigned countSteps(ArrayRef<AffineExpr> exprs) {
+static unsigned countSteps(ArrayRef<AffineExpr> exprs, bool hoists) {
   unsigned operations = 0;
   for (AffineExpr expr : exprs)
-    operations += countSteps(expr);
+    operations += countSteps(expr, hoists);
   return operations;
 }
 
-unsigned polyperfect::countOperations(Operation *op) {
+unsigned polyperfect::countOperations(Operation *op, bool hoists) {
   if (op->hasTrait<OpTrait::ConstantLike>() ||
       op->hasTrait<OpTrait::IsTerminator>())
     return 0;
   if (AffineMap map = getComputedMap(op))
-    return countSteps(map.getResults()) + 2 * (map.getNumResults() - 1);
+    return countSteps(map.getResults(), hoists) + 2 * (map.getNumResults() - 1);
   auto branch = dyn_cast<affine::AffineIfOp>(op);
   if (!branch)
     return 1;
   // Each constraint is compared, and then joined to the others or branched on.
   unsigned operations = 0;
   for (AffineExpr constraint : branch.getIntegerSet().getConstraints())
-    operations += 1 + std::max(countSteps(constraint), 1U);
+    operations += 1 + std::max(countSteps(constraint, hoists), 1U);
   return operations;
 }
 
 /// By its name, since each dialect of numbers has the same ones.
-static poly::Unit findUnit(Operation *op) {
+poly::Unit polyperfect::findUnit(Operation *op) {
   using poly::Unit;
   StringRef name = op->getName().stripDialect();
   if (name == "muli")
@@ -146,7 +145,7 @@ private:
   }
 
   void read(Operation *op) {
-    Step step{countOperations(op), std::nullopt, stepsOf(op->getOperands()), 0,
+    Step step{countOperations(op, /*hoists=*/true), std::nullopt, stepsOf(op->getOperands()), 0,
               findUnit(op)};
     if (auto own = positions.find(op); own != positions.end()) {
       for (unsigned position : llvm::drop_end(own->second))

@@ -6,8 +6,11 @@
 namespace polyperfect {
 
 /// The operations that `op` becomes: without those in its regions, and without
-/// the subscripts of an access, which change with the schedule.
-unsigned countOperations(mlir::Operation *op);
+/// the subscripts of an access, which change with the schedule. With `hoists`,
+/// what uses no dimension is taken to be computed before the nest.
+unsigned countOperations(mlir::Operation *op, bool hoists);
+
+poly::Unit findUnit(mlir::Operation *op);
 
 /// Sets the `datapath` of each statement of `model`, for the cost model.
 /// Constants fold into their users, and so take no room.

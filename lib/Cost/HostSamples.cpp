@@ -3,7 +3,6 @@
 #include "Analysis/Effects.h"
 #include "Build/Branches.h"
 #include "Build/Kernels.h"
-#include "polyhedral/Cost/Estimate.h"
 
 #include "mlir/IR/Matchers.h"
 
@@ -28,7 +27,12 @@ static IntegerAttr makeSize(Value value, int64_t size) {
   Type type = value.getType();
   return type.isIndex() ||
                  (type.isInteger() && type.getIntOrFloatBitWidth() >= 8)
-             ? IntegerAttr::get(type, size)
+             ? IntegerAttr::get(
+                   type, type.isIndex()
+                             ? size
+                             : std::min(size, llvm::maxIntN(std::min(
+                                                  type.getIntOrFloatBitWidth(),
+                                                  64U))))
              : nullptr;
 }
 
@@ -36,16 +40,16 @@ static IntegerAttr makeSize(Value value, int64_t size) {
 /// be a trial that goes away.
 class HostSamples::Evaluator {
 public:
-  /// With `guesses`, an integer that is not known has the nominal size.
-  Evaluator(const Run &run, bool guesses)
-      : known(run.values), guesses(guesses) {}
+  /// An integer that is not known has the value `guess`, if there is one.
+  Evaluator(const Run &run, std::optional<int64_t> guess)
+      : known(run.values), guess(guess) {}
 
   Attribute evaluate(Value value, unsigned depth = 0) {
     if (auto found = known.find(value); found != known.end())
       return found->second;
     Attribute result = depth < kMaxFoldedDepth ? fold(value, depth) : nullptr;
-    if (!result && guesses)
-      result = makeSize(value, poly::kNominalSize);
+    if (!result && guess)
+      result = makeSize(value, *guess);
     return known[value] = result;
   }
 
@@ -68,7 +72,7 @@ public:
       auto number = dyn_cast_if_present<IntegerAttr>(evaluate(value));
       return number ? number.getValue().signedRoundToDouble() : 1.0;
     };
-    double first = 0, end = poly::kNominalSize, step = 1;
+    double first = 0, end = double(guess.value_or(0)), step = 1;
     if (auto loop = dyn_cast<AffineForOp>(op)) {
       auto starts =
           evaluate(loop.getLowerBoundMap(), loop.getLowerBoundOperands());
@@ -136,10 +140,14 @@ private:
   }
 
   decltype(Run::values) known;
-  bool guesses;
+  std::optional<int64_t> guess;
 };
 
-HostSamples::HostSamples(const LoopTree &tree) : runs(1) {
+HostSamples::HostSamples(Operation *op, const poly::Machine &machine)
+    : nominalSize(int64_t(machine.nominalSize)), runs(1) {
+  SmallVector<Operation *> levels;
+  op->walk<WalkOrder::PreOrder>(
+      [&](LoopLikeOpInterface loop) { levels.push_back(loop); });
   auto addSizes = [&](ValueRange bound, int64_t size) {
     llvm::SmallSetVector<Value, 8> reached(bound.begin(), bound.end());
     for (size_t k = 0; k < reached.size(); ++k)
@@ -149,15 +157,15 @@ HostSamples::HostSamples(const LoopTree &tree) : runs(1) {
         runs.front().values.try_emplace(reached[k], guess);
   };
   for (bool isEnd : {true, false})
-    for (Operation *level : tree.getLevels())
+    for (Operation *level : levels)
       if (auto loop = dyn_cast<AffineForOp>(level))
         addSizes(isEnd ? loop.getUpperBoundOperands()
                        : loop.getLowerBoundOperands(),
-                 isEnd ? poly::kNominalSize : 0);
+                 isEnd ? nominalSize : 0);
       else if (auto other = dyn_cast<scf::ForOp>(level))
         addSizes(isEnd ? other.getUpperBound() : other.getLowerBound(),
-                 isEnd ? poly::kNominalSize : 0);
-  for (Operation *level : tree.getLevels())
+                 isEnd ? nominalSize : 0);
+  for (Operation *level : levels)
     if (auto loop = dyn_cast<scf::ForOp>(level);
         loop && !getFoldableSource(loop.getStep()))
       runs.front().values.try_emplace(loop.getStep(),
@@ -168,19 +176,17 @@ HostSamples HostSamples::enter(Region &region) const {
   Operation *op = region.getParentOp();
   if (!isBranch(op) && !isa<AffineForOp, scf::ForOp>(op))
     return *this;
-  HostSamples inside;
+  HostSamples inside(nominalSize);
   for (Run run : runs) {
     if (isBranch(op)) {
-      std::optional<bool> holds =
-          Evaluator(run, /*guesses=*/false).evaluateTest(op);
+      std::optional<bool> holds = Evaluator(run, std::nullopt).evaluateTest(op);
       run.weight /= holds ? 1 : 2;
       if (!holds || *holds == (region.getRegionNumber() == 0))
         inside.runs.push_back(std::move(run));
       continue;
     }
     // The midpoint rule.
-    auto [first, step, count] =
-        Evaluator(run, /*guesses=*/true).evaluateRange(op);
+    auto [first, step, count] = Evaluator(run, nominalSize).evaluateRange(op);
     double parts = std::min(
         count,
         double(std::clamp<size_t>(kMaxRuns / runs.size(), 1, kMaxRunsPerLoop)));
@@ -206,7 +212,7 @@ double HostSamples::countRuns() const { return countIterations({}); }
 double HostSamples::countIterations(ArrayRef<AffineForOp> band) const {
   double total = 0;
   for (const Run &run : runs) {
-    Evaluator evaluator(run, /*guesses=*/true);
+    Evaluator evaluator(run, nominalSize);
     double own = run.weight;
     for (AffineForOp loop : band)
       own *= evaluator.evaluateRange(loop).count;

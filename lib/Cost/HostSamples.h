@@ -12,9 +12,9 @@ namespace polyperfect {
 /// each run has. Like all estimates, it steers cost and never legality.
 class HostSamples {
 public:
-  /// The one run of the code around `tree`, with its sizes at `kNominalSize`.
-  /// A value that only says where a loop starts is 0.
-  explicit HostSamples(const LoopTree &tree);
+  /// The one run of the code around `op`. The sizes of its loops are nominal,
+  /// and a value that only says where a loop starts is 0.
+  HostSamples(mlir::Operation *op, const poly::Machine &machine);
 
   /// The runs of `region`, which is in an operation at this place. That is a
   /// loop, a branch or a pending kernel. Each side of a test on data gets half.
@@ -32,8 +32,9 @@ private:
   };
   class Evaluator;
 
-  HostSamples() = default;
+  explicit HostSamples(int64_t nominalSize) : nominalSize(nominalSize) {}
 
+  int64_t nominalSize;
   std::vector<Run> runs;
 };
 

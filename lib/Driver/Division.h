@@ -15,8 +15,8 @@ struct Division {
   llvm::SmallVector<mlir::Operation *> loops;
   /// Of the finished code, if it was priced.
   poly::Estimates estimates;
-  /// One sentence, if there are kernels.
-  std::string reason;
+  /// If there are kernels, the first says why.
+  std::vector<std::string> notes;
 };
 
 using Divider = llvm::function_ref<Division(const WorkItem &)>;

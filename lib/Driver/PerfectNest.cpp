@@ -392,7 +392,7 @@ static Outcome perfectLoops(RewriterBase &rewriter, const WorkItem &item,
   if (!division.kernels.empty()) {
     outcome.loops.assign(division.loops);
     outcome.changed = outcome.isOutlined = true;
-    outcome.notes = {division.reason};
+    outcome.notes = division.notes;
     outcome.estimates = division.estimates;
     for (const WorkItem &part : division.kernels)
       addPart(outcome, perfectLoops(rewriter, part, plans, observe));
@@ -400,8 +400,14 @@ static Outcome perfectLoops(RewriterBase &rewriter, const WorkItem &item,
   }
   auto withFinalCost = [&](Outcome own) {
     if (own.estimates.after && !own.estimates.ifPerfect &&
-        division.estimates.after)
-      own.estimates.after = division.estimates.after;
+        division.estimates.after) {
+      // Only the plan knows the scratch, and the names of the arrays.
+      poly::Cost planned =
+          std::exchange(*own.estimates.after, *division.estimates.after);
+      own.estimates.after->scratchBytes = planned.scratchBytes;
+      if (planned.bottleneck.kind == own.estimates.after->bottleneck.kind)
+        own.estimates.after->bottleneck = planned.bottleneck;
+    }
     return own;
   };
   if (item.isWrapper)

@@ -180,8 +180,7 @@ Cost CostModel::priceOnCgra(const Pipeline &pipeline, bool usesSelects,
         timing.graph.findHeights()[timing.vertices[recurrence.sink]] +
         Machine::kBranchDelay + 1;
     if (recurrence.isForwarded &&
-        machine.iiOfLowered(0,
-                            cycle + Machine::kBranchDelay * timing.branches) <=
+        3 * (cycle + Machine::kBranchDelay * timing.branches) / 2 <
             Machine::kMaxMappedII) {
       timing.operations += kForwardingOperations * recurrence.distance;
       timing.recurrence = std::max(timing.recurrence, cycle);

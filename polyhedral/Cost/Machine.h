@@ -63,10 +63,22 @@ struct Machine {
                     recurrence + 1);
   }
 
-  /// The same for a body whose branches have become gates and merges. That
-  /// doubles its operations, and routing makes a cycle half as long again.
-  unsigned iiOfLowered(unsigned operations, unsigned recurrence) const {
-    return ii(operations / 2, 3 * recurrence / 2);
+  /// The same, unrounded, for a body whose branches have become gates and
+  /// merges. The mapper runs out of links before it runs out of tiles, so it
+  /// goes by the `routes` of operands. A gate is routed more easily than the
+  /// rest.
+  double paceOfRoutes(unsigned routes, unsigned branches) const {
+    double crowding = std::sqrt(5 * cyclesToStart(routes));
+    return std::max({1.1 * crowding - 1.45 - 1.2 * branches, 0.4 * crowding, 1.0});
+  }
+
+  /// The interval that a `recurrence` of such a body needs. Each further route
+  /// may come between two of its operations.
+  static double paceOfRecurrence(unsigned recurrence, unsigned routes) {
+    return recurrence == 0
+               ? 0
+               : std::max<double>(2 + 0.75 * recurrence + routes / 32.0,
+                                  recurrence);
   }
 
   /// A CGRA mapper often finds no schedule for a body beyond these.

@@ -111,7 +111,8 @@ private:
       analysis.doubt = "the body has more than " +
                        std::to_string(kMaxComparedAccesses) + " accesses";
     else
-      analysis = findHazards(model, lowerBody(band.back()), request);
+      analysis =
+          findHazards(model, lowerBody(band.back(), request.machine), request);
     if (analysis.doubt) {
       report(root.getLoc(), 8, isBinding)
           << "the dependences through memory cannot be measured: "

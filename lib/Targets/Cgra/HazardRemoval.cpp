@@ -137,7 +137,7 @@ private:
         return form;
       }
       finish(form.finished = padded);
-      LoweredBody body = lowerBody(padded.back());
+      LoweredBody body = lowerBody(padded.back(), request.machine);
       HazardAnalysis found = findHazards(model, body, request);
       llvm::append_range(found.hazards, hazards);
       form.analysis = std::move(found);
@@ -176,7 +176,7 @@ private:
   }
 
   void price(Form &form, const LoweredBody &body) const {
-    unsigned ii = request.machine.iiOfLowered(body.operations, body.recurrence);
+    double ii = body.findPace(request.machine);
     form.isMappable = ii <= poly::Machine::kMaxMappedII;
     form.cycles = form.padding.countIterations(form.analysis.rowLength) * ii;
   }

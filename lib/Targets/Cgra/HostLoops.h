@@ -1,9 +1,7 @@
 // The choice, at each loop, between one more level on the array and the host.
 //
 // A launch drains the pipeline, so it keeps all dependences of the loops around
-// it with no padding, and a kernel's bounds need no bounding box. Only finished
-// code shows its padding and the size of its body. So a copy of each loop goes
-// through the driver and the last steps as a kernel, and that is priced.
+// it with no padding, and a kernel's bounds need no bounding box.
 #ifndef POLYPERFECT_LIB_TARGETS_CGRA_HOSTLOOPS_H
 #define POLYPERFECT_LIB_TARGETS_CGRA_HOSTLOOPS_H
 

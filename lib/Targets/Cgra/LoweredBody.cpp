@@ -2,6 +2,7 @@
 
 #include "Analysis/Effects.h"
 #include "Build/Branches.h"
+#include "Cost/Datapaths.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/IntegerSet.h"
@@ -43,15 +44,14 @@ namespace {
 
 class BodyLowering {
 public:
-  explicit BodyLowering(AffineForOp loop) : loop(loop) {}
+  BodyLowering(AffineForOp loop, const poly::Machine &machine)
+      : loop(loop), machine(machine) {}
 
   LoweredBody run() {
     Block *body = loop.getBody();
     // One operation passes the initial value once, and one merges it in.
-    for (Value held : loop.getRegionIterArgs()) {
-      lowered.operations += 2;
+    for (Value held : loop.getRegionIterArgs())
       define(held, {body}, graph.addRegister(2));
-    }
     Stretch last = addBlock(*body);
     for (auto [held, next] : llvm::zip(loop.getRegionIterArgs(),
                                        body->getTerminator()->getOperands())) {
@@ -99,7 +99,6 @@ private:
 
   Vertex add(unsigned delay, std::vector<Vertex> inputs,
              const std::vector<Vertex> &possibleInputs = {}) {
-    lowered.operations += delay;
     lowered.routes += inputs.size() + possibleInputs.size() + delay - 1;
     return graph.add(delay, std::move(inputs), possibleInputs);
   }
@@ -203,9 +202,11 @@ private:
                    stretch);
     auto operands = llvm::map_to_vector(
         op->getOperands(), [&](Value value) { return toOperand(value); });
-    return addArithmetic(getLoweredLength(op), operands, takesImmediate(op),
-                         stretch)
-        .vertex;
+    Vertex start = addArithmetic(getLoweredLength(op), operands,
+                                 takesImmediate(op), stretch)
+                       .vertex;
+    unsigned latency = machine.latencyOf(findUnit(op));
+    return latency > 1 ? graph.add(latency - 1, {start}) : start;
   }
 
   Vertex addCondition(Operation *branch, Stretch stretch) {
@@ -225,6 +226,7 @@ private:
 
   /// Returns the stretch after `op`.
   Stretch addBranch(Operation *op, Stretch stretch) {
+    ++lowered.branches;
     Vertex test = addCondition(op, stretch);
     branches[op] = {stretch, {test, add(1, {test})}, {}};
     std::optional<Stretch> ends[2];
@@ -261,6 +263,7 @@ private:
   }
 
   AffineForOp loop;
+  const poly::Machine &machine;
   poly::OperationGraph graph;
   LoweredBody lowered;
   std::vector<Vertex> accesses;
@@ -272,6 +275,7 @@ private:
 
 } // namespace
 
-LoweredBody polyperfect::lowerBody(AffineForOp loop) {
-  return BodyLowering(loop).run();
+LoweredBody polyperfect::lowerBody(AffineForOp loop,
+                                   const poly::Machine &machine) {
+  return BodyLowering(loop, machine).run();
 }

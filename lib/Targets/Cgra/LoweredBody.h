@@ -4,6 +4,7 @@
 #ifndef POLYPERFECT_LIB_TARGETS_CGRA_LOWEREDBODY_H
 #define POLYPERFECT_LIB_TARGETS_CGRA_LOWEREDBODY_H
 
+#include "polyhedral/Cost/Machine.h"
 #include "polyhedral/Cost/OperationGraph.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -15,19 +16,26 @@ namespace polyperfect {
 llvm::SmallVector<mlir::Operation *> listAccesses(mlir::Operation *op);
 
 struct LoweredBody {
-  /// With the counters, the gates and the merges.
-  unsigned operations = 0;
-  /// The operands of those, each of which takes a route.
+  /// The operands that go from one operation to another, counters, gates and
+  /// merges included.
   unsigned routes = 0;
-  /// The operations on the longest cycle through one register, or 0.
+  unsigned branches = 0;
+  /// The latency of the longest cycle through one register, or 0.
   unsigned recurrence = 0;
   /// By the positions of a later access and an earlier one, the iterations that
   /// must lie between them; see `OperationGraph::findSafeDistances`.
   std::vector<std::vector<unsigned>> safeDistances;
+
+  /// Its initiation interval, unrounded.
+  double findPace(const poly::Machine &machine) const {
+    return std::max(machine.paceOfRoutes(routes, branches),
+                    poly::Machine::paceOfRecurrence(recurrence, routes));
+  }
 };
 
 /// The body of `loop` has no regions but branches, and nothing in it folds.
-LoweredBody lowerBody(mlir::affine::AffineForOp loop);
+LoweredBody lowerBody(mlir::affine::AffineForOp loop,
+                      const poly::Machine &machine);
 
 } // namespace polyperfect
 

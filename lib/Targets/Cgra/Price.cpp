@@ -1,8 +1,8 @@
 #include "Targets/Cgra/Price.h"
 
+#include "Analysis/Effects.h"
 #include "Cost/Datapaths.h"
 #include "Targets/Cgra/LoweredBody.h"
-#include "Targets/Cgra/Predication.h"
 #include "polyhedral/Cost/Machine.h"
 
 #include "mlir/Dialect/Affine/LoopUtils.h"
@@ -18,30 +18,51 @@ Price polyperfect::priceOnHost(Operation *op, double runs) {
   // A call is part of its launch.
   double cycles = isa<CallOpInterface, FunctionOpInterface>(op)
                       ? 0
-                      : runs * countOperations(op);
+                      : runs * countOperations(op, /*hoists=*/false);
   return {{cycles}, cycles};
 }
 
+/// The interval that the busiest memref of `loop` needs.
+static double findPaceOfPorts(AffineForOp loop, const poly::Machine &machine) {
+  DenseMap<Value, unsigned> accesses;
+  unsigned most = 0;
+  for (Operation *op : listAccesses(loop))
+    most = std::max(most, ++accesses[asElementAccess(op)->memref]);
+  return machine.ports == 0 ? 0 : std::ceil(most / double(machine.ports));
+}
+
 static Price priceNest(AffineForOp root, const HostSamples &runs,
-                       const NestRequest &request) {
+                       const poly::Machine &machine) {
+  using Kind = poly::Bottleneck::Kind;
   SmallVector<AffineForOp> band;
   getPerfectlyNestedLoops(band, root);
-  LoweredBody body = lowerBody(band.back());
-  const poly::Machine &machine = request.machine;
-  poly::Cost cost;
+  LoweredBody body = lowerBody(band.back(), machine);
+  double ofPorts = findPaceOfPorts(band.back(), machine);
+  double pace = std::max(body.findPace(machine), ofPorts);
+  Price price;
+  poly::Cost &cost = price.cost;
   cost.trips = runs.countIterations(band);
   cost.launches = runs.countRuns();
-  cost.ii = machine.iiOfLowered(body.operations, body.recurrence);
-  cost.cycles = machine.cycles(cost.trips, cost.ii, cost.launches);
-  bool mayMap = cost.ii <= poly::Machine::kMaxMappedII &&
-                countBranches(band.back()) <= poly::Machine::kMaxMappedBranches;
-  return {cost, cost.cycles * (mayMap ? 1 : kPenaltyOfNoSchedule)};
+  cost.ii = unsigned(std::lround(pace));
+  cost.dominant = cost.cycles =
+      machine.cycles(cost.trips, cost.ii, cost.launches);
+  cost.bottleneck.kind =
+      pace == machine.paceOfRoutes(body.routes, body.branches) ? Kind::Size
+      : pace == ofPorts                                        ? Kind::Ports
+                        : Kind::Recurrence;
+  // A kernel has other names than its host.
+  cost.bottleneck.name = "an array";
+  price.mayMap = cost.ii <= poly::Machine::kMaxMappedII &&
+                 body.branches <= poly::Machine::kMaxMappedBranches;
+  price.rank = (cost.cycles + cost.trips * (pace - cost.ii)) *
+               (price.mayMap ? 1 : kPenaltyOfNoSchedule);
+  return price;
 }
 
 Price polyperfect::priceFinished(Operation *op, const HostSamples &runs,
                                  const NestRequest &request) {
   if (auto root = dyn_cast<AffineForOp>(op))
-    return priceNest(root, runs, request);
+    return priceNest(root, runs, request.machine);
   Price price = priceOnHost(op, runs.countRuns());
   for (Region &region : op->getRegions()) {
     HostSamples inside = runs.enter(region);

@@ -9,12 +9,14 @@ namespace polyperfect {
 /// What finished code takes, with all its padding and its work on the host.
 struct Price {
   poly::Cost cost;
-  /// The cycles, with more for a body that is unlikely to map.
+  /// The cycles at unrounded intervals, with more for a body that may not map.
   double rank = 0;
+  bool mayMap = true;
 
   Price &operator+=(const Price &other) {
     cost += other.cost;
     rank += other.rank;
+    mayMap &= other.mayMap;
     return *this;
   }
 };

@@ -1,5 +1,5 @@
 // Outer loops stay on the host where that is faster. Sizes of 0 and less run too.
-// RUN: polyperfect-opt %s --perfect-for-cgra="distinct-args strict report=%t.json" -o %t 2> %t.said
+// RUN: polyperfect-opt %s --perfect-for-cgra="distinct-args strict schedule=original report=%t.json" -o %t 2> %t.said
 // RUN: FileCheck %s < %t
 // RUN: FileCheck %s --check-prefix=REMARK --implicit-check-not=point < %t.said
 // RUN: grep '"decision": "outlined"' %t.json | count 6
@@ -10,15 +10,23 @@
 // RUN: polyperfect-opt %t --perfect-for-cgra="distinct-args strict" | grep -c -e func.func -e scf.for > %t.again
 // RUN: grep -c -e func.func -e scf.for %t | diff - %t.again
 
+// The search solves by columns, whose iterations are independent.
+// RUN: polyperfect-opt %s --perfect-for-cgra="distinct-args strict validate" -o %t.searched 2> /dev/null
+// RUN: FileCheck %s --check-prefix=SEARCHED < %t.searched
+// RUN: %same-result %s %t.searched --distinct-args
+// SEARCHED:     func.func private @solve_kernel1
+// SEARCHED-NOT:   iter_args
+// SEARCHED:     func.func @solve
+
 // RUN: polyperfect-opt %s --perfect-for-cgra=strict -o %t.overlap 2> /dev/null
 // RUN: polyperfect-opt %t.overlap --check-cgra-contract=strict -o /dev/null
 // RUN: %same-result %s %t.overlap
 
-// RUN: polyperfect-opt %s --perfect-for-cgra="distinct-args strict scope=function" -o %t.joint 2> /dev/null
+// RUN: polyperfect-opt %s --perfect-for-cgra="distinct-args strict schedule=original scope=function" -o %t.joint 2> /dev/null
 // RUN: %same-result %s %t.joint --distinct-args
 
-// RUN: polyperfect-opt %s --perfect-for-cgra="distinct-args host-loops=none" 2> /dev/null | not grep call
-// RUN: polyperfect-opt %s --pass-pipeline='builtin.module(func.func(perfect-for-cgra{distinct-args}))' 2> /dev/null | not grep call
+// RUN: polyperfect-opt %s --perfect-for-cgra="schedule=original host-loops=none" 2> /dev/null | not grep call
+// RUN: polyperfect-opt %s --pass-pipeline='builtin.module(func.func(perfect-for-cgra{schedule=original}))' 2> /dev/null | not grep call
 
 // The host loads the sum before a row that is not empty, and stores it after.
 // CHECK:      func.func private @solve_kernel1(%[[END:.*]]: index, %[[FIRST:.*]]: i32, {{.*}} {llvm.noalias}{{.*}}) -> i32
@@ -149,7 +157,7 @@ func.func @whole(%A: memref<8x8xi32>, %v: i32) {
 // CHECK-COUNT-2: load
 // CHECK-NEXT:    call @feedback_kernel0
 func.func @feedback(%y: memref<64xi32>, %n: index) {
-  // REMARK: :[[@LINE+1]]:3: remark: accesses left on the host
+  // REMARK: :[[@LINE+1]]:3: remark: statements left on the host
   affine.for %i = 2 to %n {
     %two = affine.load %y[%i - 2] : memref<64xi32>
     %one = affine.load %y[%i - 1] : memref<64xi32>
