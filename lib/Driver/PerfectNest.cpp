@@ -436,10 +436,9 @@ static Outcome perfectLoops(RewriterBase &rewriter, const WorkItem &item,
     // What was too much for the search as a whole may not be in parts. No loop
     // has to become perfect here.
     if (outcome.hasFallenBack && !outcome.changed)
-      for (Operation *loop : llvm::make_filter_range(
-               findChildLoops(item.loop),
-               [&](Operation *child) { return tree.isMember(child); }))
-        addPart(outcome, perfectLoops(rewriter, {loop, request}, plans));
+      for (Operation *loop : findChildLoops(item.loop))
+        if (tree.isMember(loop))
+          addPart(outcome, perfectLoops(rewriter, {loop, request}, plans));
     return outcome;
   }
   if (!request.flatten && outcome.changed && hasOtherLoops) {

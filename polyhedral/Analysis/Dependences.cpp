@@ -47,22 +47,15 @@ bool Dependences::mayOverlap(const Access &a, const Access &b,
          poly::mayOverlap(first.origin, other.origin);
 }
 
-namespace {
-
 /// An instance of each of two statements, in the same iteration of some loops.
-class InstancePair {
+class Dependences::InstancePair {
 public:
   InstancePair(const StatementInstances &a, const StatementInstances &b,
                unsigned numShared)
-      : a(a), b(b), renamed(loopCounters(numShared)) {
-    for (unsigned level = numShared; level < b.depth; ++level)
-      renamed.push_back(Dependences::second(level));
-    counters.reserve(b.statement->counters.size());
-    for (const Expr &counter : b.statement->counters)
-      counters.push_back(counter.substitute(renamed));
-  }
+      : a(a), b(b), numShared(numShared) {}
 
-  Condition nameOneCell(const Access &first, const Access &other) const {
+  Condition nameOneCell(const Access &first, const Access &other) {
+    rename();
     Condition same;
     size_t rank =
         first.storage == other.storage
@@ -80,24 +73,39 @@ public:
     return same;
   }
 
-  Condition bothHappen(const Access &first, const Access &other) const {
-    return a.domain & first.condition.substitute(a.statement->counters) &
-           b.domain.substitute(renamed) & other.condition.substitute(counters);
+  Condition bothHappen(const Access &first, const Access &other) {
+    rename();
+    if (!domains)
+      domains = a.domain & b.domain.substitute(renamed);
+    return *domains & first.condition.substitute(a.statement->counters) &
+           other.condition.substitute(counters);
   }
 
 private:
+  /// Most pairs have no accesses to compare, and never need this.
+  void rename() {
+    if (isRenamed)
+      return;
+    renamed = loopCounters(numShared);
+    for (unsigned level = numShared; level < b.depth; ++level)
+      renamed.push_back(Dependences::second(level));
+    counters = b.statement->counters;
+    for (Expr &counter : counters)
+      counter = counter.substitute(renamed);
+    isRenamed = true;
+  }
+
   const StatementInstances &a, &b;
+  unsigned numShared;
+  bool isRenamed = false;
   std::vector<Expr> renamed, counters;
+  std::optional<Condition> domains;
 };
 
-} // namespace
-
-bool Dependences::mayMeet(const StatementInstances &a, const Access &first,
-                          const StatementInstances &b, const Access &other,
-                          unsigned numShared, const Condition &relation) try {
+bool Dependences::mayMeet(InstancePair &pair, const Access &first,
+                          const Access &other, const Condition &relation) try {
   bool meets = true;
   auto test = [&] {
-    InstancePair pair(a, b, numShared);
     Condition meeting = relation & pair.nameOneCell(first, other);
     // Most pairs are settled by their subscripts alone.
     meets = !prover.isEmpty(meeting) &&
@@ -136,10 +144,11 @@ bool Dependences::mayConflict(const StatementInstances &a,
   numPairsSeen += 1 + firsts.size() * others.size();
   if (numPairsSeen > kMaxPairsSeen)
     return true;
+  InstancePair pair(a, b, numShared);
   for (const Access &first : firsts)
     for (const Access &other : others)
       if (mayOverlap(first, other, kind) &&
-          mayMeet(a, first, b, other, numShared, relation))
+          mayMeet(pair, first, other, relation))
         return true;
   return false;
 }
@@ -149,8 +158,9 @@ bool Dependences::mayTouchSameCell(const StatementInstances &a,
                                    const StatementInstances &b,
                                    const Access &other, unsigned numShared,
                                    const Condition &relation) {
+  InstancePair pair(a, b, numShared);
   return mayOverlap(first, Access{other.storage}, ConflictKind::Any) &&
-         mayMeet(a, first, b, other, numShared, relation);
+         mayMeet(pair, first, other, relation);
 }
 
 bool Dependences::mayPrecede(const StatementInstances &a,
@@ -181,13 +191,15 @@ bool Dependences::isCarriedBy(const Node &loop, const Loops &outer) {
   Condition later = below(Expr::loop(level), second(level));
   std::vector<StatementInstances> all = collectInstances(loop, outer);
   for (const StatementInstances &a : all)
-    for (const StatementInstances &b : all)
+    for (const StatementInstances &b : all) {
+      InstancePair pair(a, b, level);
       for (const Access &first : scop.bodies[a.statement->id].accesses)
         for (const Access &other : scop.bodies[b.statement->id].accesses)
           if (++numPairsSeen > kMaxPairsSeen ||
               (!(first.storage && scop.storages[*first.storage].isRegister) &&
                mayOverlap(first, other, ConflictKind::Any) &&
-               mayMeet(a, first, b, other, level, later)))
+               mayMeet(pair, first, other, later)))
             return true;
+    }
   return false;
 }

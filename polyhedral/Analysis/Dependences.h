@@ -91,9 +91,9 @@ public:
 
 private:
   bool mayOverlap(const Access &a, const Access &b, ConflictKind kind) const;
-  bool mayMeet(const StatementInstances &a, const Access &first,
-               const StatementInstances &b, const Access &other,
-               unsigned numShared, const Condition &relation);
+  class InstancePair;
+  bool mayMeet(InstancePair &pair, const Access &first, const Access &other,
+               const Condition &relation);
 
   const Scop &scop;
   Prover prover;
