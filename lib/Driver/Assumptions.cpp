@@ -6,6 +6,9 @@
 #include "polyhedral/Assumption.h"
 #include "polyhedral/Isl/Prover.h"
 
+#include <deque>
+#include <mutex>
+
 using namespace mlir;
 using namespace polyperfect;
 using poly::Condition;
@@ -47,6 +50,32 @@ static Condition keepImplied(const Condition &goals, const Condition &known,
 } catch (const poly::Overflow &) {
   return {};
 }
+
+/// What holds of the arguments that `call` passes.
+static Condition describeCall(CallOpInterface call,
+                              const Assumptions &assumptions) {
+  Facts facts(call,
+              assumptions.find(call->getParentOfType<FunctionOpInterface>()));
+  SmallVector<Symbol> symbols;
+  Condition ranges;
+  for (auto [k, value] : llvm::enumerate(call.getArgOperands())) {
+    Type type = value.getType();
+    symbols.push_back(
+        {isSize(type) && type.isSignlessIntOrIndex() ? value : nullptr});
+    if (symbols.back().value)
+      ranges.add(
+          poly::liesWithin(poly::Expr::parameter(k),
+                           facts.getRange(value) &
+                               inferRange(value, false, getIndexWidth(call))));
+  }
+  return ranges & facts.describe(symbols);
+}
+
+struct Assumptions::Kernels {
+  std::mutex mutex;
+  /// Requests point into it.
+  std::deque<FunctionFacts> facts;
+};
 
 class Assumptions::Solver {
 public:
@@ -146,27 +175,6 @@ private:
                               .str()});
   }
 
-  /// What holds of the arguments that `call` passes.
-  Condition describe(CallOpInterface call) const {
-    FunctionFacts caller;
-    if (auto owner = call->getParentOfType<FunctionOpInterface>())
-      caller = *result.facts.at(owner);
-    Facts facts(call, &caller);
-    SmallVector<Symbol> symbols;
-    Condition ranges;
-    for (auto [k, value] : llvm::enumerate(call.getArgOperands())) {
-      Type type = value.getType();
-      symbols.push_back(
-          {isSize(type) && type.isSignlessIntOrIndex() ? value : nullptr});
-      if (symbols.back().value)
-        ranges.add(poly::liesWithin(
-            poly::Expr::parameter(k),
-            facts.getRange(value) &
-                inferRange(value, false, getIndexWidth(call))));
-    }
-    return ranges & facts.describe(symbols);
-  }
-
   /// All callers of `function` are done.
   void join(FunctionOpInterface function) {
     if (uses[function].hasOthers)
@@ -180,7 +188,7 @@ private:
       Condition own;
       if (llvm::equal(call.getArgOperands().getTypes(),
                       function.getArgumentTypes()))
-        own = describe(call);
+        own = describeCall(call, result);
       Condition kept = keepImplied(promise, own, count);
       if (!kept.containsAll(promise))
         doubt(function, call.getLoc(), "this call may pass other sizes");
@@ -255,7 +263,9 @@ Assumptions::Assumptions(Operation *op, const std::string &text,
           runWithBackstop(kDefaultMaxOperations, [&] { solver.run(calls); })) {
     error = {solver.place, std::move(*reason)};
     facts.clear();
+    return;
   }
+  kernels = std::make_shared<Kernels>();
 }
 
 LogicalResult Assumptions::check() const {
@@ -267,6 +277,16 @@ LogicalResult Assumptions::check() const {
 const FunctionFacts *Assumptions::find(Operation *function) const {
   auto own = facts.find(function);
   return own == facts.end() ? nullptr : own->second.get();
+}
+
+const FunctionFacts *
+Assumptions::findForKernel(FunctionOpInterface kernel) const {
+  auto call = dyn_cast_if_present<CallOpInterface>(kernel->getNextNode());
+  if (!kernels || !call)
+    return nullptr;
+  FunctionFacts own{kernel.getNameAttr(), describeCall(call, *this)};
+  std::scoped_lock lock(kernels->mutex);
+  return &kernels->facts.emplace_back(std::move(own));
 }
 
 void Assumptions::explain(Operation *function) const {

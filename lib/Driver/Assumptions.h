@@ -22,6 +22,10 @@ public:
   /// Null if nothing is known of `function`.
   const FunctionFacts *find(mlir::Operation *function) const;
 
+  /// What the call of a pending `kernel` passes. Null if nothing is assumed.
+  /// Thread-safe.
+  const FunctionFacts *findForKernel(mlir::FunctionOpInterface kernel) const;
+
   /// Whether `function` does not get all that is assumed of it.
   bool isDoubted(mlir::Operation *function) const {
     return doubts.contains(function);
@@ -31,10 +35,12 @@ public:
 
 private:
   class Solver;
+  struct Kernels;
 
   std::optional<Obstacle> error;
   llvm::DenseMap<mlir::Operation *, std::shared_ptr<FunctionFacts>> facts;
   llvm::DenseMap<mlir::Operation *, Obstacle> doubts;
+  std::shared_ptr<Kernels> kernels;
 };
 
 } // namespace polyperfect

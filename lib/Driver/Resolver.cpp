@@ -157,9 +157,11 @@ NestRequest Resolver::resolve(Operation *root,
       isa<FunctionOpInterface>(root)
           ? root
           : root->getParentOfType<FunctionOpInterface>().getOperation();
-  // The arguments of a kernel state all that is known of them.
+  // The arguments of a kernel state all that is known of their aliasing.
   if (function && isPendingKernel(function)) {
     request.distinctArgs = false;
+    request.facts =
+        assumptions.findForKernel(cast<FunctionOpInterface>(function));
     return request;
   }
   request.facts = assumptions.find(function);

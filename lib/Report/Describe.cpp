@@ -284,8 +284,9 @@ private:
 
   void draw(const poly::PerfectNest &perfect, PerfectNest &nest) const {
     // Two tiles and a half show both a whole tile and one that is cut short.
-    std::vector<int64_t> tiles = findTileSizes(perfect.loops);
-    int64_t tile = *llvm::max_element(tiles);
+    int64_t tile = 0;
+    for (int64_t size : findTileSizes(perfect.loops))
+      tile = std::max(tile, size);
     std::optional<Sizing> sizing =
         findSizing(std::max(kPictureSize, 2 * tile + tile / 2));
     nest.whyNoPicture = "the iteration space is too large or too intricate";
