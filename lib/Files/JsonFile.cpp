@@ -55,7 +55,8 @@ Expected<std::string> polyperfect::readTextFile(StringRef path) {
     if (!file)
       return file.takeError();
     code = readUpToLimit(*file, text);
-    sys::fs::closeFile(*file);
+    if (std::error_code closing = sys::fs::closeFile(*file); !code)
+      code = closing;
   }
   if (code)
     return errorCodeToError(code);

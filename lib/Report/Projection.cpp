@@ -100,9 +100,9 @@ static bool thinOutLongArrows(std::vector<Link> &links,
            std::abs(2 * int(cell.second) - int(picture.columns.ticks.size()));
   };
   auto classify = [](const Link &link) {
-    return std::tuple(link.kind, link.from.first < link.to.first,
-                      link.from.second < link.to.second,
-                      link.from.second > link.to.second);
+    return std::tuple(
+        link.kind, link.from.first < link.to.first,
+        link.from.second<link.to.second, link.from.second> link.to.second);
   };
   std::map<decltype(classify(links.front())), Cell> sinks;
   for (const Link &link : llvm::make_filter_range(links, isLong))
@@ -167,8 +167,9 @@ public:
     isl::map toOuter = sizes.toMap(outer, depth), toCell = getCells();
     Arrows arrows = findArrows(perfect, input, sizes, hull);
     std::map<std::pair<Cell, Cell>, Link::Kind> kinds;
-    for (auto [kind, pairs] : {std::pair(Link::Kind::Flow, arrows.flow),
-                               std::pair(Link::Kind::Order, arrows.order)})
+    for (const auto &[kind, pairs] :
+         {std::pair(Link::Kind::Flow, arrows.flow),
+          std::pair(Link::Kind::Order, arrows.order)})
       pairs.intersect(toOuter.apply_range(toOuter.reverse()))
           .apply_domain(toCell)
           .apply_range(toCell)

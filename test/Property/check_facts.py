@@ -72,7 +72,7 @@ def main() -> int:
     parser.add_argument("--first-seed", default="0")
     parser.add_argument("--features")
     options = parser.parse_args()
-    generate = [sys.executable, toolchain.SOURCE_DIR / "test/Support/random_nests.py"]
+    generate = [sys.executable, f"{toolchain.SOURCE_DIR}/test/Support/random_nests.py"]
     generate += [
         "--trees",
         "--count",

@@ -84,11 +84,12 @@ static Command parseCommand(const std::vector<std::string> &words) {
       if (++word == words.end())
         throw UsageError("-o needs a file name");
       command.output = *word;
-    } else if (key == "--assume") {
-      if (*word == key && ++word == words.end())
+    } else if (*word == "--assume") {
+      if (++word == words.end())
         throw UsageError("--assume needs a condition");
-      command.assumptions.push_back(
-          word->substr(word->rfind(key + "=", 0) == 0 ? key.size() + 1 : 0));
+      command.assumptions.push_back(*word);
+    } else if (key == "--assume") {
+      command.assumptions.push_back(word->substr(key.size() + 1));
     } else if (key == "--emit") {
       command.emitsC = *word == "--emit=c";
       if (!command.emitsC && *word != "--emit=tree")
