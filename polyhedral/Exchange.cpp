@@ -5,8 +5,8 @@
 #include "polyhedral/Schedule/ReadSchedule.h"
 #include "polyhedral/Stages/AbsorbIfs.h"
 
-#include <sstream>
 #include <map>
+#include <sstream>
 
 using namespace polyperfect;
 using namespace polyperfect::poly;
@@ -41,14 +41,16 @@ ScopText poly::printScop(const Scop &input, uint64_t maxOperations) try {
   throw Refusal(overflow.what());
 }
 
-/// A user's tool may have printed the same object in another way.
+/// A user's tool may have printed the same object in another way. And less may
+/// have been known of the sizes than `context` says.
 template <typename Object, typename Matches>
 static bool describes(IslContext &isl, const std::string &text,
-                      const Object &object,
+                      const Object &object, const isl::set &context,
                       Object (*parse)(IslContext &, std::string),
                       Matches matches) try {
   return text.empty() || text == toText(object) ||
-         matches(parse(isl, text), object);
+         matches(parse(isl, text).intersect_params(context),
+                 object.intersect_params(context));
 } catch (const BadTree &) {
   return false;
 }
@@ -90,7 +92,8 @@ static unsigned countOpaque(const isl::union_map &accesses) {
 
 static std::optional<std::string>
 findStaleMember(IslContext &isl, const IslScop &scop, const ScopText &given) {
-  if (!describes(isl, given.domain, scop.getDomain(), parseUnionSet,
+  const isl::set &context = scop.getContext();
+  if (!describes(isl, given.domain, scop.getDomain(), context, parseUnionSet,
                  [](const auto &a, const auto &b) { return a.is_equal(b); }))
     return "domain";
   // Another release may know more of a subscript or less, and so may a pass
@@ -101,11 +104,11 @@ findStaleMember(IslContext &isl, const IslScop &scop, const ScopText &given) {
     return countOpaque(a) != countOpaque(b) || first.is_subset(second) ||
            second.is_subset(first);
   };
-  if (!describes(isl, given.reads, scop.getAccesses(&Access::reads), parseMap,
-                 areAlike))
+  if (!describes(isl, given.reads, scop.getAccesses(&Access::reads), context,
+                 parseMap, areAlike))
     return "reads";
-  if (!describes(isl, given.writes, scop.getAccesses(&Access::writes), parseMap,
-                 areAlike))
+  if (!describes(isl, given.writes, scop.getAccesses(&Access::writes), context,
+                 parseMap, areAlike))
     return "writes";
   return std::nullopt;
 }

@@ -1,9 +1,9 @@
 #include "Analysis/Facts.h"
 
+#include "Analysis/Effects.h"
 #include "polyhedral/Affine/Integers.h"
 #include "polyhedral/Assumption.h"
 
-#include "Analysis/Effects.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/IR/RegionKindInterface.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"

@@ -1,8 +1,8 @@
 #include "Driver/ImportSchedules.h"
 
 #include "Driver/ScopNames.h"
-
 #include "Exchange/LegalityFile.h"
+
 #include "mlir/IR/AsmState.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"

@@ -1,13 +1,13 @@
 #include "Exchange/NestScop.h"
 
+#include "Analysis/SizeNames.h"
 #include "Backstop.h"
+#include "Exchange/LegalityFile.h"
+#include "polyhedral/Schedule/IslText.h"
 #include "polyhedral/Schedule/ScheduleTree.h"
 
-#include "Analysis/SizeNames.h"
-#include "Exchange/LegalityFile.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/AsmState.h"
-#include "polyhedral/Schedule/IslText.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;

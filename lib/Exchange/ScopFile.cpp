@@ -1,9 +1,9 @@
 #include "Exchange/ScopFile.h"
 
 #include "Files/JsonFile.h"
+#include "polyhedral/FileName.h"
 
 #include "mlir/IR/AsmState.h"
-#include "polyhedral/FileName.h"
 
 using namespace polyperfect;
 namespace json = llvm::json;

@@ -4,6 +4,7 @@
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/WithColor.h"
+
 #include <atomic>
 
 using namespace mlir;

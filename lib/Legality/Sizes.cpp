@@ -1,11 +1,11 @@
 #include "Legality/Sizes.h"
 
 #include "Analysis/Effects.h"
-
 #include "Analysis/SizeNames.h"
+#include "polyhedral/Isl/Coalesce.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "polyhedral/Isl/Coalesce.h"
 #include "llvm/ADT/StringExtras.h"
 
 #include <sstream>
