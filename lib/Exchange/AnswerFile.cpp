@@ -125,7 +125,8 @@ private:
     if (!given || given->size() != guards->size())
       return badAnswers(place + ".answers",
                         "expected an array with one entry for each guard");
-    if ((numAnswersOfNests += given->size()) > kMaxAnswers)
+    numAnswersOfNests += given->size();
+    if (numAnswersOfNests > kMaxAnswers)
       return badAnswers("nests", "they have more than the limit of " +
                                      Twine(kMaxAnswers) + " answers");
     std::vector<std::string> ids;

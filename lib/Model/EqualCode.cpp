@@ -42,9 +42,9 @@ static bool areCopies(const StatementCode &a, const StatementCode &b,
 void polyperfect::numberEqualCode(NestModel &model) {
   std::vector<poly::StatementBody> &bodies = model.scop.bodies;
   for (size_t later = 1; later < bodies.size(); ++later)
-    for (size_t earlier = later;
-         earlier-- > 0 && later - earlier <= kMaxCodeDistance;)
-      if (areCopies(model.code[earlier], model.code[later], model)) {
+    for (size_t back = 1; back <= std::min(later, kMaxCodeDistance); ++back)
+      if (size_t earlier = later - back;
+          areCopies(model.code[earlier], model.code[later], model)) {
         bodies[later].codeNumber = bodies[earlier].codeNumber =
             bodies[earlier].codeNumber.value_or(earlier);
         break;

@@ -72,9 +72,9 @@ bool poly::mergeEqualBlocks(PerfectNest &perfect, const Scop &scop,
   std::vector<Block> &blocks = perfect.blocks;
   size_t before = blocks.size();
   for (size_t from = 1; from < blocks.size(); ++from)
-    for (size_t to = from; to-- > 0 && from - to <= kMaxMergeDistance;)
-      if (areEqualBlocks(blocks[to], blocks[from], scop) &&
-          mergeInto(perfect, to, from, prover)) {
+    for (size_t back = 1; back <= std::min(from, kMaxMergeDistance); ++back)
+      if (areEqualBlocks(blocks[from - back], blocks[from], scop) &&
+          mergeInto(perfect, from - back, from, prover)) {
         --from;
         break;
       }
