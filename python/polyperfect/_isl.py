@@ -17,6 +17,9 @@ def read(kind: str, text: str) -> IslObject:
         islpy = importlib.import_module("islpy")
     except ImportError:
         return text
+    # Python imports any folder of that name, such as a conda environment.
+    if getattr(islpy, "__file__", None) is None:
+        return text
     return getattr(islpy, kind).read_from_str(islpy.DEFAULT_CONTEXT, text)
 
 
