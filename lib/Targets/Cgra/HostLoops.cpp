@@ -4,12 +4,9 @@
 #include "Driver/PerfectNest.h"
 #include "Driver/Profitable.h"
 #include "Raise/Draft.h"
-#include "Raise/LowerAffine.h"
+#include "Targets/Cgra/HostCode.h"
 #include "Targets/Cgra/Launches.h"
 #include "Targets/Cgra/MemRefs.h"
-
-#include "mlir/IR/Dominance.h"
-#include "mlir/Transforms/CSE.h"
 
 using namespace mlir;
 using namespace mlir::affine;
@@ -22,28 +19,6 @@ static constexpr double kLeastGainOfHost = 0.05;
 static bool gains(const Price &host, const Price &array) {
   return host.rank < array.rank * (1 - kLeastGainOfHost) &&
          (host.cost.cycles < array.cost.cycles || !array.mayMap);
-}
-
-/// The loops in `op` that are in no kernel, from the outside in.
-static SmallVector<Operation *> listHostLoops(Operation *op) {
-  SmallVector<Operation *> loops;
-  op->walk<WalkOrder::PreOrder>([&](Operation *inner) {
-    if (isLoop(inner))
-      loops.push_back(inner);
-    return isPendingKernel(inner) ? WalkResult::skip() : WalkResult::advance();
-  });
-  return loops;
-}
-
-/// The back end would take an `affine.for` for the array's. Lowering repeats
-/// each subscript at each access, and the host pays for each operation.
-static void lowerHostLoops(RewriterBase &rewriter, Operation *scope) {
-  SmallVector<Operation *> loops = listHostLoops(scope);
-  lowerAffineOps(rewriter, scope, loops);
-  for (Operation *loop : loops)
-    hoistArithmetic(rewriter, cast<LoopLikeOpInterface>(loop));
-  DominanceInfo dominance(scope);
-  eliminateCommonSubExpressions(rewriter, dominance, scope);
 }
 
 namespace {
@@ -115,7 +90,7 @@ public:
       if (!nests.back())
         throw Obstacle{item.loop->getLoc(), "a kernel differs from its trial"};
     }
-    lowerHostLoops(rewriter, draft.getScope());
+    lowerHostCode(rewriter, draft.getScope());
     for (Operation *loop : listHostLoops(draft.getScope()))
       if (item.isWrapper && loop->getParentOp() == draft.getScope())
         (void)cast<scf::ForOp>(loop).promoteIfSingleIteration(rewriter);
