@@ -1,5 +1,6 @@
-// How `Calls` keeps the bodies of callees. The pass may be rewriting a callee on
-// another thread, so a caller reads a copy. The new body has the same effect.
+// How `Calls` keeps the bodies of callees. The pass may be rewriting a callee
+// on another thread, so a caller reads a copy. The new body has the same
+// effect.
 #include "Analysis/Calls.h"
 
 #include "Analysis/Speculation.h"
@@ -37,8 +38,8 @@ Block *Calls::getBody(Operation *op) const {
     return nullptr;
   Operation *table =
       tablesOfCopies.lookup(op->getParentOfType<FunctionOpInterface>());
-  auto copy =
-      copies.find({table ? table : SymbolTable::getNearestSymbolTable(op), name});
+  auto copy = copies.find(
+      {table ? table : SymbolTable::getNearestSymbolTable(op), name});
   return copy != copies.end() && copy->second.function
              ? &copy->second.function->getRegion(0).front()
              : nullptr;
@@ -57,8 +58,8 @@ size_t Calls::copyCallee(const Call &call, unsigned depth) {
   size_t size = 0;
   callee.getFunctionBody().walk([&](Operation *op) {
     if (Operation *inner = callees.lookup(op))
-      size += copyCallee({op, callee, cast<FunctionOpInterface>(inner)},
-                         depth + 1);
+      size +=
+          copyCallee({op, callee, cast<FunctionOpInterface>(inner)}, depth + 1);
     return ++size > kMaxCalleeSize ? WalkResult::interrupt()
                                    : WalkResult::advance();
   });

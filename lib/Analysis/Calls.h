@@ -7,8 +7,8 @@
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "llvm/ADT/DenseSet.h"
 
-#include <optional>
 #include <memory>
+#include <optional>
 
 namespace polyperfect {
 

@@ -195,7 +195,8 @@ public:
     // would stop it, and misses them again. No run has such a bound, then.
     return held.contains(bound + Interval{0, overshoot} * (isUp ? 1 : -1)) ||
            isFarFromEnd() ||
-           (llvm::isPowerOf2_64(stride) && bound.least < bound.greatest && !mayEndProgram(loop.loop));
+           (llvm::isPowerOf2_64(stride) && bound.least < bound.greatest &&
+            !mayEndProgram(loop.loop));
   }
 
   /// For a test by `!=`: whether it meets the bound before it passes it.

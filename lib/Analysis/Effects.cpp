@@ -60,18 +60,18 @@ Value polyperfect::getSameElements(Value memref) {
   return isa<MemRefType>(source.getType()) ? source : nullptr;
 }
 
-/// Whether the operands of `group`, a `memref.distinct_objects`, are whole
-/// buffers that are known to be distinct without it.
+/// Whether the operands of `group`, a `memref.distinct_objects`, are known to
+/// be distinct without it.
 static bool promisesNothing(Operation *group, bool distinctArgs) {
   SmallVector<Buffer> earlier;
   for (Value operand : group->getOperands()) {
     if (!isa<MemRefType>(operand.getType()))
       return false;
-    while (operand.getDefiningOp<ViewLikeOpInterface>())
-      if (!(operand = getSameElements(operand)))
-        return false;
+    while (auto view = operand.getDefiningOp<ViewLikeOpInterface>())
+      operand = view.getViewSource();
     // A chain of such operations would take exponential time.
-    if (getSameElements(operand))
+    if (Operation *source = operand.getDefiningOp();
+        source && source->getName() == group->getName())
       return false;
     Buffer own = findBuffer(operand, distinctArgs);
     if (llvm::any_of(earlier, [&](Buffer &one) { return mayAlias(one, own); }))

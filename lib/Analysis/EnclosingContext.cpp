@@ -1,4 +1,5 @@
 #include "Analysis/EnclosingContext.h"
+
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;

@@ -9,10 +9,10 @@
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Matchers.h"
+#include "mlir/Interfaces/CallInterfaces.h"
 #include "mlir/Interfaces/ValueBoundsOpInterface.h"
 #include "llvm/Support/SaveAndRestore.h"
 #include "llvm/Support/ScopedPrinter.h"
-#include "mlir/Interfaces/CallInterfaces.h"
 
 using namespace mlir;
 using namespace polyperfect;
@@ -200,7 +200,8 @@ Expr IndexReader::toParameter(Value value, bool isUnsigned) {
   Symbol symbol{value};
   symbol.isUnsigned = isUnsigned;
   symbol.range = inferRange(value, isUnsigned, indexWidth);
-  if (findKnownRange && !isInCallee(value) && (purpose == Purpose::Model || isOutside(value)))
+  if (findKnownRange && !isInCallee(value) &&
+      (purpose == Purpose::Model || isOutside(value)))
     symbol.range = symbol.range & findKnownRange(value, isUnsigned);
   Expr parameter = Expr::parameter(kFirstDatum + data.size());
   if (ranges.getIndex().contains(symbol.range) && isInvariant(value))

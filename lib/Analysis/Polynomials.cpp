@@ -153,7 +153,8 @@ private:
     StringRef name = getArithName(op);
     if (isSignedCast(name)) {
       Result source = read(op->getOperand(0));
-      unsigned from = widthOf(op->getOperand(0)), to = widthOf(op->getResult(0));
+      unsigned from = widthOf(op->getOperand(0)),
+               to = widthOf(op->getResult(0));
       if (!source || (from < to && !source->isExact))
         return std::nullopt;
       source->isExact &= from <= to;

@@ -1,8 +1,8 @@
 #include "Analysis/Speculation.h"
 
+#include "Analysis/Calls.h"
 #include "Analysis/Effects.h"
 #include "Analysis/Threads.h"
-#include "Analysis/Calls.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"

@@ -3,45 +3,53 @@
 #include "Analysis/Facts.h"
 #include "Analysis/Symbols.h"
 #include "Analysis/Threads.h"
+#include "Build/Branches.h"
 #include "Build/Placeholders.h"
 #include "Compatibility.h"
 #include "Emit/LoopAttributes.h"
+#include "Emit/UnitLoops.h"
 #include "Model/LoopTree.h"
 
-#include "Build/Branches.h"
-#include "Emit/UnitLoops.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
 using namespace polyperfect;
 
-/// Whether `op` can be a statement, a level or a branch of a larger tree.
-static bool canJoin(Operation *op, const NestRequest &request,
-                    const Resolver &resolver) {
-  auto canLeave = [&](Value result) {
-    return result.use_empty() ||
-           (isa<TensorType>(result.getType())
-                ? request.tensors == Tensors::Values
-                : isPlainData(result.getType()) && !mayGoIntoSymbol(result));
-  };
-  // An assertion gives facts to the nests that it dominates.
-  if (op->hasTrait<OpTrait::IsTerminator>() || getAssertedCondition(op) ||
-      isSkipped(op) || !llvm::all_of(op->getResults(), canLeave) ||
-      findConvergent(op, request.calls) || resolver.holdsSchedule(op))
-    return false;
-  // The options of one nest must not spread to its neighbours.
-  auto visit = [&](Operation *inner) {
+/// Why `op` cannot be a statement, a level or a branch of a larger tree, as a
+/// clause; empty if it can.
+static StringRef findBarrier(Operation *op, const NestRequest &request,
+                             const Resolver &resolver) {
+  if (op->hasTrait<OpTrait::IsTerminator>())
+    return "it ends its block";
+  if (getAssertedCondition(op))
+    return "the nests after it gain from its facts";
+  if (isSkipped(op) || resolver.holdsSchedule(op))
+    return "it is skipped, or has a schedule of its own";
+  if (findConvergent(op, request.calls))
+    return "threads must reach it together";
+  for (Value result : op->getResults()) {
+    if (result.use_empty() || (isa<TensorType>(result.getType()) &&
+                               request.tensors == Tensors::Values))
+      continue;
+    if (!isPlainData(result.getType()))
+      return "its result is no number";
+    if (mayGoIntoSymbol(result))
+      return "an affine map needs its result";
+  }
+  StringRef cause;
+  op->walk([&](Operation *inner) {
     Operation *parent = inner->getParentOp();
-    bool isOther = isLoop(inner) && !isExempt(inner, request) &&
-                   (!isOfKind(inner, request) ||
-                    !(inner == op || isLoop(parent) || isBranch(parent)));
-    return isOther || inner->getDiscardableAttr(kOptionsAttribute)
-               ? WalkResult::interrupt()
-               : WalkResult::advance();
-  };
-  return !op->walk(visit).wasInterrupted() &&
-         (isOfKind(op, request) || isBranch(op) || op->getNumRegions() == 0) &&
-         op->getName().getDialectNamespace() != "linalg";
+    if (inner->getDiscardableAttr(kOptionsAttribute))
+      cause = "its options must not spread to its neighbours";
+    else if (isLoop(inner) && !isExempt(inner, request) &&
+             (!isOfKind(inner, request) ||
+              !(inner == op || isLoop(parent) || isBranch(parent))))
+      cause = "it has a loop that is no level";
+  });
+  if (cause.empty() && op->getNumRegions() > 0 && !isOfKind(op, request) &&
+      !isBranch(op))
+    return "its region is no loop or branch";
+  return cause;
 }
 
 namespace {
@@ -81,6 +89,8 @@ FunctionScope::FunctionScope(FunctionOpInterface function,
   order = llvm::to_vector(
       llvm::make_pointer_range(function.getFunctionBody().getOps()));
   TopLevelRun run;
+  // The end of the last tree, which is worth a word if another nest follows.
+  std::optional<Obstacle> barrier;
   auto holdsNest = [&](Operation *op) {
     return isLoop(op) ? !isExempt(op, request) : !findChildLoops(op).empty();
   };
@@ -91,13 +101,21 @@ FunctionScope::FunctionScope(FunctionOpInterface function,
     } else if (isa<memref::DeallocOp>(op)) {
       if (!run.members.empty())
         run.after.push_back(op);
-    } else if (canJoin(op, request, resolver)) {
+    } else if (StringRef cause = findBarrier(op, request, resolver);
+               cause.empty()) {
+      if (barrier && holdsNest(op))
+        barriers.push_back(*std::exchange(barrier, std::nullopt));
       run.members.insert(op);
       run.mayStop |= mayNotReturn(op);
     } else {
       run.dropPureEnd();
-      if (llvm::any_of(run.members, holdsNest) &&
-          (run.members.size() > 1 || !isLoop(run.members.front())))
+      bool hasNest = llvm::any_of(run.members, holdsNest);
+      if (hasNest || (!barrier && holdsNest(op)))
+        barrier = {op->getLoc(),
+                   ("scope=function joins no nests across this '" +
+                    op->getName().getStringRef() + "', as " + cause)
+                       .str()};
+      if (hasNest && (run.members.size() > 1 || !isLoop(run.members.front())))
         wrap(run.members.getArrayRef(), run.before, run.after);
       run = {};
     }

@@ -31,6 +31,9 @@ public:
   /// function is then as it was.
   void finish(mlir::RewriterBase &rewriter, bool hasChanged);
 
+  /// What parts the nests of one tree from the next, and why.
+  llvm::SmallVector<Obstacle, 0> barriers;
+
 private:
   void wrap(llvm::ArrayRef<mlir::Operation *> members,
             llvm::ArrayRef<mlir::Operation *> before,

@@ -1,18 +1,18 @@
 #include "Driver/PerfectFunction.h"
 
 #include "Build/Kernels.h"
+#include "Driver/FunctionScope.h"
+#include "Driver/Profitable.h"
 #include "Driver/Recorder.h"
+#include "Model/HiddenLoops.h"
 #include "Model/Imperfections.h"
+#include "Validate/AssumedSizes.h"
+#include "Validate/Callers.h"
 
 #include "mlir/IR/OwningOpRef.h"
 #include "mlir/IR/PatternMatch.h"
 #include "mlir/IR/Threading.h"
 
-#include "Driver/FunctionScope.h"
-#include "Driver/Profitable.h"
-#include "Model/HiddenLoops.h"
-#include "Validate/AssumedSizes.h"
-#include "Validate/Callers.h"
 #include <deque>
 #include <thread>
 
@@ -149,6 +149,13 @@ private:
           isOfKind(item.loop, item.request))
         gains[item.loop] = estimate(item).getGain();
     scope.emplace(function, resolver);
+    // Where costs decide, one tree was only a choice.
+    if (NestRequest asked = resolver.resolve(function, resolver.options);
+        !asked.profitable && !asked.keepsForks)
+      capture([&] {
+        for (const Obstacle &barrier : scope->barriers)
+          emitRemark(barrier.location, barrier.reason);
+      });
     for (const WorkItem &item : collectWorklist(function, resolver)) {
       if (!item.request.keepsForks || !scope->isWrapper(item.loop))
         continue;

@@ -1,12 +1,15 @@
 #include "Driver/PerfectNest.h"
 
+#include "Analysis/SizeNames.h"
 #include "Analysis/Symbols.h"
+#include "Build/Branches.h"
 #include "Cost/NestCost.h"
 #include "Driver/ExplainGuards.h"
 #include "Driver/PlanNest.h"
 #include "Driver/Profitable.h"
 #include "Emit/Directives.h"
 #include "Emit/Emit.h"
+#include "Emit/UnitLoops.h"
 #include "Flatten/Flatten.h"
 #include "Forms/Accumulators.h"
 #include "Forms/Forms.h"
@@ -16,11 +19,8 @@
 #include "Raise/LowerAffine.h"
 #include "polyhedral/Attempts.h"
 #include "polyhedral/Budget.h"
-
-#include "Analysis/SizeNames.h"
-#include "Build/Branches.h"
-#include "Emit/UnitLoops.h"
 #include "polyhedral/Guards/Answers.h"
+
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;

@@ -108,7 +108,8 @@ polyperfect::applySchedule(RewriterBase &rewriter, affine::AffineForOp root,
             checkSchedule(root, resolveScop(root, resolver), given);
         if (answer == ScheduleAnswer::Rejected)
           return failure();
-        if (answer == ScheduleAnswer::Legal || options.siblings == Siblings::Keep)
+        if (answer == ScheduleAnswer::Legal ||
+            options.siblings == Siblings::Keep)
           resolver.schedules[root] = given.text.schedule;
         return perfectFrom(rewriter, root, resolver);
       });

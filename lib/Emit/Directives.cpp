@@ -1,8 +1,8 @@
 #include "Emit/Directives.h"
 
+#include "Model/Claims.h"
 #include "Model/LoopTree.h"
 
-#include "Model/Claims.h"
 #include "llvm/ADT/MapVector.h"
 
 using namespace mlir;

@@ -1,13 +1,13 @@
 #include "Emit/Invariants.h"
 
 #include "Analysis/Effects.h"
+#include "Build/Placeholders.h"
 #include "Build/Scratch.h"
 #include "Compatibility.h"
+#include "polyhedral/Ranges/Clamp.h"
 
-#include "Build/Placeholders.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "polyhedral/Ranges/Clamp.h"
 
 using namespace mlir;
 using namespace mlir::affine;

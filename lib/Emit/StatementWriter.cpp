@@ -1,8 +1,8 @@
 #include "Emit/StatementWriter.h"
 
 #include "Analysis/Effects.h"
-#include "Compatibility.h"
 #include "Analysis/EnclosingContext.h"
+#include "Compatibility.h"
 
 using namespace mlir;
 using namespace mlir::affine;
@@ -186,8 +186,7 @@ static void foldInto(Access access, RewriterBase &rewriter) {
   if (!llvm::all_of(map.getResults(), std::mem_fn(&AffineExpr::isPureAffine)))
     return;
   // `2 * (i - n)` may be small where `2 * n` overflows.
-  if (multiplies(access.getAffineMap()) &&
-      !productsFit(access, map, operands))
+  if (multiplies(access.getAffineMap()) && !productsFit(access, map, operands))
     return;
   canonicalizeMapAndOperands(&map, &operands);
   rewriter.modifyOpInPlace(access, [&] {

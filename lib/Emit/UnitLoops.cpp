@@ -37,7 +37,9 @@ bool polyperfect::isUnitLoop(Operation *loop) {
   auto affineLoop = dyn_cast<AffineForOp>(loop);
   return (!affineLoop || endsAfterOneStep(affineLoop)) &&
          llvm::all_of(loop->getDiscardableAttrs(),
-[](NamedAttribute own) { return own.getName().strref().starts_with(kLevelTag); }) &&
+                      [](NamedAttribute own) {
+                        return own.getName().strref().starts_with(kLevelTag);
+                      }) &&
          findTripCounts(loop) == Interval{1, 1};
 }
 
@@ -122,11 +124,49 @@ static bool replaceCounter(RewriterBase &rewriter, AffineForOp loop,
 }
 
 /// Whether the nest with the `innermost` loop must keep a loop. A CGRA runs
-/// nothing else, and the loops around or inside it would get another shape.
+/// nothing else, and the loops around or inside it might not stay perfect.
 static bool mustStayLoop(AffineForOp innermost, const NestRequest &request) {
   return request.isForCgra() ||
-         innermost->getParentOfType<LoopLikeOpInterface>() ||
-         !findChildLoops(innermost).empty();
+         (!request.keepsForks &&
+          (innermost->getParentOfType<LoopLikeOpInterface>() ||
+           !findChildLoops(innermost).empty()));
+}
+
+/// Adds the outermost loops that are left of `root` to `left`.
+static unsigned removeUnitLoopsFrom(RewriterBase &rewriter, AffineForOp root,
+                                    const NestRequest &request,
+                                    SmallVectorImpl<AffineForOp> &left) {
+  auto asLevel = [&](Operation *op, AffineForOp parent) {
+    auto loop = dyn_cast<AffineForOp>(op);
+    return loop && !isExempt(loop, request) && !isPipelined(parent, request)
+               ? loop
+               : nullptr;
+  };
+  SmallVector<AffineForOp> band = {root}, inner;
+  while (llvm::hasNItems(*band.back().getBody(), 2)) {
+    AffineForOp next = asLevel(&band.back().getBody()->front(), band.back());
+    if (!next)
+      break;
+    band.push_back(next);
+  }
+  unsigned numRemoved = 0;
+  if (request.keepsForks)
+    for (Operation *child : findChildLoops(band.back()))
+      if (AffineForOp loop = asLevel(child, band.back()))
+        numRemoved += removeUnitLoopsFrom(rewriter, loop, request, inner);
+  root = nullptr;
+  for (AffineForOp loop : band) {
+    if (isUnitLoop(loop) &&
+        (root || loop != band.back() || !mustStayLoop(loop, request)) &&
+        replaceCounter(rewriter, loop, band.back())) {
+      inlineUnitLoop(rewriter, loop);
+      ++numRemoved;
+    } else if (!root) {
+      root = loop;
+    }
+  }
+  llvm::append_range(left, root ? ArrayRef(root) : ArrayRef(inner));
+  return numRemoved;
 }
 
 unsigned polyperfect::removeUnitLoops(RewriterBase &rewriter,
@@ -134,27 +174,9 @@ unsigned polyperfect::removeUnitLoops(RewriterBase &rewriter,
                                       const NestRequest &request) {
   OpBuilder::InsertionGuard guard(rewriter);
   unsigned numRemoved = 0;
-  for (AffineForOp &root : roots) {
-    SmallVector<AffineForOp> band = {root};
-    for (Block *body = root.getBody(); llvm::hasNItems(*body, 2);
-         body = band.back().getBody()) {
-      auto next = dyn_cast<AffineForOp>(body->front());
-      if (!next || isExempt(next, request) || isPipelined(band.back(), request))
-        break;
-      band.push_back(next);
-    }
-    root = nullptr;
-    for (AffineForOp loop : band) {
-      if (isUnitLoop(loop) &&
-          (root || loop != band.back() || !mustStayLoop(loop, request)) &&
-          replaceCounter(rewriter, loop, band.back())) {
-        inlineUnitLoop(rewriter, loop);
-        ++numRemoved;
-      } else if (!root) {
-        root = loop;
-      }
-    }
-  }
-  llvm::erase(roots, AffineForOp());
+  SmallVector<AffineForOp> left;
+  for (AffineForOp root : roots)
+    numRemoved += removeUnitLoopsFrom(rewriter, root, request, left);
+  roots.assign(left);
   return numRemoved;
 }

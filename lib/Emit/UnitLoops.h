@@ -17,8 +17,8 @@ bool isUnitLoop(mlir::Operation *loop);
 void inlineUnitLoop(mlir::RewriterBase &rewriter,
                     mlir::affine::AffineForOp loop);
 
-/// Takes the unit loops out of the perfect nests at `roots`, which stay
-/// perfect, and updates `roots`. A nest that must stay a loop keeps one.
+/// Takes the unit loops out of the nests at `roots`, and updates `roots`. What
+/// is perfect stays so. A nest that must stay a loop keeps one.
 /// Returns how many went.
 unsigned
 removeUnitLoops(mlir::RewriterBase &rewriter,

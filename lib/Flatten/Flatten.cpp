@@ -5,12 +5,12 @@
 #include "Flatten/Segments.h"
 #include "Flatten/TripCount.h"
 #include "Forms/Forms.h"
+#include "Model/Claims.h"
 #include "Model/SharedRegisters.h"
+#include "Raise/CountedLoops.h"
 #include "Raise/LowerAffine.h"
 #include "polyhedral/Model/Scop.h"
 
-#include "Model/Claims.h"
-#include "Raise/CountedLoops.h"
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;

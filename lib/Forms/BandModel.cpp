@@ -12,20 +12,31 @@ using affine::AffineForOp;
 /// Whether different subscripts of `memref`, in bounds or not, give different
 /// subscripts of its buffer.
 static bool isOneToOneView(Value memref) {
-  while (auto view = memref.getDefiningOp<ViewLikeOpInterface>()) {
-    auto slice = dyn_cast<memref::SubViewOp>(*view);
-    if (slice ? !slice.getStrides().empty() ||
-                    llvm::is_contained(slice.getStaticStrides(), 0)
-              : !getSameElements(memref))
+  while (true) {
+    if (Value same = getSameElements(memref)) {
+      memref = same;
+      continue;
+    }
+    auto slice = memref.getDefiningOp<memref::SubViewOp>();
+    if (!slice)
+      return !memref.getDefiningOp<ViewLikeOpInterface>();
+    if (!slice.getStrides().empty() ||
+        llvm::is_contained(slice.getStaticStrides(), 0))
       return false;
-    memref = view.getViewSource();
+    memref = slice.getSource();
   }
-  return true;
 }
 
+/// Of the buffer behind `memref`, a one-to-one view.
 static size_t getRankOfBuffer(Value memref) {
-  Value root = findBuffer(memref, /*distinctArgs=*/false).root;
-  return cast<MemRefType>(root.getType()).getRank();
+  while (Operation *view = memref.getDefiningOp()) {
+    Value source = isa<memref::SubViewOp>(view) ? view->getOperand(0)
+                                                : getSameElements(memref);
+    if (!source)
+      break;
+    memref = source;
+  }
+  return cast<MemRefType>(memref.getType()).getRank();
 }
 
 std::optional<std::vector<poly::Expr>> BandAccess::getSubscripts() const {
@@ -142,8 +153,9 @@ Overlap BandModel::findOverlap(const BandAccess &a, const BandAccess &b) {
       (haveSameAddress(a.op, b.op) ||
        (a.getSubscripts() && a.getSubscripts() == b.getSubscripts())))
     return Overlap::Always;
-  if (model && !getDependences().mayConflict(*a.instances, *b.instances,
-                                         loops.size(), poly::ConflictKind::Any))
+  if (model &&
+      !getDependences().mayConflict(*a.instances, *b.instances, loops.size(),
+                                    poly::ConflictKind::Any))
     return Overlap::Never;
   return shareMemRef && hasDistinctCells(a) ? Overlap::IfEqual
                                             : Overlap::Unknown;
@@ -166,7 +178,7 @@ Overlap BandModel::compare(const BandAccess &a, const BandAccess &b) {
 bool BandModel::areExclusive(const BandAccess &a, const BandAccess &b) try {
   return model &&
          !getDependences().mayConflict(*a.instances, *b.instances, loops.size(),
-                                   poly::ConflictKind::Any);
+                                       poly::ConflictKind::Any);
 } catch (const poly::InternalError &) {
   error = std::current_exception();
   return false;

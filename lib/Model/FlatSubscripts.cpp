@@ -108,8 +108,11 @@ public:
     if (!parts)
       return std::nullopt;
     addTestsAround(op);
-    if (!subscript->isExact)
+    if (getIndexWidth(statement) == 64 &&
+        !mayNotReturn(reader.getAnchor(), request.calls)) {
       findExtents();
+      addUnwrappedBounds();
+    }
     addKnown(poly::iterationsOf(around.enclosing) & around.context);
     addMaxima();
     addKnown(facts.describe(reader.getSymbols()));
@@ -163,6 +166,25 @@ private:
     }
   }
 
+  /// A bound such as `n - 1` has not wrapped around, if its loop runs to its
+  /// end.
+  void addUnwrappedBounds() {
+    const poly::Ranges &ranges = reader.getRanges();
+    for (const poly::Loop &loop : around.enclosing) {
+      if (loop.lower.size() != 1 || loop.upper.size() != 1)
+        continue;
+      const Expr &upper = loop.upper.front();
+      Expr sum =
+          reader.ignoreWrapping(upper, IndexType::get(statement->getContext()));
+      Interval reached = ranges.of(loop.lower.front()) +
+                         Interval{0, poly::kMaxIterations} * loop.step;
+      // The two differ by a multiple of 2^64.
+      Interval::End most = (Interval::End(1) << 64) - 1;
+      if (Interval{-most, most}.contains(ranges.of(sum) + reached * -1))
+        addKnown(poly::equal(upper, sum));
+    }
+  }
+
   /// Brings each digit into its range, as for `i * n + j + n`.
   bool normalize(Delinearized &parts, poly::Prover &prover) const {
     for (auto [level, size] : llvm::enumerate(parts.sizes)) {
@@ -212,9 +234,6 @@ private:
   /// All but the last loop of a chain have invariant bounds and are around the
   /// access. So the run has at least the product of their mean trip counts.
   void findExtents() {
-    if (getIndexWidth(statement) != 64 ||
-        mayNotReturn(reader.getAnchor(), request.calls))
-      return;
     std::vector<Expr> all = poly::loopCounters(counters.size() + 1);
     for (auto [level, counter] : llvm::enumerate(counters))
       if (AffineForOp loop = affine::getForInductionVarOwner(counter);

@@ -1,15 +1,15 @@
 #include "Model/NestModel.h"
 
 #include "Analysis/EnclosingContext.h"
+#include "Analysis/Facts.h"
 #include "Analysis/Symbols.h"
 #include "Model/Cells.h"
+#include "Model/Claims.h"
 #include "Model/LeafSplitting.h"
 #include "Model/Reach.h"
 #include "Model/SharedRegisters.h"
 #include "Model/StatementBodies.h"
 
-#include "Analysis/Facts.h"
-#include "Model/Claims.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -60,7 +60,8 @@ public:
   Modeler(const LoopTree &tree, const NestRequest &request,
           Granularity granularity)
       : tree(tree), request(request), reader(tree.getRoot()),
-        bounds(tree.getRoot(), reader), bodies(model, tree, reader, request, granularity.readsCallees),
+        bounds(tree.getRoot(), reader),
+        bodies(model, tree, reader, request, granularity.readsCallees),
         granularity(granularity), facts(request.facts),
         factsAtAnchor(reader.getAnchor(), facts) {
     factsAtAnchor.inform(reader);

@@ -1,12 +1,12 @@
 #include "Model/StatementBodies.h"
 
+#include "Analysis/Calls.h"
 #include "Analysis/Threads.h"
 #include "Model/Cells.h"
+#include "Model/FlatSubscripts.h"
 #include "Model/Scalars.h"
 #include "Model/SharedRegisters.h"
 #include "Model/Subscripts.h"
-#include "Analysis/Calls.h"
-#include "Model/FlatSubscripts.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -287,7 +287,8 @@ bool BodyBuilder::mayTrap(const StatementCode &code) const {
 /// If a statement may not return, makes it conflict with all that may trap.
 void BodyBuilder::addProgress() {
   auto stops = llvm::map_to_vector(model.code, [&](const StatementCode &code) {
-    return llvm::any_of(code.ops, [&](Operation *op) { return mayNotReturn(op, callees); });
+    return llvm::any_of(
+        code.ops, [&](Operation *op) { return mayNotReturn(op, callees); });
   });
   if (!llvm::is_contained(stops, true))
     return;

@@ -17,7 +17,8 @@ class BodyBuilder {
 public:
   BodyBuilder(NestModel &model, const LoopTree &tree, IndexReader &reader,
               const NestRequest &request, bool readsCallees = false)
-      : model(model), tree(tree), reader(reader), request(request), callees(readsCallees ? request.calls : nullptr) {}
+      : model(model), tree(tree), reader(reader), request(request),
+        callees(readsCallees ? request.calls : nullptr) {}
 
   /// Gives `value`, which lives for one iteration of `scope` loops, a register.
   unsigned addRegister(mlir::Value value, unsigned scope);
@@ -49,8 +50,8 @@ private:
   poly::StatementBody::Kind classify(const StatementCode &code) const;
   void addUses(StatementCode &code, poly::StatementBody &body);
   void addRead(mlir::Value value, poly::StatementBody &body);
-  void addEffects(mlir::Operation *op, const BranchTest &around, StatementCode &code,
-                  poly::StatementBody &body);
+  void addEffects(mlir::Operation *op, const BranchTest &around,
+                  StatementCode &code, poly::StatementBody &body);
   unsigned storageFor(const Buffer &buffer);
 
   NestModel &model;

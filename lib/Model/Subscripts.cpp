@@ -90,8 +90,9 @@ bool polyperfect::isOneToOne(Type type, uint64_t maxOperations) {
   });
 }
 
-Subscripts polyperfect::readSubscripts(const ElementAccess &access, Value buffer,
-                                       IndexReader &reader, bool &mayWrap) try {
+Subscripts polyperfect::readSubscripts(const ElementAccess &access,
+                                       Value buffer, IndexReader &reader,
+                                       bool &mayWrap) try {
   if (reader.getSymbols().size() > kMaxSymbols)
     return {};
   Subscripts subscripts;

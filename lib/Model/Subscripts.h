@@ -6,9 +6,9 @@
 
 namespace polyperfect {
 
-/// The element that `access` touches, as subscripts of `buffer`, which is behind
-/// its views. One that is not quasi-affine is nothing. The list is empty if a
-/// view cannot be undone. May set `mayWrap`; see `poly::Access`.
+/// The element that `access` touches, as subscripts of `buffer`, which is
+/// behind its views. One that is not quasi-affine is nothing. The list is empty
+/// if a view cannot be undone. May set `mayWrap`; see `poly::Access`.
 std::vector<std::optional<poly::Expr>>
 readSubscripts(const ElementAccess &access, mlir::Value buffer,
                IndexReader &reader, bool &mayWrap);

@@ -1,13 +1,13 @@
 #include "Raise/Raise.h"
 
 #include "Analysis/Effects.h"
+#include "Analysis/Facts.h"
 #include "Analysis/Threads.h"
 #include "Compatibility.h"
+#include "Raise/CountedLoops.h"
 #include "Raise/LoopLength.h"
 #include "polyhedral/Guards/GuardTree.h"
 
-#include "Analysis/Facts.h"
-#include "Raise/CountedLoops.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

@@ -1,11 +1,11 @@
 #include "Raise/SymbolWriter.h"
 
 #include "Analysis/Speculation.h"
+#include "Build/WideSums.h"
 #include "Compatibility.h"
 #include "Model/LoopTree.h"
 #include "polyhedral/Analysis/ParametricBounds.h"
 
-#include "Build/WideSums.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
 using namespace mlir;

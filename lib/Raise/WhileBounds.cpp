@@ -1,9 +1,9 @@
 #include "Raise/WhileBounds.h"
 
 #include "Analysis/Effects.h"
+#include "Analysis/Symbols.h"
 #include "Build/Indices.h"
 #include "Compatibility.h"
-#include "Analysis/Symbols.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -174,8 +174,8 @@ void WhileBounds::countTrips(Value start, Value bound) {
         add(trips, 1), lower);
   }
   upper = add(trips, loop.testsLast);
-  // Where the guard of the loop fails, the count may be huge, and a perfect nest
-  // would still run it.
+  // Where the guard of the loop fails, the count may be huge, and a perfect
+  // nest would still run it.
   for (Operation *op = loop.loop; !isDraftScope(op->getParentOp());
        op = op->getParentOp())
     if (auto guard = dyn_cast<scf::IfOp>(op->getParentOp());

@@ -3,6 +3,7 @@
 #include "polyhedral/Cost/CacheMisses.h"
 #include "polyhedral/Cost/Estimate.h"
 #include "polyhedral/Cost/Pace.h"
+
 #include <climits>
 #include <utility>
 
@@ -87,7 +88,8 @@ unsigned CostModel::countCopies(const Pipeline &pipeline) const {
 
 Cost CostModel::countTrips(const Pipeline &pipeline) {
   Cost cost;
-  cost.trips = count(pipeline.loops, pipeline.entry) * pipeline.share / countCopies(pipeline);
+  cost.trips = count(pipeline.loops, pipeline.entry) * pipeline.share /
+               countCopies(pipeline);
   cost.launches = countEntries(pipeline, pipeline.numOuter) * pipeline.share;
   return cost;
 }

@@ -1,8 +1,8 @@
 #include "polyhedral/Stages/OneBound.h"
 
+#include "polyhedral/Analysis/ParametricBounds.h"
 #include "polyhedral/Cost/Estimate.h"
 
-#include "polyhedral/Analysis/ParametricBounds.h"
 #include <numeric>
 
 using namespace polyperfect;

@@ -44,6 +44,7 @@ func.func @loaded_size(%x: memref<16xi32>, %v: i32) {
   affine.for %i = 0 to 8 {
     affine.store %v, %x[%i] : memref<16xi32>
   }
+  // expected-remark @below {{joins no nests across this 'affine.load', as an affine map needs its result}}
   %m = affine.load %x[0] : memref<16xi32>
   %n = arith.index_cast %m : i32 to index
   affine.for %i = 0 to %n {

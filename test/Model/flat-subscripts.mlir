@@ -73,3 +73,22 @@ func.func @may_wrap(%A: memref<256xindex>, %n: index) {
   }
   return
 }
+
+// The bound n - 1 wraps only where its loop would never end.
+func.func @stencil(%A: memref<256xi32>, %n: index) {
+  %c1 = arith.constant 1 : index
+  %end = arith.subi %n, %c1 : index
+  scf.for %i = %c1 to %end step %c1 {
+    scf.for %j = %c1 to %end step %c1 {
+      %row = arith.muli %i, %n : index
+      %here = arith.addi %row, %j : index
+      %right = arith.addi %here, %c1 : index
+      %above = arith.subi %here, %n : index
+      %a = memref.load %A[%right] : memref<256xi32>
+      %b = memref.load %A[%above] : memref<256xi32>
+      %d = arith.subi %a, %b : i32
+      memref.store %d, %A[%here] : memref<256xi32>
+    }
+  }
+  return
+}
