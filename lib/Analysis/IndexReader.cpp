@@ -129,7 +129,8 @@ bool IndexReader::isOutside(Value value) const {
 }
 
 bool IndexReader::isInvariant(Value value) {
-  if (!frames.empty() && isInCallee(value = getActual(value)))
+  value = getActual(value);
+  if (isInCallee(value))
     return false;
   if (isOutside(value))
     return true;

@@ -50,12 +50,14 @@ static std::optional<Delinearized> findDigits(const Polynomial &subscript) {
   for (const auto &[factors, coefficient] : subscript.terms) {
     std::optional<Expr> part;
     size_t level = strides.size();
-    while (!part && level-- > 0)
-      if (factors == strides[level])
+    while (!part && level > 0) {
+      const Polynomial::Factors &stride = strides[--level];
+      std::optional<Expr> other = findOnlyOther(factors, stride);
+      if (factors == stride)
         part = coefficient;
-      else if (coefficient.isConstant() &&
-               (part = findOnlyOther(factors, strides[level])))
-        part = *part * coefficient.constant();
+      else if (other && coefficient.isConstant())
+        part = *other * coefficient.constant();
+    }
     if (!part)
       return std::nullopt;
     parts.digits[level] = parts.digits[level] + *part;

@@ -167,10 +167,11 @@ void BodyBuilder::addSubscripts(Operation *op, const Buffer &buffer,
   if (!llvm::is_contained(subscripts, std::nullopt))
     return;
 
-  for (Value memref = reader.getActual(element.memref); memref != buffer.root;
-       memref = reader.getActual(memref))
-    if (!(memref = getSameElements(memref)))
-      return;
+  Value memref = reader.getActual(element.memref);
+  while (memref != buffer.root && getSameElements(memref))
+    memref = reader.getActual(getSameElements(memref));
+  if (memref != buffer.root)
+    return;
   Operation *statement =
       reader.getFrames().empty() ? op : reader.getFrames().front().call;
   while (!tree.isMember(statement->getParentOp()))
