@@ -89,7 +89,8 @@ def watch_accesses(text: str, claims: Claims) -> str:
 def add_pragma_checks(code: str) -> str:
     """`code` has one statement on each line."""
     lines = code.splitlines()
-    ends, opened = {}, []
+    ends: dict[int, int] = {}
+    opened: list[int] = []
     for number, line in enumerate(lines):
         if line.lstrip().startswith("}") and not line.endswith(";"):
             ends[opened.pop()] = number

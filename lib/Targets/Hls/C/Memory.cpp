@@ -240,8 +240,13 @@ bool FunctionWriter::writeMemory(Operation *op) {
       return true;
     }
     // A scalar has a value from the start, which serves for an undefined one.
-    if (array.local && array.offsets.empty() && isUndefined(access->stored.getDefiningOp())) return true;
-    Statement store = assignment(element, read(access->stored));
+    if (array.local && array.offsets.empty() &&
+        isUndefined(access->stored.getDefiningOp()))
+      return true;
+    Expression value = read(access->stored);
+    if (value.text == element.text)
+      return true;
+    Statement store = assignment(element, value);
     store.target = array.local;
     settleLoads();
     current->push_back(std::move(store));
