@@ -19,9 +19,9 @@ memref.global constant @NAN : memref<2xf32> = dense<[0x7FC00000, 0xFF800000]>
 func.func private @cbrtf(f32) -> f32
 
 // CHECK: void a_b_2(float int_[4], float sqrtf_, float x_y_int_z_, float M_PI_, float i, float a_b_3) {
-// CHECK-NEXT:   for_: for (int j = 0; j < 4; j++) {
+// CHECK-NEXT:   for_: for (int for_ = 0; for_ < 4; for_++) {
 // CHECK-NEXT:     v1st_include_x_: for (int class_ = 0; class_ < 4; class_++) {
-// CHECK:        for_2: for (int j = 0; j < 4; j++) {
+// CHECK:        for_2: for (int for_ = 0; for_ < 4; for_++) {
 func.func @a.b(%int: memref<4xf32>, %sqrtf: f32, %x: f32 loc("x */ y\n; int z;"), %M_PI: f32, %i: f32, %a_b: f32) {
   affine.for %arg0 = 0 to 4 {
     affine.for %class = 0 to 4 {

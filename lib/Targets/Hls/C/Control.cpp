@@ -20,6 +20,14 @@ static bool isIf(Operation *op) {
   return isa_and_present<affine::AffineIfOp, scf::IfOp>(op);
 }
 
+/// The location of a loop with results names those.
+static StringRef getLoopName(Operation *loop, const NestRequest &request) {
+  if (auto name = loop->getAttrOfType<StringAttr>(request.nameAttribute))
+    return name;
+  auto named = dyn_cast<NameLoc>(loop->getLoc());
+  return named && loop->getNumResults() == 0 ? named.getName().strref() : "";
+}
+
 /// The variable of `value`, if `op` may overwrite it: nothing needs it once
 /// `op` has started, or for a branch, once `op` has ended.
 const Expression *FunctionWriter::findReusable(Value value, Operation *op) {
@@ -205,6 +213,8 @@ void FunctionWriter::writeFor(Operation *loop, const Bounds &bounds,
     Names::Scope scope(names);
     Value own = body.getArgument(0);
     StringRef wish = getOwnName(own);
+    if (wish.empty())
+      wish = getLoopName(loop, file.options);
     Expression counter =
         makeVariable({"", CType::Long, Precedence::Atom, held},
                      wish.empty() ? names.takeCounter() : names.take(wish));
@@ -287,8 +297,8 @@ void FunctionWriter::writeWhile(scf::WhileOp loop) {
 }
 
 std::string FunctionWriter::takeLabel(Operation *loop, StringRef counter) {
-  auto name = loop->getAttrOfType<StringAttr>(file.options.nameAttribute);
-  return labels.take(name ? name.str() : "loop_" + counter.str());
+  StringRef name = getLoopName(loop, file.options);
+  return labels.take(name.empty() ? "loop_" + counter.str() : name.str());
 }
 
 void FunctionWriter::appendLoop(Operation *loop, std::string label,

@@ -2,10 +2,10 @@
 
 #include "Analysis/Effects.h"
 #include "Analysis/Ranges.h"
-#include "Compatibility.h"
 #include "Targets/Hls/C/Integers.h"
 #include "Targets/Hls/C/Library.h"
 #include "Targets/Hls/C/Sums.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Index/IR/IndexOps.h"
@@ -213,10 +213,39 @@ translateAffine(Operation *op, ArrayRef<Expression> operands, unsigned width) {
     }
     return results;
   }
-  for (OpResult result : op->getResults())
-    if (AffineExpr expr = expandIndexResult(result))
-      results.push_back(Sum(expr, operands.size(), operands).write(index));
-  return results;
+  StringRef name = op->getName().stripDialect();
+  if (name != "delinearize_index" && name != "linearize_index")
+    return {};
+  // MLIR 19 has the whole basis among the operands.
+  auto fixed = op->getAttrOfType<DenseI64ArrayAttr>("static_basis");
+  SmallVector<int64_t> sizes(operands.size() - 1, ShapedType::kDynamic);
+  if (fixed)
+    sizes.assign(fixed.asArrayRef().begin(), fixed.asArrayRef().end());
+  auto takeSize = [&] {
+    if (int64_t size = sizes.pop_back_val(); !ShapedType::isDynamic(size))
+      return literal(size);
+    Expression size = operands.back();
+    operands = operands.drop_back();
+    return size;
+  };
+  if (name == "delinearize_index") {
+    results.resize(op->getNumResults());
+    results[0] = operands.front();
+    for (Expression &digit : llvm::reverse(llvm::drop_begin(results))) {
+      Expression size = takeSize();
+      digit = divide(results[0], size, Division::Modulo);
+      results[0] = divide(results[0], size, Division::Floor);
+    }
+    return results;
+  }
+  ArrayRef<Expression> digits =
+      operands.drop_back(llvm::count(sizes, ShapedType::kDynamic));
+  Expression sum = digits.back(), stride = literal(1);
+  for (const Expression &digit : llvm::reverse(digits.drop_back())) {
+    stride = wrapping(takeSize(), '*', stride, width);
+    sum = wrapping(wrapping(digit, '*', stride, width), '+', sum, width);
+  }
+  return {sum};
 }
 
 bool isUndefined(Operation *op) {
