@@ -45,7 +45,9 @@ Statements FunctionWriter::writePragmas(Operation *loop) {
   if (auto directive = getPipelineDirective(loop, file.options);
       directive && !ii)
     ii = getTargetII(directive->getValue());
-  if (ii || (ii = count(kII)))
+  if (!ii)
+    ii = count(kII);
+  if (ii)
     add("pipeline" + option("II", *ii) + (count("rewind") ? " rewind" : ""));
   if (std::optional<uint64_t> factor = count(file.options.unrollAttribute))
     add("unroll" + option("factor", *factor));
