@@ -211,7 +211,8 @@ static bool recordPipeline(Operation *leaf, const NestRequest &defaults,
   Operation *around = leaf;
   for (unsigned k = 0; k < facts.numFlattened; ++k)
     around = around->getParentOfType<LoopLikeOpInterface>();
-  if (around && findChildLoops(around).size() == 1)
+  // Also beside a sibling, which the tool may find to be dead.
+  if (around)
     (facts.numFlattened == 1 ? leaf : around)
         ->setDiscardableAttr(kFlatten, builder.getBoolAttr(false));
   return facts.needsLongerRows;
