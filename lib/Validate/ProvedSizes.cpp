@@ -53,6 +53,7 @@ private:
   const std::vector<unsigned> arguments;
   const ValidationOptions &options;
   isl::set assumed, proved;
+  std::vector<isl::set> failures;
   std::vector<ArgumentBound> bounds;
   unsigned proofsLeft = 0;
 };
@@ -80,12 +81,17 @@ bool SizeSearch::isRefuted(const isl::set &sizes) const {
 bool SizeSearch::isProved(const isl::set &sizes) {
   if (sizes.is_subset(proved))
     return true;
-  if (proofsLeft == 0 || latest.isOverBudget)
+  if (proofsLeft == 0 || latest.isOverBudget ||
+      llvm::any_of(failures, [&](const isl::set &failed) {
+        return failed.is_subset(sizes);
+      }))
     return false;
   --proofsLeft;
   latest = prove(getOptions(sizes));
-  if (latest.verdict.answer != Answer::Proved)
+  if (latest.verdict.answer != Answer::Proved) {
+    failures.push_back(sizes);
     return false;
+  }
   proved = poly::coalesced(proved.unite(sizes));
   for (const ArgumentBound &bound : latest.verdict.bounds)
     addBound(bounds, bound);
@@ -111,11 +117,16 @@ void SizeSearch::removeObstacles() {
 void SizeSearch::findLeastSizes() {
   proofsLeft = kMaxSizeProofs;
   auto holds = [&](const isl::set &sizes) {
-    return !sizes.is_empty() &&
-           (sizes.is_subset(proved) || (!isRefuted(sizes) && isProved(sizes)));
+    return sizes.is_subset(proved) || (!isRefuted(sizes) && isProved(sizes));
   };
+  // If the proof fails for the largest value, it does for all.
   const auto *start = llvm::find_if(
-      kLeastSizes, [&](int64_t least) { return holds(getAbove(least)); });
+      kLeastSizes, [&](int64_t least) { return !isRefuted(getAbove(least)); });
+  if (start == kLeastSizes.end() ||
+      (!holds(getAbove(*start)) && !isProved(getAbove(kLeastSizes.back()))))
+    return;
+  while (start != kLeastSizes.end() && !holds(getAbove(*start)))
+    ++start;
   if (start == kLeastSizes.end())
     return;
   Least least(arguments.size(), *start);
@@ -128,16 +139,24 @@ void SizeSearch::findLeastSizes() {
 }
 
 std::optional<ProvedSizes> SizeSearch::run() {
-  if (arguments.empty())
+  if (arguments.empty() || latest.isOverBudget)
     return std::nullopt;
   assumed = parseSizes(context, options.sizes);
   proved = isl::set::empty(assumed.space());
+  isl::set defined = parseSizes(context, latest.defined);
+  failures.push_back(assumed);
   removeObstacles();
   if (!getAbove(kLeastSizes.back()).is_subset(proved))
     findLeastSizes();
+  // Where the original is undefined, a proof is no news.
+  isl::set all = std::exchange(proved, isl::set::empty(proved.space()));
+  all.foreach_basic_set([&](const isl::set &piece) {
+    if (!piece.is_disjoint(defined))
+      proved = proved.unite(piece);
+  });
   isl::set known = assumed.intersect(
       getTypeRanges(context, proved, before, getWidthOfIndex(after)));
-  if (proved.intersect(known).is_disjoint(getAbove(1)))
+  if (proved.intersect(known).intersect(defined).is_disjoint(getAbove(1)))
     return std::nullopt;
   // The counterexample lies beyond the bounds, which then say all.
   if (known.is_subset(proved))

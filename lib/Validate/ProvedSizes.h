@@ -1,4 +1,4 @@
-// For a pair that is wrong at some sizes, finds others at which it is right.
+// For a pair that is not proved for all sizes, finds some for which it is.
 // Each set of sizes is a guess, until the proof has succeeded within it.
 #ifndef POLYPERFECT_LIB_VALIDATE_PROVEDSIZES_H
 #define POLYPERFECT_LIB_VALIDATE_PROVEDSIZES_H

@@ -60,48 +60,56 @@ static ProofResult proveAny(ArrayRef<Spelling> spellings,
   return failure.value_or(ProofResult());
 }
 
+/// Names the assumption, unless a proof can do without it.
+static Verdict nameAssumption(Verdict proof, ArrayRef<Spelling> spellings,
+                              ValidationOptions options) {
+  if (options.sizes.empty())
+    return proof;
+  options.sizes.clear();
+  options.maxOperations = (options.maxOperations / kOperationsPerRetry) + 1;
+  if (Verdict plain = proveAny(spellings, options).verdict;
+      plain.answer == Answer::Proved && plain.bounds.empty())
+    return plain;
+  proof.assumption = options.assumption;
+  return proof;
+}
+
 static Verdict decide(FunctionOpInterface before, FunctionOpInterface after,
                       const ValidationOptions &options) {
   if (areIdentical(before, after))
     return {Answer::Proved};
   std::vector<Spelling> spellings = findSpellings(before, after, options);
   // The last spelling is the least promising, so a refutation goes before it.
-  ArrayRef<Spelling> first =
-                         ArrayRef(spellings).drop_back(spellings.size() > 1),
-                     last = ArrayRef(spellings).drop_front(first.size());
-  ValidationOptions unassuming = options;
-  unassuming.sizes.clear();
+  ArrayRef<Spelling> all = spellings, first = all.drop_back(all.size() > 1),
+                     last = all.drop_front(first.size());
+  ProofResult failure = proveAny(first, options);
+  if (failure.verdict.answer == Answer::Proved)
+    return nameAssumption(failure.verdict, first, options);
 
-  ProofResult proof = proveAny(first, options);
-  if (proof.verdict.answer != Answer::Proved) {
-    if (std::optional<Verdict> refutation =
-            refute(before, after, proof.suspect, options)) {
-      auto retry = [&](const ValidationOptions &own) {
-        return proveAny(
-            first.back().copies.empty() ? ArrayRef(spellings) : first, own);
-      };
-      if (options.seeksCondition)
-        refutation->provedSizes =
-            findProvedSizes(before, after, retry, proof, options);
-      return *refutation;
+  std::optional<Verdict> verdict =
+      refute(before, after, failure.suspect, options);
+  if (!verdict) {
+    if (Verdict proof = proveAny(last, options).verdict;
+        proof.answer == Answer::Proved)
+      return nameAssumption(proof, last, options);
+    // Under an assumption, more arithmetic is read, which may get in the way.
+    if (!options.sizes.empty() && !failure.isOverBudget) {
+      ValidationOptions unassuming = options;
+      unassuming.sizes.clear();
+      if (Verdict proof = proveAny(first, unassuming).verdict;
+          proof.answer == Answer::Proved)
+        return proof;
     }
-    if (ProofResult other = proveAny(last, options);
-        other.verdict.answer == Answer::Proved)
-      proof = other;
+    verdict = failure.verdict;
   }
-  if (options.sizes.empty() || proof.isOverBudget)
-    return proof.verdict;
-
-  bool isProved = proof.verdict.answer == Answer::Proved;
-  if (isProved) {
-    proof.verdict.assumption = options.assumption;
-    unassuming.maxOperations =
-        (options.maxOperations / kOperationsPerRetry) + 1;
-  }
-  Verdict plain = proveAny(first, unassuming).verdict;
-  return plain.answer == Answer::Proved && (!isProved || plain.bounds.empty())
-             ? plain
-             : proof.verdict;
+  if (options.seeksCondition)
+    verdict->provedSizes = findProvedSizes(
+        before, after,
+        [&](const ValidationOptions &own) {
+          return proveAny(first.back().copies.empty() ? all : first, own);
+        },
+        failure, options);
+  return *verdict;
 }
 
 Verdict polyperfect::validateFunction(FunctionOpInterface before,

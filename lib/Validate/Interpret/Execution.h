@@ -104,6 +104,7 @@ private:
   size_t numCalls = 0;
   std::vector<Parallel> parallels;
   std::vector<std::vector<Scalar>> vectors;
+  llvm::DenseMap<mlir::Operation *, std::optional<Transfer>> transfers;
 };
 
 } // namespace polyperfect::validate

@@ -61,8 +61,8 @@ Scalars Interpreter::runTransfer(Operation *op, const Transfer &transfer) {
       runs &= flag.bits != 0;
     }
     // What `vector.load` does past the end depends on the target.
-    if (runs && isNamed(op, "vector", "load store") && !shape.empty() &&
-        subscripts.back() >= shape.back())
+    if (runs && !shape.empty() && subscripts.back() >= shape.back() &&
+        isNamed(op, "vector", "load store"))
       abandon("a vector leaves its memref");
     std::optional<Scalar> stored;
     if (transfer.stored)
@@ -108,8 +108,11 @@ Scalars Interpreter::runVectorOp(Operation *op) {
   if (llvm::any_of(op->getOperandTypes(), isTooLarge) ||
       llvm::any_of(op->getResultTypes(), isTooLarge))
     abandon("a vector is scalable, or too large");
-  if (std::optional<Transfer> transfer = asTransfer(op))
-    return runTransfer(op, *transfer);
+  auto [transfer, isNew] = transfers.try_emplace(op);
+  if (isNew)
+    transfer->second = asTransfer(op);
+  if (transfer->second)
+    return runTransfer(op, *transfer->second);
   if (isa<vector::ReductionOp>(op))
     return runReduction(op);
 

@@ -7,9 +7,9 @@ using namespace polyperfect;
 using namespace polyperfect::validate;
 
 static StringRef getAttributeName(Mark mark) {
-  static constexpr std::array<StringLiteral, 5> kNames = {
+  static constexpr std::array<StringLiteral, 6> kNames = {
       "polyperfect.parallel", "polyperfect.register", "polyperfect.framed",
-      "polyperfect.masked", "polyperfect.asserted"};
+      "polyperfect.masked",   "polyperfect.asserted", "polyperfect.excluded"};
   return kNames[llvm::to_underlying(mark)];
 }
 

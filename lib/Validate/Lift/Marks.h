@@ -14,10 +14,12 @@ enum class Mark : uint8_t {
   Register,
   /// An `alloca` of an inlined function, whose return gives it back.
   Framed,
-  /// An access that is skipped past the end of its memref.
+  /// A branch that skips an access past the end of its memref.
   Masked,
   /// A branch on the condition of an assertion.
   Asserted,
+  /// A branch whose first arm is left out, and must be shown never to run.
+  Excluded,
 };
 
 void setMark(mlir::Operation *op, Mark mark);

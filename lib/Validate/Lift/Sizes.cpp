@@ -8,6 +8,7 @@
 
 #include <isl/constraint.h>
 
+#include <memory>
 #include <sstream>
 
 using namespace mlir;
@@ -76,15 +77,21 @@ static isl::set widenWithin(const poly::IslContext &context,
                             const isl::basic_set &piece, const isl::set &sizes,
                             const isl::set &known) {
   std::vector<isl::set> parts;
-  auto collect = [](isl_constraint *constraint, void *list) {
-    isl_set *part =
-        isl_set_from_basic_set(isl_basic_set_from_constraint(constraint));
-    if (!part)
-      return isl_stat_error;
-    static_cast<std::vector<isl::set> *>(list)->push_back(isl::manage(part));
-    return isl_stat_ok;
-  };
-  if (isl_basic_set_foreach_constraint(piece.get(), collect, &parts) < 0)
+  // An equality is two inequalities, of which one may be enough.
+  std::unique_ptr<isl_constraint_list, decltype(&isl_constraint_list_free)>
+      list(isl_basic_set_get_constraint_list(piece.get()),
+           isl_constraint_list_free);
+  for (int next = 0; next < isl_constraint_list_size(list.get()); ++next) {
+    isl_constraint *constraint = isl_constraint_list_get_at(list.get(), next);
+    bool isEquality = isl_constraint_is_equality(constraint) == isl_bool_true;
+    isl_aff *raw = isl_constraint_get_aff(constraint);
+    isl_constraint_free(constraint);
+    isl::aff side = context.manage(raw);
+    parts.push_back(side.ge_set(side.scale(0)).params());
+    if (isEquality)
+      parts.push_back(side.le_set(side.scale(0)).params());
+  }
+  if (!list)
     isl::exception::throw_last_error(context.get());
   isl::set kept = isl::set::universe(sizes.space());
   for (size_t next = 0; next < parts.size(); ++next) {
@@ -94,7 +101,7 @@ static isl::set widenWithin(const poly::IslContext &context,
     if (!others.is_subset(sizes))
       kept = kept.intersect(parts[next]);
   }
-  return kept;
+  return kept.detect_equalities();
 }
 
 /// isl writes `n >= 1` as `n > 0`.

@@ -1,10 +1,12 @@
 // If no factor is negative, `t` from 0 to `n * m` goes through the pairs
 // `(t floordiv m, t mod m)` as two nested loops do. A product that overflows
-// would be more trips than any run lasts. For other sizes the loop stays, in a
-// branch of its own.
+// would be more trips than any run lasts. Other sizes get a branch of their
+// own: the original keeps its loop there, and the transformed code must not get
+// there.
 #include "Compatibility.h"
 #include "Validate/Lift/Behaviour.h"
 #include "Validate/Lift/Intervals.h"
+#include "Validate/Lift/Marks.h"
 #include "Validate/Normalize/Nests.h"
 #include "Validate/Normalize/Rewrites.h"
 
@@ -271,6 +273,13 @@ void LoopSplitter::replaceDivisions(Value counter, Value quotient,
                                                 map.getNumSymbols() + 2)));
       user->insertOperands(user->getNumOperands(), {quotient, remainder});
       user->replaceUsesOfWith(counter, quotient);
+      // The quotient may be divided in turn.
+      if (auto apply = dyn_cast<affine::AffineApplyOp>(user))
+        if (Value plain = Operands{user->getOperands(), map.getNumDims()}.find(
+                apply.getMap().getResult(0))) {
+          apply.replaceAllUsesWith(plain);
+          apply.erase();
+        }
       continue;
     }
     SmallVector<Value> results = {
@@ -366,16 +375,18 @@ bool LoopSplitter::split(Operation *loop, bool isChecked) {
   auto isRegular = [](const Factor &factor) {
     return factor.getConstant().value_or(-1) >= 0;
   };
+  auto buildRest = [&]() -> SmallVector<Value> {
+    if (side == Side::Before)
+      return builder.clone(*loop)->getResults();
+    setMark(builder.getInsertionBlock()->getParentOp(), Mark::Excluded);
+    return loop->getOperands().take_back(loop->getNumResults());
+  };
   if (isChecked || llvm::all_of(all, isRegular))
     loop->replaceAllUsesWith(buildNest());
   else
-    loop->replaceAllUsesWith(buildBranch(
-        builder, location, buildIsIrregular(all, location),
-        loop->getResultTypes(),
-        [&]() -> SmallVector<Value> {
-          return builder.clone(*loop)->getResults();
-        },
-        buildNest));
+    loop->replaceAllUsesWith(
+        buildBranch(builder, location, buildIsIrregular(all, location),
+                    loop->getResultTypes(), buildRest, buildNest));
   loop->erase();
   split(outer, /*isChecked=*/isChecked || all.size() > 2);
   return true;

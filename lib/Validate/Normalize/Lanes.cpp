@@ -194,7 +194,7 @@ Value LaneSplitter::accessLane(const Transfer &transfer, ValueRange lane) {
       op = create<affine::AffineLoadOp>(builder, location, transfer.memref, map,
                                         operands);
     if (isClipped)
-      setMark(op, Mark::Masked);
+      setMark(op->getParentOp(), Mark::Masked);
     return op->getResults();
   };
   SmallVector<Value> results;

@@ -310,6 +310,7 @@ void FunctionProver::lift(bool isLoose) {
   }
   if (holdsMark(after, Mark::Masked)) {
     isl::set known = findSizesInBounds(*old, *now);
+    result.defined = printSizes(nameSizes(known));
     for (Program *program : {&*old, &*now})
       program->assume(known);
   }
@@ -318,6 +319,7 @@ void FunctionProver::lift(bool isLoose) {
 }
 
 void FunctionProver::proveEffects() {
+  checkExcluded(*now, after);
   Dataflow beforeFlow(*old), afterFlow(*now);
   InstanceGuesser guesser(*old, *now);
   ValueEquality equality(beforeFlow, afterFlow, guesser, *ranges);

@@ -19,6 +19,8 @@ struct ProofResult {
   /// The integer arguments that bounds, guards or subscripts depend on.
   std::vector<unsigned> sizeArguments = {};
   bool isOverBudget = false;
+  /// Outside these sizes, the original is probably undefined.
+  std::string defined = {};
 };
 
 bool areIdentical(mlir::Operation *before, mlir::Operation *after);

@@ -330,7 +330,7 @@ isl::set validate::findSizesInBounds(Program &before, Program &after) {
   constexpr unsigned kMaxPieces = 6;
   llvm::SetVector<Value> clipped;
   for (const Statement &now : after.statements)
-    if (getMark(now.op, Mark::Masked) &&
+    if (now.element && getMark(now.op->getParentOp(), Mark::Masked) &&
         getArgumentPosition(now.element->memref))
       clipped.insert(now.element->memref);
   isl::set sizes = before.reader.getUniverse(0).params();
@@ -358,4 +358,21 @@ isl::set validate::findSizesInBounds(Program &before, Program &after) {
     }
   }
   return sizes;
+}
+
+void validate::checkExcluded(const Program &program, Operation *function) {
+  SmallVector<scf::IfOp> branches;
+  function->walk([&](scf::IfOp branch) {
+    if (getMark(branch, Mark::Excluded))
+      branches.push_back(branch);
+  });
+  for (scf::IfOp branch : branches) {
+    Obstacle obstacle{
+        "a factor of the trips of a coalesced loop may be negative", nullptr,
+        branch};
+    if (program.isLifted(branch))
+      obstacle.sizes = program.getSite(branch.thenBlock()).domain.params();
+    if (!obstacle.sizes || !obstacle.sizes->is_empty())
+      throw std::move(obstacle);
+  }
 }

@@ -17,6 +17,9 @@ void checkSafety(Program &before, Program &after, llvm::ArrayRef<Pair> effects,
 /// whose end `after` skips lanes. The readings must have been checked.
 isl::set findSizesInBounds(Program &before, Program &after);
 
+/// Throws an `Obstacle` if an arm that `function` has left out may run.
+void checkExcluded(const Program &program, mlir::Operation *function);
+
 /// Throws an `Obstacle` if an effect that threads must reach together is under
 /// other control than it was.
 void checkConvergence(const Program &before, const Program &after,

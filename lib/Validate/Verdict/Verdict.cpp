@@ -64,12 +64,7 @@ static std::string explainProof(const Verdict &verdict) {
   return llvm::join(parts, ", ");
 }
 
-std::string polyperfect::explain(const Verdict &verdict) {
-  if (verdict.answer == Answer::Proved)
-    return explainProof(verdict);
-  if (!verdict.counterexample)
-    return verdict.reason;
-  const Counterexample &example = *verdict.counterexample;
+static std::string spellInputs(const Counterexample &example) {
   SmallVector<std::string> inputs;
   for (auto [position, value] : example.arguments)
     inputs.push_back("%arg" + std::to_string(position) + " = " +
@@ -83,9 +78,15 @@ std::string polyperfect::explain(const Verdict &verdict) {
     inputs.push_back("calls that read and write the caller's memory");
   if (example.backwards)
     inputs.push_back("parallel loops run backwards");
+  return inputs.empty() ? "" : ", with " + llvm::join(inputs, ", ");
+}
+
+std::string polyperfect::explain(const Verdict &verdict) {
+  if (verdict.answer == Answer::Proved)
+    return explainProof(verdict);
   std::string text = verdict.reason;
-  if (!inputs.empty())
-    text += ", with " + llvm::join(inputs, ", ");
+  if (verdict.counterexample)
+    text += spellInputs(*verdict.counterexample);
   if (const auto &proved = verdict.provedSizes) {
     text += "; proved if " + proved->condition;
     if (!proved->bounds.empty())

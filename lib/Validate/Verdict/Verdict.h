@@ -41,7 +41,7 @@ struct ValidationOptions {
   std::string sizes = {};
   /// What a proof that needs `sizes` says it assumes.
   std::string assumption = {};
-  /// After a refutation, look for sizes at which the pair can be proved.
+  /// Without a proof, look for sizes at which the pair can be proved.
   bool seeksCondition = false;
 };
 
@@ -101,7 +101,7 @@ bool addBound(std::vector<ArgumentBound> &bounds, const ArgumentBound &bound);
 /// A bound excludes only huge values: none of this many bits and a sign.
 inline constexpr unsigned kOrdinaryBits = 32;
 
-/// The sizes for which a pair that is wrong at others is proved.
+/// The sizes for which a pair is proved, though it is not for all.
 struct ProvedSizes {
   /// In isl's syntax, as `--assume` takes it.
   std::string condition;
@@ -124,7 +124,7 @@ struct Verdict {
   std::vector<ArgumentBound> bounds = {};
   /// If proved: what the proof assumes of the sizes. Empty if it holds for all.
   std::string assumption = {};
-  /// Only if refuted.
+  /// Only if not proved.
   std::optional<ProvedSizes> provedSizes = {};
 };
 
