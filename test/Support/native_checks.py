@@ -11,6 +11,9 @@ VALUE = r"%[\w#$.-]+"
 ACCESS = re.compile(
     rf"memref\.(?:load|store \S+,) ({VALUE})\[(.*?)\](?: \{{.*\}})? : (memref<.*>)$"
 )
+TRANSFER = re.compile(
+    rf"vector\.transfer_(?:read|write \S+,) ({VALUE})\[(.+?)\].* : .*(memref<[^>]*>)"
+)
 SUBVIEW = re.compile(
     rf"memref\.subview ({VALUE})\[(.+?)\] \[(.+?)\] \[(.+?)\]"
     r".* : (memref<.*>) to memref"
@@ -77,6 +80,23 @@ class Checker:
             pointer = f"memref.extract_aligned_pointer_as_index {memref}"
             self.call("CheckLive", self.define(f"{pointer} : {type} -> index"))
 
+    def check_transfer(self, line: str, memref: str, indices: str, type: str) -> None:
+        """Of a vector with one dimension, and without a mask."""
+        lanes = re.search(r"vector<(\d+)x[a-z]", line)
+        others = line.partition("]")[2].count("%") - ("transfer_read" in line)
+        if not lanes or others:
+            return
+        listed = indices.split(", ")
+        moving = re.search(r"permutation_map = .*? -> \((\w+)\)", line)
+        for dimension, index in enumerate(listed):
+            extent = self.extent(memref, type, dimension)
+            if f"d{dimension}" != (moving[1] if moving else f"d{len(listed) - 1}"):
+                self.call("CheckIndex", index, extent)
+            elif "in_bounds = [true]" in line:
+                self.call("CheckSlice", index, lanes[1], "1", extent)
+            else:
+                self.call("CheckIndex", index, str(2**63 - 1))
+
     def wrap(self, result: str, narrow: str) -> None:
         cast = f"arith.index_cast {narrow} : i{self.index_bits} to index"
         self.lines.append(f"{result} = {cast}")
@@ -104,6 +124,8 @@ class Checker:
     def add(self, line: str) -> None:
         if match := ACCESS.search(line):
             self.check_access(*match.groups())
+        elif match := TRANSFER.search(line):
+            self.check_transfer(line, *match.groups())
         elif match := SUBVIEW.search(line):
             lists = (part.split(", ") for part in match.groups()[1:4])
             for dimension, numbers in enumerate(zip(*lists)):

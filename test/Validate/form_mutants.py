@@ -87,9 +87,12 @@ def read_kernels(path: Path) -> dict[str, str]:
 
 
 def mutate(kernel: str, generator: random.Random) -> str:
+    function = generator.choice(mutants.split_functions(kernel))
     for mutation in generator.sample(MUTATIONS, len(MUTATIONS)):
-        if candidates := list(mutation(kernel.splitlines())):
-            return "\n".join(generator.choice(candidates)) + "\n"
+        lines = function.splitlines()
+        if candidates := [other for other in mutation(lines) if other != lines]:
+            mutant = "\n".join(generator.choice(candidates)) + "\n"
+            return kernel.replace(function, mutant)
     return kernel
 
 

@@ -109,7 +109,7 @@ def find_data(line: str) -> tuple[dict[str, str], dict[str, str]]:
     if carried := re.search(r"iter_args\((.*)\) -> \((.*)\)", line):
         names = re.findall(r"(%\w+) =", carried[1])
         arguments = dict(zip(names, carried[2].split(", ")))
-    is_scalar = result and not re.search(r"memref\.(?!load)", line)
+    is_scalar = result and not re.search(r"memref\.(?!load)|vector<", line)
     return {result[1]: result[2]} if result and is_scalar else {}, arguments
 
 

@@ -133,6 +133,10 @@ void IndexReader::describeParameter(Value value, const std::string &name) {
 }
 
 MaybeIndex IndexReader::readParameter(Value value, unsigned depth) {
+  if (terms.readsSizesOnly && !value.getType().isIndex() &&
+      !value.getType().isInteger(1) && !getArgumentPosition(value) &&
+      llvm::none_of(value.getUsers(), isCast))
+    return nullopt;
   std::optional<unsigned> term = termReader.find(value);
   if (!term || terms.bannedTerms.contains(*term))
     return nullopt;

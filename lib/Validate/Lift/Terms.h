@@ -45,6 +45,9 @@ public:
   unsigned indexWidth = 64;
   /// Integers of up to 64 bits are read too, since a loop counts in them.
   bool readsIntegers = false;
+  /// No loop does, so those that are neither arguments nor cast to an index are
+  /// mere data.
+  bool readsSizesOnly = false;
   /// A heap buffer that a loop allocates may be scratch. Otherwise it is paired
   /// with the other side's, which may be carried from iteration to iteration.
   bool tracesHeapInLoops = false;

@@ -155,7 +155,8 @@ std::array<isl::map, 2> InstanceGuesser::findSignatures(const Statement &old,
     const Statement *a = before.findStatement(first),
                     *b = after.findStatement(second);
     if (!a || !b || !a->subscripts || !b->subscripts) {
-      if (first->getName() == second->getName() && first->getNumRegions() == 0)
+      if (first->getName() == second->getName() &&
+          (first->getNumRegions() == 0 || isNamed(first, "scf", "if")))
         for (auto [x, y] :
              llvm::zip(first->getOperands(), second->getOperands()))
           operands.insert({x, y});

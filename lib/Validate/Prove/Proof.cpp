@@ -169,6 +169,8 @@ public:
         !options.sizes.empty() || holdsMark(before, Mark::Asserted);
     terms.readsIntegers =
         terms.knowsSizes || countsInIntegers(before) || countsInIntegers(after);
+    terms.readsSizesOnly = terms.knowsSizes && !countsInIntegers(before) &&
+                           !countsInIntegers(after);
     terms.tracesHeapInLoops = !usesHeapInLoop(after);
     terms.hasDenial = options.distinctArgs && holdsDenial(before);
   }
@@ -488,6 +490,7 @@ std::vector<std::string>
 FunctionProver::findPassedSizes(ArrayRef<Operation *> calls) {
   std::vector<std::string> sizes(calls.size());
   terms.readsIntegers = true;
+  terms.readsSizesOnly = false;
   auto readAll = [&] {
     lift(/*isLoose=*/false);
     for (auto [call, own] : llvm::zip(calls, sizes))
@@ -499,6 +502,7 @@ FunctionProver::findPassedSizes(ArrayRef<Operation *> calls) {
 
 ProofResult FunctionProver::proveBounds(ArrayRef<CallBound> calls) {
   terms.readsIntegers = true;
+  terms.readsSizesOnly = false;
   return run([&] {
     return attempt([&] {
       lift(/*isLoose=*/false);
