@@ -30,8 +30,7 @@ void ScratchCell::replace(RewriterBase &rewriter, Operation *access) const {
 }
 
 static void markAsManual(Operation *op) {
-  op->setDiscardableAttr("bufferization.manual_deallocation",
-                         UnitAttr::get(op->getContext()));
+  op->setDiscardableAttr(kManualDeallocation, UnitAttr::get(op->getContext()));
 }
 
 Value polyperfect::allocateScratch(OpBuilder &builder, Location location,

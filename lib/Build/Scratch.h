@@ -11,6 +11,10 @@ namespace polyperfect {
 /// The stack that a path may need beyond the input's: a few scalars.
 inline constexpr int64_t kMaxNewStackBytes = 128;
 
+/// The mark of scratch on the heap.
+inline constexpr llvm::StringLiteral kManualDeallocation =
+    "bufferization.manual_deallocation";
+
 /// One element of a buffer, as the operands of an affine load or store.
 struct ScratchCell {
   mlir::Value buffer;

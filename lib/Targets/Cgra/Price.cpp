@@ -1,6 +1,7 @@
 #include "Targets/Cgra/Price.h"
 
 #include "Analysis/Effects.h"
+#include "Build/Scratch.h"
 #include "Cost/Datapaths.h"
 #include "Targets/Cgra/LoweredBody.h"
 #include "polyhedral/Cost/Machine.h"
@@ -59,11 +60,28 @@ static Price priceNest(AffineForOp root, const HostSamples &runs,
   return price;
 }
 
+/// The bytes that `alloc` takes, if it is scratch. What varies is nominal.
+static double countScratchBytes(memref::AllocOp alloc,
+                                const poly::Machine &machine) {
+  if (!alloc || !alloc->hasAttr(kManualDeallocation))
+    return 0;
+  Type element = alloc.getType().getElementType();
+  double bytes = element.isIntOrFloat()
+                     ? std::ceil(element.getIntOrFloatBitWidth() / 8.0)
+                     : 8;
+  for (int64_t size : alloc.getType().getShape())
+    bytes *= ShapedType::isDynamic(size) ? double(machine.nominalSize)
+                                         : double(size);
+  return bytes;
+}
+
 Price polyperfect::priceFinished(Operation *op, const HostSamples &runs,
                                  const NestRequest &request) {
   if (auto root = dyn_cast<AffineForOp>(op))
     return priceNest(root, runs, request.machine);
   Price price = priceOnHost(op, runs.countRuns());
+  price.cost.scratchBytes =
+      countScratchBytes(dyn_cast<memref::AllocOp>(op), request.machine);
   for (Region &region : op->getRegions()) {
     HostSamples inside = runs.enter(region);
     for (Operation &inner : region.getOps())
