@@ -88,7 +88,8 @@ void withdrawProofsOfUsers(ArrayRef<Member> members,
   for (size_t index = 0; index < members.size(); ++index) {
     if (verdicts[index].answer != Answer::Proved) {
       doubtful.push_back(getSymbolName(members[index].op));
-      continue;
+      if (!verdicts[index].provedSizes)
+        continue;
     }
     if (members[index].isModule())
       continue;
@@ -98,9 +99,15 @@ void withdrawProofsOfUsers(ArrayRef<Member> members,
       });
     });
   }
+  // Only a whole proof is held to the bounds of its callees.
+  for (auto [member, verdict] : llvm::zip(members, verdicts))
+    if (!verdict.bounds.empty())
+      for (size_t index : users.lookup(getSymbolName(member.op)))
+        verdicts[index].provedSizes.reset();
   while (!doubtful.empty()) {
     StringAttr symbol = doubtful.pop_back_val();
     for (size_t index : users.lookup(symbol)) {
+      verdicts[index].provedSizes.reset();
       if (verdicts[index].answer != Answer::Proved)
         continue;
       verdicts[index] = {Answer::Unknown,

@@ -7,24 +7,19 @@ lack a native difference, as a race may. A function @f goes with the private @f_
 """
 
 import argparse
-import json
 import math
 import random
 import re
-import subprocess
 import sys
-import tempfile
 from collections import Counter
 from pathlib import Path
-from typing import Any, Callable, Iterator
+from typing import Any, Iterator
 
 import mutants
 import toolchain
-from mutants import NAME, Lines, replace_span
+from mutants import NAME, Lines, Mutation, replace_span
 from native import execute
 from same_result import find_difference
-
-Mutation = Callable[[Lines], Iterator[Lines]]
 
 
 def substitute(pattern: str, *texts: str) -> Mutation:
@@ -79,34 +74,7 @@ MUTATIONS: list[Mutation] = [
 
 def read_kernels(path: Path) -> dict[str, str]:
     text = toolchain.run("mlir-opt", ["--mlir-print-local-scope"], path.read_text())
-    kernels: dict[str, str] = {}
-    for function in mutants.split_functions(text):
-        name = re.findall(r"@([a-z]+)", function)[0]
-        kernels[name] = kernels.get(name, "") + function
-    return kernels
-
-
-def mutate(kernel: str, generator: random.Random) -> str:
-    function = generator.choice(mutants.split_functions(kernel))
-    for mutation in generator.sample(MUTATIONS, len(MUTATIONS)):
-        lines = function.splitlines()
-        if candidates := [other for other in mutation(lines) if other != lines]:
-            mutant = "\n".join(generator.choice(candidates)) + "\n"
-            return kernel.replace(function, mutant)
-    return kernel
-
-
-def validate(before: str, after: str) -> dict[str, dict[str, Any]]:
-    with tempfile.TemporaryDirectory() as folder:
-        paths = [Path(folder, name) for name in ("before.mlir", "after.mlir")]
-        for path, text in zip(paths, (before, after)):
-            path.write_text(text, encoding="utf-8")
-        flags = ["--json", "--distinct-args", "--max-steps=100000"]
-        command = [toolchain.find("polyperfect-validate"), *flags, *paths]
-        done = subprocess.run(command, capture_output=True, text=True)
-    if done.returncode not in (0, 1, 3):
-        raise toolchain.ToolError(f"ended with {done.returncode}:\n{done.stderr}")
-    return {entry["name"][1:]: entry for entry in json.loads(done.stdout)["functions"]}
+    return mutants.split_kernels(text)
 
 
 def is_proved_at(answer: dict[str, Any], inputs: str) -> bool:
@@ -133,11 +101,12 @@ def main() -> int:
         for name, kernel in read_kernels(path).items():
             for seed in range(options.first_seed, options.first_seed + options.rounds):
                 own = f"{name}.{path.stem}.{seed}"
-                mutant = mutate(kernel, random.Random(own))
+                mutant = mutants.mutate(kernel, random.Random(own), MUTATIONS)
                 before[own] = kernels[name].replace(f"@{name}", f"@{own}")
                 after[own] = mutant.replace(f"@{name}", f"@{own}")
 
-    answers = validate("".join(before.values()), "".join(after.values()))
+    flags = ["--distinct-args", "--max-steps=100000"]
+    answers = mutants.ask("".join(before.values()), "".join(after.values()), flags)
     expected = execute("".join(kernels.values()), True)
     runs = [
         execute("".join(after.values()), True, backwards=backwards)

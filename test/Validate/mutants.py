@@ -15,7 +15,7 @@ import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
-from typing import Callable, Iterator
+from typing import Any, Callable, Iterator
 
 import toolchain
 from native import execute
@@ -23,6 +23,7 @@ from random_nests import PRELUDE, add_arguments, generate_module
 from same_result import compare
 
 Lines = list[str]
+Mutation = Callable[[Lines], Iterator[Lines]]
 NAME = r"%[\w-]+(?:#\d+)?"
 CONSTRAINT = re.compile(r"(?<=[(,]) ?[^,:]*? [>=]= 0")
 
@@ -159,7 +160,7 @@ def shift_subscript(lines: Lines) -> Iterator[Lines]:
                 yield replace_span(lines, row, match.span(1), text)
 
 
-MUTATIONS: list[Callable[[Lines], Iterator[Lines]]] = [
+MUTATIONS: list[Mutation] = [
     shift_guard,
     shift_comparison,
     drop_guard,
@@ -172,19 +173,33 @@ MUTATIONS: list[Callable[[Lines], Iterator[Lines]]] = [
 ]
 
 
-def mutate(function: str, generator: random.Random) -> str:
-    """Makes one mistake in a function that was printed with local scope."""
-    for mutation in generator.sample(MUTATIONS, len(MUTATIONS)):
-        if candidates := list(mutation(function.splitlines())):
-            return "\n".join(generator.choice(candidates)) + "\n"
-    return function
-
-
 def split_functions(module: str) -> list[str]:
     return re.findall(r"^  func\.func [^\n]*{\n.*?^  }\n", module, re.M | re.S)
 
 
-def validate(before: str, after: str, flags: list[str]) -> dict[str, str]:
+def split_kernels(module: str) -> dict[str, str]:
+    """Each public function, with the private ones whose names start with its."""
+    kernels = dict.fromkeys(re.findall(r"func\.func @(\w+)", module), "")
+    for function in split_functions(module):
+        own = re.findall(r"@(\w+)", function)[0]
+        for name in kernels:
+            if f"{own}_".startswith(f"{name}_"):
+                kernels[name] += function
+    return kernels
+
+
+def mutate(kernel: str, generator: random.Random, mutations: list[Mutation]) -> str:
+    """Makes one mistake in a kernel that was printed with local scope."""
+    function = generator.choice(split_functions(kernel))
+    lines = function.splitlines()
+    for mutation in generator.sample(mutations, len(mutations)):
+        if candidates := [other for other in mutation(lines) if other != lines]:
+            mutant = "\n".join(generator.choice(candidates)) + "\n"
+            return kernel.replace(function, mutant)
+    return kernel
+
+
+def ask(before: str, after: str, flags: list[str]) -> dict[str, dict[str, Any]]:
     with tempfile.TemporaryDirectory() as folder:
         paths = [Path(folder, name) for name in ("before.mlir", "after.mlir")]
         for path, text in zip(paths, (before, after)):
@@ -193,8 +208,11 @@ def validate(before: str, after: str, flags: list[str]) -> dict[str, str]:
         done = subprocess.run([*command, *paths], capture_output=True, text=True)
     if done.returncode not in (0, 1, 3):
         raise toolchain.ToolError(f"ended with {done.returncode}:\n{done.stderr}")
-    functions = json.loads(done.stdout)["functions"]
-    return {entry["name"][1:]: entry["verdict"] for entry in functions}
+    return {entry["name"][1:]: entry for entry in json.loads(done.stdout)["functions"]}
+
+
+def validate(before: str, after: str, flags: list[str]) -> dict[str, str]:
+    return {name: entry["verdict"] for name, entry in ask(before, after, flags).items()}
 
 
 def main() -> int:
@@ -232,8 +250,8 @@ def main() -> int:
     wrong: Counter[str] = Counter()
     for number in range(arguments.rounds):
         mutants = [
-            mutate(function, random.Random(f"{seed} {number}"))
-            for seed, function in zip(seeds, split_functions(after))
+            mutate(kernel, random.Random(f"{seed} {number}"), MUTATIONS)
+            for seed, kernel in zip(seeds, split_kernels(after).values())
         ]
         verdicts = validate(before, PRELUDE + "".join(mutants), flags)
         answers.update(verdicts.values())

@@ -427,9 +427,10 @@ ProofResult FunctionProver::run(function_ref<bool()> proof) {
 ProofResult FunctionProver::proveEquivalence() {
   return run([&] {
     liftsFlatLoops = mayBeFlattened(before, after);
+    terms.tracesLeaks = false;
     if (isProved() || (std::exchange(liftsFlatLoops, false) && isProved()))
       return true;
-    terms.tracesLeaks = !terms.tracesLeaks && leaksScratch(before);
+    terms.tracesLeaks = leaksScratch(before);
     return terms.tracesLeaks && isProved();
   });
 }
