@@ -62,7 +62,9 @@ public:
   }
 
   void publish(SymbolTableCollection &tables) {
-    if (target && !(kernels = findPendingKernels(function)).empty())
+    if (target)
+      kernels = findPendingKernels(function);
+    if (!kernels.empty())
       publishKernels(function, tables.getSymbolTable(function->getParentOp()));
   }
 
