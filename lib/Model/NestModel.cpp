@@ -290,7 +290,8 @@ private:
         upper = bounds.clampUpperBound(upper, range.lower.front().constant(),
                                        isNarrow);
     range.sources = {unsigned(model.loops.size())};
-    if (uint64_t factor = getUnrollFactor(loop, request); factor > 1)
+    if (uint64_t factor = getUnrollFactor(loop, request);
+        factor > 1 || isPipelined(loop, request))
       model.scop.unrollFactors[model.loops.size()] =
           std::min(factor, kMaxUnrollFactor);
     model.loops.push_back(loop);

@@ -240,6 +240,8 @@ private:
 
   void arrangeInside(const Group &group, const Row &row, uint64_t end,
                      Offers &offers) {
+    if (hoistsDirectedLoop(group, row))
+      return;
     std::optional<Group> inside;
     attempt([&] { inside = finder.enter(group, row); });
     if (!inside)
@@ -250,6 +252,20 @@ private:
       keep(std::move(offer), offers);
     }
     outerRows.pop_back();
+  }
+
+  /// A directive was written for the innermost loop, so for an HLS tool that
+  /// loop stays there.
+  bool hoistsDirectedLoop(const Group &group, const Row &row) const {
+    return request.machine.kind == Machine::Kind::Hls &&
+           std::any_of(row.begin(), row.end(), [&](const auto &entry) {
+             const LoopPath &path = finder.getPath(entry.first);
+             const std::vector<unsigned> &sources = path.back()->loop.sources;
+             return group.openLevels[entry.first].size() > 1 &&
+                    !sources.empty() && scop.unrollFactors.count(sources[0]) &&
+                    entry.second.usesLoop(scop.enclosing.size() + path.size() -
+                                          1);
+           });
   }
 
   /// Whether inside each of `rows` a statement still depends on itself.

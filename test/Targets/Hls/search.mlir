@@ -78,3 +78,33 @@ func.func @any_rows(%n: index, %A: memref<?x8xf32>, %y: memref<?xf32>, %zero: f3
   }
   return
 }
+
+// An interchange would be faster, but the directives speak of these loops.
+// CHECK-LABEL: @directed
+// CHECK:       affine.for %[[ROW:.*]] = 0 to 24
+// CHECK:         affine.for %[[DOT:.*]] = 0 to 40
+// CHECK:           affine.load %{{.*}}[%[[ROW]], %[[DOT]]]
+// CHECK:         } {{.*}}pipeline_ii = 1
+// CHECK:       affine.for %[[ROW:.*]] = 0 to 24
+// CHECK:         affine.for %[[DOT:.*]] = 0 to 40
+// CHECK:           affine.load %{{.*}}[%[[ROW]], %[[DOT]]]
+// CHECK:         } {{.*}}unroll = 4
+func.func @directed(%A: memref<24x40xf32>, %y: memref<24xf32>) {
+  affine.for %i = 0 to 24 {
+    affine.for %j = 0 to 40 {
+      %a = affine.load %A[%i, %j] : memref<24x40xf32>
+      %old = affine.load %y[%i] : memref<24xf32>
+      %new = arith.addf %old, %a : f32
+      affine.store %new, %y[%i] : memref<24xf32>
+    } {pipeline_ii = 1 : ui32}
+  }
+  affine.for %i = 0 to 24 {
+    affine.for %j = 0 to 40 {
+      %a = affine.load %A[%i, %j] : memref<24x40xf32>
+      %old = affine.load %y[%i] : memref<24xf32>
+      %new = arith.mulf %old, %a : f32
+      affine.store %new, %y[%i] : memref<24xf32>
+    } {unroll = 4 : ui32}
+  }
+  return
+}
