@@ -226,8 +226,7 @@ struct Scop {
   bool areParametersRelated = false;
   /// By the numbers in `Loop::sources`. Empty if there is none.
   std::vector<Parallelism> parallelism;
-  /// By the same numbers, for the loops that an HLS tool is asked to pipeline
-  /// or to unroll in part. The factor is 1 for a pipeline alone.
+  /// By the same numbers, for the loops with an HLS directive; 1 if pipelined.
   std::map<unsigned, unsigned> unrollFactors;
   /// The parameters that no affine map may use where the nest stands.
   std::vector<unsigned> nonAffineParameters;

@@ -98,6 +98,10 @@ func.func @directed(%A: memref<24x40xf32>, %y: memref<24xf32>) {
       affine.store %new, %y[%i] : memref<24xf32>
     } {pipeline_ii = 1 : ui32}
   }
+  return
+}
+
+func.func @unrolled(%A: memref<24x40xf32>, %y: memref<24xf32>) {
   affine.for %i = 0 to 24 {
     affine.for %j = 0 to 40 {
       %a = affine.load %A[%i, %j] : memref<24x40xf32>
