@@ -330,8 +330,10 @@ void Reroller::replace(ArrayRef<Operation *> ops, const Copies &copies) const {
       auto [start, shift] = operand.get().getType().isIndex()
                                 ? takeNumber()
                                 : std::pair<int64_t, Value>();
-      if (nextInput < first.inputs.size() && base == first.inputs[nextInput] &&
-          copies.handed[nextInput++])
+      bool isInput =
+          nextInput < first.inputs.size() && base == first.inputs[nextInput];
+      nextInput += isInput;
+      if (isInput && copies.handed[nextInput - 1])
         base = getCarried(loop)[nextCarried++];
       else if (base)
         base = mapping.lookupOrDefault(base);
