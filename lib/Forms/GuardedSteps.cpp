@@ -57,6 +57,10 @@ static void fillSide(RewriterBase &rewriter, Region &side,
 void polyperfect::wrapGuardedSteps(RewriterBase &rewriter, Operation *root,
                                    Block &body,
                                    const DenseMap<Operation *, Step> &steps) {
+  // A parallel loop around it must stay perfect too.
+  while (isa<LoopLikeOpInterface>(root->getParentOp()) &&
+         llvm::hasSingleElement(root->getBlock()->without_terminator()))
+    root = root->getParentOp();
   DenseMap<Type, Value> poisons;
   scf::IfOp branch;
   // The path that the `else` of `branch` would take, if it has none yet.
