@@ -35,6 +35,18 @@ Operation *validate::enterLoop(OpBuilder &builder, Location location,
                    {}, 1, inits);
 }
 
+Operation *validate::enterScfLoop(OpBuilder &builder, Location location,
+                                  Value lower, Value upper, Value step,
+                                  ValueRange inits) {
+  auto loop = create<scf::ForOp>(
+      builder, location, lower, upper, step, inits,
+      [](OpBuilder &inner, Location place, Value, ValueRange carried) {
+        create<scf::YieldOp>(inner, place, carried);
+      });
+  builder.setInsertionPointToStart(loop.getBody());
+  return loop;
+}
+
 void validate::moveBody(Block &block, OpBuilder &builder) {
   builder.getInsertionBlock()->getOperations().splice(
       builder.getInsertionPoint(), block.getOperations(), block.begin(),

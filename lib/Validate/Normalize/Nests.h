@@ -16,6 +16,9 @@ mlir::Operation *enterLoop(mlir::OpBuilder &builder, mlir::Location location,
                            mlir::ValueRange inits);
 mlir::Operation *enterLoop(mlir::OpBuilder &builder, mlir::Location location,
                            mlir::OpFoldResult trips, mlir::ValueRange inits);
+mlir::Operation *enterScfLoop(mlir::OpBuilder &builder, mlir::Location location,
+                              mlir::Value lower, mlir::Value upper,
+                              mlir::Value step, mlir::ValueRange inits);
 
 inline mlir::Value getCounter(mlir::Operation *loop) {
   return loop->getRegion(0).getArgument(0);

@@ -51,6 +51,7 @@ static Change normalize(Spelling &spelling, ValidationOptions options,
               module->hasTrait<OpTrait::SymbolTable>() &&
               inlineCalls(copy, module, side, options);
     isSlight |= foldConstants(copy, indexWidth);
+    isSlight |= countWhileLoops(copy);
     isDeep |= serializeLoops(copy, side, fixesOrder);
     // A loop that the transformed code keeps can only match itself.
     fixesOrder = collectOps(copy, isParallelLoop).empty();

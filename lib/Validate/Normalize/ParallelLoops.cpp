@@ -111,14 +111,8 @@ static void replaceByScfNest(Operation *parallel, ValueRange lower,
   replaceByNest(
       parallel, lower.size(), inits,
       [&](OpBuilder &builder, unsigned dim, ValueRange carried) -> Operation * {
-        auto loop = create<scf::ForOp>(
-            builder, parallel->getLoc(), lower[dim], upper[dim], steps[dim],
-            carried,
-            [](OpBuilder &inner, Location place, Value, ValueRange values) {
-              create<scf::YieldOp>(inner, place, values);
-            });
-        builder.setInsertionPointToStart(loop.getBody());
-        return loop;
+        return enterScfLoop(builder, parallel->getLoc(), lower[dim], upper[dim],
+                            steps[dim], carried);
       },
       [&](OpBuilder &builder, unsigned position, Value carried) {
         Block &combiner = end.getRegion(position).front();

@@ -21,6 +21,9 @@ bool inlineCalls(mlir::Operation *function, mlir::Operation *module, Side side,
 /// Computes what has only constant operands, and drops `x + 0` and its like.
 bool foldConstants(mlir::Operation *function, unsigned indexWidth);
 
+/// Turns each `scf.while` that counts up by 1 into an `scf.for`.
+bool countWhileLoops(mlir::Operation *function);
+
 /// Turns parallel loops into sequential ones that are marked. A reduction whose
 /// result depends on its order is turned only with `fixesOrder`.
 bool serializeLoops(mlir::Operation *function, Side side, bool fixesOrder);
