@@ -84,7 +84,8 @@ std::string polyperfect::nameKernel(FunctionOpInterface host) {
     pending.insert(kernel.getName());
   for (size_t number = pending.size();; ++number)
     if (std::string name = (host.getName() + "_kernel" + Twine(number)).str();
-        !pending.contains(name) && !SymbolTable::lookupSymbolIn(host->getParentOp(), name))
+        !pending.contains(name) &&
+        !SymbolTable::lookupSymbolIn(host->getParentOp(), name))
       return name;
 }
 

@@ -45,7 +45,8 @@ outlineKernel(mlir::RewriterBase &rewriter, mlir::Operation *loop,
               llvm::function_ref<bool(mlir::Operation *)> isCopied);
 
 /// Moves the pending kernels of `host` into `symbols`, its module, and marks
-/// `host`. They stand before it, as C needs them to. No other thread may be reading the module.
+/// `host`. They stand before it, as C needs them to. No other thread may be
+/// reading the module.
 void publishKernels(mlir::FunctionOpInterface host, mlir::SymbolTable &symbols);
 
 } // namespace polyperfect

@@ -22,7 +22,8 @@ static unsigned countSteps(AffineExpr expr, bool hoists) {
     own = 1;
   else if (expr.getKind() == AffineExprKind::Mul)
     own = binary.getRHS() != -1;
-  return own + countSteps(binary.getLHS(), hoists) + countSteps(binary.getRHS(), hoists);
+  return own + countSteps(binary.getLHS(), hoists) +
+         countSteps(binary.getRHS(), hoists);
 }
 
 static unsigned countSteps(ArrayRef<AffineExpr> exprs, bool hoists) {
@@ -145,8 +146,8 @@ private:
   }
 
   void read(Operation *op) {
-    Step step{countOperations(op, /*hoists=*/true), std::nullopt, stepsOf(op->getOperands()), 0,
-              findUnit(op)};
+    Step step{countOperations(op, /*hoists=*/true), std::nullopt,
+              stepsOf(op->getOperands()), 0, findUnit(op)};
     if (auto own = positions.find(op); own != positions.end()) {
       for (unsigned position : llvm::drop_end(own->second))
         step.inputs.push_back(add({1, position, stepsOf(op->getOperands())}));

@@ -70,7 +70,7 @@ private:
     if (loop->getDiscardableAttrDictionary().empty())
       return;
     dropClaims(loop, Claim::Timing);
-// The iterations now share each buffer that they used to allocate.
+    // The iterations now share each buffer that they used to allocate.
     if (!llvm::is_contained(perfect.independentLevels, level) ||
         !model.localBuffers.empty())
       dropClaims(loop, Claim::Independence);

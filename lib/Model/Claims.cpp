@@ -10,8 +10,11 @@ using namespace polyperfect;
 
 Claim polyperfect::getClaim(NamedAttribute attribute) {
   StringRef name = attribute.getName();
-  if (llvm::is_contained({hls::kII, hls::kFlatten, hls::kTripCount, hls::kDistances, hls::kArray}, name)) return Claim::Timing;
-auto flag = dyn_cast<BoolAttr>(attribute.getValue());
+  if (llvm::is_contained({hls::kII, hls::kFlatten, hls::kTripCount,
+                          hls::kDistances, hls::kArray},
+                         name))
+    return Claim::Timing;
+  auto flag = dyn_cast<BoolAttr>(attribute.getValue());
   if (name.starts_with("polyperfect.") || (flag && !flag.getValue()))
     return Claim::None;
   for (StringRef word : {"parallel", "dependen", "ivdep", "coincident", "simd"})

@@ -13,8 +13,8 @@ enum class Claim : uint8_t {
   /// As `parallel` does, and a `loop_annotation` with `parallelAccesses`.
   Independence,
   TripCount,
-/// What --perfect-for-hls records. Any change to the nest may make it false.
-Timing,
+  /// What --perfect-for-hls records. Any change to the nest may make it false.
+  Timing,
 };
 
 Claim getClaim(mlir::NamedAttribute attribute);

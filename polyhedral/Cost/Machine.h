@@ -69,7 +69,8 @@ struct Machine {
   /// rest.
   double paceOfRoutes(unsigned routes, unsigned branches) const {
     double crowding = std::sqrt(5 * cyclesToStart(routes));
-    return std::max({1.1 * crowding - 1.45 - 1.2 * branches, 0.4 * crowding, 1.0});
+    return std::max(
+        {1.1 * crowding - 1.45 - 1.2 * branches, 0.4 * crowding, 1.0});
   }
 
   /// The interval that a `recurrence` of such a body needs. Each further route

@@ -1,9 +1,9 @@
 #include "polyhedral/Guards/CheckGuards.h"
 
+#include "polyhedral/Affine/Integers.h"
 #include "polyhedral/Guards/GuardTree.h"
 #include "polyhedral/Isl/IslSets.h"
 #include "polyhedral/Schedule/ScheduleTree.h"
-#include "polyhedral/Affine/Integers.h"
 
 #include <algorithm>
 
@@ -14,8 +14,10 @@ using namespace polyperfect::poly;
 /// disjunctions multiply. So this splits `region` only on one of `cases` that a
 /// point of it violates, and has `isEmpty` confirm each part that seems to have
 /// no point. A part is given by what was added to the region.
-static bool isEmptyByCases(const Condition &region, const Condition &added, const Condition &cases, Prover &prover,
-                           const std::function<bool(const Condition &)> &isEmpty) {
+static bool
+isEmptyByCases(const Condition &region, const Condition &added,
+               const Condition &cases, Prover &prover,
+               const std::function<bool(const Condition &)> &isEmpty) {
   if (cases.isAlways())
     return isEmpty(added);
   Witness point = prover.findPoint(region & added);
@@ -24,15 +26,18 @@ static bool isEmptyByCases(const Condition &region, const Condition &added, cons
   point.parameters.resize(prover.getParameters().size());
   auto isViolated = [&](const Clause &clause) {
     try {
-      return point.feasibility == Feasibility::Feasible && !clause.holdsAt({}, point.parameters);
+      return point.feasibility == Feasibility::Feasible &&
+             !clause.holdsAt({}, point.parameters);
     } catch (const Overflow &) {
       return true;
     }
   };
-  auto violated = std::find_if(cases.clauses().begin(), cases.clauses().end(), isViolated);
+  auto violated =
+      std::find_if(cases.clauses().begin(), cases.clauses().end(), isViolated);
   if (violated == cases.clauses().end())
     return isEmpty(added & cases);
-  std::vector<Constraint> all = violated->isNegated ? alternatives(*violated) : violated->constraints;
+  std::vector<Constraint> all =
+      violated->isNegated ? alternatives(*violated) : violated->constraints;
   Condition others = cases.without(violated - cases.clauses().begin());
   return std::all_of(all.begin(), all.end(), [&](const Constraint &one) {
     return isEmptyByCases(region, added & one, others, prover, isEmpty);
@@ -58,19 +63,31 @@ void poly::checkGuards(const IslContext &isl, const isl::schedule &tree,
       continue;
     // Clause by clause, since a conjunction of disjunctions multiplies out.
     // `restrict` gives the iterations in which `given` and its argument hold.
-    auto isWithin = [&](const Condition &given, const Condition &whole, auto restrict) {
-      return std::all_of(whole.clauses().begin(), whole.clauses().end(), [&](const Clause &clause) {
-        if (given.contains(clause))
-          return true;
-        // Those of the tests themselves are the likeliest to matter.
-        const Parameters &parameters = prover.getParameters();
-        Condition cases = parameters.casesFor(given & clause) & parameters.casesFor(hull);
-        return isEmptyByCases(hull & given, !clause, cases, prover, [&](const Condition &added) { return restrict(added).is_empty(); });
-      });
+    auto isWithin = [&](const Condition &given, const Condition &whole,
+                        auto restrict) {
+      return std::all_of(
+          whole.clauses().begin(), whole.clauses().end(),
+          [&](const Clause &clause) {
+            if (given.contains(clause))
+              return true;
+            // Those of the tests themselves are the likeliest to matter.
+            const Parameters &parameters = prover.getParameters();
+            Condition cases =
+                parameters.casesFor(given & clause) & parameters.casesFor(hull);
+            return isEmptyByCases(hull & given, !clause, cases, prover,
+                                  [&](const Condition &added) {
+                                    return restrict(added).is_empty();
+                                  });
+          });
     };
-    auto inDomain = [&](const Condition &added) { return restrictTo(isl, domain, added); };
-    auto inPath = [&](const Condition &added) { return toSet(isl, domain.space(), hull & paths[k] & added); };
-    if (!isWithin(block.required, paths[k], inDomain) || !isWithin(paths[k], block.allowed, inPath))
+    auto inDomain = [&](const Condition &added) {
+      return restrictTo(isl, domain, added);
+    };
+    auto inPath = [&](const Condition &added) {
+      return toSet(isl, domain.space(), hull & paths[k] & added);
+    };
+    if (!isWithin(block.required, paths[k], inDomain) ||
+        !isWithin(paths[k], block.allowed, inPath))
       throw InternalError("isl rejects the guard of " +
                           nameOf(block.statements.front()));
   }

@@ -120,13 +120,15 @@ void poly::replaceTest(Body &body, size_t position, const Condition &test) {
 }
 
 /// Whether no block of `body` runs where `known` and `path` hold.
-static bool runsNothing(const Body &body, const Condition &known, const Condition &path, Prover &prover) {
+static bool runsNothing(const Body &body, const Condition &known,
+                        const Condition &path, Prover &prover) {
   return std::all_of(body.begin(), body.end(), [&](const GuardNode &node) {
     if (node.block)
       return prover.areDisjoint(known, path);
     Clause test(node.test, false);
     return runsNothing(node.then, known, path & test, prover) &&
-           (node.otherwise.empty() || runsNothing(node.otherwise, known, path & !test, prover));
+           (node.otherwise.empty() ||
+            runsNothing(node.otherwise, known, path & !test, prover));
   });
 }
 
@@ -281,8 +283,9 @@ private:
         if (!given.contains(clause))
           rest.add(clause);
       blocks.push_back(
-          {begin->block, folds ? simplify(rest, known, loops, prover, /*mayBeEmpty=*/false)
-                               : dropRedundant(rest, known, prover, /*mayBeEmpty=*/false)});
+          {begin->block,
+           folds ? simplify(rest, known, loops, prover, /*mayBeEmpty=*/false)
+                 : dropRedundant(rest, known, prover, /*mayBeEmpty=*/false)});
     }
     return arrange(blocks, known);
   }

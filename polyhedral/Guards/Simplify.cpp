@@ -17,8 +17,7 @@ static Condition dropImplied(Condition guard, const Condition &known,
       const Clause &clause = guard.clauses()[k];
       bool isCostly =
           clause.isNegated || clause.constraints.front().expr.hasDivision();
-      if (isCostly == costly &&
-          prover.implies(known, guard.without(k), clause))
+      if (isCostly == costly && prover.implies(known, guard.without(k), clause))
         guard = guard.without(k);
       else
         ++k;

@@ -7,8 +7,8 @@
 namespace polyperfect::poly {
 
 /// A condition that agrees with `guard` wherever `known` holds, in which no
-/// constraint is implied by `known` and the others. Unless `guard` `mayBeEmpty`,
-/// that question is saved.
+/// constraint is implied by `known` and the others. Unless `guard`
+/// `mayBeEmpty`, that question is saved.
 Condition dropRedundant(const Condition &guard, const Condition &known,
                         Prover &prover, bool mayBeEmpty = true);
 

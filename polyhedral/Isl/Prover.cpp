@@ -64,7 +64,8 @@ bool Prover::implies(const Condition &known, const Clause &goal) {
   return implies(known, {}, goal);
 }
 
-bool Prover::implies(const Condition &known, const Condition &more, const Clause &goal) {
+bool Prover::implies(const Condition &known, const Condition &more,
+                     const Clause &goal) {
   isl.charge(1 + known.clauses().size() / 8);
   if (plainlyImplies(known, goal) || plainlyImplies(more, goal))
     return true;
@@ -76,7 +77,9 @@ bool Prover::implies(const Condition &known, const Condition &more, const Clause
   if (goal.isNegated)
     return excludes(!goal);
   return std::all_of(goal.constraints.begin(), goal.constraints.end(),
-                     [&](const Constraint &constraint) { return excludes(!Clause(constraint)); });
+                     [&](const Constraint &constraint) {
+                       return excludes(!Clause(constraint));
+                     });
 }
 
 bool Prover::implies(const Condition &known, const Condition &goal) {

@@ -34,7 +34,8 @@ public:
   bool implies(const Condition &known, const Condition &goal);
   /// The same for `known & more`, which they do not build.
   bool areDisjoint(const Condition &known, const Condition &more);
-  bool implies(const Condition &known, const Condition &more, const Clause &goal);
+  bool implies(const Condition &known, const Condition &more,
+               const Clause &goal);
 
   /// Takes `condition` as it is, with nothing else that is known.
   Witness findPoint(const Condition &condition);

@@ -108,9 +108,9 @@ def main() -> None:
             columns[name].append(seconds / base)
             cells.append(f"{seconds / base:.2f}" + " (differs)" * (digest != expected))
         print(f"| {file.stem} | {base:.4f} s | {' | '.join(cells)} |", flush=True)
-    for title, summarize in ("Mean", statistics.geometric_mean), ("Worst", max):
-        figures = (f"{summarize(column):.2f}" for column in columns.values())
-        print(f"| {title} | | {' | '.join(figures)} |")
+    means = map(statistics.geometric_mean, columns.values())
+    print("| Mean | |", " | ".join(f"{mean:.2f}" for mean in means), "|")
+    print("| Worst | |", " | ".join(f"{max(c):.2f}" for c in columns.values()), "|")
 
 
 if __name__ == "__main__":

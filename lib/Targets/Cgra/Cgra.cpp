@@ -106,7 +106,8 @@ public:
                poly::PlanCache &plans) const override {
     IRRewriter rewriter(function.getContext());
     auto mayChange = [&](Operation *op) {
-      return !holdsSkippedLoop(op) && !resolver.holdsSchedule(op) && llvm::none_of(findChildLoops(op), isHostLoop);
+      return !holdsSkippedLoop(op) && !resolver.holdsSchedule(op) &&
+             llvm::none_of(findChildLoops(op), isHostLoop);
     };
     for (Operation &op :
          llvm::make_early_inc_range(function.getFunctionBody().getOps()))

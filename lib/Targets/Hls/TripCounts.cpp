@@ -22,11 +22,13 @@ static int64_t findLimitByExtents(AffineForOp loop, IndexReader &reader) {
   int64_t limit = INT64_MAX;
   for (Operation &op : *loop.getBody()) {
     std::optional<ElementAccess> access = asElementAccess(&op);
-    auto subscripts = access ? reader.read(access->map, access->operands) : std::nullopt;
+    auto subscripts =
+        access ? reader.read(access->map, access->operands) : std::nullopt;
     if (!subscripts)
       continue;
     for (auto [subscript, extent] :
-         llvm::zip(*subscripts, cast<MemRefType>(access->memref.getType()).getShape()))
+         llvm::zip(*subscripts,
+                   cast<MemRefType>(access->memref.getType()).getShape()))
       if (extent > 0 && subscript.usesLoop(level) && !subscript.hasDivision())
         limit = std::min(limit, extent);
   }
@@ -38,13 +40,20 @@ static void recordFrom(AffineForOp loop, IndexReader &reader) {
   Interval trips{Interval::kNone, Interval::kNone};
   for (const poly::Expr &lower : range.lower)
     for (const poly::Expr &upper : range.upper)
-      trips = trips.min((reader.getRanges().of(lower - upper).floorDiv(range.step) * -1).max({0, 0}));
+      trips = trips.min(
+          (reader.getRanges().of(lower - upper).floorDiv(range.step) * -1)
+              .max({0, 0}));
   if (range.lower.empty() || range.upper.empty())
     trips.least = 0;
   reader.enter(loop.getInductionVar(), range);
-  trips.greatest = std::min<Interval::End>(trips.greatest, findLimitByExtents(loop, reader));
-  if (!loop.hasConstantBounds() && trips.least <= trips.greatest && trips.greatest <= kMaxTripsRecorded)
-    loop->setDiscardableAttr(kTripCount, DenseI64ArrayAttr::get(loop.getContext(), {int64_t(trips.least), int64_t(trips.greatest)}));
+  trips.greatest =
+      std::min<Interval::End>(trips.greatest, findLimitByExtents(loop, reader));
+  if (!loop.hasConstantBounds() && trips.least <= trips.greatest &&
+      trips.greatest <= kMaxTripsRecorded)
+    loop->setDiscardableAttr(
+        kTripCount,
+        DenseI64ArrayAttr::get(loop.getContext(), {int64_t(trips.least),
+                                                   int64_t(trips.greatest)}));
   if (reader.getRanges().getLoops().size() < poly::kMaxDepth)
     for (Operation &op : *loop.getBody())
       for (AffineForOp inner : findRoots(&op))

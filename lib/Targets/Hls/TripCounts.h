@@ -10,7 +10,8 @@ namespace polyperfect::hls {
 
 /// Gives `kTripCount` to each affine loop from `root` down whose trips vary
 /// within known limits.
-void recordTripCounts(mlir::affine::AffineForOp root, const NestRequest &request);
+void recordTripCounts(mlir::affine::AffineForOp root,
+                      const NestRequest &request);
 
 } // namespace polyperfect::hls
 

@@ -23,7 +23,10 @@ StringRef getTypeName(Type type, unsigned indexWidth) {
     return type.isF32() ? "float" : "double";
   unsigned width = type.isIntOrIndex() ? getWidth(type, indexWidth) : 0;
   if (width == 0 || width > 64)
-    throw Untranslatable{(isa<MemRefType>(type) ? "no array of C can hold a " : "C has no type for ") + llvm::to_string(type) + (isa<TensorType>(type) ? "; bufferize first" : "")};
+    throw Untranslatable{(isa<MemRefType>(type) ? "no array of C can hold a "
+                                                : "C has no type for ") +
+                         llvm::to_string(type) +
+                         (isa<TensorType>(type) ? "; bufferize first" : "")};
   static constexpr StringLiteral kNames[2][4] = {
       {"int8_t", "int16_t", "int", "int64_t"},
       {"uint8_t", "uint16_t", "unsigned", "uint64_t"}};
@@ -178,7 +181,9 @@ Expression infix(const Expression &left, StringRef symbol,
   Expression whole =
       compose(first + " " + symbol.str() + " " + side(right, false), type, own,
               {&left, &right});
-  whole.leftSize = own <= P::Sum || (own == P::Relation && left.isInteger()) ? first.size() : 0;
+  whole.leftSize = own <= P::Sum || (own == P::Relation && left.isInteger())
+                       ? first.size()
+                       : 0;
   return whole;
 }
 
@@ -200,12 +205,22 @@ Expression castTo(CType type, const Expression &operand) {
 }
 
 Expression negate(const Expression &test) {
-  if (test.isLiteral()) return truth(test.is(0));
-if (test.precedence != Precedence::Relation || test.leftSize == 0) return prefix("!", test);
-StringRef symbol = StringRef(test.text).substr(test.leftSize + 1).split(' ').first;
-Expression opposite = test;
-opposite.text.replace(test.leftSize + 1, symbol.size(), llvm::StringSwitch<const char *>(symbol).Case("<", ">=").Case("<=", ">").Case(">", "<=").Case(">=", "<").Case("==", "!=").Default("=="));
-return opposite;
+  if (test.isLiteral())
+    return truth(test.is(0));
+  if (test.precedence != Precedence::Relation || test.leftSize == 0)
+    return prefix("!", test);
+  StringRef symbol =
+      StringRef(test.text).substr(test.leftSize + 1).split(' ').first;
+  Expression opposite = test;
+  opposite.text.replace(test.leftSize + 1, symbol.size(),
+                        llvm::StringSwitch<const char *>(symbol)
+                            .Case("<", ">=")
+                            .Case("<=", ">")
+                            .Case(">", "<=")
+                            .Case(">=", "<")
+                            .Case("==", "!=")
+                            .Default("=="));
+  return opposite;
 }
 
 Expression both(const Expression &left, const Expression &right) {

@@ -59,7 +59,8 @@ struct Expression {
   Interval range = {};
   llvm::SmallVector<Variable, 4> reads = {};
   bool readsMemory = false;
-  /// The length of the left operand, if this is a sum, a product, or a comparison of integers.
+  /// The length of the left operand, if this is a sum, a product, or a
+  /// comparison of integers.
   size_t leftSize = 0;
   /// The type of the elements, for a pointer.
   llvm::StringRef pointee = {};

@@ -136,7 +136,8 @@ Statement FunctionWriter::assignment(const Expression &place,
   StringRef text = value.text;
   size_t size = value.leftSize;
   Statement statement{
-      value.precedence <= Precedence::Sum && size == place.text.size() && text.starts_with(place.text)
+      value.precedence <= Precedence::Sum && size == place.text.size() &&
+              text.starts_with(place.text)
           ? (text.take_front(size + 2) + "=" + text.drop_front(size + 2) + ";")
                 .str()
           : place.text + " = " + value.text + ";",

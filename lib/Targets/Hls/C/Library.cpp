@@ -132,13 +132,18 @@ bool isKeyword(StringRef name) {
       "WEXITSTATUS WIFCONTINUED WIFEXITED WIFSIGNALED WIFSTOPPED WNOHANG "
       "WNOWAIT WSTOPPED WSTOPSIG WTERMSIG WUNTRACED");
   // The other macros of the headers look like `INT8_MAX` or `M_PIf`.
-  static const llvm::StringSet<> families = setOf("BIG BYTE EXIT FD FP HUGE INT INTMAX INTPTR LITTLE M MATH MB PDP PTRDIFF RAND SIG SIZE UINT UINTMAX UINTPTR WCHAR WINT");
-auto [head, tail] = name.split('_');
-head = head.rtrim("0123456789");
-  bool mayBeMacro = !tail.empty() && !name.ends_with("_") && families.contains(head) && (llvm::isUpper(tail.front()) || head == "M");
-  bool isType = tail == "t" && llvm::is_contained({"int", "uint", "char", "wchar"}, head);
-  return names.contains(name) || mayBeMacro || isType ||
-         isMathMacro(name) || getHelpers().count(name);
+  static const llvm::StringSet<> families =
+      setOf("BIG BYTE EXIT FD FP HUGE INT INTMAX INTPTR LITTLE M MATH MB PDP "
+            "PTRDIFF RAND SIG SIZE UINT UINTMAX UINTPTR WCHAR WINT");
+  auto [head, tail] = name.split('_');
+  head = head.rtrim("0123456789");
+  bool mayBeMacro = !tail.empty() && !name.ends_with("_") &&
+                    families.contains(head) &&
+                    (llvm::isUpper(tail.front()) || head == "M");
+  bool isType =
+      tail == "t" && llvm::is_contained({"int", "uint", "char", "wchar"}, head);
+  return names.contains(name) || mayBeMacro || isType || isMathMacro(name) ||
+         getHelpers().count(name);
 }
 
 bool isCalled(StringRef name) {
@@ -158,8 +163,8 @@ bool isInLibrary(StringRef name) {
   static const llvm::TargetLibraryInfoImpl library{
       llvm::Triple("x86_64-unknown-linux-gnu")};
   llvm::LibFunc function;
-  return isCalled(name) || name.ends_with("_t") || library.getLibFunc(name, function) ||
-         names.contains(name) ||
+  return isCalled(name) || name.ends_with("_t") ||
+         library.getLibFunc(name, function) || names.contains(name) ||
          ((name.ends_with("f") || name.ends_with("l")) &&
           names.contains(name.drop_back()));
 }

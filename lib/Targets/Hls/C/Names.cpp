@@ -29,13 +29,20 @@ static std::string toIdentifier(StringRef wish) {
 
 bool isLinkable(StringRef name) {
   // Compilers have keywords and macros such as `_Bool` and `__linux__`.
-  bool isOfCompiler = name.size() > 1 && name[0] == '_' && (name[1] == '_' || (llvm::isUpper(name[1]) && name[1] != 'Z'));
-  return !name.empty() && !llvm::isDigit(name.front()) && !isOfCompiler && llvm::all_of(name, [](char letter) { return llvm::isAlnum(letter) || letter == '_'; });
+  bool isOfCompiler =
+      name.size() > 1 && name[0] == '_' &&
+      (name[1] == '_' || (llvm::isUpper(name[1]) && name[1] != 'Z'));
+  return !name.empty() && !llvm::isDigit(name.front()) && !isOfCompiler &&
+         llvm::all_of(name, [](char letter) {
+           return llvm::isAlnum(letter) || letter == '_';
+         });
 }
 
 std::string Names::take(StringRef wish, bool isForeign) {
-  
-  std::string stem = !outer && isLinkable(wish) ? wish.str()
+
+  std::string stem =
+      !outer && isLinkable(wish)
+          ? wish.str()
           : toIdentifier(outer ? wish.take_front(kMaxLocalLength) : wish);
   auto isReserved = [&](StringRef name) {
     return isKeyword(name) ||
