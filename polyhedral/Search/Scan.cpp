@@ -55,9 +55,11 @@ public:
         continue;
       }
       Loop loop;
-      for (auto side : {&Loop::lower, &Loop::upper})
-        if ((loop.*side = findBounds(order.row, side, known)).empty())
+      for (auto side : {&Loop::lower, &Loop::upper}) {
+        loop.*side = findBounds(order.row, side, known);
+        if ((loop.*side).empty())
           return std::nullopt;
+      }
       Condition inside = known & iterationsOf(loop, loops.size());
       loops.push_back(loop);
       std::optional<std::vector<Node>> body = write(order.body, inside);

@@ -1,16 +1,16 @@
 #include "Targets/Cgra/ContractPass.h"
 
+#include "Build/Kernels.h"
 #include "Driver/ScopNames.h"
 #include "Model/LoopTree.h"
 #include "Targets/Cgra/Contract.h"
+#include "Targets/Cgra/MemoryHazards.h"
 #include "polyperfect/Passes.h"
 
-#include "Targets/Cgra/MemoryHazards.h"
 #include "mlir/Dialect/Affine/LoopUtils.h"
 
 namespace polyperfect {
 #define GEN_PASS_DEF_CHECKCGRACONTRACT
-#include "Build/Kernels.h"
 #include "polyperfect/Passes.h.inc"
 } // namespace polyperfect
 
