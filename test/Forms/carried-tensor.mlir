@@ -1,6 +1,6 @@
 // A tensor cannot restart under a guard and still bufferize in place. An order
 // that needs that is not taken.
-// RUN: polyperfect-opt %s --affine-loop-perfection="strict distinct-args schedule=isl tile-sizes=2" \
+// RUN: polyperfect-opt %s --affine-loop-perfection="strict distinct-args schedule=isl tile-sizes=2 siblings=concatenate" \
 // RUN:   --lower-affine --one-shot-bufferize=bufferize-function-boundaries 2>&1 | FileCheck %s
 
 // CHECK:     remark: nest kept in its original order

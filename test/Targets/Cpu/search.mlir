@@ -56,7 +56,7 @@ func.func @transpose(%A: memref<150x150xf32>, %B: memref<150x150xf32>) {
 // ROWS:           scf.if
 // ROWS-NEXT:        affine.load %arg0[%[[I]], %[[K]]]
 // ROWS-NEXT:        affine.for %{{.*}} = 0 to affine_map<(d0) -> (d0)>(%[[K]])
-// ROWS:           affine.for %{{.*}} = affine_map<(d0) -> (d0)>(%[[K]]) to
+// ROWS:           affine.store %{{.*}}, %arg0[%[[I]], %[[K]]]
 // ROWS:           affine.for %{{.*}} = affine_map<(d0) -> (d0 + 1)>(%[[K]]) to 40
 func.func @paths(%D: memref<40x40xi32>) {
   affine.for %k = 0 to 40 {
