@@ -21,7 +21,8 @@ public:
     isl_options_set_tile_shift_point_loops(isl.get().get(), 0);
   }
 
-  bool hasTiled = false, hasWavefront = false;
+  unsigned numTiled = 0;
+  bool hasWavefront = false;
 
   /// Returns the node at the same place of the new tree.
   isl::schedule_node visit(isl::schedule_node node, isl::union_map open) {
@@ -31,8 +32,22 @@ public:
       isl::union_set filter = node.as<isl::schedule_node_filter>().filter();
       open = open.intersect_domain(filter).intersect_range(filter);
     }
-    for (int k = 0; k < int(node.n_children()); ++k)
+    std::vector<int> untiled;
+    for (int k = 0; k < int(node.n_children()); ++k) {
+      unsigned before = numTiled;
       node = visit(node.child(k), open).parent();
+      if (numTiled == before)
+        untiled.push_back(k);
+    }
+    // Siblings will share their inner loops, and a whole row beside a tile
+    // would leave most of those iterations idle.
+    if (options.matchesSiblings && untiled.size() < node.n_children() &&
+        isl_schedule_node_get_schedule_depth(node.get()) > 0)
+      for (int k : untiled) {
+        bool did = std::exchange(stripMines, true);
+        node = visit(node.child(k), open).parent();
+        stripMines = did;
+      }
     return node;
   }
 
@@ -85,7 +100,7 @@ private:
     if (numPermutable < count)
       band = band.split(numPermutable);
     isl::union_map inside = open.eq_at(band.partial_schedule());
-    if (numPermutable < 2 ||
+    if (numPermutable < (stripMines && isInnermost(band) ? 1 : 2) ||
         isl.check(isl_schedule_node_is_subtree_anchored(band.get())))
       return visitInside(band, inside,
                          wantsParallelism && !hasIndependentMember(band, open));
@@ -100,16 +115,19 @@ private:
                     long(sizes[std::min<size_t>(k, sizes.size() - 1)]));
       extents = extents.set_at(k, size.div(stride).ceil().mul(stride));
     }
-    hasTiled = true;
+    ++numTiled;
     Band tiles = band.set_permutable(1).tile(extents);
     // All members run forwards, so tiles with the same sum of the first two
     // depend on each other only if they agree in both.
-    if (wantsParallelism && !hasIndependentMember(tiles, open)) {
+    if (wantsParallelism && numPermutable > 1 &&
+        !hasIndependentMember(tiles, open)) {
       members = tiles.partial_schedule();
       tiles =
           replace(tiles, members.set_at(0, members.at(0).add(members.at(1))));
       hasWavefront = true;
     }
+    if (numPermutable == 1)
+      return tiles;
     return visitInside(orderPoints(tiles.child(0).as<Band>()), inside, false)
         .parent();
   }
@@ -141,11 +159,14 @@ private:
         .set_permutable(1);
   }
 
+  static bool isInnermost(const Band &band) {
+    return band.child(0).every_descendant(
+        [](const isl::schedule_node &node) { return !node.isa<Band>(); });
+  }
+
   /// Point loops are permutable, so any order of them is legal.
   Band orderPoints(const Band &points) const {
-    if (!options.chooseInnermost ||
-        !points.child(0).every_descendant(
-            [](const isl::schedule_node &node) { return !node.isa<Band>(); }))
+    if (!options.chooseInnermost || !isInnermost(points))
       return points;
     isl::multi_union_pw_aff members = points.partial_schedule();
     for (int k = options.chooseInnermost(points); k + 1 < int(members.size());
@@ -159,6 +180,8 @@ private:
   const TilingOptions &options;
   /// Whether no loop around the current node is independent, and one should be.
   bool wantsParallelism;
+  /// Whether an innermost band of one member is tiled too.
+  bool stripMines = false;
 };
 
 } // namespace
@@ -169,6 +192,6 @@ std::optional<Tiling> poly::tileBands(IslScop &scop,
   Tiler tiler(scop.getIsl(), options);
   isl::schedule tiled =
       tiler.visit(schedule.root(), scop.getDependenceMap()).schedule();
-  return tiler.hasTiled ? std::optional(Tiling{tiled, tiler.hasWavefront})
-                        : std::nullopt;
+  return tiler.numTiled > 0 ? std::optional(Tiling{tiled, tiler.hasWavefront})
+                            : std::nullopt;
 }

@@ -12,6 +12,8 @@ struct TilingOptions {
   /// Whether a band with no independent loop of tiles, in it or around it, runs
   /// its tiles in wavefronts.
   bool wantsParallelism = false;
+  /// Whether a single loop beside a tiled band is strip-mined.
+  bool matchesSiblings = false;
   /// Gives the member of an innermost band of point loops that is to be last.
   std::function<int(const isl::schedule_node_band &)> chooseInnermost = {};
 };

@@ -132,7 +132,8 @@ private:
     std::optional<Tiling> tiled;
     if (!sizes.empty())
       runStep(isl, "tiling", [&] {
-        TilingOptions how{sizes, request.parallel};
+        TilingOptions how{sizes, request.parallel,
+                          ordersPoints && !request.keepsForks};
         if (ordersPoints)
           how.chooseInnermost = [&](const isl::schedule_node_band &points) {
             return chooseInnermost(points, *scop, root, request);
