@@ -1,5 +1,6 @@
 #include "Build/Scratch.h"
 
+#include "Analysis/Claims.h"
 #include "Analysis/Effects.h"
 #include "Analysis/Symbols.h"
 #include "Compatibility.h"
@@ -74,7 +75,8 @@ static Operation *findStackPlace(Operation *op) {
        op = parent, parent = op->getParentOp())
     if (isDraftScope(parent))
       inDraft = inDraft ? inDraft : op;
-    else if (!isa<AffineForOp, AffineIfOp, scf::ForOp, scf::IfOp>(parent))
+    else if (!isa<AffineForOp, AffineIfOp, scf::ForOp, scf::IfOp>(parent) ||
+             claimsIndependence(parent))
       break;
   Operation *scope = op->getParentOp();
   bool isCallOrThread =

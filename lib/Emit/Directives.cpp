@@ -1,6 +1,6 @@
 #include "Emit/Directives.h"
 
-#include "Model/Claims.h"
+#include "Analysis/Claims.h"
 #include "Model/LoopTree.h"
 
 #include "llvm/ADT/MapVector.h"

@@ -6,7 +6,7 @@
 #include "Emit/LoopAttributes.h"
 #include "Emit/OwnCells.h"
 
-#include "Model/Claims.h"
+#include "Analysis/Claims.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "llvm/ADT/SetVector.h"
 

@@ -1,11 +1,11 @@
 #include "Flatten/Flatten.h"
 
+#include "Analysis/Claims.h"
 #include "Analysis/Threads.h"
 #include "Emit/LoopAttributes.h"
 #include "Flatten/Segments.h"
 #include "Flatten/TripCount.h"
 #include "Forms/Forms.h"
-#include "Model/Claims.h"
 #include "Model/SharedRegisters.h"
 #include "Raise/CountedLoops.h"
 #include "Raise/LowerAffine.h"

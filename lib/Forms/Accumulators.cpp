@@ -1,8 +1,8 @@
 #include "Forms/Accumulators.h"
 
+#include "Analysis/Claims.h"
 #include "Analysis/Effects.h"
 #include "Forms/BandModel.h"
-#include "Model/Claims.h"
 #include "Raise/ParallelLevels.h"
 
 using namespace mlir;

@@ -7,7 +7,7 @@
 #include "Model/Scalars.h"
 #include "polyhedral/Stages/Carry.h"
 
-#include "Model/Claims.h"
+#include "Analysis/Claims.h"
 #include "mlir/Dialect/Affine/LoopUtils.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 

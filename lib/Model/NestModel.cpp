@@ -1,10 +1,10 @@
 #include "Model/NestModel.h"
 
+#include "Analysis/Claims.h"
 #include "Analysis/EnclosingContext.h"
 #include "Analysis/Facts.h"
 #include "Analysis/Symbols.h"
 #include "Model/Cells.h"
-#include "Model/Claims.h"
 #include "Model/LeafSplitting.h"
 #include "Model/Reach.h"
 #include "Model/SharedRegisters.h"

@@ -4,8 +4,8 @@
 
 #include "Driver/Target.h"
 
+#include "Analysis/Claims.h"
 #include "Forms/BandModel.h"
-#include "Model/Claims.h"
 #include "mlir/IR/PatternMatch.h"
 
 namespace polyperfect {

@@ -286,7 +286,10 @@ def check_contract(cases: list[Case]) -> None:
     elif accepted:
         flag = "--check-cgra-contract=strict"
         flag += " distinct-args" * setting.has("distinct-args")
-        apply([flag], outputs, setting.index_bits)
+        # The shared callees would be added again, in their unfinished form.
+        alone = [output for output in outputs if "@outlined_" not in output]
+        if alone:
+            apply([flag], alone, setting.index_bits)
         for case in cases:
             case.meets_contract = True
 

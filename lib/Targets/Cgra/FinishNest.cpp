@@ -2,6 +2,7 @@
 
 #include "Analysis/Speculation.h"
 #include "Build/Branches.h"
+#include "Build/Indices.h"
 #include "Targets/Cgra/Contract.h"
 #include "Targets/Cgra/HazardRemoval.h"
 #include "Targets/Cgra/JoinedValues.h"
@@ -20,6 +21,20 @@ using namespace mlir;
 using namespace mlir::affine;
 using namespace polyperfect;
 
+/// The back end parses our text, and the order of a sum decides how long it
+/// takes. So the padding must be planned for the sums as they will be read.
+static void reassociateMaps(RewriterBase &rewriter, AffineForOp loop) {
+  loop.walk([&](Operation *op) {
+    if (!isa<AffineApplyOp, AffineLoadOp, AffineStoreOp>(op))
+      return;
+    AffineMap map = op->getAttrOfType<AffineMapAttr>("map").getValue();
+    if (llvm::all_of(map.getResults(), std::mem_fn(&AffineExpr::isPureAffine)))
+      rewriter.modifyOpInPlace(op, [&] {
+        op->setAttr("map", AffineMapAttr::get(reassociate(map)));
+      });
+  });
+}
+
 /// Makes the last changes to a form of a nest: points 3, 9 and 11.
 static void predicateBand(RewriterBase &rewriter, ArrayRef<AffineForOp> band,
                           const NestRequest &request) {
@@ -33,6 +48,7 @@ static void predicateBand(RewriterBase &rewriter, ArrayRef<AffineForOp> band,
   refreshConditions(rewriter, band.back());
   anchorShortcuts(rewriter, band.back());
   separateInits(rewriter, band);
+  reassociateMaps(rewriter, band.back());
 }
 
 /// Leaves each value of the body of `band` to be computed once.

@@ -1,9 +1,9 @@
 #include "Targets/Cgra/HostAccesses.h"
 
+#include "Analysis/Claims.h"
 #include "Analysis/Speculation.h"
 #include "Compatibility.h"
 #include "Forms/Comparisons.h"
-#include "Model/Claims.h"
 #include "Targets/Cgra/Contract.h"
 #include "Targets/Cgra/Forwarding.h"
 #include "Targets/Cgra/MemoryHazards.h"

@@ -5,11 +5,11 @@
 
 #include "Targets/Hls/Pipelines.h"
 
+#include "Analysis/Claims.h"
 #include "Analysis/Effects.h"
+#include "Analysis/HlsFacts.h"
 #include "Backstop.h"
 #include "Cost/Datapaths.h"
-#include "Model/Claims.h"
-#include "Model/HlsFacts.h"
 #include "Model/NestModel.h"
 #include "Targets/Finishing.h"
 #include "Targets/Hls/TripCounts.h"

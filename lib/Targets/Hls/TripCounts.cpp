@@ -3,7 +3,7 @@
 #include "Analysis/Effects.h"
 #include "Analysis/EnclosingContext.h"
 #include "Analysis/Facts.h"
-#include "Model/HlsFacts.h"
+#include "Analysis/HlsFacts.h"
 #include "Model/LoopTree.h"
 #include "polyhedral/Affine/Integers.h"
 

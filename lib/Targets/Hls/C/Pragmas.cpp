@@ -1,7 +1,7 @@
 // The pragmas of Vitis HLS. They say only what the attributes of a loop do.
 
 #include "Analysis/Effects.h"
-#include "Model/HlsFacts.h"
+#include "Analysis/HlsFacts.h"
 #include "Model/LoopDirectives.h"
 #include "Targets/Hls/C/FunctionWriter.h"
 

@@ -1,7 +1,7 @@
 // The attributes in which --perfect-for-hls tells the translator what it knows.
 // docs/hls.md defines them.
-#ifndef POLYPERFECT_LIB_MODEL_HLSFACTS_H
-#define POLYPERFECT_LIB_MODEL_HLSFACTS_H
+#ifndef POLYPERFECT_LIB_ANALYSIS_HLSFACTS_H
+#define POLYPERFECT_LIB_ANALYSIS_HLSFACTS_H
 
 #include "llvm/ADT/StringRef.h"
 
@@ -18,4 +18,4 @@ inline constexpr llvm::StringLiteral kArray = "hls.array";
 
 } // namespace polyperfect::hls
 
-#endif // POLYPERFECT_LIB_MODEL_HLSFACTS_H
+#endif // POLYPERFECT_LIB_ANALYSIS_HLSFACTS_H

@@ -1,6 +1,6 @@
-#include "Model/Claims.h"
+#include "Analysis/Claims.h"
 
-#include "Model/HlsFacts.h"
+#include "Analysis/HlsFacts.h"
 
 #include "mlir/IR/BuiltinAttributes.h"
 #include "llvm/Support/ScopedPrinter.h"

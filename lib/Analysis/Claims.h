@@ -1,8 +1,8 @@
 // Attributes that say something of a loop's iterations. Later tools trust them,
 // so one that a rewrite may have made false must go. They are known by their
 // names, since each front end has its own.
-#ifndef POLYPERFECT_LIB_MODEL_CLAIMS_H
-#define POLYPERFECT_LIB_MODEL_CLAIMS_H
+#ifndef POLYPERFECT_LIB_ANALYSIS_CLAIMS_H
+#define POLYPERFECT_LIB_ANALYSIS_CLAIMS_H
 
 #include "mlir/IR/Operation.h"
 
@@ -30,4 +30,4 @@ std::string explainDropping(mlir::NamedAttribute attribute);
 
 } // namespace polyperfect
 
-#endif // POLYPERFECT_LIB_MODEL_CLAIMS_H
+#endif // POLYPERFECT_LIB_ANALYSIS_CLAIMS_H
