@@ -49,6 +49,7 @@ public:
   llvm::ArrayRef<mlir::affine::AffineForOp> getBand() const { return band; }
   /// In the order of the text.
   llvm::ArrayRef<BandAccess> getAccesses() const { return accesses; }
+  bool hasDistinctArgs() const { return distinctArgs; }
   /// The effects of `op` itself.
   llvm::SmallVector<const BandAccess *, 1>
   getAccessesOf(mlir::Operation *op) const {

@@ -1,6 +1,8 @@
 #include "Forms/SafeAccesses.h"
 
+#include "Analysis/Claims.h"
 #include "Analysis/Lifetimes.h"
+#include "Model/LoopTree.h"
 #include "polyhedral/Analysis/Footprint.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -99,7 +101,25 @@ private:
   /// and nothing tells its alignment.
   bool mayUseAnyCell(bool forStores) const {
     return (!forStores || accesses.front()->isPrivate) && !hasAlignments &&
-           findBuffer(memref, false).root == memref;
+           findBuffer(memref, false).root == memref && !mayRace();
+  }
+
+  /// Whether another iteration of a parallel loop around the band may write the
+  /// buffer.
+  bool mayRace() const {
+    Buffer own = findBuffer(memref, band.hasDistinctArgs());
+    auto writes = [&](const Effect &effect) {
+      return effect.writes &&
+             (!effect.memref ||
+              mayAlias(own, findBuffer(effect.memref, band.hasDistinctArgs())));
+    };
+    for (Operation *op = root->getParentOp();
+         op && !op->isAncestor(Value(memref).getParentRegion()->getParentOp());
+         op = op->getParentOp())
+      if ((isParallelLoop(op) || claimsIndependence(op)) &&
+          llvm::any_of(collectEffects(op), writes))
+        return true;
+    return false;
   }
 
   std::vector<int64_t> getShape() const {
