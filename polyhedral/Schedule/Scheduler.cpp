@@ -6,6 +6,8 @@
 #include <isl/mat.h>
 #include <isl/schedule.h>
 
+#include <set>
+
 using namespace polyperfect;
 using namespace polyperfect::poly;
 
@@ -17,6 +19,8 @@ static constexpr long kMaxScale = 256;
 /// piece of a dependence, and isl counts a pivot as one operation whatever its
 /// size. So each pair of a statement and a piece is charged as this many.
 static constexpr uint64_t kOperationsPerPair = 2000;
+static constexpr long kLargeStride = 32;
+static constexpr size_t kMaxStrides = 2;
 
 /// isl bounds the coefficients of a strided loop in units of its step, and may
 /// then scale the other loops by that step. Their symbols would overflow.
@@ -66,6 +70,40 @@ static bool isTiled(const IslContext &isl, const isl::union_set &domain) {
   return found;
 }
 
+/// The large coefficients of `piece` that differ by more than their signs.
+static size_t countStrides(const IslContext &isl, const isl::basic_map &piece) {
+  std::set<double> strides;
+  for (auto *getRows :
+       {isl_basic_map_equalities_matrix, isl_basic_map_inequalities_matrix}) {
+    std::unique_ptr<isl_mat, decltype(&isl_mat_free)> rows(
+        getRows(piece.get(), isl_dim_cst, isl_dim_param, isl_dim_in,
+                isl_dim_out, isl_dim_div),
+        &isl_mat_free);
+    for (int row = 0; row < isl_mat_rows(rows.get()); ++row)
+      for (int k = 1; k < isl_mat_cols(rows.get()); ++k)
+        if (isl::val factor =
+                isl.manage(isl_mat_get_element_val(rows.get(), row, k)).abs();
+            factor.gt(kLargeStride))
+          strides.insert(isl_val_get_d(factor.get()));
+  }
+  return strides.size();
+}
+
+/// Farkas' lemma eliminates variables, which multiplies unlike coefficients.
+/// isl does not count the growth of its integers, so no budget would end that.
+static void checkStrides(const IslContext &isl,
+                         const isl::union_map &dependences) {
+  dependences.foreach_map([&](const isl::map &map) {
+    map.foreach_basic_map([&](const isl::basic_map &piece) {
+      if (countStrides(isl, piece) > kMaxStrides &&
+          countStrides(isl, piece.detect_equalities()) > kMaxStrides)
+        throw Refusal(
+            "a dependence has more than " + std::to_string(kMaxStrides) +
+            " unlike strides, on which isl's scheduler takes too long");
+    });
+  });
+}
+
 isl::schedule poly::computeSchedule(IslScop &scop, bool distributes) {
   const IslContext &isl = scop.getIsl();
   if (isTiled(isl, scop.getDomain()))
@@ -78,6 +116,7 @@ isl::schedule poly::computeSchedule(IslScop &scop, bool distributes) {
   isl_options_set_schedule_maximize_band_depth(context, 1);
 
   isl::union_map direct = scop.getDependenceMap();
+  checkStrides(isl, direct);
   uint64_t numPieces = 0;
   direct.foreach_map(
       [&](const isl::map &map) { numPieces += map.n_basic_map(); });
