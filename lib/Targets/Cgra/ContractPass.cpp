@@ -25,7 +25,8 @@ static SmallVector<Operation *> findUnmappedLoops(Operation *op) {
   for (Operation *loop : findChildLoops(op))
     if (isHostLoop(loop))
       loops.append(findUnmappedLoops(loop));
-    else if (findRoots(loop).empty() && !holdsSkippedLoop(loop))
+    else if (findRoots(loop).empty() && !holdsSkippedLoop(loop) &&
+             !isOpTriviallyDead(loop))
       loops.push_back(loop);
   return loops;
 }

@@ -118,9 +118,10 @@ void DemandCollector::visit(AffineExpr expr, Operands operands, Operation *op,
   for (AffineExpr part : {binary.getLHS(), binary.getRHS()})
     visit(part, operands, op, wraps ? Need::Modular : Need::Exact);
   auto demandOf = [&](AffineExpr part) -> Demand & {
-    return demand(Failure::Undefined, op,
-                  reader.read(part, operands, depth).value(), terms.indexWidth,
-                  need);
+    auto value = reader.read(part, operands, depth);
+    if (!value)
+      giveUp(program.side, op, "a part of an index is not quasi-affine");
+    return demand(Failure::Undefined, op, *value, terms.indexWidth, need);
   };
   if (kind == AffineExprKind::CeilDiv) {
     Demand &dividend = demandOf(binary.getLHS());
