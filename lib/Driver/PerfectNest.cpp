@@ -361,6 +361,8 @@ static Outcome perfectJointly(RewriterBase &rewriter, const WorkItem &item,
     Outcome joint = tryAll(rewriter, tree, item.request, plans, observe);
     llvm::append_range(joint.notes,
                        directives.settle(joint.loops, joint.changed));
+    if (joint.changed && joint.obstacles.empty() && !item.request.keepsForks)
+      explainPartedForks(joint.loops, item.request, joint.obstacles);
     if (joint.changed)
       return joint;
     // Under `profitable`, the tree was only one of the choices.
