@@ -15,6 +15,8 @@ using namespace polyperfect;
 /// The part of the cycles that a host loop must save. A launch costs more on
 /// some systems than the model says.
 static constexpr double kLeastGainOfHost = 0.05;
+/// A trial of a larger tree takes long, and its body would hardly map.
+static constexpr size_t kMaxLoopsOfKernel = 12;
 
 static bool gains(const Price &host, const Price &array) {
   return host.rank < array.rank * (1 - kLeastGainOfHost) &&
@@ -197,8 +199,9 @@ private:
 
   std::optional<Placement> place(Operation *loop,
                                  const HostSamples &runs) const {
-    std::optional<Placement> plain = placeOnArray(loop, Launch::AsKernel, runs),
-                             other = placeInside(loop, runs);
+    std::optional<Placement> plain, other = placeInside(loop, runs);
+    if (!other || listHostLoops(loop).size() <= kMaxLoopsOfKernel)
+      plain = placeOnArray(loop, Launch::AsKernel, runs);
     return other && (!plain || gains(other->price, plain->price)) ? other
                                                                   : plain;
   }
