@@ -89,7 +89,8 @@ void polyperfect::lowerHostCode(RewriterBase &rewriter, Operation *scope) {
     hoistArithmetic(rewriter, cast<LoopLikeOpInterface>(loop));
   DominanceInfo dominance(scope);
   eliminateCommonSubExpressions(rewriter, dominance, scope);
-  for (Operation *branch : llvm::reverse(listOnHost(scope, hasTwoSides)))
+  SmallVector<Operation *> branches = listOnHost(scope, hasTwoSides);
+  for (Operation *branch : llvm::reverse(branches))
     partSides(rewriter, cast<scf::IfOp>(branch));
   for (Operation *loop : listHostLoops(scope))
     distinguishEntry(rewriter, loop);
