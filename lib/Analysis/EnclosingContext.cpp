@@ -2,6 +2,8 @@
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
+#include "Analysis/Effects.h"
+
 using namespace mlir;
 using namespace polyperfect;
 

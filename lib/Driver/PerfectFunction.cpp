@@ -8,6 +8,7 @@
 #include "Model/Imperfections.h"
 #include "Validate/AssumedSizes.h"
 #include "Validate/Callers.h"
+#include "polyhedral/Isl/IslContext.h"
 
 #include "mlir/IR/OwningOpRef.h"
 #include "mlir/IR/PatternMatch.h"

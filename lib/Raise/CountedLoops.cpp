@@ -2,6 +2,7 @@
 
 #include "Analysis/EnclosingContext.h"
 #include "Analysis/Facts.h"
+#include "Analysis/Speculation.h"
 #include "Build/Branches.h"
 #include "Build/Placeholders.h"
 #include "Compatibility.h"

@@ -8,7 +8,9 @@
 #include "Targets/Cgra/Forwarding.h"
 #include "Targets/Cgra/MemoryHazards.h"
 
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace mlir::affine;

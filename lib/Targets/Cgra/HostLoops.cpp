@@ -8,6 +8,8 @@
 #include "Targets/Cgra/Launches.h"
 #include "Targets/Cgra/MemRefs.h"
 
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
 using namespace mlir;
 using namespace mlir::affine;
 using namespace polyperfect;

@@ -7,6 +7,7 @@
 #include "polyhedral/Cost/Machine.h"
 
 #include "mlir/Dialect/Affine/LoopUtils.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace mlir;
 using namespace mlir::affine;

@@ -2,6 +2,7 @@
 
 #include "Analysis/Ranges.h"
 
+#include "mlir/IR/BuiltinTypes.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/ScopedPrinter.h"
 

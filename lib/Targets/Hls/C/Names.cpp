@@ -2,6 +2,7 @@
 
 #include "Targets/Hls/C/Library.h"
 
+#include "mlir/IR/BuiltinAttributes.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
